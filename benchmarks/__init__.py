@@ -1,0 +1,1 @@
+"""Measurements of accuracy (`make eval`) and speed (`make bench`)."""

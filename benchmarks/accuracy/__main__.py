@@ -1,0 +1,45 @@
+"""Print every area's figures, and fail if one is past its floor."""
+
+import pkgutil
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from benchmarks import accuracy
+from benchmarks.accuracy import Figure
+
+AREAS = [m.name for m in pkgutil.iter_modules(accuracy.__path__) if not m.name.startswith("_")]
+ROW = "{:<72} {:>7} {:>7} {:>7}  {}"
+
+
+def row(figure: Figure) -> str:
+    verdict = ""
+    if figure.falls_short_of(figure.floor):
+        verdict = "PAST THE FLOOR"
+    elif figure.falls_short_of(figure.target):
+        verdict = "target missed"
+    bounds = ("" if bound is None else f"{bound:g}" for bound in (figure.target, figure.floor))
+    decimals = 4 if abs(figure.value) < 10 and figure.value != round(figure.value, 2) else 1
+    return ROW.format(f"  {figure.name}", f"{figure.value:.{decimals}f}", *bounds, verdict).rstrip()
+
+
+@click.command()
+@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("areas", nargs=-1, type=click.Choice(AREAS))
+def main(corpora: Path, areas: tuple[str, ...]) -> None:
+    """Measure the shipped models on the gold in CORPORA: all areas, or those named."""
+    fallen = []
+    for area in areas or AREAS:
+        click.echo(ROW.format(area, "value", "target", "floor", "").rstrip())
+        for figure in import_module(f"{accuracy.__name__}.{area}").measure(corpora):
+            click.echo(row(figure))
+            if figure.falls_short_of(figure.floor):
+                fallen.append(figure.name)
+        click.echo()
+    if fallen:
+        raise click.ClickException(f"past the floor: {'; '.join(fallen)}")
+
+
+if __name__ == "__main__":
+    main()
