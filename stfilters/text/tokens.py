@@ -64,68 +64,87 @@ _EMOTICON = "|".join(
 _ARROW = r"[-=]{1,20}>+|<+[-=]+>*"
 _PUNCTUATION = r"[!?]+|\.+|…+|-+|\*+|<+|>+|/+|=+|~+|\^+|°[CF]\b"
 _ANY_OTHER = rf"\S[\u0300-\u036f{_MODIFIERS}]*"
+# Nine tokens in ten are plain words, tags or stops before a space. Listed letters match faster than `\w`.
+_PLAIN = r"[A-Za-zß-öø-ÿÄÖÜА-я]+(?=[ ,!?]|\Z)|[@#][A-Za-z0-9_]+(?=[ :]|\Z)|[.,:!?&-](?= |\Z)"
 
 Rules = dict[str, list[str]]
 
 
 def tokenize(text: str, lang: str) -> tuple[list[str], list[int]]:
     """The tokens, which are slices of `text` and hold all of it but white space, and the offset of each."""
-    parts = _expression(lang if lang in packs.languages() else "").split(text)
-    return parts[1::2], [*accumulate(map(len, parts))][:-1:2]
+    expression, splits = _compiled(lang if lang in packs.languages() else "")
+    start = len(text) - len(text.lstrip())
+    # Each match takes the white space after its token, so the lengths add up to the offsets.
+    matches = expression.findall(text, start)
+    if not splits.keys().isdisjoint(tokens := [*map(str.rstrip, matches)]):
+        matches = [half for match in matches for half in _halves(match, splits)]
+        tokens = [*map(str.rstrip, matches)]
+    *offsets, _ = accumulate(map(len, matches), initial=start)
+    return tokens, offsets
+
+
+def _halves(match: str, splits: dict[str, int]) -> tuple[str, ...]:
+    cut = splits.get(match.rstrip())
+    return (match[:cut], match[cut:]) if cut else (match,)
 
 
 @cache
-def _expression(lang: str) -> re.Pattern[str]:
+def _compiled(lang: str) -> tuple[re.Pattern[str], dict[str, int]]:
+    """The language's expression, and where to cut words such as "gonna"."""
     rules: Rules = defaultdict(list)
     for kind, entries in packs.rows(lang, "tokens.tsv") + packs.rows(lang, "abbreviations.tsv"):
         rules[kind] += entries.split()
     alternatives = [
-        *_first_halves(rules["split"]),
-        # A short cut for four tokens in five.
-        r"[^\W\d]+(?=[ ,!?]|\Z)|[@#]\w+(?= )|[^\w\s](?= )",
+        _PLAIN,
         LINK,
-        rf"{_one_of(rules['clitic'])}{_END}",
         rf"(?=\w)(?:{'|'.join(_word_alternatives(rules))})",
+        _one_of(rules["clitic"]) + _END,
         *(_MENTION, _HASHTAG, _CASHTAG, _SIGNED_NUMBER, _EMOTICON, _ARROW, _PUNCTUATION, _EMOJI, _ANY_OTHER),
     ]
-    # The gap's first space is matched here, which spares every alternative a try at it.
-    return re.compile(rf"(?!\s)({'|'.join(alternatives)})")
+    splits = {
+        spelling(entry.replace("|", "")): entry.index("|")
+        for entry in rules["split"]
+        for spelling in (str.lower, str.capitalize, str.upper)
+    }
+    return re.compile(rf"(?:{'|'.join(alternatives)})\s*"), splits
 
 
 def _word_alternatives(rules: Rules) -> list[str]:
     """The tokens that start with a letter or a digit."""
-    clitic = _one_of(rules["clitic"])
-    prefixes = rules["hyphen-prefix"]
-    prefix = f"(?:{_one_of(prefixes)}{_HYPHEN}(?={_LETTER}))?"
-    joiners = [
-        rf"(?!{clitic}{_END}){_APOSTROPHE}(?={_LETTER})",  # O'Brien
-        r"(?<![^\W\d_]{3})&(?=\w\w?\b)",  # AT&T
-        rf"\*+(?={_LETTER})",  # f**k, Bürger*innen
-        r"(?<=\b[^\W\d_]\d)[.,](?=\d)",  # M5.8
-        *([] if prefixes else [rf"{_HYPHEN}(?=\w)"]),
-    ]
-    word = rf"{_RUN}(?:(?:{'|'.join(joiners)})(?!{_SCHEME}){_RUN})*"
-    # An ending stays on its number, as in "21st" and "10-дневен". Other letters are a word: "6", "pm".
-    ending = rf"{_one_of(rules['number-ending'])}{_END}" + ("" if prefixes else rf"|{_HYPHEN}{_LETTER}[-\w{_MARKS}]*")
-    # Most clitics start at their apostrophe. "n't" takes a letter from the word before it.
-    early_clitics = _one_of(entry for entry in rules["clitic"] if entry[0].isalpha())
+    # Most clitics start at their apostrophe, but "n't" takes a letter from the word before it.
+    early_clitic = _one_of(entry for entry in rules["clitic"] if entry[0].isalpha()) + _END
+    abbreviation = rf"{_one_of(rules['always'])}\.|{_one_of(rules['before-number'])}\.(?=\s?\d)"
     return [
         rf"(?=[-\w+]{{1,64}}[.@]\w)(?:{_EMAIL}|{_BARE_LINK}|{_INITIALS})",
         rf"{_one_of(rules['whole'])}(?:(?<!\w)|{_END})",
-        rf"(?=\d)(?:{_KEYCAP}|{_TIMESTAMP}|{_DOTTED_ORDINAL if rules['ordinal-dot'] else '(?!)'}|{_NUMBER}(?:{ending})?)",
-        rf"(?=[\w\u0300-\u036f]{{1,8}}\.(?!\.))(?:{_one_of(rules['always'])}\.|{_one_of(rules['before-number'])}\.(?=\s?\d))",
-        rf"\w{{1,8}}(?={early_clitics}{_END})",
-        prefix + word,
+        rf"(?=\d)(?:{_number(rules)})",
+        rf"(?=[\w\u0300-\u036f]{{1,8}}\.(?!\.))(?:{abbreviation})",
+        rf"{early_clitic}|\w{{1,8}}(?={early_clitic})",
+        _word(rules),
     ]
 
 
-def _first_halves(entries: list[str]) -> list[str]:
-    """For "gon|na", an alternative that takes "gon" when "na" ends the word."""
-    tails = defaultdict(list)
-    for entry in entries:
-        head, tail = entry.split("|")
-        tails[head[0]].append(rf"{re.escape(head[1:])}(?={re.escape(tail)}\b)")
-    return [f"[{first}{first.upper()}](?i:{'|'.join(rest)})" for first, rest in tails.items()]
+def _number(rules: Rules) -> str:
+    """An ending stays on its number, as in "21st" and "10-дневен". Other letters are a word: "6", "pm"."""
+    endings = [_one_of(rules["number-ending"]) + _END]
+    if not rules["hyphen-prefix"]:
+        endings.append(rf"{_HYPHEN}{_LETTER}[-\w{_MARKS}]*")
+    ordinals = [_DOTTED_ORDINAL] if rules["ordinal-dot"] else []
+    return "|".join([_KEYCAP, _TIMESTAMP, *ordinals, f"{_NUMBER}(?:{'|'.join(endings)})?"])
+
+
+def _word(rules: Rules) -> str:
+    """Runs of letters and digits, and what joins them. A hyphen does, unless the pack lists the prefixes it follows."""
+    joiners = [
+        rf"(?!{_one_of(rules['clitic'])}{_END}){_APOSTROPHE}(?={_LETTER})",  # O'Brien
+        r"(?<![^\W\d_]{3})&(?=\w\w?\b)",  # AT&T
+        rf"\*+(?={_LETTER})",  # Bürger*innen
+        rf"(?<=\b{_LETTER}\d)[.,](?=\d)",  # M5.8
+    ]
+    if not rules["hyphen-prefix"]:
+        joiners.append(rf"{_HYPHEN}(?=\w)")
+    prefix = f"{_one_of(rules['hyphen-prefix'])}{_HYPHEN}(?={_LETTER})(?!{_SCHEME})"
+    return f"(?:{prefix})?{_RUN}(?:(?:{'|'.join(joiners)})(?!{_SCHEME}){_RUN})*"
 
 
 def _one_of(entries: Iterable[str]) -> str:
