@@ -1,0 +1,3 @@
+from stfilters.cli.main import main
+
+main()

@@ -1,0 +1,56 @@
+"""Batches of input items, and the commonest way to make them: one item a line."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+MAX_LINE = 64 << 20
+MAX_BATCH = 2048
+EXCERPT = 1000
+
+
+class Unreadable(NamedTuple):
+    """Stands in for an item that could not even be cut out of the input."""
+
+    reason: str
+    content: bytes
+
+
+Item = bytes | Unreadable
+
+
+class Batch(NamedTuple):
+    """Items, and the number of the line on which each starts."""
+
+    numbers: Sequence[int]
+    items: Sequence[Item]
+
+
+def too_long(start: bytes) -> Unreadable:
+    return Unreadable(f"longer than the limit of {MAX_LINE >> 20} MiB; split it", start[:EXCERPT])
+
+
+def split_lines(blocks: Iterable[bytes]) -> Iterator[Batch]:
+    """The complete lines of each block, without their line feeds."""
+    number = 1
+    for lines in _complete_lines(blocks):
+        for start in range(0, len(lines), MAX_BATCH):
+            items = lines[start : start + MAX_BATCH]
+            yield Batch(range(number, number + len(items)), items)
+            number += len(items)
+
+
+def _complete_lines(blocks: Iterable[bytes]) -> Iterator[list[Item]]:
+    unfinished = bytearray()
+    for block in blocks:
+        first, *lines = block.split(b"\n")
+        if len(unfinished) <= MAX_LINE:
+            unfinished += first
+        if lines:
+            finished, unfinished = _item(unfinished), bytearray(lines.pop())
+            yield [finished, *lines]
+    if unfinished:
+        yield [_item(unfinished)]
+
+
+def _item(line: bytearray) -> Item:
+    return too_long(bytes(line[:EXCERPT])) if len(line) > MAX_LINE else bytes(line)

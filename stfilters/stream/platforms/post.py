@@ -1,0 +1,46 @@
+"""The flat record that every platform's reader returns."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from stfilters.records import Record
+from stfilters.stream import fields
+from stfilters.stream.timestamps import utc_timestamp
+
+
+def flat_post(raw: Record, *, id: object, text: object, lang: object, created_at: object, **rest: object) -> Record:
+    """The standard fields, those of the `rest` that the post has, and the platform's object under `raw`."""
+    post = {"id": id, "lang": fields.known_language(lang), "created_at": created_at, "text": text}
+    return post | {name: value for name, value in rest.items() if value} | {"raw": raw}
+
+
+def repost(post: Record, original: Record) -> Record:
+    """`post` with the words of the `original`, whose time and zone are the ones that "yesterday" refers to."""
+    written_at = utc_timestamp(original["created_at"]) if original["created_at"] else None
+    raw = post.pop("raw")
+    post.update(text=original["text"], lang=original["lang"] or post["lang"])
+    post["retweet_of"] = fields.post_id(original["id"]) or fields.content_id(original["text"], written_at)
+    for name, value in (original | {"written_at": written_at}).items():
+        if name in ("written_at", "timezone", "timezone_source") and value:
+            post[name] = value
+    if "timezone" not in original:
+        post.pop("timezone", None)
+        post.pop("timezone_source", None)
+    return post | {"raw": raw}
+
+
+def platform_place(name: object, kind: object, country: object, corners: Sequence[Sequence[Any]]) -> Record:
+    """The place that the author attached. `corners` are [lon, lat] pairs, and may be none."""
+    place = {"name": name, "kind": kind, "country": country or None, "lat": None, "lon": None, "bbox": None}
+    points = [point for lon, lat in corners if (point := fields.point(lat, lon))]
+    if points:
+        lats, lons = [point["lat"] for point in points], [point["lon"] for point in points]
+        west, south, east, north = place["bbox"] = [min(lons), min(lats), max(lons), max(lats)]
+        if east - west <= 180:  # A wider box crosses the antimeridian, and its middle is on the far side of the globe.
+            place.update(lat=round((south + north) / 2, 5), lon=round((west + east) / 2, 5))
+    return place
+
+
+def unescape(text: str) -> str:
+    """Undo the three escapes that Twitter applies. html.unescape would also turn a link's `&copy=1` into `©=1`."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")

@@ -1,0 +1,121 @@
+"""All that happens to one batch, from documents to finished records. With several jobs, this is a worker's part."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import orjson
+
+from stfilters.errors import BadRecord
+from stfilters.pipeline import Pipeline
+from stfilters.records import Record
+from stfilters.stream import documents, fields, platforms, posts
+from stfilters.stream.lines import Batch, Item, Unreadable
+from stfilters.stream.options import Options
+from stfilters.stream.rejection import error_record, is_error_record
+
+
+class Fault(NamedTuple):
+    line: int
+    reason: str
+
+
+class Outcome(NamedTuple):
+    """What became of a batch. Under `--on-error fail` it ends at the first fault."""
+
+    records: list[Record]
+    lines: bytes  # The records as JSON lines, in place of `records`, when that was asked for.
+    faults: list[Fault]
+    size: int
+
+
+class _NotAPost(BadRecord):
+    """No fault of the input, but under `--format jsonl` even this line is owed an answer."""
+
+
+class Processor:
+    """Without a `pipeline`, the documents are only parsed, and need not be posts."""
+
+    def __init__(self, options: Options, pipeline: Pipeline | None, *, encode: bool = False) -> None:
+        self._options = options
+        self._pipeline = pipeline
+        self._encode = encode
+
+    def __call__(self, batch: Batch) -> Outcome:
+        origins, results = self._read(batch)
+        if self._pipeline:
+            waiting = [at for at, result in enumerate(results) if type(result) is dict and not is_error_record(result)]
+            for at, result in zip(waiting, self._pipeline.run([results[at] for at in waiting]), strict=True):  # type: ignore[misc]
+                results[at] = result
+        faults: list[Fault] = []
+        finished = list(self._settle(batch, origins, results, faults))
+        if self._encode:
+            return Outcome([], b"".join([line for _, line in finished]), faults, len(finished))
+        return Outcome([record for record, _ in finished], b"", faults, len(finished))
+
+    def _read(self, batch: Batch) -> tuple[list[int], list[Record | BadRecord]]:
+        """For each post: the position of the item that it came from, and its record or what is wrong with it."""
+        origins: list[int] = []
+        results: list[Record | BadRecord] = []
+        for at, item in enumerate(batch.items):
+            try:
+                found = self._records(item)
+            except BadRecord as error:
+                found = [error.with_traceback(None)]
+            origins += [at] * len(found)
+            results += found
+        return origins, results
+
+    def _records(self, item: Item) -> list[Record | BadRecord]:
+        if isinstance(item, Unreadable):
+            raise BadRecord(item.reason)
+        document = documents.parse(item)
+        if document is None:
+            found = []
+        elif not self._pipeline or is_error_record(document):
+            return [document]
+        elif posts.is_ours(document):
+            return [posts.prepare(document, self._options)]
+        else:
+            found = platforms.flat_posts(document)
+        if len(found) != 1 and self._options.format == "jsonl":
+            if found:
+                raise BadRecord(f"{len(found)} posts on one line; to read pages, leave out --format jsonl")
+            raise _NotAPost("not a post: a blank line" if document is None else "not a post: a platform's notice")
+        return [self._adopt(post, lifted=post is not document) for post in found]
+
+    def _adopt(self, post: Record, lifted: bool) -> Record | BadRecord:
+        try:
+            return posts.prepare(posts.adopt(post, self._options, lifted), self._options)
+        except BadRecord as error:
+            return error.with_traceback(None)
+
+    def _settle(
+        self, batch: Batch, origins: list[int], results: list[Record | BadRecord], faults: list[Fault]
+    ) -> Iterator[tuple[Record, bytes]]:
+        """Each record to be written, and its line. Faults are noted, and dealt with as `--on-error` says."""
+        for at, result in zip(origins, results, strict=True):
+            if not isinstance(result, BadRecord):
+                try:
+                    yield result, self._line(result)
+                    continue
+                except orjson.JSONEncodeError as error:
+                    result = BadRecord(f"cannot be written as JSON ({error})")
+            number, item = batch.numbers[at], batch.items[at]
+            if not isinstance(result, _NotAPost):
+                faults.append(Fault(number, str(result)))
+                if self._options.on_error == "fail":
+                    return
+            if self._options.on_error != "skip":
+                record = error_record(str(result), number, item, _id_of(item))
+                yield record, self._line(record)
+
+    def _line(self, record: Record) -> bytes:
+        return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) if self._encode else b""
+
+
+def _id_of(item: Item) -> str | None:
+    try:
+        document = (documents.parse(item) if isinstance(item, bytes) else None) or {}
+    except BadRecord:
+        return None
+    return fields.post_id(document.get("id_str")) or fields.post_id(document.get("id"))
