@@ -10,14 +10,14 @@ from stfilters.records import Record
 class Pairing:
     """Gold records beside their predictions, by `key`.
 
-    Records that share a key, or have none, are paired in the order they come. Only the gold
-    is held in memory, so the predictions may be a whole dump.
+    Gold that has no such key is paired by its text, and records that share a key in the order they come.
+    Only the gold is held in memory, so the predictions may be a whole dump.
     """
 
     def __init__(self, gold: Iterable[Record], predicted: Iterable[Record], key: str = "id"):
-        self._gold = gold
+        self._gold = list(gold)
         self._predicted = predicted
-        self._key = key
+        self._key = key if any(record.get(key) is not None for record in self._gold) else "text"
         self._counts = {"paired": 0, "only_gold": 0, "only_predicted": 0}
 
     def __iter__(self) -> Iterator[tuple[Record, Record]]:

@@ -7,11 +7,14 @@ import math
 import re
 from collections.abc import Callable
 from datetime import date
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from stfilters.geodesy import Point, distance_km
+from stfilters.places.gazetteer import open_gazetteer
+from stfilters.places.geodesy import distance_km
 from stfilters.text.forms import fold
 
+Point = tuple[float, float]  # latitude, longitude
 # Finds a place by its name and its kind: country, region or city.
 Locator = Callable[[str, str], Point | None]
 
@@ -45,7 +48,7 @@ def similarity(slot_type: SlotType, predicted: Any, gold: Any, locate: Locator |
         return 1.0
     if kind in PLACE_KINDS and locate:
         here, there = locate(str(predicted), kind), locate(str(gold), kind)
-        gap = distance_km(here, there) if here and there else math.inf
+        gap = distance_km(*here, *there) if here and there else math.inf
     elif isinstance(x, str) or isinstance(g, str) or kind == "boolean":
         return 0.0
     elif kind == "number":
@@ -54,6 +57,14 @@ def similarity(slot_type: SlotType, predicted: Any, gold: Any, locate: Locator |
     else:
         gap = min((x - g) % _DAY, (g - x) % _DAY) if kind == "time" else abs(x - g)
     return float(gap <= (TOLERANCES[kind] if slot_type.tolerance is None else slot_type.tolerance))
+
+
+@lru_cache(maxsize=10_000)
+def gazetteer_point(name: str, kind: str) -> Point | None:
+    """A `Locator`: the most prominent place of this name, of the kind asked for if there is one."""
+    gazetteer = open_gazetteer()
+    places = gazetteer.lookup(name, "admin1" if kind == "region" else kind) or gazetteer.lookup(name)
+    return (places[0].lat, places[0].lon) if places else None
 
 
 def canonical(slot_type: SlotType, value: Any) -> float | str:

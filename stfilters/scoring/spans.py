@@ -1,12 +1,16 @@
 """Score spans as TempEval-3 does (UzZaman et al. 2013): strict, by overlap, and by value."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from stfilters.records import Record, Span
+from stfilters.errors import StfiltersError
+from stfilters.records import SPATIAL_LABELS, TEMPORAL_LABELS, Record, Span
 from stfilters.scoring.pairing import Pairing
 from stfilters.scoring.tally import Scoreboard, Scores, Tally
+
+_TAGGERS = {"tag-time": TEMPORAL_LABELS, "tag-space": SPATIAL_LABELS}
+_SPAN_FIELDS = {"start": int, "end": int, "label": str}
 
 
 class _Extent(NamedTuple):
@@ -33,34 +37,53 @@ def score_spans(
     unmatched predictions that touch one, count neither for nor against.
     """
     gold, merge = list(gold), merge or {}
-    gold_spans = [span for record in gold for span in _spans(record) if not neutral(span)]
-    scored = {merge.get(label, label) for label in labels or (s["label"] for s in gold_spans)}
+    gold_spans = [span for record in gold for span in checked_spans(record) if not neutral(span)]
     valued = {merge.get(s["label"], s["label"]) for s in gold_spans if s.get("value") is not None}
 
     board = Scoreboard("strict", "overlap")
-    unscored: Counter[str] = Counter()
+    written: set[str] = set()
     pairing = Pairing(gold, predicted)
     for truth, guess in pairing.over_same_text():
         text = truth.get("text") or guess.get("text") or ""
-        expected = _extents((s for s in _spans(truth) if not neutral(s)), text, merge)
-        found = _extents(_spans(guess), text, merge)
-        free = {i for s in _spans(truth) if neutral(s) for i in range(s["start"], s["end"])}
+        expected = _extents((s for s in checked_spans(truth) if not neutral(s)), text, merge)
+        found = _extents(checked_spans(guess), text, merge)
+        free = {i for s in checked_spans(truth) if neutral(s) for i in range(s["start"], s["end"])}
+        written.update(*(own for step, own in _TAGGERS.items() if step in (guess.get("steps") or ())))
         for label in expected.keys() | found.keys():
-            if scored and label not in scored:
-                unscored += {label: len(found[label])}
-                continue
             for measure, tally in _tallies(expected[label], found[label], free).items():
                 if measure != "value" or label in valued:
                     board.add(label, measure, tally)
-    return {
-        **board.scores("by_label"),
-        "unscored_labels": dict(sorted(unscored.items())),
-        "records": pairing.counts(),
-    }
+
+    strict = {label: tallies["strict"] for label, tallies in board.groups.items()}
+    scored = {merge.get(label, label) for label in labels or ()}
+    scored = scored or _default_labels(strict, {merge.get(label, label) for label in written})
+    board.groups = {label: tallies for label, tallies in board.groups.items() if label in scored}
+    unscored = {label: strict[label].predicted for label in sorted(strict.keys() - scored)}
+    return {**board.scores("by_label"), "unscored_labels": unscored, "records": pairing.counts()}
 
 
-def _spans(record: Record) -> list[Span]:
-    return record.get("spans") or []
+def _default_labels(strict: dict[str, Tally], written: set[str]) -> set[str]:
+    """The gold's labels, less those that a tagger only passed through.
+
+    In `tag-space < gold | score --gold gold`, the gold's TIMEX spans arrive untouched, and would score 100.
+    """
+    in_gold = {label for label, tally in strict.items() if tally.gold}
+    copied = {label for label, t in strict.items() if written and t.credit == t.predicted == t.gold} - written
+    return in_gold - copied or in_gold or set(strict)
+
+
+def checked_spans(record: Record) -> list[Span]:
+    """The record's spans, which may come from anyone's script."""
+    spans = record.get("spans") or []
+    if not isinstance(spans, list) or not all(map(_is_span, spans)):
+        raise StfiltersError(
+            f'id {record.get("id")}: `spans` must be a list like [{{"start": 0, "end": 5, "label": "LOCATION"}}]'
+        )
+    return spans
+
+
+def _is_span(span: object) -> bool:
+    return isinstance(span, dict) and all(isinstance(span.get(name), kind) for name, kind in _SPAN_FIELDS.items())
 
 
 def _extents(spans: Iterable[Span], text: str, merge: Mapping[str, str]) -> defaultdict[str, list[_Extent]]:

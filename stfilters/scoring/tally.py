@@ -33,17 +33,19 @@ class Scoreboard:
     """Tallies by group (a label, a slot) and by measure (strict, overlap, lenient)."""
 
     def __init__(self, *measures: str) -> None:
-        self._totals = dict.fromkeys(measures, Tally())
-        self._groups: dict[str, dict[str, Tally]] = {}
+        self._measures = measures
+        self.groups: dict[str, dict[str, Tally]] = {}
 
     def add(self, group: str, measure: str, tally: Tally) -> None:
-        for tallies in (self._totals, self._groups.setdefault(group, {})):
-            tallies[measure] = tallies.get(measure, Tally()) + tally
+        tallies = self.groups.setdefault(group, {})
+        tallies[measure] = tallies.get(measure, Tally()) + tally
 
     def scores(self, groups_key: str) -> Scores:
-        """Return the micro-averaged figures, with those of each group under `groups_key`."""
-        groups = {name: _summary(self._groups[name]) for name in sorted(self._groups)}
-        return {**_summary(self._totals), groups_key: groups}
+        """The micro-averaged figures, with those of each group under `groups_key`."""
+        totals = dict.fromkeys(self._measures, Tally())
+        for tallies in self.groups.values():
+            totals |= {measure: totals.get(measure, Tally()) + tally for measure, tally in tallies.items()}
+        return {**_summary(totals), groups_key: {name: _summary(self.groups[name]) for name in sorted(self.groups)}}
 
 
 def _summary(tallies: dict[str, Tally]) -> Scores:

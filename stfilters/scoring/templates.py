@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
+from stfilters.errors import StfiltersError
 from stfilters.records import Record
 from stfilters.scoring.pairing import Pairing
 from stfilters.scoring.similarity import Locator, SlotType, equivalent, guess_type, similarity
@@ -38,6 +39,8 @@ def score_templates(
 def _values(template: Record) -> dict[str, list[Any]]:
     """Each filled slot's values, as a list."""
     slots = template.get("slots") or {}
+    if not isinstance(slots, dict):
+        raise StfiltersError(f'event {template.get("event_id")}: `slots` must be an object like {{"magnitude": 7.3}}')
     lists = {slot: value if isinstance(value, list) else [value] for slot, value in slots.items()}
     known = {slot: [value for value in values if value not in (None, "")] for slot, values in lists.items()}
     return {slot: values for slot, values in known.items() if values}

@@ -91,3 +91,21 @@ def test_swapping_the_sides_swaps_precision_and_recall(a, b):
     forward, backward = score_spans([post(*a)], [post(*b)]), score_spans([post(*b)], [post(*a)])
     assert forward["strict"]["f1"] <= forward["overlap"]["f1"]
     assert forward["overlap"]["precision"] == backward["overlap"]["recall"]
+
+
+def test_gold_without_ids_pairs_by_text():
+    gold = [{"text": "Other", "spans": []}, {"text": TEXT, "spans": [span("Sheffield")]}]
+    assert score_spans(gold, [post(span("Sheffield"), id="made up")])["strict"]["f1"] == 100
+
+
+def test_gold_spans_that_a_tagger_only_passed_through_earn_nothing():
+    gold = [post(span("Sheffield"), span("New York"), span("Monday", "TIMEX"))]
+    tagged = post(span("Sheffield"), span("Monday", "TIMEX")) | {"steps": ["tokenize", "tag-space"]}
+    scores = score_spans(gold, [tagged])
+    assert (scores["strict"]["recall"], scores["unscored_labels"]) == (50, {"TIMEX": 1})
+
+
+@pytest.mark.parametrize("spans", [[[0, 5, "LOCATION"]], [{"start": "0", "end": 5, "label": "X"}], "Quake"])
+def test_spans_of_another_shape_are_refused(spans):
+    with pytest.raises(StfiltersError, match="id 1: `spans` must be a list like"):
+        score_spans([post()], [post() | {"spans": spans}])
