@@ -1,0 +1,51 @@
+# Every target sets up what it needs, in .venv. Only Python 3.10 or later and a package index are required.
+
+PYTHON ?= python3
+VENV ?= .venv
+PEERS ?= .peers
+CORPORA ?= ../shared/corpora
+
+export PATH := $(abspath $(VENV))/bin:$(PATH)
+PIP_INSTALL = -m pip install --quiet --disable-pip-version-check
+
+.PHONY: help demo test lint eval bench clean corpora
+
+help: ## list the targets
+	@sed -n 's/^\([a-z]*\):.*## /make \1	/p' Makefile
+
+demo: $(VENV)/installed ## run the whole job on a small invented dump
+	@bash examples/demo.sh
+
+test: $(VENV)/installed ## run the tests; ARGS go to pytest
+	$(VENV)/bin/python -m pytest -q $(ARGS)
+
+lint: $(VENV)/installed-dev ## check style and types
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+
+eval: corpora $(VENV)/installed ## measure accuracy on CORPORA=folder; ARGS name the areas
+	$(VENV)/bin/python -m benchmarks.accuracy "$(CORPORA)" $(ARGS)
+
+bench: corpora $(VENV)/installed $(PEERS)/installed ## measure speed and memory on CORPORA=folder, beside the peers
+	$(VENV)/bin/python -m benchmarks.speed "$(CORPORA)" --peers $(PEERS) $(ARGS)
+
+clean: ## remove the environments and build products
+	rm -rf .venv .peers build dist *.egg-info
+
+corpora:
+	@test -d "$(CORPORA)" || { echo "no corpus folder at $(CORPORA); name one with CORPORA=folder" >&2; exit 1; }
+
+$(VENV)/installed: setup.py $(wildcard bin/*)
+	@echo "Installing stfilters in $(VENV) ..."
+	@$(PYTHON) -m venv $(VENV)
+	@$(VENV)/bin/python $(PIP_INSTALL) --editable '.[test]'
+	@touch $@
+
+$(VENV)/installed-dev: $(VENV)/installed
+	@$(VENV)/bin/python $(PIP_INSTALL) --editable '.[dev]'
+	@touch $@
+
+$(PEERS)/installed: benchmarks/peers/install.sh
+	PYTHON=$(PYTHON) bash benchmarks/peers/install.sh $(PEERS)
+	@touch $@

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# The whole job on an invented dump. It needs the stfilters commands on PATH, which `make demo` sees to.
+set -euo pipefail
+
+examples=$(cd "$(dirname "$0")" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+cd "$scratch"
+cp "$examples"/{dump.jsonl,kb.jsonl} .
+
+step() {
+    printf '\n$ %s\n\n' "$1"
+    eval "$1"
+}
+
+step 'tokenize dump.jsonl | brown-featurize | tag-time | tag-space | ground > annotated.jsonl'
+python3 "$examples/show.py" annotated.jsonl
+
+step 'extract-event annotated.jsonl > events.jsonl'
+python3 "$examples/show.py" events.jsonl
+
+step 'score --gold kb.jsonl --table events.jsonl'

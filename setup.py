@@ -1,0 +1,54 @@
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+VERSION = re.search(r'^__version__ = "(.+)"', (HERE / "stfilters/__init__.py").read_text("utf-8"), re.MULTILINE)[1]
+# Data stands at the top of a checkout, and inside the package once installed.
+DATA = {"stfilters.lang": "lang", "stfilters.models": "models"}
+
+setup(
+    name="stfilters",
+    version=VERSION,
+    description="Unix filters that find what happened, where and when in English, German and Bulgarian tweets",
+    long_description=(HERE / "README.md").read_text("utf-8"),
+    long_description_content_type="text/markdown",
+    license="MIT",
+    python_requires=">=3.10",
+    packages=[*find_packages(include=["stfilters", "stfilters.*"]), *DATA],
+    package_dir=DATA,
+    package_data={"": ["**/*"]},
+    exclude_package_data={"": ["*.pyc"]},
+    include_package_data=False,
+    scripts=sorted(f"bin/{path.name}" for path in (HERE / "bin").iterdir() if path.is_file()),
+    install_requires=[
+        "click>=8.1",
+        "langid>=1.1.6",
+        "marisa-trie>=1.2",
+        "numpy>=1.26",
+        "orjson>=3.10",
+        "python-crfsuite>=0.9.11",
+        "sacremoses>=0.1.1",
+        "tomli>=2; python_version < '3.11'",
+        "tqdm>=4.66",
+        "tzdata",
+        "xopen[zstd]>=2",
+        "zlib-ng>=0.5",
+    ],
+    extras_require={
+        "test": ["hypothesis>=6.100", "pytest>=8"],
+        "dev": ["build", "mypy~=2.5.0", "ruff~=0.17.8", "types-tqdm"],
+    },
+    classifiers=[
+        "Environment :: Console",
+        "Intended Audience :: Science/Research",
+        "Natural Language :: Bulgarian",
+        "Natural Language :: English",
+        "Natural Language :: German",
+        "Operating System :: POSIX",
+        *(f"Programming Language :: Python :: 3.{minor}" for minor in range(10, 14)),
+        "Topic :: Text Processing :: Filters",
+        "Topic :: Text Processing :: Linguistic",
+    ],
+)
