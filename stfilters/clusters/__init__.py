@@ -1,0 +1,1 @@
+"""Brown clusters: training them, their files, and the stage that adds them to records."""

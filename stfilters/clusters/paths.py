@@ -1,0 +1,64 @@
+"""Paths files, as Liang's `wcluster` writes them: `path<TAB>word<TAB>count`, one word a line."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from xopen import xopen
+
+from stfilters import archive
+from stfilters.errors import StfiltersError
+from stfilters.text.cluster_set import ClusterSet
+from stfilters.text.forms import placeholder
+
+_LINE = re.compile(r"([01]+)[\t ]+([^\t]+?)(?:[\t ]+(\d+))?")
+_HEADING_LINES = 5
+
+
+class Entry(NamedTuple):
+    path: str
+    word: str
+    frequency: int
+
+    def __str__(self) -> str:
+        return f"{self.path}\t{self.word}\t{self.frequency}"
+
+
+def open_clusters(file: Path) -> ClusterSet:
+    """A paths file, compressed or not, or a compiled set such as the shipped ones."""
+    return ClusterSet.load(file) if archive.is_archive(file) else cluster_set("paths", read_paths(file))
+
+
+def cluster_set(prefix: str, entries: Iterable[Entry]) -> ClusterSet:
+    """Words that share a placeholder, as all links do, get the path of the most frequent of them."""
+    paths: dict[str, str] = {}
+    for entry in sorted(entries, key=lambda entry: -entry.frequency):
+        paths.setdefault(placeholder(entry.word), entry.path)
+    return ClusterSet.build(prefix, paths)
+
+
+def read_paths(file: Path) -> list[Entry]:
+    """The count may be missing. Blank lines and a heading are passed over."""
+    entries: list[Entry] = []
+    for number, line in enumerate(_lines(file), 1):
+        if match := _LINE.fullmatch(line):
+            entries.append(Entry(match[1], match[2], int(match[3] or 0)))
+        elif line and (entries or number > _HEADING_LINES):
+            raise StfiltersError(
+                f"{file}: line {number}: expected a path of 0s and 1s, a word and a count, with tabs between them, "
+                f"but found {line[:60]!r}"
+            )
+    if not entries:
+        raise StfiltersError(f"{file} holds no clusters; each line should be path<TAB>word<TAB>count")
+    return entries
+
+
+def _lines(file: Path) -> Iterator[str]:
+    try:
+        with xopen(file, "rt", encoding="utf-8-sig", threads=0) as lines:
+            yield from (line.strip("\t \n") for line in lines)
+    except UnicodeDecodeError as error:
+        raise StfiltersError(f"{file} is not UTF-8 text; save it again in that encoding") from error
+    except Exception as error:  # Each decompressor has errors of its own.
+        raise StfiltersError(f"cannot read {file}: {error}") from error
