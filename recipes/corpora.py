@@ -1,0 +1,39 @@
+"""Reading the corpus folder, which is not part of this repository."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import orjson
+from xopen import xopen
+
+from stfilters.records import Record
+
+_NOT_WORDING = re.compile(r"https?://\S+|@\s?\w+|\bRT\b|[\W\d_]")
+
+
+def read(corpora: Path, name: str, split: str) -> list[Record]:
+    """One split of one corpus, such as read(corpora, "space/wnut16", "train")."""
+    with xopen(corpora / name / f"{split}.jsonl.gz", "rb", threads=0) as file:
+        return [orjson.loads(line) for line in file]
+
+
+def raw_lines(corpora: Path, name: str) -> Iterator[str]:
+    """Unlabelled text, such as raw_lines(corpora, "en.tweets")."""
+    with xopen(corpora / "text" / "raw" / f"{name}.txt.xz", "rt", encoding="utf-8", newline="\n", threads=0) as file:
+        yield from (line.rstrip("\n") for line in file)
+
+
+def fingerprint(text: str) -> str:
+    """Equal for texts that differ only in case, spacing, punctuation, digits, links and handles."""
+    return _NOT_WORDING.sub("", text).lower()
+
+
+def held_out(corpora: Path, task: str) -> set[str]:
+    """The fingerprints of all dev and test texts of a task, such as "space", to keep them out of training."""
+    return {
+        fingerprint(record["text"])
+        for pattern in ("*/dev*.jsonl.gz", "*/test.jsonl.gz")
+        for path in (corpora / task).glob(pattern)
+        for record in read(path.parent.parent, path.parent.name, path.name.removesuffix(".jsonl.gz"))
+    }

@@ -1,0 +1,43 @@
+"""The forms under which a token is looked up in models and tables."""
+
+import re
+import unicodedata
+
+URL = "<url>"
+USER = "<user>"
+EMAIL = "<email>"
+LONGEST_WORD = 60
+
+_URL = re.compile(r"https?:|www\.|[\w.-]*\.[a-z]{2,6}/|[\w.-]+\.(?:com|org|net)$", re.IGNORECASE)
+_LONG_NUMBER = re.compile(r"(?:\D*\d){5}")
+_DIGIT = re.compile(r"\d")
+_ACCENT = re.compile("[\u0300-\u0305\u0307-\u036f]|(?<!и)\u0306")
+
+
+def placeholder(token: str) -> str:
+    """The token, composed (NFC), unless it points to someone: links, handles and addresses get one type each.
+
+    Numbers of five digits or more keep only their shape, so no model holds a phone number.
+    """
+    token = token[:LONGEST_WORD]
+    if not token.isalpha():
+        if _URL.match(token):
+            return URL
+        if "@" in token and len(token) > 1:
+            return USER if token[0] == "@" else EMAIL
+        if _LONG_NUMBER.match(token):
+            token = _DIGIT.sub("0", token)
+    return token if token.isascii() else unicodedata.normalize("NFC", token).replace("’", "'")
+
+
+def normal(token: str) -> str:
+    """The placeholder in lower case, without a hashtag's sign: "#Köln" and "KÖLN" are both "köln"."""
+    lower = placeholder(token).lower()
+    return lower.lstrip("#") or lower
+
+
+def fold(name: str) -> str:
+    """Case and accents removed, for matching names: "Zürich" gives "zurich". Cyrillic "й" is a letter, and stays."""
+    if name.isascii():
+        return name.lower()
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", name).casefold()))
