@@ -1,0 +1,1 @@
+"""Grounding: from place names and points to gazetteer entries."""

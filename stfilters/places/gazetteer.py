@@ -1,0 +1,144 @@
+"""A gazetteer file, opened: places by name, by id and by point.
+
+The file has one row a place, in the order of their GeoNames ids, and stores each field as a column:
+
+    geonames_id, kind, lat, lon, population, seat, fame, wikidata
+    country, admin1, admin2       the parent's row, or -1
+    timezone, nuts                positions in the header's lists; 0 is unknown
+    label, label_start            UTF-8: name, tab, Wikipedia title, tab, a region's own division code
+
+Names are stored only as sorted 64-bit digests of their keys (name_key), each with its row, role and language.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from stfilters import archive
+from stfilters.packs import MODELS
+from stfilters.places.entries import KINDS, Role
+from stfilters.places.spelling import digest, literal_key, name_key
+from stfilters.places.towns import nearest_towns
+
+FILE_KIND = "gazetteer"
+FILE_VERSION = 1
+SHIPPED = MODELS / "gazetteer.stf"
+
+
+class Place(NamedTuple):
+    """One row, with its parents named. What is not known is None."""
+
+    row: int
+    geonames_id: int | None
+    name: str
+    kind: str
+    lat: float
+    lon: float
+    country: str | None
+    country_name: str | None
+    admin1: str | None
+    population: int
+    timezone: str | None
+    nuts: str | None
+    wikidata: str | None
+    wikipedia: str | None
+
+
+class Gazetteer:
+    """Places by name, id and point. Only the pages of the file that a look-up touches stay in use."""
+
+    def __init__(self, path: Path) -> None:
+        self.meta, self.arrays = archive.read(path, FILE_KIND, FILE_VERSION)
+        # One value comes out of a memoryview several times faster than out of an array.
+        self._cells: dict[str, Any] = {name: array.view(array.dtype.char).data for name, array in self.arrays.items()}
+
+    def __len__(self) -> int:
+        return len(self.arrays["kind"])
+
+    def label(self, row: int) -> list[str]:
+        """The row's name, Wikipedia title and own division code; three empty strings for row -1."""
+        if row < 0:
+            return ["", "", ""]
+        starts = self._cells["label_start"]
+        return str(self._cells["label"][starts[row] : starts[row + 1]], "utf-8").split("\t")
+
+    def place(self, row: int) -> Place:
+        cells = self._cells
+        name, title, _ = self.label(row)
+        country_name, _, country = self.label(cells["country"][row])
+        return Place(
+            row,
+            cells["geonames_id"][row] or None,
+            name,
+            KINDS[cells["kind"][row]],
+            round(cells["lat"][row], 4),
+            round(cells["lon"][row], 4),
+            country or None,
+            country_name or None,
+            self.label(cells["admin1"][row])[0] or None,
+            cells["population"][row],
+            self.meta["timezones"][cells["timezone"][row]] or None,
+            self.meta["nuts"][cells["nuts"][row]] or None,
+            f"Q{item}" if (item := cells["wikidata"][row]) else None,
+            title or None,
+        )
+
+    def parent(self, place: Place, level: str) -> Place | None:
+        """The "country", "admin1" or "admin2" that holds the place, or that it is."""
+        return self._place_or_none(self._cells[level][place.row])
+
+    def by_id(self, geonames_id: int) -> Place | None:
+        ids = self.arrays["geonames_id"]
+        if not 0 < geonames_id <= ids[-1]:
+            return None
+        row = int(ids.searchsorted(ids.dtype.type(geonames_id)))
+        return self.place(row) if ids[row] == geonames_id else None
+
+    def country(self, code: str) -> Place | None:
+        """The country with this ISO 3166 code."""
+        return self._place_or_none(self.meta["countries"].get(code.upper(), -1))
+
+    def names(self, key: str) -> Iterator[tuple[int, int, str]]:
+        """The row, role and language ("" for any) of each name under this key."""
+        cells, wanted = self._cells, digest(key)
+        keys = cells["name_key"]
+        position = bisect_left(keys, wanted)
+        while position < len(keys) and keys[position] == wanted:
+            lang = self.meta["languages"][cells["name_lang"][position]]
+            yield cells["name_row"][position], cells["name_role"][position], lang
+            position += 1
+
+    def lookup(self, name: str, kind: str | Sequence[str] | None = None, country: str | None = None) -> list[Place]:
+        """The places of this name in any language: by their proper names before by aliases, then largest first."""
+        found = [*self.names(literal_key(name)), *self.names(name_key(name))]
+        ranked = sorted((role >= Role.ALIAS, -self._cells["population"][row], row) for row, role, _ in found)
+        kinds = KINDS if kind is None else [kind] if isinstance(kind, str) else kind
+        places = map(self.place, dict.fromkeys(row for _, _, row in ranked))
+        return [place for place in places if place.kind in kinds and country in (None, place.country)]
+
+    def nearest_town(self, lat: float, lon: float) -> Place | None:
+        """The town that the point is in or nearest to, if there is one within 400 km."""
+        rows, _ = nearest_towns(self.arrays, np.array([lat]), np.array([lon]))
+        return self._place_or_none(int(rows[0]))
+
+    def timezones_at(self, lats: Iterable[float], lons: Iterable[float]) -> list[str | None]:
+        """The IANA time zone of each point's nearest town."""
+        rows, _ = nearest_towns(self.arrays, np.fromiter(lats, float), np.fromiter(lons, float))
+        zones = np.where(rows < 0, 0, self.arrays["timezone"][rows])
+        return [self.meta["timezones"][zone] or None for zone in zones.tolist()]
+
+    def timezone_at(self, lat: float, lon: float) -> str | None:
+        return self.timezones_at([lat], [lon])[0]
+
+    def _place_or_none(self, row: int) -> Place | None:
+        return self.place(row) if row >= 0 else None
+
+
+@cache
+def open_gazetteer(path: Path | None = None) -> Gazetteer:
+    """The gazetteer in this file, or the shipped one. A process opens each once."""
+    return Gazetteer(path or SHIPPED)

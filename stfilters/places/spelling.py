@@ -1,0 +1,28 @@
+"""The keys under which names are indexed and looked up."""
+
+import re
+from hashlib import blake2b
+
+from stfilters.text.forms import fold
+
+_NOT_LETTERS = re.compile(r"[\W_ʻʼʿ]+")
+# Letters with a stroke, and ligatures, which Unicode does not take apart.
+_PLAIN = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "ə": "a", "æ": "ae", "œ": "oe"})
+
+
+def name_key(name: str) -> str:
+    """Only the letters and digits, without case or accents, so that "São Paulo" meets "#SaoPaulo"."""
+    key = fold(name)
+    if not key.isalpha():
+        key = _NOT_LETTERS.sub("", key)
+    return key if key.isascii() else key.translate(_PLAIN)
+
+
+def literal_key(name: str) -> str:
+    """A key that keeps case and dots, which are all that tells "La." from "L.A."."""
+    return f"={name}"
+
+
+def digest(key: str) -> int:
+    """The 64 bits that stand for a key in the file: among 30 million names, a false match has odds of 1 in 10^11."""
+    return int.from_bytes(blake2b(key.encode(errors="replace"), digest_size=8).digest(), "little")

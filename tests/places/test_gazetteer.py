@@ -1,0 +1,68 @@
+"""Writing and reading a gazetteer, on an invented country."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from stfilters.places.building import Builder
+from stfilters.places.entries import Entry, Name, Role
+from stfilters.places.gazetteer import Gazetteer
+from stfilters.places.geodesy import distance_km
+from stfilters.places.spelling import name_key
+
+
+@pytest.fixture(scope="module")
+def gazetteer(tmp_path_factory):
+    builder = Builder()
+    for entry in [
+        Entry("Strelsau", "city", 50.0, 14.0, "RU.01", 30, 2_000_000, timezone="Europe/Prague"),
+        Entry("Zenda", "city", 50.0, 14.12, "RU.01", 40, 900, names=[Name("Зенда", Role.USUAL, "bg")]),
+        Entry("Zenda", "city", 51.0, 15.0, "RU.02", 50, 5_000, timezone="Europe/Warsaw"),
+        Entry("Elphberg", "admin1", 50.1, 14.1, "RU.01", 20),
+        Entry("Ruritania", "country", 50.5, 14.5, "RU", 10, names=[Name("R.T.", Role.SHORT_FORM, "en")]),
+    ]:
+        builder.add(entry)
+    path = tmp_path_factory.mktemp("gazetteer") / "ruritania.stf"
+    builder.write(path, "invented")
+    return Gazetteer(path)
+
+
+def test_a_place_knows_its_parents(gazetteer):
+    town = gazetteer.by_id(30)
+    assert (town.name, town.admin1, town.country, town.country_name) == ("Strelsau", "Elphberg", "RU", "Ruritania")
+    assert gazetteer.parent(town, "country") == gazetteer.country("RU")
+    assert gazetteer.parent(gazetteer.by_id(50), "admin1") is None
+
+
+@pytest.mark.parametrize("geonames_id", [-1, 0, 35, 2**40])
+def test_an_unknown_id_gives_none(gazetteer, geonames_id):
+    assert gazetteer.by_id(geonames_id) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "ids"),
+    [("ZENDA", None, [50, 40]), ("зенда", "city", [40]), ("Zenda", "country", []), ("rt", None, [10]), ("", None, [])],
+)
+def test_lookup_gives_the_largest_first(gazetteer, name, kind, ids):
+    assert [place.geonames_id for place in gazetteer.lookup(name, kind)] == ids
+
+
+def test_the_outskirts_of_a_city_belong_to_it(gazetteer):
+    assert gazetteer.nearest_town(50.0, 14.08).name == "Strelsau"
+
+
+def test_time_zones_at_points(gazetteer):
+    assert gazetteer.timezones_at([50, 52, -50], [14, 16, 14]) == ["Europe/Prague", "Europe/Warsaw", None]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.floats(45, 56), st.floats(7, 22))
+def test_a_town_is_found_exactly_when_one_is_within_400_km(gazetteer, lat, lon):
+    km = distance_km(lat, lon, np.array([50, 50, 51]), np.array([14, 14.12, 15]))
+    assert (gazetteer.nearest_town(lat, lon) is not None) == (km.min() <= 400)
+
+
+@pytest.mark.parametrize(("one", "other"), [("São Paulo", "#saopaulo"), ("Łódź", "LODZ"), ("Gießen", "Giessen")])
+def test_spellings_with_one_key(one, other):
+    assert name_key(one) == name_key(other)
