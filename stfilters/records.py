@@ -10,6 +10,7 @@ Stage = Callable[[list[Record]], list[Record]]
 
 SPATIAL_LABELS = frozenset({"LOCATION", "SPATIAL_ENTITY"})
 TEMPORAL_LABELS = frozenset({"TIMEX", "EVENT"})
+TAGGER_LABELS = {"tag-time": TEMPORAL_LABELS, "tag-space": SPATIAL_LABELS}
 
 span_order = itemgetter("start", "end", "label")
 

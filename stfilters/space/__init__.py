@@ -1,0 +1,1 @@
+"""Marking places and facilities."""

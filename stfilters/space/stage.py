@@ -1,0 +1,63 @@
+"""The `tag-space` stage."""
+
+from functools import cache
+from pathlib import Path
+
+from stfilters import packs
+from stfilters.errors import StfiltersError
+from stfilters.records import SPATIAL_LABELS, TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order
+from stfilters.tagging.model import Model
+from stfilters.tagging.tagger import Tagger
+
+
+@cache
+def _shipped_tagger(lang: str) -> Tagger | None:
+    path = packs.shipped_model(lang, "space")
+    return Tagger(Model.load(path)) if path else None
+
+
+class SpaceTagger:
+    """Adds LOCATION and SPATIAL_ENTITY spans.
+
+    `model` is used for every record in place of its language's own. It may find further labels, but not `tag-time`'s.
+    """
+
+    name = "tag-space"
+
+    def __init__(self, model: Model | Path | str | None = None) -> None:
+        self._given = None
+        self._labels = SPATIAL_LABELS
+        if model is not None:
+            self._given = Tagger(model if isinstance(model, Model) else Model.load(Path(model)))
+            if self._given.model.labels <= TEMPORAL_LABELS:
+                raise StfiltersError("this model finds only times and events; give it to tag-time")
+            self._labels |= self._given.model.labels - TEMPORAL_LABELS
+
+    def __call__(self, records: list[Record]) -> list[Record]:
+        for lang, group in by_language(records).items():
+            tagger = self._given or _shipped_tagger(lang)
+            if tagger is None:
+                for record in group:
+                    record.setdefault("spans", [])
+                continue
+            for record, spans in zip(group, tagger.tag(group), strict=True):
+                if self._given:
+                    spans = [span for span in spans if span["label"] in self._labels]
+                if "location" in record:
+                    _keep_grounding(record, spans)
+                replace_spans(record, self._labels, spans)
+        return records
+
+
+def _keep_grounding(record: Record, spans: list[Span]) -> None:
+    """On a grounded record, the same spans keep their places. Other spans undo the step, so that it is run again."""
+    if "ground" not in record.get("steps", ()):
+        return
+    earlier = [span for span in record.get("spans", ()) if span["label"] in SPATIAL_LABELS]
+    found = [span for span in spans if span["label"] in SPATIAL_LABELS]
+    if list(map(span_order, earlier)) == list(map(span_order, found)):
+        for span, grounded in zip(found, earlier, strict=True):
+            span.update(grounded)
+    else:
+        record["steps"].remove("ground")
+        del record["location"]

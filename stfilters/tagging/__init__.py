@@ -1,0 +1,1 @@
+"""The one CRF layer (features, trainer, batched decoder) behind times, places and event slots."""

@@ -1,0 +1,94 @@
+"""The score of every tag at every token of a batch.
+
+Nearly every feature depends on one word type at one offset, so a type's weights are summed once, when it is first seen,
+and a batch then costs one gather per offset.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+
+import numpy as np
+
+from stfilters.archive import Array
+from stfilters.records import Record
+from stfilters.tagging.batch import Batch, Marks, TypeNumbers, phrase_codes, phrase_facts
+from stfilters.tagging.features import BIGRAM_WINDOWS, NEIGHBOURS, REACH, WINDOW, WordTypes, word_templates
+from stfilters.tagging.model import Model
+from stfilters.tagging.phrases import find_sorted
+
+MOST_CACHED_TYPES = 70_000
+
+
+class Emissions:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._templates = {name: t for name, t in word_templates(model.lexicon).items() if name in model.weights}
+        self._rows = {name: dict(zip(values, range(len(values)), strict=True)) for name, values in model.values.items()}
+        self._numbers = TypeNumbers()
+        self._sums = np.empty((len(WINDOW), 0, len(model.tags)), np.float32)  # [window, types, tags]
+        # [facts, types]: each type's row in every bigram template, then its `phrase_facts`.
+        self._facts = np.empty((len(model.bigrams) + 1 + len(model.lexicon.phrases), 0), np.int32)
+
+    def __call__(self, records: Sequence[Record], marks: Marks | None) -> tuple[Batch, Array]:
+        """The batch, and its scores as [padded tokens, tags]."""
+        model = self._model
+        batch = self._read(records)
+        scores = np.zeros((len(batch.types), len(model.tags)), np.float32)
+        _add(scores, WINDOW, self._sums, batch.types)
+        facts = self._facts.take(batch.types, axis=1)
+        for (name, keys), rows in zip(model.bigrams.items(), facts, strict=False):
+            pairs = rows[:-1].astype(np.int64) * (len(self._rows[name]) + 1) + rows[1:]
+            _add(scores, BIGRAM_WINDOWS[name], model.weights[f"bigram:{name}"], find_sorted(keys, pairs))
+        for name, codes in phrase_codes(facts[len(model.bigrams) :], model.lexicon).items():
+            _add(scores, NEIGHBOURS, model.weights[f"phrase:{name}"], codes)
+        if marks is not None:
+            positions, names = batch.place(marks)
+            rows = self._look_up("mark", names)
+            for offset, weights in zip(WINDOW, model.weights["mark"], strict=True):
+                np.add.at(scores, positions - offset, weights[rows])
+        return batch, scores
+
+    def _read(self, records: Sequence[Record]) -> Batch:
+        """Number the records' words, and learn the new ones."""
+        numbers = self._numbers if len(self._numbers) <= MOST_CACHED_TYPES else TypeNumbers()
+        # Should a record raise, types would stay numbered but not learnt: keep the cache only on success.
+        self._numbers = TypeNumbers()
+        known = len(numbers)
+        batch = Batch(records, self._model.lexicon, numbers)
+        if new := numbers.take_new():
+            self._learn(new, known, len(numbers))
+        self._numbers = numbers
+        return batch
+
+    def _learn(self, types: WordTypes, start: int, end: int) -> None:
+        model = self._model
+        if end > self._facts.shape[1]:
+            self._sums, self._facts = (_widened(array, start, end) for array in (self._sums, self._facts))
+        sums = self._sums[:, start:end]
+        sums[:] = 0
+        sums[REACH] = model.bias
+        rows = {name: self._look_up(name, template.values(types)) for name, template in self._templates.items()}
+        for name, template in self._templates.items():
+            sums[template.window[0] + REACH : template.window[-1] + REACH + 1] += model.weights[name].take(
+                rows[name], 1
+            )
+        self._facts[:, start:end] = [*(rows[name] for name in model.bigrams), *phrase_facts(types, model.lexicon)]
+
+    def _look_up(self, name: str, values: Iterable[str | None]) -> Array:
+        rows = self._rows[name]
+        return np.fromiter(map(rows.get, values, repeat(len(rows))), np.intp)  # type: ignore[arg-type]
+
+
+def _add(scores: Array, window: Sequence[int], weights: Array, rows: Array) -> None:
+    """To each token, add `weights[offset]` at the row of the token that many places away."""
+    end = len(scores) - REACH
+    inner = scores[REACH:end]
+    for offset, at_offset in zip(window, weights, strict=True):
+        inner += at_offset.take(rows[REACH + offset : end + offset], axis=0)
+
+
+def _widened(array: Array, used: int, needed: int) -> Array:
+    """Room for a full cache along axis 1. Pages that are never written cost no memory."""
+    wider = np.empty((len(array), needed + MOST_CACHED_TYPES, *array.shape[2:]), array.dtype)
+    wider[:, :used] = array[:, :used]
+    return wider

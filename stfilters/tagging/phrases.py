@@ -1,0 +1,84 @@
+"""Longest matches of many phrases, such as a gazetteer's names, over a whole batch of tokens at once."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from stfilters.archive import Array
+from stfilters.text.word_table import Vocabulary
+
+# Where a token stands in its phrase: the only word, the first, an inner one, the last.
+PARTS = "SBIE"
+
+
+def find_sorted(keys: Array, queries: Array) -> Array:
+    """Each query's index in the sorted `keys`, or len(keys) where it is absent."""
+    found = keys.searchsorted(queries)
+    if len(keys):
+        found[keys.take(found, mode="clip") != queries] = len(keys)
+    return found
+
+
+class PhraseTable:
+    """A trie over word numbers. State n < len(words) has read just word n; each edge leads to a state of its own."""
+
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self.arrays = dict(arrays)
+        self.words = Vocabulary(arrays["words"])
+        self.values: list[str] = arrays["values"].tobytes().decode().split("\n")
+        self._edges = arrays["edges"]  # sorted: state * len(words) + next word
+        self._codes = arrays["codes"]  # [states + 1]: an index into values, times 2, plus 1 if a phrase goes on
+
+    @classmethod
+    def build(cls, phrases: Mapping[tuple[str, ...], str]) -> "PhraseTable":
+        """Map sequences of words, each as `fold(normal(token))`, to a class: words separated by spaces."""
+        words = Vocabulary.build(word for phrase in phrases for word in phrase)
+        size = len(words)
+        values = ["", *sorted(set(phrases.values()))]
+        code = {value: 2 * number for number, value in enumerate(values)}
+        states: dict[tuple[str, ...], int] = {(word,): number for word, number in words.items()}
+        edges: list[int] = []
+        # Level by level, so that each level's keys sort after those of the level before.
+        for length in range(2, max(map(len, phrases), default=0) + 1):
+            prefixes = {phrase[:length] for phrase in phrases if len(phrase) >= length}
+            for key, prefix in sorted((states[p[:-1]] * size + states[p[-1:]], p) for p in prefixes):
+                states[prefix] = size + len(edges)
+                edges.append(key)
+        codes = np.zeros(len(states) + 1, np.min_scalar_type(2 * len(values)))
+        codes[[states[phrase] for phrase in phrases]] = [code[value] for value in phrases.values()]
+        codes[[key // size for key in edges]] |= 1
+        names = np.frombuffer("\n".join(values).encode(), np.uint8)
+        return cls({"words": words.data, "values": names, "edges": np.array(edges, np.int64), "codes": codes})
+
+    def match(self, numbers: Array) -> Array:
+        """For each token's word number (or -1), `value * len(PARTS) + part` of the longest phrase over it, or 0."""
+        size = len(self.words)
+        codes = self._codes[numbers]
+        matches = (codes >> 1).astype(np.int64) * len(PARTS)
+        starts = np.flatnonzero(codes & 1)
+        states = numbers[starts].astype(np.int64)
+        length = 1
+        while len(starts):
+            following = numbers[starts + length]  # The padding after each post ends every phrase.
+            known = following >= 0
+            starts = starts[known]
+            states = size + find_sorted(self._edges, states[known] * size + following[known])
+            codes = self._codes[states]
+            length += 1
+            ended = codes > 1
+            at, value = starts[ended], (codes[ended] >> 1).astype(np.int64) * len(PARTS)
+            for step in range(length):
+                matches[at + step] = value + (1 if step == 0 else 3 if step == length - 1 else 2)
+            goes_on = (codes & 1) == 1
+            starts, states = starts[goes_on], states[goes_on]
+        return matches
+
+    def get(self, phrase: Sequence[str]) -> str | None:
+        """The class of exactly this phrase."""
+        numbers = self.words.numbers(phrase).tolist()
+        if not numbers or -1 in numbers:
+            return None
+        state = numbers[0]
+        for number in numbers[1:]:
+            state = len(self.words) + find_sorted(self._edges, np.array([state * len(self.words) + number])).item()
+        return self.values[self._codes.item(state) >> 1] or None
