@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import NamedTuple, cast
 
 from stfilters.errors import BadRecord, StfiltersError
-from stfilters.records import SPATIAL_LABELS, TEMPORAL_LABELS, Record, Stage
+from stfilters.records import TAGGER_LABELS, Record, Stage
 
 
 class _Step(NamedTuple):
@@ -22,7 +22,6 @@ _STEPS = {
     "tag-space": _Step("stfilters.space.stage", "SpaceTagger", ("tokenize", "brown-featurize")),
     "ground": _Step("stfilters.places.stage", "Grounder", ("tokenize", "tag-space")),
 }
-_TAGGERS = {"tag-time": TEMPORAL_LABELS, "tag-space": SPATIAL_LABELS}
 
 ANNOTATE = tuple(_STEPS)
 
@@ -72,7 +71,7 @@ class _Batch:
         if name in self._applied_to_all:
             return
         lacking = [at for at in self.sound(positions) if name not in self.records[at].get("steps", ())]
-        if name in _TAGGERS:
+        if name in TAGGER_LABELS:
             lacking = [at for at in lacking if not _has_own_spans(self.records[at], name)]
         if lacking:
             self.apply(default_stage(name), lacking)
@@ -113,6 +112,6 @@ def _has_own_spans(record: Record, tagger: str) -> bool:
     """Whether the user brought the spans that `tagger`, which has not run, would otherwise be needed for."""
     if "spans" not in record:
         return False
-    if _TAGGERS.keys().isdisjoint(record.get("steps", ())):
+    if TAGGER_LABELS.keys().isdisjoint(record.get("steps", ())):
         return True
-    return any(span["label"] in _TAGGERS[tagger] for span in record["spans"])
+    return any(span["label"] in TAGGER_LABELS[tagger] for span in record["spans"])

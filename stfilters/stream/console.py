@@ -33,7 +33,10 @@ class Console:
         if self._bar is None:
             from tqdm import tqdm
 
-            self._bar = tqdm(desc=self._command, unit=" posts", unit_scale=True, leave=False, delay=1)
+            # The size is given because tqdm draws nothing on a terminal that reports none.
+            self._bar = tqdm(
+                desc=self._command, unit=" posts", unit_scale=True, leave=False, delay=0.5, ncols=79, nrows=24
+            )
         self._bar.update(posts)
 
     def close(self) -> None:

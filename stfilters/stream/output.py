@@ -14,7 +14,7 @@ from stfilters.errors import StfiltersError
 from stfilters.records import Record
 from stfilters.stream.sources import enlarge_pipe
 
-Write = Callable[[bytes], None]
+Write = Callable[[bytes | bytearray], None]
 
 _GATHERED = 1 << 16
 
@@ -61,7 +61,7 @@ def encode_lines(lines: Iterable[Record | str]) -> Iterator[bytes]:
         yield bytes(chunk)
 
 
-def _write(file: IO[bytes], name: str, lines: bytes) -> None:
+def _write(file: IO[bytes], name: str, lines: bytes | bytearray) -> None:
     rest = memoryview(lines)
     try:
         while rest:

@@ -7,7 +7,7 @@ from stfilters.errors import BadRecord
 from stfilters.records import Record, span_order
 from stfilters.stream import fields
 from stfilters.stream.options import Options
-from stfilters.stream.timestamps import utc_timestamp, zone_name
+from stfilters.stream.timestamps import is_canonical, utc_timestamp, zone_name
 
 MAX_TEXT = 1_000_000
 
@@ -18,19 +18,23 @@ def is_ours(record: Record) -> bool:
     return type(steps) is list and ("tokenize" in steps or (bool(steps) and _strings(steps)))
 
 
-def adopt(post: Record, options: Options, lifted: bool) -> Record:
-    """Give a post from outside the standard fields. One `lifted` from a platform's object has no foreign ones."""
-    if not lifted:
-        _move_namesakes(post)
+def adopt(post: Record, options: Options) -> Record:
+    """Give a post from outside the standard fields."""
+    _move_namesakes(post)
     _set_standard_fields(post)
     post["steps"] = []
-    return post
+    return _checked(post, options)
 
 
-def prepare(record: Record, options: Options) -> Record:
-    """Check what the stages will rely on, and apply the options that every filter has."""
+def resume(record: Record, options: Options) -> Record:
+    """Take up a record from an earlier filter. A user's script may have been at it since."""
     if not _has_standard_fields(record):
         _set_standard_fields(record)
+    return _checked(record, options)
+
+
+def _checked(record: Record, options: Options) -> Record:
+    """Check what the stages will rely on, and apply the options that every filter has."""
     if len(record["text"]) > MAX_TEXT:
         raise BadRecord(f"the text has {len(record['text']):,} characters, and the limit is {MAX_TEXT:,}; split it")
     if options.lang:
@@ -62,14 +66,15 @@ _OUR_MEANING: dict[str, Callable[[Any], bool]] = {
     "profile_location": lambda value: type(value) is str,
     "cluster_set": _never,
     "clusters": _never,
-    "written_at": _never,
+    "written_at": is_canonical,
     "location": _never,
     "error": _never,
 }
+_OUR_NAMES = frozenset(_OUR_MEANING)
 
 
 def _move_namesakes(record: Record) -> None:
-    if not _OUR_MEANING.keys().isdisjoint(record):
+    if not _OUR_NAMES.isdisjoint(record):
         for name, is_meant in _OUR_MEANING.items():
             if name in record and not is_meant(record[name]):
                 _set_aside(record, name)
@@ -80,7 +85,7 @@ def _set_aside(record: Record, name: str) -> None:
     if (value := record.pop(name, None)) in (None, ""):
         return
     raw = record.setdefault("raw", {})
-    if type(raw) is not dict or name in raw:
+    if type(raw) is not dict or raw.get(name, value) != value:
         raw = record["raw"] = {"raw": raw}
     raw[name] = value
 
@@ -106,7 +111,7 @@ def _set_standard_fields(record: Record) -> None:
             _set_aside(record, "timezone")
     created_at = record.get("created_at")
     created_at = None if created_at in (None, "") else utc_timestamp(created_at, zone)
-    identity = fields.post_id(record.get("id_str")) or fields.post_id(record.get("id"))
+    identity = fields.post_id(record.get("id_str") or record.get("id"))
     lang = fields.known_language(record.get("lang"))
     geo = fields.geo(record["geo"]) if "geo" in record else None
     if identity is None:
@@ -115,7 +120,8 @@ def _set_standard_fields(record: Record) -> None:
         _set_aside(record, "lang")
     if geo is None and record.get("geo") is not None:
         _set_aside(record, "geo")
-    record.update(id=identity or fields.content_id(text, created_at), lang=lang, created_at=created_at, geo=geo)
+    record["id"] = identity or fields.content_id(text, created_at)
+    record["lang"], record["created_at"], record["geo"] = lang, created_at, geo
 
 
 def _text(record: Record) -> str:

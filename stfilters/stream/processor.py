@@ -1,6 +1,5 @@
 """All that happens to one batch, from documents to finished records. With several jobs, this is a worker's part."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import orjson
@@ -23,7 +22,7 @@ class Outcome(NamedTuple):
     """What became of a batch. Under `--on-error fail` it ends at the first fault."""
 
     records: list[Record]
-    lines: bytes  # The records as JSON lines, in place of `records`, when that was asked for.
+    lines: bytearray  # The records as JSON lines, in place of `records`, when that was asked for.
     faults: list[Fault]
     size: int
 
@@ -46,11 +45,7 @@ class Processor:
             waiting = [at for at, result in enumerate(results) if type(result) is dict and not is_error_record(result)]
             for at, result in zip(waiting, self._pipeline.run([results[at] for at in waiting]), strict=True):  # type: ignore[misc]
                 results[at] = result
-        faults: list[Fault] = []
-        finished = list(self._settle(batch, origins, results, faults))
-        if self._encode:
-            return Outcome([], b"".join([line for _, line in finished]), faults, len(finished))
-        return Outcome([record for record, _ in finished], b"", faults, len(finished))
+        return self._settle(batch, origins, results)
 
     def _read(self, batch: Batch) -> tuple[list[int], list[Record | BadRecord]]:
         """For each post: the position of the item that it came from, and its record or what is wrong with it."""
@@ -74,43 +69,47 @@ class Processor:
         elif not self._pipeline or is_error_record(document):
             return [document]
         elif posts.is_ours(document):
-            return [posts.prepare(document, self._options)]
+            return [posts.resume(document, self._options)]
         else:
             found = platforms.flat_posts(document)
         if len(found) != 1 and self._options.format == "jsonl":
             if found:
                 raise BadRecord(f"{len(found)} posts on one line; to read pages, leave out --format jsonl")
             raise _NotAPost("not a post: a blank line" if document is None else "not a post: a platform's notice")
-        return [self._adopt(post, lifted=post is not document) for post in found]
+        return [self._adopt(post) for post in found]
 
-    def _adopt(self, post: Record, lifted: bool) -> Record | BadRecord:
+    def _adopt(self, post: Record) -> Record | BadRecord:
         try:
-            return posts.prepare(posts.adopt(post, self._options, lifted), self._options)
+            return posts.adopt(post, self._options)
         except BadRecord as error:
             return error.with_traceback(None)
 
-    def _settle(
-        self, batch: Batch, origins: list[int], results: list[Record | BadRecord], faults: list[Fault]
-    ) -> Iterator[tuple[Record, bytes]]:
-        """Each record to be written, and its line. Faults are noted, and dealt with as `--on-error` says."""
+    def _settle(self, batch: Batch, origins: list[int], results: list[Record | BadRecord]) -> Outcome:
+        """Gather what is to be written. Faults are noted, and dealt with as `--on-error` says."""
+        outcome = Outcome([], bytearray(), [], len(results))
         for at, result in zip(origins, results, strict=True):
-            if not isinstance(result, BadRecord):
-                try:
-                    yield result, self._line(result)
-                    continue
-                except orjson.JSONEncodeError as error:
-                    result = BadRecord(f"cannot be written as JSON ({error})")
+            fault = result if isinstance(result, BadRecord) else self._add(outcome, result)
+            if fault is None:
+                continue
             number, item = batch.numbers[at], batch.items[at]
-            if not isinstance(result, _NotAPost):
-                faults.append(Fault(number, str(result)))
+            if not isinstance(fault, _NotAPost):
+                outcome.faults.append(Fault(number, str(fault)))
                 if self._options.on_error == "fail":
-                    return
+                    break
             if self._options.on_error != "skip":
-                record = error_record(str(result), number, item, _id_of(item))
-                yield record, self._line(record)
+                self._add(outcome, error_record(str(fault), number, item, _id_of(item)))
+        return outcome
 
-    def _line(self, record: Record) -> bytes:
-        return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) if self._encode else b""
+    def _add(self, outcome: Outcome, record: Record) -> BadRecord | None:
+        try:
+            if self._encode:
+                # Copied at once: each line comes in a buffer of several KiB, which the next one can then reuse.
+                outcome.lines.extend(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+            else:
+                outcome.records.append(record)
+        except orjson.JSONEncodeError as error:
+            return BadRecord(f"cannot be written as JSON ({error})")
+        return None
 
 
 def _id_of(item: Item) -> str | None:
@@ -118,4 +117,4 @@ def _id_of(item: Item) -> str | None:
         document = (documents.parse(item) if isinstance(item, bytes) else None) or {}
     except BadRecord:
         return None
-    return fields.post_id(document.get("id_str")) or fields.post_id(document.get("id"))
+    return fields.post_id(document.get("id_str") or document.get("id"))

@@ -36,8 +36,8 @@ class Run:
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
         self._console.close()
         self._resources.__exit__(kind, error, None)
-        if error is None and self.rejected > _FAULTS_SHOWN:
-            self.warn(f"rejected {self.rejected:,} lines in all")
+        if error is None and self.rejected:
+            self.warn(f"rejected {self.rejected:,} line{'s' * (self.rejected > 1)} in all")
 
     def filter(self, pipeline: Pipeline) -> None:
         """Write each batch as soon as it has been through the pipeline."""

@@ -3,6 +3,7 @@
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
+from typing import TypeGuard
 from zoneinfo import ZoneInfo
 
 from stfilters.errors import BadRecord
@@ -15,11 +16,17 @@ _MONTHS = {name: at for at, name in enumerate("Jan Feb Mar Apr May Jun Jul Aug S
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d\d?)(?::?([0-5]\d))?", re.ASCII)
 
 
+def is_canonical(value: object) -> TypeGuard[str]:
+    try:
+        return isinstance(value, str) and bool(_CANONICAL.fullmatch(value) and datetime.fromisoformat(value[:-1]))
+    except ValueError:
+        return False
+
+
 def utc_timestamp(value: object, zone: str | None = None) -> str:
     """`value` as 2015-05-13T14:30:00Z. One that names no zone is in `zone`, or else in UTC."""
     try:
-        if isinstance(value, str) and _CANONICAL.fullmatch(value):
-            datetime.fromisoformat(value[:-1])
+        if is_canonical(value):
             return value
         return _moment(str(value).strip(), zone).astimezone(timezone.utc).isoformat()[:19] + "Z"
     except (ValueError, KeyError, OverflowError):

@@ -7,11 +7,17 @@ from stfilters.records import Record
 from stfilters.stream import fields
 from stfilters.stream.timestamps import utc_timestamp
 
+# No platform has these. A user who adds one to a platform's object means it for the filters.
+_ADDED_BY_USERS = ("event_id", "timezone", "tokens", "offsets", "spans", "translation")
+
 
 def flat_post(raw: Record, *, id: object, text: object, lang: object, created_at: object, **rest: object) -> Record:
     """The standard fields, those of the `rest` that the post has, and the platform's object under `raw`."""
     post = {"id": id, "lang": fields.known_language(lang), "created_at": created_at, "text": text}
-    return post | {name: value for name, value in rest.items() if value} | {"raw": raw}
+    post |= {name: value for name, value in rest.items() if value}
+    if "timezone" in raw:
+        post.pop("timezone_source", None)
+    return post | {name: raw[name] for name in _ADDED_BY_USERS if name in raw} | {"raw": raw}
 
 
 def repost(post: Record, original: Record) -> Record:
@@ -20,12 +26,13 @@ def repost(post: Record, original: Record) -> Record:
     raw = post.pop("raw")
     post.update(text=original["text"], lang=original["lang"] or post["lang"])
     post["retweet_of"] = fields.post_id(original["id"]) or fields.content_id(original["text"], written_at)
-    for name, value in (original | {"written_at": written_at}).items():
-        if name in ("written_at", "timezone", "timezone_source") and value:
-            post[name] = value
-    if "timezone" not in original:
-        post.pop("timezone", None)
-        post.pop("timezone_source", None)
+    if written_at:
+        post["written_at"] = written_at
+    if "timezone" not in raw:
+        for name in ("timezone", "timezone_source"):
+            post.pop(name, None)
+            if name in original:
+                post[name] = original[name]
     return post | {"raw": raw}
 
 
