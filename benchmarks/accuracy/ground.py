@@ -11,7 +11,7 @@ from stfilters.places.ranking import NEAR_KM
 from stfilters.places.stage import Grounder
 from stfilters.records import Span
 
-FLOORS = {"geocorpora": 66, "lgl": 60, "bsnlp-bg": 90}
+FLOORS = {"geocorpora": 67, "lgl": 62, "bsnlp-bg": 94}
 
 
 def measure(corpora: Path) -> Iterator[Figure]:

@@ -37,7 +37,10 @@ class Matcher:
                 if role == Role.USUAL and name_lang not in ("", lang):
                     role = Role.ALIAS
                 best[row] = min(role, best.get(row, role))
+        # "USA" is also an airport's code, which nobody means by it.
+        ignored = Role.CODE if Role.SHORT_FORM in best.values() else None
         packed = array("i")
         for row, role in sorted(best.items()):
-            packed.extend((row, role, case, len(key)))
+            if role != ignored:
+                packed.extend((row, role, case, len(key)))
         return packed.tobytes()
