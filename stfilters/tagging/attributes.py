@@ -30,6 +30,10 @@ def _itself(value: Any, offset: int) -> Features:
     return {value: 1.0}
 
 
+def _mark(name: str, offset: int) -> Features:
+    return {} if offset and name.startswith("=") else {name: 1.0}
+
+
 class Attributes:
     """The attributes of some records. They are named by number, as crfsuite trips over white space in names."""
 
@@ -97,7 +101,7 @@ class Attributes:
                         item |= expand(values[position + offset], offset)
                 for offset in WINDOW if self._marks else ():
                     for mark in self._marks.get(position + offset, ()):
-                        for name in self._spell("mark", _itself, mark, offset):
+                        for name in self._spell("mark", _mark, mark, offset):
                             item[name] = item.get(name, 0.0) + 1.0
             yield items
 
@@ -130,7 +134,7 @@ class Attributes:
             in_bigrams = {value for pair in pairs.get(name, ()) for value in pair}
             values[name] = pruned(name, known, table(name, template.expand, template.window, known), in_bigrams)
         marks = sorted({name for names in self._marks.values() for name in names})
-        values["mark"] = pruned("mark", marks, table("mark", _itself, WINDOW, marks))
+        values["mark"] = pruned("mark", marks, table("mark", _mark, WINDOW, marks))
         for name, phrases in self._lexicon.phrases.items():
             source, codes = f"phrase:{name}", range(len(phrases.values) * len(PARTS) * len(CASES))
             weights[source] = table(source, self._phrase_features(name), NEIGHBOURS, codes)

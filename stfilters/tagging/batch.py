@@ -12,6 +12,7 @@ from stfilters.tagging.lexicon import Lexicon
 from stfilters.text.forms import placeholder
 
 # A caller's own features: for each record, pairs of a token's index and a feature's name.
+# The whole window sees a mark, unless its name starts with "=": then only its own token does.
 Marks = Sequence[Sequence[tuple[int, str]]]
 
 

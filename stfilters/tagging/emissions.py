@@ -24,6 +24,7 @@ class Emissions:
         self._model = model
         self._templates = {name: t for name, t in word_templates(model.lexicon).items() if name in model.weights}
         self._rows = {name: dict(zip(values, range(len(values)), strict=True)) for name, values in model.values.items()}
+        self._mark_counts: Array = np.count_nonzero(model.weights["mark"], axis=2) > 0  # [window, marks]
         self._numbers = TypeNumbers()
         self._sums = np.empty((len(WINDOW), 0, len(model.tags)), np.float32)  # [window, types, tags]
         # [facts, types]: each type's row in every bigram template, then its `phrase_facts`.
@@ -44,8 +45,11 @@ class Emissions:
         if marks is not None:
             positions, names = batch.place(marks)
             rows = self._look_up("mark", names)
-            for offset, weights in zip(WINDOW, model.weights["mark"], strict=True):
-                np.add.at(scores, positions - offset, weights[rows])
+            width = len(model.tags)
+            for offset, weights, counts in zip(WINDOW, model.weights["mark"], self._mark_counts, strict=True):
+                live = counts[rows]
+                cells = (positions[live, None] - offset) * width + np.arange(width)
+                np.add.at(scores.ravel(), cells.ravel(), weights[rows[live]].ravel())  # add.at is fast only in 1-D.
         return batch, scores
 
     def _read(self, records: Sequence[Record]) -> Batch:

@@ -129,6 +129,8 @@ def word_templates(lexicon: Lexicon) -> dict[str, Template]:
             signals.keys,
         ),
     }
+    if lexicon.stem_length:
+        templates["stem"] = Template(WINDOW, partial(_affixes, slice(lexicon.stem_length)))
     if clusters:
         paths = partial(_paths_or_given if lexicon.partial else _paths, clusters)
         templates["cluster"] = Template(WINDOW, paths, _prefixes, lambda: clusters.table.values)

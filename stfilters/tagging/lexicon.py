@@ -22,6 +22,8 @@ class Lexicon:
     # Each maps a word's `normal` form to its classes, separated by spaces. "case" also restores text in capitals.
     tables: Mapping[str, WordTable] = field(default_factory=dict)
     phrases: Mapping[str, PhraseTable] = field(default_factory=dict)
+    # If not 0, this many leading letters of a word stand in for its lemma.
+    stem_length: int = 0
 
     @classmethod
     def for_language(
@@ -40,6 +42,7 @@ class Lexicon:
             "sets": {role: found.name for role, found in sets.items()},
             "partial": self.partial,
             "signals": self.signals,
+            "stem_length": self.stem_length,
             "tables": list(self.tables),
             "phrases": list(self.phrases),
         }
@@ -60,6 +63,7 @@ class Lexicon:
             partial=meta["partial"],
             published=sets.get("published"),
             signals=meta["signals"],
+            stem_length=meta.get("stem_length", 0),
             tables={name: WordTable(section(f"tables/{name}", arrays)) for name in meta["tables"]},
             phrases={name: PhraseTable(section(f"phrases/{name}", arrays)) for name in meta["phrases"]},
         )

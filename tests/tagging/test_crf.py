@@ -44,6 +44,7 @@ LEXICON = Lexicon(
     signals={"in": {"temporal": 0.2, "spatial": 0.6}, "until": {"temporal": 0.8}, "at": {"spatial": 0.5}},
     tables={"case": WordTable.build({"leeds": "title", "flood": "lower common", "in": "lower", "the": "lower"})},
     phrases={"places": PhraseTable.build({("york",): "city", ("new", "york"): "city big", ("hull",): "city"})},
+    stem_length=4,
 )
 
 
@@ -69,7 +70,8 @@ def random_posts(count):
 
 
 def marks_of(records):
-    return [[(i, f"length {len(token) % 3}") for i, token in enumerate(r["tokens"]) if i % 2] * 2 for r in records]
+    names = ["short", "long word", "=own"]
+    return [[(i, names[len(token) % 3]) for i, token in enumerate(r["tokens"]) if i % 2] * 2 for r in records]
 
 
 @pytest.fixture(scope="module")

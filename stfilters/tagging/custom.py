@@ -1,0 +1,77 @@
+"""A tagger from a user's own records, with all that the shipped taggers know of words."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from stfilters import packs
+from stfilters.errors import StfiltersError
+from stfilters.records import TEMPORAL_LABELS, Record
+from stfilters.tagging.lexicon import Lexicon
+from stfilters.tagging.model import Model
+from stfilters.tagging.training import Settings, train
+from stfilters.text.cluster_set import ClusterSet
+from stfilters.text.forms import placeholder
+from stfilters.text.word_table import WordTable
+
+_LEARNT_FROM = ("text", "lang", "tokens", "offsets", "clusters", "cluster_set")
+
+
+def train_tagger(
+    records: Iterable[Record],
+    settings: Settings | None = None,
+    labels: Collection[str] = (),
+    clusters: ClusterSet | None = None,
+) -> Model:
+    """Learn the spans with these `labels`, or all spans, from records that have been through `brown-featurize`.
+
+    A record with no `spans` field is unlabelled, not free of spans, and is left out.
+    """
+    examples = [
+        {field: record[field] for field in _LEARNT_FROM} | {"spans": record["spans"]}
+        for record in records
+        if record.get("spans") is not None
+    ]
+    found = {span["label"] for example in examples for span in example["spans"]}
+    if missing := set(labels) - found:
+        raise StfiltersError(f"no span has the label {min(missing)} (found: {', '.join(sorted(found)) or 'none'})")
+    wanted = set(labels) or found
+    for example in examples:
+        example["spans"] = [span for span in example["spans"] if span["label"] in wanted]
+    lexicon = _shipped_lexicon(_commonest(examples, "lang"), wanted)
+    return train(examples, replace(lexicon, clusters=clusters) if clusters else _with_own(examples, lexicon), settings)
+
+
+def _commonest(records: list[Record], field: str) -> str:
+    counts = Counter[str](record[field] or "" for record in records)
+    return max(counts, key=counts.__getitem__, default="")
+
+
+def _shipped_lexicon(lang: str, labels: set[str]) -> Lexicon:
+    """The language's clusters and signals, and the word lists of its own taggers for such labels."""
+    lexicon = Lexicon.for_language(lang)
+    for name, relevant in (
+        ("space", labels - TEMPORAL_LABELS),
+        ("timex", "TIMEX" in labels),
+        ("event", "EVENT" in labels),
+    ):
+        if relevant and (path := packs.shipped_model(lang, name)):
+            own = Model.load(path).lexicon
+            tables, phrases = {**own.tables, **lexicon.tables}, {**own.phrases, **lexicon.phrases}
+            lexicon = replace(lexicon, tables=tables, phrases=phrases, published=lexicon.published or own.published)
+    return lexicon
+
+
+def _with_own(records: list[Record], lexicon: Lexicon) -> Lexicon:
+    """If the records' clusters are not the shipped ones, keep as much of their set as they show."""
+    name = _commonest(records, "cluster_set")
+    if not name or (lexicon.clusters and lexicon.clusters.name == name):
+        return lexicon
+    paths = {
+        placeholder(token): path
+        for record in records
+        if record["cluster_set"] == name
+        for token, path in zip(record["tokens"], record["clusters"], strict=True)
+        if path
+    }
+    return replace(lexicon, clusters=ClusterSet(name, WordTable.build(paths)), partial=True)
