@@ -1,15 +1,15 @@
 """Score spans as TempEval-3 does (UzZaman et al. 2013): strict, by overlap, and by value."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from stfilters import packs
 from stfilters.errors import StfiltersError
-from stfilters.records import SPATIAL_LABELS, TEMPORAL_LABELS, Record, Span
+from stfilters.records import TAGGER_LABELS, Record, Span, span_order
 from stfilters.scoring.pairing import Pairing
 from stfilters.scoring.tally import Scoreboard, Scores, Tally
 
-_TAGGERS = {"tag-time": TEMPORAL_LABELS, "tag-space": SPATIAL_LABELS}
 _SPAN_FIELDS = {"start": int, "end": int, "label": str}
 
 
@@ -43,12 +43,12 @@ def score_spans(
     board = Scoreboard("strict", "overlap")
     written: set[str] = set()
     pairing = Pairing(gold, predicted)
-    for truth, guess in pairing.over_same_text():
+    for truth, guess in _without_untagged(pairing.over_same_text()):
         text = truth.get("text") or guess.get("text") or ""
         expected = _extents((s for s in checked_spans(truth) if not neutral(s)), text, merge)
         found = _extents(checked_spans(guess), text, merge)
         free = {i for s in checked_spans(truth) if neutral(s) for i in range(s["start"], s["end"])}
-        written.update(*(own for step, own in _TAGGERS.items() if step in (guess.get("steps") or ())))
+        written |= _tagged_labels(guess)
         for label in expected.keys() | found.keys():
             for measure, tally in _tallies(expected[label], found[label], free).items():
                 if measure != "value" or label in valued:
@@ -60,6 +60,27 @@ def score_spans(
     board.groups = {label: tallies for label, tallies in board.groups.items() if label in scored}
     unscored = {label: strict[label].predicted for label in sorted(strict.keys() - scored)}
     return {**board.scores("by_label"), "unscored_labels": unscored, "records": pairing.counts()}
+
+
+def _tagged_labels(record: Record) -> set[str]:
+    return {label for step, own in TAGGER_LABELS.items() if step in (record.get("steps") or ()) for label in own}
+
+
+def _without_untagged(pairs: Iterable[tuple[Record, Record]]) -> Iterator[tuple[Record, Record]]:
+    """Count as missed the gold spans that a tagger left in place because it has no model for their language."""
+    foreign = []
+    for truth, guess in pairs:
+        if _tagged_labels(guess) and guess.get("lang") not in packs.languages():
+            foreign.append((truth, guess))
+        else:
+            yield truth, guess
+    # If any differ, the tagger was given the user's own model.
+    untagged = all(_outline(truth) == _outline(guess) for truth, guess in foreign)
+    yield from ((truth, {} if untagged else guess) for truth, guess in foreign)
+
+
+def _outline(record: Record) -> set[object]:
+    return set(map(span_order, checked_spans(record)))
 
 
 def _default_labels(strict: dict[str, Tally], written: set[str]) -> set[str]:

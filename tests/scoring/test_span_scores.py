@@ -100,9 +100,14 @@ def test_gold_without_ids_pairs_by_text():
 
 def test_gold_spans_that_a_tagger_only_passed_through_earn_nothing():
     gold = [post(span("Sheffield"), span("New York"), span("Monday", "TIMEX"))]
-    tagged = post(span("Sheffield"), span("Monday", "TIMEX")) | {"steps": ["tokenize", "tag-space"]}
+    tagged = post(span("Sheffield"), span("Monday", "TIMEX")) | {"lang": "en", "steps": ["tokenize", "tag-space"]}
     scores = score_spans(gold, [tagged])
     assert (scores["strict"]["recall"], scores["unscored_labels"]) == (50, {"TIMEX": 1})
+
+
+def test_gold_spans_left_in_a_language_without_a_model_are_misses():
+    untagged = post(span("Sheffield")) | {"lang": "fi", "steps": ["tokenize", "tag-space"]}
+    assert score_spans([post(span("Sheffield"))], [untagged])["strict"]["recall"] == 0
 
 
 @pytest.mark.parametrize("spans", [[[0, 5, "LOCATION"]], [{"start": "0", "end": 5, "label": "X"}], "Quake"])
