@@ -24,7 +24,6 @@ setup(
     scripts=sorted(f"bin/{path.name}" for path in (HERE / "bin").iterdir() if path.is_file()),
     install_requires=[
         "click>=8.1",
-        "langid>=1.1.6",
         "marisa-trie>=1.2",
         "numpy>=1.26",
         "orjson>=3.10",
@@ -41,7 +40,7 @@ setup(
     extras_require={
         "test": ["hypothesis>=6.100", "pytest>=8"],
         "dev": ["build", "mypy~=2.5.0", "ruff~=0.17.8", "types-python-dateutil", "types-tqdm"],
-        "recipes": ["babel", "faker", "pyshp", "scipy", "spacy-lookups-data", "wordfreq"],
+        "recipes": ["babel", "faker", "langid==1.1.6", "pyshp", "scipy", "spacy-lookups-data", "wordfreq"],
     },
     classifiers=[
         "Environment :: Console",
