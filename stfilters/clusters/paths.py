@@ -1,5 +1,6 @@
 """Paths files, as Liang's `wcluster` writes them: `path<TAB>word<TAB>count`, one word a line."""
 
+import csv
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,7 +13,8 @@ from stfilters.errors import StfiltersError
 from stfilters.text.cluster_set import ClusterSet
 from stfilters.text.forms import placeholder
 
-_LINE = re.compile(r"([01]+)[\t ]+([^\t]+?)(?:[\t ]+(\d+))?")
+# The separator is whatever follows the path: a tab, or what a spreadsheet put in its place.
+_PATH = re.compile(r'"?[01]+"?([\t ,;])')
 _HEADING_LINES = 5
 
 
@@ -42,9 +44,9 @@ def read_paths(file: Path) -> list[Entry]:
     """The count may be missing. Blank lines and a heading are passed over."""
     entries: list[Entry] = []
     for number, line in enumerate(_lines(file), 1):
-        if match := _LINE.fullmatch(line):
-            entries.append(Entry(match[1], match[2], int(match[3] or 0)))
-        elif line and (entries or number > _HEADING_LINES):
+        if entry := _entry(line):
+            entries.append(entry)
+        elif line.strip(",;") and (entries or number > _HEADING_LINES or _PATH.match(line)):
             raise StfiltersError(
                 f"{file}: line {number}: expected a path of 0s and 1s, a word and a count, with tabs between them, "
                 f"but found {line[:60]!r}"
@@ -52,6 +54,21 @@ def read_paths(file: Path) -> list[Entry]:
     if not entries:
         raise StfiltersError(f"{file} holds no clusters; each line should be path<TAB>word<TAB>count")
     return entries
+
+
+def _entry(line: str) -> Entry | None:
+    if not (start := _PATH.match(line)):
+        return None
+    separator = start[1]
+    # In the standard form, a quotation mark is a word like any other.
+    quoted = separator in ",;" or line[0] == '"'
+    fields = next(csv.reader([line], delimiter=separator)) if quoted else line.split(separator)
+    match [field.strip() for field in fields if field.strip()]:
+        case [path, word]:
+            return Entry(path, word, 0)
+        case [path, word, count] if count.isdecimal():
+            return Entry(path, word, int(count))
+    return None
 
 
 def _lines(file: Path) -> Iterator[str]:

@@ -1,19 +1,35 @@
 """The `tokenize` stage."""
 
+from collections.abc import Iterable
+from functools import cached_property
+
 from stfilters.errors import BadRecord
 from stfilters.records import Record
+from stfilters.text.language import LanguageIdentifier
 from stfilters.text.tokens import tokenize
 
 
 class Tokenizer:
-    """Sets `tokens` and `offsets`. Tokens that a record already has are kept."""
+    """Sets `tokens` and `offsets`, and `lang` where it is missing. Tokens that a record already has are kept.
+
+    `languages` limits the codes that a record without `lang` can get.
+    """
 
     name = "tokenize"
 
+    def __init__(self, languages: Iterable[str] | None = None) -> None:
+        if languages is not None:
+            self._identify = LanguageIdentifier(languages)
+
+    @cached_property
+    def _identify(self) -> LanguageIdentifier:
+        return LanguageIdentifier()
+
     def __call__(self, records: list[Record]) -> list[Record]:
+        if unlabelled := [record for record in records if not record.get("lang")]:
+            for record, lang in zip(unlabelled, self._identify([r["text"] for r in unlabelled]), strict=True):
+                record["lang"] = lang
         for record in records:
-            if not record.get("lang"):
-                record["lang"] = "en"
             if record.get("tokens") is None:
                 record["tokens"], record["offsets"] = tokenize(record["text"], record["lang"])
             else:

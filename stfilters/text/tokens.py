@@ -16,7 +16,7 @@ from stfilters import packs
 
 # To `re`, a combining mark is no part of a word. These are the soft hyphen and the non-joiner, the accents of Latin
 # and Cyrillic, and the vowel signs of Hebrew, Arabic, the Indic scripts and Thai.
-_MARKS = (
+MARKS = (
     "\xad\u200c\u0300-\u036f\u0483-\u0489\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0971-\u0df3\u0e31-\u0e3a\u0e47-\u0e4e"
 )
 _LETTER = r"[^\W\d_]"
@@ -25,17 +25,18 @@ _APOSTROPHE = "['’`´]"
 _HYPHEN = "[-‐‑]"
 _SCHEME = "[Hh][Tt][Tt][Pp][Ss]?:/"
 # People glue a link to the word before it.
-_RUN = rf"(?:\w+(?={_SCHEME})|[\w{_MARKS}]+)"
+_RUN = rf"(?:\w+(?={_SCHEME})|[\w{MARKS}]+)"
 
 _URL_TAIL = r"(?:[-\w.~:/?#@!$&'*+,;=%|]*(?:[\w/=]|\([-\w.,%]*\)))*"
 _HOST = r"(?:[-A-Za-z0-9]{1,63}\.){1,4}"
-_DOMAINS = "com|org|net|edu|gov|info|biz|social|eu|uk|de|bg|ch|ca|au|nz|io|tv|fm"
-LINK = rf"(?:{_SCHEME}|[Ww]{{3}}\.(?=\w)){_URL_TAIL}"
-_BARE_LINK = rf"{_HOST}(?:[a-z]{{2,6}}/|(?i:{_DOMAINS})(?:/|\b))(?:(?<=/){_URL_TAIL})?"
+# Those that are also words count only in lower case.
+_DOMAINS = "(?i:com|org|net)|edu|gov|info|biz|social|eu|uk|de|bg|at|ch|ca|au|nz|io|tv|fm|pdf|jpg|png"
+_LINK = rf"(?:{_SCHEME}|[Ww]{{3}}\.(?=\w)){_URL_TAIL}"
+_BARE_LINK = rf"{_HOST}(?:[a-z]{{2,6}}/|(?:{_DOMAINS})(?:/|\b))(?:(?<=/){_URL_TAIL})?"
 _EMAIL = rf"[-\w.+]{{1,64}}@{_HOST}[A-Za-z]{{2,24}}\b"
 # Besides Twitter's handles, Mastodon's (@ana@example.social) and Bluesky's (@ana.bsky.social).
 _MENTION = rf"[@＠](?:\w{{1,64}}@{_HOST}[a-z]{{2,24}}\b|{_HOST}(?:{_DOMAINS})\b|{_RUN})"
-_HASHTAG = rf"[#＃]{_RUN}"
+_HASHTAG = rf"[#＃]{_RUN}(?:(?<=\d)\.\d+)?"
 _CASHTAG = r"\$[A-Z]{1,6}\b"
 
 _TIMESTAMP = r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z?)?(?!\d)|\d\d?-\d\d?-(?:\d\d){1,2}(?!\d)"
@@ -43,29 +44,35 @@ _TIMESTAMP = r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z?)?(?!\d)|\d\d?-
 _NUMBER = r"\d+(?:(?::\d+)+(?:\.\d+)?|(?:/\d+)+|(?:(?:\.|,(?!(?:19|20)\d\d\b))\d+)*)"
 _SIGNED_NUMBER = rf"(?<![^\s(])[-−+.]{_NUMBER}"
 # "13.5." anywhere, and "3." unless it ends the post.
-_DOTTED_ORDINAL = rf"(?:[012]?\d|3[01])\.(?:0?\d|1[012])\.(?![\d.])|\d\d?\.(?=\s+[^\W_]|{_LETTER}|\s?[-–/])"
-_INITIALS = rf"{_LETTER}(?:\.{_LETTER})+{_END}(?:\.(?!\.))?"
+_DOTTED_ORDINAL = rf"(?:[012]?\d|3[01])\.(?:0?\d|1[012])\.(?![\d.])|\d\d?\.(?=\s+[\w#@(„]|{_LETTER}|\s?[-–/,:)])"
+_INITIALS = rf"{_LETTER}(?:\.{_LETTER}[\u0300-\u036f]?)+{_END}(?:\.(?!\.))?"
 
-_PICTURES = "\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\ue000-\uf8ff\U0001f000-\U0001faff"
-# The joiner, the variation selectors, the keycap, and the tags that spell a region's flag.
-_MODIFIERS = "\u200d\ufe0e\ufe0f\u20e3\U000e0020-\U000e007f"
-_EMOJI = f"[{_PICTURES}][{_PICTURES}{_MODIFIERS}]*"
+_PICTURES = (
+    "\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\ue000-\uf8ff\U0001f000-\U0001faff\U000fe000-\U000fefff"
+)
+# The variation selectors, the keycap, the skin tones, and the tags that spell a region's flag.
+_MODIFIERS = "\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f"
+_EMOJI = f"[\U0001f1e6-\U0001f1ff]{{2}}|[{_PICTURES}](?:[{_MODIFIERS}]|\u200d[{_PICTURES}]?)*"
 _KEYCAP = "[0-9]\ufe0f?\u20e3"
 _EMOTICON = "|".join(
     [
         r"[:;=]['’]?[-^o]?(?:\)+|\(+(?!\w))",
-        r"[:;=]['’]?-?(?:D+|[PpOoSsLcx3*|\]\[\\]|/(?!/))(?!\w)",
-        r"(?<!\S)[(\[]-?[:;](?!\S)",
+        r"[:;=]['’]?-?(?:D+|[PpOoSsLcx*|\]\[\\]|/(?!/))(?!\.?\w)",
+        r"(?<!\S)(?:[(\[]-?[:;]|[:;]3)(?!\S)",
         r"</?3+(?![.,]?\d)",
-        r"[-^>*](?:_{1,20}|\.)[-^<*]",
+        r"[-^>*](?:_{1,20}|\.)[-^<*]|\^-\^|\*-\*",
         r"\\[om]/|¯\\_\(ツ\)_/¯",
     ]
 )
 _ARROW = r"[-=]{1,20}>+|<+[-=]+>*"
-_PUNCTUATION = r"[!?]+|\.+|…+|-+|\*+|<+|>+|/+|=+|~+|\^+|°[CF]\b"
+_MARKUP = r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,7});|</?[a-z]{1,10}/?>"
+_PUNCTUATION = r"[!?]+|\.+|…+|-+|\*+|<+|>+|/+|=+|~+|\^+|''|\[\[|\]\]|°[CF]\b"
 _ANY_OTHER = rf"\S[\u0300-\u036f{_MODIFIERS}]*"
-# Nine tokens in ten are plain words, tags or stops before a space. Listed letters match faster than `\w`.
-_PLAIN = r"[A-Za-zß-öø-ÿÄÖÜА-я]+(?=[ ,!?]|\Z)|[@#][A-Za-z0-9_]+(?=[ :]|\Z)|[.,:!?&-](?= |\Z)"
+
+# Listed letters match faster than `\w`. A word with any other letter only takes the longer way.
+_UPPER = "A-ZÀ-ÖØ-ÞА-Я"
+_LOWER = "a-zß-öø-ÿа-я\u0300-\u036f"
+_PLAIN_TAG_OR_STOP = r"[@#][A-Za-z0-9_]+(?=[ :]|\Z)|[.,:!?&-](?= |\Z)"
 
 Rules = dict[str, list[str]]
 
@@ -94,12 +101,19 @@ def _compiled(lang: str) -> tuple[re.Pattern[str], dict[str, int]]:
     rules: Rules = defaultdict(list)
     for kind, entries in packs.rows(lang, "tokens.tsv") + packs.rows(lang, "abbreviations.tsv"):
         rules[kind] += entries.split()
+    # Where hyphens join words, they also join one to a tag, a number or an abbreviation: "10-дневен", "зам.-кмет".
+    compound = "" if rules["hyphen-prefix"] else f"(?:{_HYPHEN}(?!{_SCHEME})(?={_LETTER}){_RUN})*"
+    plain_word = f"[{_UPPER}{_LOWER}][{_LOWER}]*" if rules["missing-space"] else f"[{_UPPER}{_LOWER}]+"
     alternatives = [
-        _PLAIN,
-        LINK,
-        rf"(?=\w)(?:{'|'.join(_word_alternatives(rules))})",
+        # A short cut for nine tokens in ten.
+        rf"{plain_word}(?=[ ,!?]|\Z)|{_PLAIN_TAG_OR_STOP}",
+        _LINK,
+        rf"{_one_of(rules['whole'])}(?:(?<=/)|{_END})",
+        rf"(?=\w)(?:{'|'.join(_word_alternatives(rules, compound))})",
         _one_of(rules["clitic"]) + _END,
-        *(_MENTION, _HASHTAG, _CASHTAG, _SIGNED_NUMBER, _EMOTICON, _ARROW, _PUNCTUATION, _EMOJI, _ANY_OTHER),
+        *(_MENTION, _HASHTAG + compound, _CASHTAG, _SIGNED_NUMBER, _MARKUP, _EMOTICON, _ARROW, _PUNCTUATION),
+        f"(?:{_EMOJI})+" if rules["emoji-runs"] else _EMOJI,
+        _ANY_OTHER,
     ]
     splits = {
         spelling(entry.replace("|", "")): entry.index("|")
@@ -109,42 +123,45 @@ def _compiled(lang: str) -> tuple[re.Pattern[str], dict[str, int]]:
     return re.compile(rf"(?:{'|'.join(alternatives)})\s*"), splits
 
 
-def _word_alternatives(rules: Rules) -> list[str]:
+def _word_alternatives(rules: Rules, compound: str) -> list[str]:
     """The tokens that start with a letter or a digit."""
     # Most clitics start at their apostrophe, but "n't" takes a letter from the word before it.
     early_clitic = _one_of(entry for entry in rules["clitic"] if entry[0].isalpha()) + _END
     abbreviation = rf"{_one_of(rules['always'])}\.|{_one_of(rules['before-number'])}\.(?=\s?\d)"
+    if rules["word-ending"]:
+        abbreviation += rf"|[-\w\u0300-\u036f]+{_one_of(rules['word-ending'])}\."
+    # One capital inside a word is a missing space ("inBerlin"). Several are a name's spelling.
+    first_of_two = f"[{_UPPER}]?[{_LOWER}]{{2,}}(?=[{_UPPER}][{_LOWER}]+{_END})(?!{_one_of(rules['word-tail'])}{_END})"
     return [
         rf"(?=[-\w+]{{1,64}}[.@]\w)(?:{_EMAIL}|{_BARE_LINK}|{_INITIALS})",
-        rf"{_one_of(rules['whole'])}(?:(?<!\w)|{_END})",
-        rf"(?=\d)(?:{_number(rules)})",
-        rf"(?=[\w\u0300-\u036f]{{1,8}}\.(?!\.))(?:{abbreviation})",
+        rf"(?=\d)(?:{_number(rules)}){compound}",
+        rf"(?=[-\w\u0300-\u036f]{{1,32}}\.(?!\.))(?:{abbreviation}){compound}",
         rf"{early_clitic}|\w{{1,8}}(?={early_clitic})",
+        *([first_of_two] if rules["missing-space"] else []),
         _word(rules),
     ]
 
 
 def _number(rules: Rules) -> str:
-    """An ending stays on its number, as in "21st" and "10-дневен". Other letters are a word: "6", "pm"."""
-    endings = [_one_of(rules["number-ending"]) + _END]
-    if not rules["hyphen-prefix"]:
-        endings.append(rf"{_HYPHEN}{_LETTER}[-\w{_MARKS}]*")
+    """An ending stays on its number, as in "21st". Other letters are a word: "6", "pm"."""
     ordinals = [_DOTTED_ORDINAL] if rules["ordinal-dot"] else []
-    return "|".join([_KEYCAP, _TIMESTAMP, *ordinals, f"{_NUMBER}(?:{'|'.join(endings)})?"])
+    return "|".join([_KEYCAP, _TIMESTAMP, *ordinals, f"{_NUMBER}(?:{_one_of(rules['number-ending'])}{_END})?"])
 
 
 def _word(rules: Rules) -> str:
     """Runs of letters and digits, and what joins them. A hyphen does, unless the pack lists the prefixes it follows."""
     joiners = [
         rf"(?!{_one_of(rules['clitic'])}{_END}){_APOSTROPHE}(?={_LETTER})",  # O'Brien
-        r"(?<![^\W\d_]{3})&(?=\w\w?\b)",  # AT&T
-        rf"\*+(?={_LETTER})",  # Bürger*innen
-        rf"(?<=\b{_LETTER}\d)[.,](?=\d)",  # M5.8
+        r"(?<![^\W\d_]{3})&(?=\w\w?\b(?!;))",  # AT&T
+        r"(?<=\b\w)\*+(?=\w\w)",  # f*ck
+        rf"(?={_one_of(rules['word-tail'])}{_END})\W+",  # Lehrer/-innen
+        r"(?<=\d)(?:[.:](?=\d)|,(?=\d\b))",  # M5.8
     ]
     if not rules["hyphen-prefix"]:
         joiners.append(rf"{_HYPHEN}(?=\w)")
     prefix = f"{_one_of(rules['hyphen-prefix'])}{_HYPHEN}(?={_LETTER})(?!{_SCHEME})"
-    return f"(?:{prefix})?{_RUN}(?:(?:{'|'.join(joiners)})(?!{_SCHEME}){_RUN})*"
+    open_hyphen = rf"{_HYPHEN}(?=\s?{_one_of(rules['after-open-hyphen'])}(?:(?<!\w)|\W))"
+    return f"(?:{prefix})?{_RUN}(?:(?:{'|'.join(joiners)})(?!{_SCHEME}){_RUN})*(?:{open_hyphen})?"
 
 
 def _one_of(entries: Iterable[str]) -> str:

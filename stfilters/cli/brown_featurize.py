@@ -1,0 +1,23 @@
+"""The `brown-featurize` command."""
+
+from pathlib import Path
+
+import click
+
+from stfilters.cli.filters import ReadableFile, filter_command
+from stfilters.clusters.stage import BrownFeaturizer
+from stfilters.records import Stage
+
+
+@filter_command
+@click.option(
+    "--clusters",
+    type=ReadableFile(),
+    help="A paths file (path, word and count on each line) for all languages.  [default: the language's own]",
+)
+def brown_featurize(clusters: Path | None) -> Stage:
+    """Add the Brown cluster of each token.
+
+    Example: tokenize dump.jsonl | brown-featurize | jq -c .clusters
+    """
+    return BrownFeaturizer(clusters)
