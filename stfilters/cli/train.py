@@ -31,4 +31,5 @@ def train(
     """
     path = run.model_path()
     settings = Settings(algorithm, iterations, c1, c2)
-    train_tagger(run.posts("brown-featurize"), settings, labels, clusters and open_clusters(clusters)).save(path)
+    kept = open_clusters(clusters) if clusters else None
+    train_tagger(run.posts("brown-featurize"), settings, labels, kept).save(path)

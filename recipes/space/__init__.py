@@ -1,0 +1,1 @@
+"""The place taggers, models/*/space.stf."""

@@ -1,0 +1,119 @@
+"""`tag-space` and `stfilters train`, on invented posts."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+import stfilters
+from stfilters.tagging.model import Model
+
+
+def places(text, lang="en"):
+    [record] = stfilters.annotate([{"text": text, "lang": lang}], steps=["tag-space"])
+    assert all(text[span["start"] : span["end"]] == span["text"] for span in record["spans"])
+    return [span["text"] if span["label"] == "LOCATION" else (span["text"],) for span in record["spans"]]
+
+
+def command(*arguments, records=()):
+    lines = "".join(json.dumps(record) + "\n" for record in records)
+    arguments = [sys.executable, "-m", "stfilters", *map(str, arguments)]
+    return subprocess.run(arguments, input=lines, capture_output=True, encoding="utf-8")
+
+
+def output(*arguments, records):
+    result = command(*arguments, records=records)
+    assert (result.returncode, result.stderr) == (0, "")
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+# A name in a tuple is a SPATIAL_ENTITY.
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Quake hit Sheffield yesterday", ["Sheffield"]),
+        ("Road closed in Bangor, Maine", ["Bangor", "Maine"]),
+        ("Thinking of everyone in #Nepal tonight", ["Nepal"]),
+        ("so cold in canada and FINLAND", ["canada", "FINLAND"]),
+        ("HUGE FIRE NEAR SAN DIEGO RIGHT NOW", ["SAN DIEGO"]),
+        ("Stuck at Manchester Airport again", [("Manchester Airport",)]),
+        ("The French team was reading on the bus", []),
+        ("", []),
+    ],
+)
+def test_english(text, expected):
+    assert places(text) == expected
+
+
+def test_a_language_without_a_pack_gets_no_spans():
+    assert places("Séisme à Paris", "fr") == []
+
+
+def test_only_spatial_spans_are_replaced():
+    given = [{"start": 0, "end": 3, "label": "PERSON"}, {"start": 4, "end": 6, "label": "LOCATION"}]
+    [record] = stfilters.annotate([{"text": "Ann is in Paris", "lang": "en", "spans": given}], steps=["tag-space"])
+    assert [(span["text"], span["label"]) for span in record["spans"]] == [("Ann", "PERSON"), ("Paris", "LOCATION")]
+
+
+def test_tagging_a_grounded_record_again_changes_nothing():
+    grounded = list(stfilters.annotate([{"text": "Quake hit Sheffield", "lang": "en"}]))
+    assert grounded[0]["spans"][-1]["place"]["country"] == "GB"
+    assert list(stfilters.annotate(grounded, steps=["tag-space"])) == grounded
+
+
+def test_other_spans_undo_grounding():
+    given = {"text": "Ann is in Paris", "lang": "en", "spans": [{"start": 0, "end": 3, "label": "LOCATION"}]}
+    [record] = stfilters.annotate(stfilters.annotate([given], steps=["ground"]), steps=["tag-space"])
+    assert "ground" not in record["steps"]
+    assert "location" not in record
+
+
+def ships(*names):
+    return [
+        {"text": f"we board {name} soon", "lang": "en", "spans": [{"start": 9, "end": 9 + len(name), "label": "SHIP"}]}
+        for name in names
+    ]
+
+
+@pytest.mark.parametrize("algorithm", ["lbfgs", "pa"])
+def test_a_trained_model_finds_the_users_own_label(tmp_path, algorithm):
+    model = tmp_path / "ships.stf"
+    output("train", "--algorithm", algorithm, "-o", model, records=ships("Aurora", "Sea Witch", "Petrel") * 5)
+    [record] = output("tag-space", "--model", model, records=[{"text": "we board Kestrel soon", "lang": "en"}])
+    assert record["spans"] == [{"start": 9, "end": 16, "text": "Kestrel", "label": "SHIP"}]
+
+
+def test_a_model_keeps_the_clusters_it_was_trained_with(tmp_path):
+    paths, model = tmp_path / "paths", tmp_path / "ships.stf"
+    paths.write_text("0101\taurora\t5\n0101\tkestrel\t2\n11\tsoon\t9\n")
+    featurized = output("brown-featurize", "--clusters", paths, records=ships("Aurora") * 5)
+    output("train", "-o", model, records=featurized)
+    kept = Model.load(model).lexicon.clusters
+    assert (kept.name, kept.path("Aurora"), kept.path("kestrel")) == (featurized[0]["cluster_set"], "0101", None)
+    output("train", "--clusters", paths, "-o", model, records=ships("Aurora") * 5)
+    assert Model.load(model).lexicon.clusters.path("Kestrel") == "0101"
+
+
+@pytest.mark.parametrize(
+    ("records", "options", "message"),
+    [
+        ([], [], "nothing to learn from"),
+        ([{"text": "no spans here"}], [], "nothing to learn from"),
+        (ships("Aurora"), ["--label", "BOAT"], "no span has the label BOAT (found: SHIP)"),
+    ],
+)
+def test_training_with_nothing_to_learn_is_refused(tmp_path, records, options, message):
+    result = command("train", *options, "-o", tmp_path / "model", records=records)
+    assert result.returncode == 1
+    assert message in result.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_damaged_model_is_named(tmp_path):
+    model = tmp_path / "ships.stf"
+    output("train", "-o", model, records=ships("Aurora"))
+    model.write_bytes(model.read_bytes()[:-100])
+    result = command("tag-space", "--model", model, records=[{"text": "x"}])
+    assert (result.returncode, result.stdout) == (1, "")
+    assert f"{model} is damaged or cut off" in result.stderr
