@@ -12,6 +12,7 @@ from recipes.corpora import fingerprint, held_out, read
 from stfilters.archive import Array
 from stfilters.places.evidence import Candidates, Term
 from stfilters.places.geodesy import distance_km
+from stfilters.places.posts import gist
 from stfilters.places.ranking import NEAR_KM, SHIPPED_RANKER, Ranker, Weights, beliefs
 from stfilters.places.stage import Grounder
 from stfilters.records import Record, Span
@@ -29,8 +30,8 @@ class Examples:
     def __init__(self, grounder: Grounder, records: list[Record]) -> None:
         posts, golds, weights = [], [], []
         for record in records:
-            post, mention_of_span = grounder.post(record, record["spans"])
-            linked = {m: span for m, span in zip(mention_of_span, record["spans"], strict=True) if "lat" in span}
+            post = grounder.post(gist(record, record["spans"]))
+            linked = {m: span for m, span in zip(post.mention_of_span, record["spans"], strict=True) if "lat" in span}
             posts.append(post)
             golds += [linked.get(mention, {}) for mention in range(len(post.mentions))]
             weights += [record["weight"] * (mention in linked) for mention in range(len(post.mentions))]

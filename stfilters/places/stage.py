@@ -10,10 +10,10 @@ from stfilters.places.entries import LEVELS
 from stfilters.places.evidence import Candidates
 from stfilters.places.gazetteer import Gazetteer, open_gazetteer
 from stfilters.places.matching import Matcher
-from stfilters.places.posts import Mention, Post, distinct_names
+from stfilters.places.posts import Gist, Post, gist, post
 from stfilters.places.ranking import Ranker
 from stfilters.places.towns import nearest_towns
-from stfilters.records import SPATIAL_LABELS, Record, Span
+from stfilters.records import SPATIAL_LABELS, Record
 
 Fields = dict[str, Any]
 
@@ -24,7 +24,7 @@ _TOWN_KM = 50
 
 
 class _Answer(NamedTuple):
-    places: list[Fields | None]  # one for each mention
+    places: list[Fields | None]  # one for each span
     location: Fields | None
 
 
@@ -34,7 +34,7 @@ class Grounder:
     name = "ground"
 
     def __init__(self) -> None:
-        self._answers: dict[Post, _Answer] = {}
+        self._answers: dict[Gist, _Answer] = {}
         self._fields = lru_cache(_CACHE_SIZE)(self._place_fields)
         self._candidates = lru_cache(_CACHE_SIZE)(lambda name, lang: self._matcher.candidates(name, lang))
 
@@ -51,40 +51,38 @@ class Grounder:
         return Ranker.load()
 
     def __call__(self, records: list[Record]) -> list[Record]:
+        if len(self._answers) > _CACHE_SIZE:
+            self._answers.clear()
         pending = []
         for record in records:
             record["location"] = None
-            if spans := [span for span in record.get("spans") or () if span["label"] in SPATIAL_LABELS]:
-                pending.append((record, spans, *self.post(record, spans)))
-        answers = self._answer([post for _, _, post, _ in pending])
-        for (record, spans, _, mention_of_span), (places, location) in zip(pending, answers, strict=True):
-            for span, mention in zip(spans, mention_of_span, strict=True):
-                place = places[mention]
+            if record.get("spans") and (spans := [span for span in record["spans"] if span["label"] in SPATIAL_LABELS]):
+                pending.append((record, spans, gist(record, spans)))
+        # Most posts need no ranking, for a stream repeats its names.
+        self._answer(list({key: None for _, _, key in pending if key not in self._answers}))
+        for record, spans, key in pending:
+            places, location = self._answers[key]
+            for span, place in zip(spans, places, strict=True):
                 span["place"] = place and place.copy()
             record["location"] = location and location.copy()
         self._locate_points([record for record in records if record.get("geo")])
         return records
 
-    def post(self, record: Record, spans: list[Span]) -> tuple[Post, list[int]]:
-        """What the ranker sees of a record, and which of its mentions each span is."""
-        lang = record["lang"]
-        names, mention_of_span = distinct_names(record["text"], spans)
-        mentions = [Mention(name, self._candidates(name, lang), qualifier) for name, qualifier in names]
-        return Post(lang, tuple(mentions)), mention_of_span
+    def post(self, key: Gist) -> Post:
+        return post(key, self._candidates)
 
-    def _answer(self, posts: list[Post]) -> list[_Answer]:
-        """Rank the posts that are unlike any before. Most are not: a stream repeats its names."""
-        if len(self._answers) > _CACHE_SIZE:
-            self._answers.clear()
-        if new := [post for post in dict.fromkeys(posts) if post not in self._answers]:
-            rows, confidences = self._ranker.choose(Candidates(self.gazetteer, new))
-            rows[confidences < MIN_CONFIDENCE] = -1
-            choices = zip(rows.tolist(), confidences.round(2).tolist(), strict=True)
-            for post in new:
-                chosen = [next(choices) for _ in post.mentions]
-                places = [{**self._fields(row), "confidence": sure} if row >= 0 else None for row, sure in chosen]
-                self._answers[post] = _Answer(places, self._mentioned([row for row, _ in chosen if row >= 0]))
-        return [self._answers[post] for post in posts]
+    def _answer(self, keys: list[Gist]) -> None:
+        if not keys:
+            return
+        posts = [self.post(key) for key in keys]
+        rows, confidences = self._ranker.choose(Candidates(self.gazetteer, posts))
+        rows[confidences < MIN_CONFIDENCE] = -1
+        choices = zip(rows.tolist(), confidences.round(2).tolist(), strict=True)
+        for key, (_, mentions, mention_of_span) in zip(keys, posts, strict=True):
+            chosen = [next(choices) for _ in mentions]
+            places = [{**self._fields(row), "confidence": sure} if row >= 0 else None for row, sure in chosen]
+            location = self._mentioned([row for row, _ in chosen if row >= 0])
+            self._answers[key] = _Answer([places[mention] for mention in mention_of_span], location)
 
     def _mentioned(self, rows: list[int]) -> Fields | None:
         """The place that lies in most of the mentioned ones; among those the finest kind, then the first."""
