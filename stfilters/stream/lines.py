@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 MAX_LINE = 64 << 20
-MAX_BATCH = 2048
+MAX_BATCH = 1024  # Larger batches are no faster: they fall out of the processor's cache.
 EXCERPT = 1000
 
 
