@@ -8,7 +8,7 @@ USER = "<user>"
 EMAIL = "<email>"
 LONGEST_WORD = 60
 
-_URL = re.compile(r"https?:|www\.|[\w.-]*\.[a-z]{2,6}/|[\w.-]+\.(?:com|org|net)$", re.IGNORECASE)
+_URL = re.compile(r"(?i:https?:|www\.|[\w.-]*\.[a-z]{2,6}/|[\w.-]+\.(?:com|org|net)$)|[\w.-]*[\w-]{2}\.[a-z]{2,6}$")
 _LONG_NUMBER = re.compile(r"(?:\D*\d){5}")
 _DIGIT = re.compile(r"\d")
 _ACCENT = re.compile("[\u0300-\u0305\u0307-\u036f]|(?<!и)\u0306")
@@ -23,8 +23,10 @@ def placeholder(token: str) -> str:
     if not token.isalpha():
         if _URL.match(token):
             return URL
-        if "@" in token and len(token) > 1:
-            return USER if token[0] == "@" else EMAIL
+        if len(token) > 1 and token[0] in "@＠":
+            return USER
+        if "@" in token[1:]:
+            return EMAIL
         if _LONG_NUMBER.match(token):
             token = _DIGIT.sub("0", token)
     return token if token.isascii() else unicodedata.normalize("NFC", token).replace("’", "'")
