@@ -74,6 +74,8 @@ def main(name: str | None = None) -> None:
             raise
         say(speaker, _explain(error))
         sys.exit(1)
+    finally:
+        gc.freeze()  # Spares the exit a last walk over every cache.
 
 
 def _tune_process() -> None:

@@ -20,7 +20,8 @@ def is_ours(record: Record) -> bool:
 
 def adopt(post: Record, options: Options) -> Record:
     """Give a post from outside the standard fields."""
-    _move_namesakes(post)
+    if not _OUR_NAMES.isdisjoint(post):
+        _move_namesakes(post)
     _set_standard_fields(post)
     post["steps"] = []
     return _checked(post, options)
@@ -74,10 +75,9 @@ _OUR_NAMES = frozenset(_OUR_MEANING)
 
 
 def _move_namesakes(record: Record) -> None:
-    if not _OUR_NAMES.isdisjoint(record):
-        for name, is_meant in _OUR_MEANING.items():
-            if name in record and not is_meant(record[name]):
-                _set_aside(record, name)
+    for name, is_meant in _OUR_MEANING.items():
+        if name in record and not is_meant(record[name]):
+            _set_aside(record, name)
 
 
 def _set_aside(record: Record, name: str) -> None:

@@ -66,12 +66,14 @@ class Processor:
         document = documents.parse(item)
         if document is None:
             found = []
-        elif not self._pipeline or is_error_record(document):
+        elif not self._pipeline:
             return [document]
-        elif posts.is_ours(document):
-            return [posts.resume(document, self._options)]
+        elif "steps" in document and posts.is_ours(document):
+            return [document if is_error_record(document) else posts.resume(document, self._options)]
+        elif (lifted := platforms.lift_posts(document)) is None:
+            return [posts.adopt(document, self._options)]
         else:
-            found = platforms.flat_posts(document)
+            found = lifted
         if len(found) != 1 and self._options.format == "jsonl":
             if found:
                 raise BadRecord(f"{len(found)} posts on one line; to read pages, leave out --format jsonl")

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from stfilters.errors import BadRecord
 
-_CANONICAL = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", re.ASCII)
+_from_iso = datetime.fromisoformat
 _ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:\.\d+)?)?)? ?(\S*)")
 _TWITTER = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d):(\d\d):(\d\d) (\S+) (\d{4})")
 # Fixed by the API (and RFC 2822), whatever the post's language.
@@ -18,16 +18,16 @@ _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d\d?)(?::?([0-5]\d))?", re.ASCII)
 
 def is_canonical(value: object) -> TypeGuard[str]:
     try:
-        return isinstance(value, str) and bool(_CANONICAL.fullmatch(value) and datetime.fromisoformat(value[:-1]))
+        return type(value) is str and value[4::3] == "--T::Z" and len(value) == 20 and bool(_from_iso(value[:-1]))
     except ValueError:
         return False
 
 
 def utc_timestamp(value: object, zone: str | None = None) -> str:
     """`value` as 2015-05-13T14:30:00Z. One that names no zone is in `zone`, or else in UTC."""
+    if is_canonical(value):
+        return value
     try:
-        if is_canonical(value):
-            return value
         return _moment(str(value).strip(), zone).astimezone(timezone.utc).isoformat()[:19] + "Z"
     except (ValueError, KeyError, OverflowError):
         raise BadRecord(f"cannot read the time {str(value)[:40]!r}; write it as 2015-05-13T14:30:00Z") from None

@@ -16,8 +16,8 @@ _READERS: list[tuple[frozenset[str], Callable[[Record], list[Record] | None]]] =
 _KEYS = frozenset().union(*(keys for keys, _ in _READERS))
 
 
-def flat_posts(document: Record) -> list[Record]:
-    """The posts in `document`: none in a notice, many in a page, and itself if it is flat already."""
+def lift_posts(document: Record) -> list[Record] | None:
+    """The posts in `document`: none in a notice, and many in a page. None if it is no platform's object."""
     if not _KEYS.isdisjoint(document):
         try:
             for keys, read in _READERS:
@@ -28,4 +28,4 @@ def flat_posts(document: Record) -> list[Record]:
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             platform = read.__module__.rpartition(".")[2]
             raise BadRecord(f"looks like a {platform} object, but a field is missing or odd ({error})") from None
-    return [document]
+    return None
