@@ -16,7 +16,7 @@ from stfilters.tagging.features import BIGRAM_WINDOWS, NEIGHBOURS, REACH, WINDOW
 from stfilters.tagging.model import Model
 from stfilters.tagging.phrases import find_sorted
 
-MOST_CACHED_TYPES = 70_000
+MOST_CACHED_TYPES = 100_000
 
 
 class Emissions:

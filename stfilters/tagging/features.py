@@ -52,6 +52,8 @@ def _shape(word: str) -> str:
             return "Xx"
     elif word[0] == "<" and word[-1] == ">":
         return word
+    elif word[0] == "#" and word[1:].isalpha() and (word.islower() or word.istitle()):
+        return "#x" if word.islower() else "#Xx"
     classes = ["X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else min(c, "\u2100") for c in word]
     return _RUN.sub(lambda run: run[1] or run[2], "".join(classes))[:8]
 
@@ -81,7 +83,8 @@ class Template:
 
 def _paths(clusters: ClusterSet, types: WordTypes) -> list[str | None]:
     get = clusters.table.get
-    return [get(word) or get(normal) for word, normal in zip(types.words, types.normals, strict=True)]
+    pairs = zip(types.words, types.normals, strict=True)
+    return [get(word) if word == normal else get(word) or get(normal) for word, normal in pairs]
 
 
 def _paths_or_given(clusters: ClusterSet, types: WordTypes) -> list[str | None]:

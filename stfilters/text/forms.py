@@ -21,13 +21,13 @@ def placeholder(token: str) -> str:
     """
     token = token[:LONGEST_WORD]
     if not token.isalpha():
-        if _URL.match(token):
-            return URL
         if len(token) > 1 and token[0] in "@＠":
             return USER
+        if ("." in token or ":" in token) and _URL.match(token):
+            return URL
         if "@" in token[1:]:
             return EMAIL
-        if _LONG_NUMBER.match(token):
+        if not token[1:].isalpha() and _LONG_NUMBER.match(token):
             token = _DIGIT.sub("0", token)
     return token if token.isascii() else unicodedata.normalize("NFC", token).replace("’", "'")
 
