@@ -38,7 +38,7 @@ setup(
         "zlib-ng>=0.5",
     ],
     extras_require={
-        "test": ["hypothesis>=6.100", "pytest>=8"],
+        "test": ["hypothesis>=6.100", "langid==1.1.6", "pytest>=8"],
         "dev": ["build", "mypy~=2.5.0", "ruff~=0.17.8", "types-python-dateutil", "types-tqdm"],
         "recipes": ["babel", "faker", "langid==1.1.6", "pyshp", "scipy", "spacy-lookups-data", "wordfreq"],
     },
