@@ -1,0 +1,238 @@
+"""The calendar logic: which period an expression means, said on a given day in a given tense."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from stfilters.temporal import periods
+from stfilters.temporal.expression import Expression
+from stfilters.temporal.periods import DAY, Period, containing, shifted
+from stfilters.temporal.tense import Tense
+
+_EPOCHS = {3: "decade", 2: "century", 1: "millennium"}
+# How far into a cycle of years the wanted month or date may lie ahead, in days, when no word says "last" or "next".
+# A verb's ending is only a hint ("road closed on 20 May" may be a notice), so it leaves some room.
+_YEAR_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 75, Tense.NONE: 200, Tense.FUTURE: 335}
+_MONTH_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 3, Tense.NONE: 18, Tense.FUTURE: 31}
+_WEEK_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 0, Tense.NONE: 3, Tense.FUTURE: 6}
+
+
+class Anchor(NamedTuple):
+    """What an expression is counted from."""
+
+    day: datetime | None
+    tense: Tense = Tense.NONE
+    narrated: bool = False  # the day is one that the text named, and the text goes on from there
+
+
+class _Unanchored(Exception):
+    """The expression is relative, and there is nothing to count from."""
+
+
+@lru_cache(maxsize=50_000)
+def locate(expression: Expression, anchor: Anchor) -> Period | None:
+    """The period meant, or None for an impossible date or a relative one with no day to count from."""
+    with suppress(_Unanchored, ValueError, OverflowError):
+        period = _date(expression, anchor)
+        return _time_within(period, expression) if expression.names_time and period.grain == "day" else period
+    return None
+
+
+def _today(anchor: Anchor) -> datetime:
+    if anchor.day is None:
+        raise _Unanchored
+    return anchor.day
+
+
+def _date(e: Expression, anchor: Anchor) -> Period:
+    if e.length and e.direction:
+        return _offset(e, anchor)
+    frame = _frame(e, anchor)
+    period = _named(e, frame, anchor) or frame or containing(_day_of_time(e, anchor), "day")
+    if e.nth:
+        return _nth_within(period, *e.nth)
+    return period
+
+
+def _offset(e: Expression, anchor: Anchor) -> Period:
+    """ "3 days ago", or "3 days before Easter"."""
+    assert e.length and e.direction
+    origin = e._replace(length=None, direction=None, weekday=None if e.anaphoric is None else e.weekday)
+    day = _date(origin, anchor).start if origin.names_date else _today(anchor)
+    for amount, unit in periods.whole_units(e.length):
+        day = shifted(day, e.direction * (amount or 0), unit)
+    if e.weekday and not origin.weekday:
+        return _weekday_of(containing(day, "week"), e.weekday)
+    # Weeks counted from a named day give a day; "two weeks ago" is not that exact.
+    exact = e.names_time or (unit == "week" and bool(e.anaphoric or origin.names_date))
+    return containing(day, "day" if exact or unit in ("hour", "minute", "second") else _COARSEST.get(unit, unit))
+
+
+_COARSEST = {"decade": "year", "century": "year", "millennium": "year"}
+
+
+def _frame(e: Expression, anchor: Anchor) -> Period | None:
+    """The year, epoch or stepped-to unit within which the rest of the expression lies."""
+    if e.year is not None:
+        return containing(datetime(e.year, 1, 1), "year")
+    if e.short_year is not None:
+        return containing(datetime(_full_year(e.short_year, anchor, ahead=20), 1, 1), "year")
+    if e.epoch is not None:
+        if e.epoch.startswith("XX"):
+            return containing(datetime(_full_year(int(e.epoch[2]) * 10, anchor, ahead=9), 1, 1), "decade")
+        return containing(datetime(int(e.epoch.ljust(4, "0")) or 1, 1, 1), _EPOCHS[len(e.epoch)])
+    if e.unit is not None:
+        return containing(shifted(_today(anchor), e.step or 0, e.unit), e.unit)
+    return None
+
+
+def _full_year(last_digits: int, anchor: Anchor, ahead: int) -> int:
+    latest = 2068 if anchor.day is None else anchor.day.year + ahead  # 2068 is POSIX's pivot
+    return latest - (latest - last_digits) % 100
+
+
+def _named(e: Expression, frame: Period | None, anchor: Anchor) -> Period | None:
+    """The period that a month, day, weekday or holiday names, in the frame or else around the anchor."""
+    if yearly := _yearly(e):
+        if frame:
+            return yearly(frame.start.year) if frame.grain != "day" or e.day else frame
+        return _choose_year(yearly, e, anchor)
+    if e.day is not None:
+        if frame and frame.grain == "month":
+            return containing(frame.start.replace(day=e.day), "day")
+        return _choose_month(e, anchor)
+    if e.weekday or e.weekend:
+        if frame and frame.grain == "week":
+            return _weekday_of(frame, e.weekday)
+        return frame or _choose_week(e, anchor)
+    return None
+
+
+def _yearly(e: Expression) -> Callable[[int], Period] | None:
+    """For a name that recurs each year, the function from a year to its period."""
+    month, day, name, rule = e.month, e.day, e.division, e.holiday
+    if month is not None:
+        return lambda year: containing(
+            datetime(year, month, 1 if day is None else day), "month" if day is None else "day"
+        )
+    if name:
+        return lambda year: periods.division(year, name)
+    if rule:
+        return lambda year: periods.holiday(year, rule)
+    return None
+
+
+def _existing(build: Callable[[int], Period], numbers: range) -> list[Period]:
+    found = []
+    for number in numbers:
+        with suppress(ValueError):
+            found.append(build(number))
+    if not found:
+        raise ValueError("no such date")
+    return found
+
+
+def _choose(candidates: list[Period], today: datetime, step: int | None, ahead: int) -> Period:
+    """Among successive periods: the one before or after today's, or the last that starts within `ahead` days."""
+    if step:
+        side = (
+            [p for p in candidates if p.end <= today][::-1] if step < 0 else [p for p in candidates if p.start > today]
+        )
+        if len(side) < abs(step):
+            raise ValueError("no such date")
+        return side[abs(step) - 1]
+    current = [p for p in candidates if p.start <= today < p.end]
+    return (current or [p for p in candidates if (p.start - today).days <= ahead] or candidates[:1])[-1]
+
+
+def _matching_weekday(candidates: list[Period], e: Expression) -> list[Period]:
+    return [p for p in candidates if p.start.isoweekday() == e.weekday] or candidates
+
+
+def _choose_year(yearly: Callable[[int], Period], e: Expression, anchor: Anchor) -> Period:
+    today = _today(anchor)
+    candidates = _matching_weekday(_existing(yearly, range(today.year - 2, today.year + 2)), e)
+    if anchor.narrated and not e.step:
+        # A story stays in its year, unless it has just crossed into the next.
+        turned = today.month >= 11 and candidates[-1].start.month <= 2 and e.division is None
+        return min(candidates, key=lambda p: abs(p.start.year - today.year - turned))
+    if e.step == 0 and e.division != "WI":
+        ahead = (datetime(today.year, 12, 31) - today).days + (90 if anchor.tense > Tense.LIKELY_PAST else 0)
+    else:
+        ahead = _YEAR_AHEAD[anchor.tense]
+    chosen = _choose(candidates, today, None if e.day else e.step, ahead)
+    if e.division and chosen.start <= today < chosen.end:  # In January, "this winter" goes by the new year.
+        return chosen._replace(value=f"{today.year}-{e.division}")
+    return chosen
+
+
+def _choose_month(e: Expression, anchor: Anchor) -> Period:
+    today = _today(anchor)
+
+    def monthly(offset: int) -> Period:
+        return containing(shifted(today, offset, "month").replace(day=e.day or 0), "day")
+
+    if anchor.narrated:
+        return monthly(0)
+    candidates = _matching_weekday(_existing(monthly, range(-2, 3)), e)
+    return _choose(candidates, today, e.step, _MONTH_AHEAD[anchor.tense])
+
+
+def _choose_week(e: Expression, anchor: Anchor) -> Period:
+    today = _today(anchor)
+    candidates = [_weekday_of(containing(today + 7 * n * DAY, "week"), e.weekday) for n in range(-2, 3)]
+    undecided = anchor.tense == Tense.NONE and (e.step == 0 or e.weekend or anchor.narrated)
+    ahead = _WEEK_AHEAD[Tense.FUTURE if undecided else anchor.tense]
+    return _choose(candidates, today, e.step, ahead)
+
+
+def _weekday_of(week: Period, weekday: int | None) -> Period:
+    return containing(week.start + (weekday - 1) * DAY, "day") if weekday else periods.weekend(week.start)
+
+
+def _nth_within(period: Period, nth: int, what: str | int) -> Period:
+    if isinstance(what, int):
+        found = containing(periods.nth_weekday(period, nth, what), "day")
+    elif what == "halfyear":
+        return periods.division(period.start.year, f"H{nth}") if period.grain == "year" else period
+    elif what == "weekend":
+        return periods.weekend(periods.nth_weekday(period, nth, 6))
+    elif what == "week":  # A week belongs to the month or year that has its Thursday (ISO 8601).
+        return containing(periods.nth_weekday(period, nth, 4), "week")
+    else:
+        found = containing(period.end - DAY if nth < 0 else shifted(period.start, nth - 1, what), what)
+    if not period.start <= found.start < period.end:
+        raise ValueError("no such date")
+    return found
+
+
+def _day_of_time(e: Expression, anchor: Anchor) -> datetime:
+    """The day of a time that names none: "last night" and "the next morning" step by days."""
+    return _today(anchor) + (e.step or 0) * DAY
+
+
+def clock_hour(e: Expression) -> int:
+    """The hour on the 24-hour clock, from what "pm" or "in the evening" says of it."""
+    hour = e.hour or 0
+    if e.meridiem:
+        return hour % 12 + 12 * (e.meridiem == "pm") if hour <= 12 else hour
+    if e.part == "NI":
+        return hour + 12 if 6 <= hour <= 12 else hour
+    return hour + 12 if hour < 12 and (e.part in ("AF", "EV") or (e.part == "MI" and hour < 5)) else hour
+
+
+def _time_within(day: Period, e: Expression) -> Period:
+    start = day.start - DAY if e.eve else day.start
+    if e.hour is None:
+        return periods.part_of_day(start, e.part or "DT")
+    hour, minute = clock_hour(e), e.minute or 0
+    if e.part == "NI" and hour < 6 and (e.eve or (e.names_date and e.day is None) or e.step is not None):
+        start += DAY  # "last night at 2" is today
+    if hour == 24:
+        moment = start + DAY + timedelta(minutes=minute)
+        period = containing(moment, "minute")
+        return period if minute else period._replace(value=f"{start.isoformat()[:10]}T24:00")
+    moment = start.replace(hour=hour, minute=minute, second=e.second or 0)
+    return containing(moment, "minute" if e.second is None else "second")

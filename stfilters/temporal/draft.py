@@ -1,0 +1,114 @@
+"""An expression while it is being read: which fields go together, and what they mean once all are known."""
+
+from stfilters.temporal.atoms import Atom
+from stfilters.temporal.expression import CLOCK_UNITS, NAME_FIELDS, Expression
+from stfilters.temporal.grammar import Fields
+
+# Fields that say nothing without others.
+AUXILIARY = frozenset({
+    "mod", "step", "direction", "tentative", "anaphoric", "every", "times", "era", "eve", "zone", "meridiem", "rank",
+})  # fmt: skip
+_NAMES = frozenset(NAME_FIELDS)
+_SIZES = ("second", "minute", "hour", "day", "week", "month", "quarter", "year", "decade", "century", "millennium")
+_RIVALS = (
+    {"year", "short_year", "epoch"}, {"epoch", "month", "division", "holiday"}, {"day", "division", "holiday"},
+    {"weekend", "weekday"}, {"weekend", "day"}, {"weekend", "hour"}, {"division", "hour"}, {"division", "part"},
+)  # fmt: skip
+# What can be named within a unit that is stepped to: "Friday next week", "May last year".
+_WITHIN = {
+    "day": {"weekday"},
+    "week": {"weekday", "weekend", "nth"},
+    "month": {"day", "nth"},
+    "year": {"month", "day", "division", "holiday", "nth"},
+}
+_AMOUNTS = ("number", "a", "few", "fraction")
+_PARTS = ("START", "MID", "END")
+
+
+class Draft:
+    def __init__(self) -> None:
+        self.fields: Fields = {}
+        self.atoms: list[Atom] = []
+
+    def merged(self, new: Fields) -> Fields | None:
+        """The fields of both, or None if the new ones begin another expression."""
+        have = self.fields
+        if not have:
+            return new
+        if {"number", "ref"} & (have.keys() | new.keys()):
+            return None
+        if "length" in have:
+            return self._after_length(new)
+        if "length" in new:
+            return None
+        if last := self._last_of(new):
+            return last
+        if "direction" in new:  # "the morning after"
+            follows = new.keys() == {"direction", "anaphoric"} and have.keys() <= {"part", "weekday", "mod"}
+            return have | {"step": new["direction"], "anaphoric": True} if follows else None
+        if "eve" in new or "eve" in have:
+            return have | new if _NAMES.isdisjoint(have) or "eve" in have else None
+        both = have.keys() | new.keys()
+        named = _NAMES & both
+        if "unit" in both and not named <= _WITHIN.get(have.get("unit") or new["unit"], set()):
+            return None
+        if any(len(rivals & both) > 1 for rivals in _RIVALS):
+            return None
+        if "hour" in both and named and not {"day", "weekday", "holiday", "unit"} & both:
+            return None
+        if (have.keys() & new.keys()) - {"mod", "anaphoric", "every"}:
+            return None
+        return new | have
+
+    def _after_length(self, new: Fields) -> Fields | None:
+        have = self.fields
+        amount, unit = have["length"][-1]
+        if "length" in new:  # "1 hour 30 minutes"
+            smaller = new["length"][0][1]
+            descends = unit in _SIZES and smaller in _SIZES[: _SIZES.index(unit)]
+            counted = amount is not None and new["length"][0][0] is not None and self._is_counted()
+            return have | {"length": have["length"] + new["length"]} if descends and counted and len(new) == 1 else None
+        if "direction" in new:  # "3 days ago", "3 days before Easter"
+            return have | new | {"tentative": None} if "step" not in have and "every" not in have else None
+        if "every" in have or ("direction" in have and new.keys() <= {"part", "hour", "minute", "meridiem"}):
+            return have | new if unit not in CLOCK_UNITS and have.keys().isdisjoint(new) else None
+        if amount == 1 and not self._is_counted() and unit not in CLOCK_UNITS and (_NAMES | {"unit"}) & new.keys():
+            return {key: value for key, value in have.items() if key != "length"} | new  # "the week of 4 May"
+        return None
+
+    def _last_of(self, new: Fields) -> Fields | None:
+        """Read "the last week of May" and "the last Friday of the year", where "last" does not step back."""
+        have, first = self.fields, self.atoms[0]
+        container = ({"month", "year"} & new.keys() or new.get("unit") in ("month", "year")) and "day" not in new
+        what = have.get("weekday") or have.get("unit") or (have.get("weekend") and "weekend")
+        if first.kind == "step" and first.value == -1 and container and what and what != "year":
+            return new | {"nth": (-1, what)}
+        return None
+
+    def _is_counted(self) -> bool:
+        return any(atom.kind in _AMOUNTS for atom in self.atoms)
+
+    def finish(self, definite: bool) -> Expression:
+        """Settle what depends on the whole expression. `definite` says that it has the definite article."""
+        fields = dict(self.fields)
+        length = fields.get("length")
+        offset = length and not fields.get("every") and "step" not in fields
+        if not offset or (fields.get("tentative") and (definite or not self._is_counted())):
+            fields.update(direction=None, tentative=None)
+        if length and self._is_current_unit(fields, definite):
+            fields.update(length=None, unit=length[0][1], step=fields.get("step", 0))
+        if "nth" in fields and (_NAMES | {"unit"}) & fields.keys() == {"nth"}:  # "the first day", of who knows what
+            what = fields.pop("nth")[1]
+            fields |= {"weekday": what} if isinstance(what, int) else {"length": ((1, what),)}
+        if fields.get("rank") and definite and fields["number"] <= 31:
+            fields.update(day=fields["number"], number=None, rank=None)
+        if fields.get("mod") not in (*_PARTS, "APPROX", None) and length is None:
+            fields["mod"] = "APPROX"
+        return Expression(**fields)
+
+    def _is_current_unit(self, fields: Fields, definite: bool) -> bool:
+        """Whether this is a date, as "the end of the month" is, and not a length like "the whole month"."""
+        (amount, unit), *others = fields["length"]
+        if others or amount != 1 or unit in CLOCK_UNITS or fields.get("direction") or fields.get("every"):
+            return False
+        return not self._is_counted() and (definite or fields.get("mod") in _PARTS or "anaphoric" in fields)

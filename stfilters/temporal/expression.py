@@ -1,0 +1,76 @@
+"""What a time expression says, before it is tied to any date."""
+
+from typing import NamedTuple
+
+Length = tuple[tuple[float | None, str], ...]  # (amount, unit) pairs; the amount of "a few days" is None
+CLOCK_UNITS = ("second", "minute", "hour")
+
+
+class Expression(NamedTuple):
+    """The fields that the words gave. "Next Friday at 8 pm" sets step, weekday, hour, minute and meridiem."""
+
+    # A name in the calendar
+    year: int | None = None
+    short_year: int | None = None
+    epoch: str | None = None  # a decade "199" or "XX9", a century "19", a millennium "1"
+    era: str | None = None  # "BC" or "AD"
+    division: str | None = None  # of a year: a season "SU", a quarter "Q3", a half "H1"
+    month: int | None = None
+    day: int | None = None
+    weekday: int | None = None  # Monday is 1
+    weekend: bool | None = None
+    holiday: str | None = None
+    nth: tuple[int, str | int] | None = None  # the nth unit or weekday of a period; -1 is the last
+
+    # A time of day
+    part: str | None = None
+    eve: bool | None = None  # the night that leads up to the day
+    hour: int | None = None
+    minute: int | None = None
+    second: int | None = None
+    meridiem: str | None = None
+    zone: str | None = None
+
+    # A move from the present
+    step: int | None = None  # last -1, this 0, next 1
+    unit: str | None = None  # what is stepped through; without it, the named weekday, month or holiday
+    length: Length | None = None
+    direction: int | None = None  # turns the length into an offset: ago -1, from now 1
+    tentative: bool | None = None  # "in two hours" is an offset, unless something was done in two hours
+    anaphoric: bool | None = None  # moves from the date named before, not from the present
+
+    every: bool | None = None
+    times: int | None = None
+    mod: str | None = None
+    ref: str | None = None  # PAST_REF, PRESENT_REF or FUTURE_REF
+    number: float | None = None  # alone, as the "10" of "10 to 12 May": the other end tells what it counts
+    rank: bool | None = None  # that number is an ordinal
+
+    @property
+    def names_date(self) -> bool:
+        """Whether anything is said about which day, week, month or year is meant."""
+        return self.names_date_itself or self.direction is not None
+
+    @property
+    def names_date_itself(self) -> bool:
+        """Whether a date is named, apart from any offset."""
+        return self[: len(_NO_NAME)] != _NO_NAME or self.unit is not None
+
+    @property
+    def is_vague(self) -> bool:
+        """Whether this is an offset of no stated size: "a few days ago"."""
+        return self.direction is not None and self.length is not None and self.length[0][0] is None
+
+    @property
+    def names_time(self) -> bool:
+        """Whether a time or a part of the day is given."""
+        return self.hour is not None or self.part is not None
+
+    @property
+    def is_duration(self) -> bool:
+        """Whether this is a length of time, and no offset."""
+        return self.length is not None and self.direction is None and not self.every
+
+
+NAME_FIELDS = Expression._fields[: Expression._fields.index("nth") + 1]
+_NO_NAME = (None,) * len(NAME_FIELDS)

@@ -1,0 +1,88 @@
+"""The time expressions of one text, read and completed from their neighbours, but not yet tied to a date."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from itertools import pairwise
+
+from stfilters.records import Record, Span
+from stfilters.temporal import ranges
+from stfilters.temporal.expression import Expression
+from stfilters.temporal.phrases import read_phrase
+from stfilters.temporal.tense import SENTENCE_ENDS, Tense, follows_superlative, tense_around
+from stfilters.temporal.vocabulary import vocabulary
+
+_NEAR = 12  # tokens between a time of day and the date that it lies on
+
+
+@dataclass(slots=True)
+class Mention:
+    """An expression in its text: code points start to end, tokens first to last (both ends exclusive)."""
+
+    start: int
+    end: int
+    first: int
+    last: int
+    expression: Expression
+    tense: Tense = Tense.NONE
+    continues: bool = False  # it is the far end of a range that the mention before it opens
+
+
+def find_mentions(record: Record, spans: list[Span], month_first: bool) -> list[Mention]:
+    """Read the tagger's spans. A span that holds both ends of a range gives two mentions, an unreadable one none."""
+    text, tokens, offsets, lang = record["text"], record["tokens"], record["offsets"], record["lang"]
+    words = vocabulary(lang)
+    mentions = []
+    for span in spans:
+        start, end = span["start"], span["end"]
+        first = bisect_left(offsets, start)
+        lead = tokens[first - 1].lower() if first else ""
+        readings = read_phrase(text[start:end], lead if lead in words.leads else "", lang, month_first)
+        for reading in readings:
+            a = start if reading is readings[0] else start + reading.start
+            b = end if reading is readings[-1] else start + reading.end
+            mentions.append(Mention(a, b, bisect_left(offsets, a), bisect_left(offsets, b), reading.expression))
+    for mention in mentions:
+        _read_context(mention, tokens, lang)
+    if len(mentions) > 1:
+        _join_ranges(mentions, text, lang)
+        _place_times(mentions, tokens)
+    return mentions
+
+
+def _read_context(mention: Mention, tokens: list[str], lang: str) -> None:
+    expression = mention.expression
+    if expression.unit or expression.year or expression.ref or (expression.length and not expression.tentative):
+        return
+    mention.tense = tense_around(tokens, mention.first, mention.last, lang)
+    if expression.tentative and (mention.tense < Tense.NONE or follows_superlative(tokens, mention.first, lang)):
+        mention.expression = expression._replace(direction=None, tentative=None)
+
+
+def _join_ranges(mentions: list[Mention], text: str, lang: str) -> None:
+    connectors = vocabulary(lang).connectors
+    pairs = [
+        (left, right, connector)
+        for left, right in pairwise(mentions)
+        if (connector := connectors.get(text[left.end : right.start].strip().lower()))
+    ]
+    # Backwards, so that the month of "3, 4 and 5 May" reaches the first item; then forwards for "May 3, 4 and 5".
+    for left, right, connector in (*reversed(pairs), *pairs):
+        left.expression, right.expression = ranges.share(left.expression, right.expression)
+        right.continues = connector in ("to", "until")
+
+
+def _place_times(mentions: list[Mention], tokens: list[str]) -> None:
+    """Put each bare time of day on the nearest day that its sentence names."""
+    for at, mention in enumerate(mentions):
+        if not ranges.lacks_day(mention.expression):
+            continue
+        options = []
+        for other in mentions[max(0, at - 3) : at + 4]:
+            gap = (other.last, mention.first) if other.start < mention.start else (mention.last, other.first)
+            distance = gap[1] - gap[0]
+            near = distance <= _NEAR and SENTENCE_ENDS.isdisjoint(tokens[gap[0] : gap[1]])
+            if near and other is not mention and ranges.gives_day(other.expression):
+                options.append((distance, other.start, other))
+        if options:
+            date = min(options, key=lambda option: option[:2])[2]
+            mention.expression, mention.tense = ranges.on_day_of(mention.expression, date.expression), date.tense

@@ -1,0 +1,132 @@
+"""Reading one phrase: the grammar's rules are run over its atoms, and their fields gathered into expressions."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from stfilters.temporal.atoms import CONNECTORS, PREPOSITIONS, Atom
+from stfilters.temporal.draft import AUXILIARY, Draft
+from stfilters.temporal.expression import Expression
+from stfilters.temporal.grammar import RULES, Fields
+from stfilters.temporal.vocabulary import vocabulary
+
+LONGEST_PHRASE = 120
+_LONGEST_RULE = max(map(len, RULES))
+_SILENT = frozenset({"the", "of", "more", "comma", "joint", "unknown"})
+_BREAKS = (PREPOSITIONS | CONNECTORS | {"idiom", "measure", "ahead"}) - {"of"}
+# Words that qualify what follows them.
+_PREFIXES = frozenset({"step", "then", "mod", "every", "eve", "before", "after", "ahead", "in", "link", "times"})
+_STEPPED = frozenset({"number", "few", "unit", "units", "weekday", "season"})
+_STEPS = {"PAST_REF": -1, "PRESENT_REF": 0, "FUTURE_REF": 1}
+
+
+class Reading(NamedTuple):
+    """One expression, and where it stands in its phrase."""
+
+    start: int
+    end: int
+    expression: Expression
+
+
+@lru_cache(maxsize=50_000)
+def read_phrase(phrase: str, lead: str, lang: str, month_first: bool) -> tuple[Reading, ...]:
+    """Read a span's text together with the word that leads up to it, since "at 8" and "on the 8th" differ."""
+    shift = len(lead) + 1
+    readings = parse(vocabulary(lang).atoms(f"{lead} {phrase[:LONGEST_PHRASE]}"), month_first)
+    return tuple(Reading(max(0, start - shift), end - shift, e) for start, end, e in readings if end > shift)
+
+
+def parse(atoms: list[Atom], month_first: bool = False) -> list[Reading]:
+    """The expressions that the atoms hold: usually one, but "10-12 May" has two."""
+    drafts = [Draft()]
+    for fields, taken, connector in _constituents(_spoken(atoms, month_first)):
+        draft = drafts[-1]
+        joins = connector is None or (connector == "and" and "length" in fields)  # "two years and nine months"
+        if not joins or (merged := draft.merged(fields)) is None:
+            draft, merged = Draft(), fields
+            drafts.append(draft)
+        draft.fields = merged
+        draft.atoms += taken
+    articles = {atom.end for atom in atoms if "the" in (atom.kind, atom.value)}
+    return [_reading(draft, articles) for draft in drafts if not AUXILIARY.issuperset(draft.fields)]
+
+
+def _spoken(atoms: list[Atom], month_first: bool) -> list[Atom]:
+    """The atoms that rules look at, with two doubts settled: the order of a date's figures, and "past" as a step."""
+    spoken = [atom for atom in atoms if atom.kind not in _SILENT]
+    for at, (atom, following) in enumerate(pairwise([*spoken, None])):
+        assert atom
+        if atom.kind == "ref" and atom.weak and following and following.kind in _STEPPED:
+            spoken[at] = atom._replace(kind="step", value=_STEPS[atom.value], weak=False)
+        elif atom.kind == "figures":
+            first, second, *year = atom.value
+            if first <= 12 and (second > 12 or (month_first and "." not in atom.digits)):
+                spoken[at] = atom._replace(value=(second, first, *year))
+    return spoken
+
+
+def _constituents(atoms: list[Atom]) -> Iterator[tuple[Fields, list[Atom], str | None]]:
+    """The fields and atoms of each rule that applies, joined by its prefixes, and the break before it, if any."""
+    prefix: Fields = {}
+    held: list[Atom] = []
+    connector = None
+    at = 0
+    while at < len(atoms):
+        length, fields = _longest_rule(atoms, at)
+        taken = atoms[at : at + length]
+        at += length
+        if taken[0].kind in _BREAKS and not (held and taken[0].kind == "link" and fields):
+            prefix, held, connector = {}, [], taken[0].kind
+        if taken[-1].kind in _PREFIXES and AUXILIARY.issuperset(fields):
+            prefix |= fields
+            held += taken if fields else []
+        elif fields:
+            if not _qualifies(prefix, fields):
+                prefix, held = {}, []
+            yield prefix | fields, held + taken, connector
+            prefix, held, connector = {}, [], None
+
+
+def _qualifies(prefix: Fields, fields: Fields) -> bool:
+    """Whether the words before belong to these: not so in "at least now" or "that 2015"."""
+    if "ref" in fields or ("step" in prefix and {"step", "year", "number", "hour"} & fields.keys()):
+        return False
+    return "length" in fields or prefix.get("mod") in (None, "START", "MID", "END", "APPROX") or "hour" in fields
+
+
+def _longest_rule(atoms: list[Atom], at: int) -> tuple[int, Fields]:
+    """How many atoms the longest rule that applies here takes, and the fields that it sets."""
+    kinds = tuple(atom.kind for atom in atoms[at : at + _LONGEST_RULE + 1])
+    for length in range(len(kinds), 0, -1):
+        rules = RULES.get(kinds[:length])
+        if rules and not _splits_number(kinds[:length], kinds[length] if length < len(kinds) else ""):
+            for rule in rules:
+                if (fields := rule(*atoms[at : at + length])) is not None:
+                    return length, {key: value for key, value in fields.items() if value is not None}
+    return 1, {}
+
+
+def _splits_number(kinds: tuple[str, ...], following: str) -> bool:
+    """Whether a pattern ends in a number that belongs to the next word, as in "May 8 pm" and "Friday 2 hours"."""
+    if len(kinds) < 2 or kinds[-1] not in ("number", "ordinal"):
+        return False
+    if kinds[-1] == "ordinal":
+        return kinds[0] == "on" and following in ("unit", "units", "weekday", "fraction")
+    if following in ("meridiem", "oclock", "zone"):
+        return kinds[-2] in ("month", "weekday", "unit", "units")
+    if following == "month":
+        return kinds[-2] in ("oclock", "at", "before", "after", "unit", "units")
+    return following in ("unit", "units", "s") or (kinds[0] == "at" and following in _CLOCK_WORDS)
+
+
+_CLOCK_WORDS = ("past", "short", "before", "after", "clock", "part")
+
+
+def _reading(draft: Draft, articles: set[int]) -> Reading:
+    content = [atom for atom in draft.atoms if atom.kind not in PREPOSITIONS]
+    expression = draft.finish(definite=any(atom.start - 1 in articles for atom in content))
+    if expression.direction is None:
+        content = [atom for atom in content if atom.kind != "ahead"]
+        content = content[content[0].kind in ("before", "after") :]
+    return Reading(content[0].start, content[-1].end, expression)

@@ -1,0 +1,85 @@
+"""What neighbouring expressions take from each other: the ends of a range, and a time from the date beside it."""
+
+from stfilters.temporal.expression import NAME_FIELDS, Expression
+
+_DATE_FIELDS = (*NAME_FIELDS, "step", "unit", "length", "direction", "anaphoric", "every")
+
+
+def _counting_like(bare: Expression, other: Expression) -> Expression:
+    """Give a number that stands alone the role of the other end's number."""
+    number = bare.number
+    assert number is not None
+    bare = bare._replace(number=None, rank=None)
+    if other.length:
+        return other._replace(length=((number, other.length[0][1]),), mod=bare.mod)
+    if isinstance(number, int):
+        if other.hour is not None and number <= 24:
+            return bare._replace(hour=number, minute=0)
+        if other.day and number <= 31:
+            return bare._replace(day=number)
+        if other.year and other.era:
+            return bare._replace(year=number)
+        if other.year and 0 < (number - other.year) % 100 <= 30 and number < 100:  # "1912/13"
+            return bare._replace(year=other.year + (number - other.year) % 100)
+        if other.epoch and len(other.epoch) == 2 and 1 <= number <= 30:
+            return bare._replace(epoch=f"{number - 1:02}")
+    return bare._replace(number=number)
+
+
+def _filled(expression: Expression, other: Expression, *fields: str) -> Expression:
+    return expression._replace(**{name: getattr(other, name) for name in fields if getattr(expression, name) is None})
+
+
+def share(left: Expression, right: Expression) -> tuple[Expression, Expression]:
+    """Complete both ends of a range or list: "10 to 12 May 2015", "8-10 pm", "two or three weeks"."""
+    if left.number is not None and right.number is None:
+        left = _counting_like(left, right)
+    elif right.number is not None and left.number is None and not left.length:
+        right = _counting_like(right, left)
+    if left.hour is not None and right.hour is not None:
+        left, right = _share_clock(left, right)
+    if right.month and left.day and not left.month and left.unit is None:
+        left = left._replace(month=right.month if left.day <= (right.day or 31) else (right.month - 2) % 12 + 1)
+    if right.year and not left.year and left.unit is None and (left.month or left.division):
+        left = left._replace(year=right.year - ((left.month or 0) > (right.month or 12)))
+    if right.era and (left.year or left.epoch):
+        left = _filled(left, right, "era")
+    if left.every and right.weekday:
+        right = _filled(right, left, "every")
+    return left, right
+
+
+def _share_clock(left: Expression, right: Expression) -> tuple[Expression, Expression]:
+    assert left.hour is not None and right.hour is not None
+    crosses_twelve = left.hour % 12 > right.hour % 12
+    office_hours = 0 < right.hour < left.hour <= 12 and not (right.meridiem or right.part)
+    other_half = {"am": "pm", "pm": "am"}
+    if right.meridiem and not left.meridiem and left.hour <= 12:
+        left = left._replace(meridiem=other_half[right.meridiem] if crosses_twelve else right.meridiem)
+    elif left.meridiem and not right.meridiem and right.hour <= 12:
+        right = right._replace(meridiem=other_half[left.meridiem] if crosses_twelve else left.meridiem)
+    elif right.part and not crosses_twelve:
+        left = _filled(left, right, "part")
+    elif office_hours:
+        right = right._replace(meridiem="pm")  # "from 9 to 5"
+    return _filled(left, right, "zone"), _filled(right, left, "zone")
+
+
+def lacks_day(expression: Expression) -> bool:
+    """Whether this is a time of day with nothing to say which day."""
+    return expression.names_time and not (expression.names_date or expression.every) and expression.step is None
+
+
+def gives_day(expression: Expression) -> bool:
+    """Whether this names one day, which a time of day nearby can lie on."""
+    if expression.length:
+        return expression.length[-1][1] == "day" and not expression.is_duration
+    named = expression.day or expression.weekday or expression.holiday or expression.unit == "day"
+    return bool(named) or (expression.part is not None and expression.step is not None)
+
+
+def on_day_of(time: Expression, date: Expression) -> Expression:
+    """The time of day, on the other expression's day: "tonight at 8" is 20:00."""
+    if time.hour is not None and date.hour is None:
+        time = _filled(time, date, "part", "eve")
+    return _filled(time, date, *_DATE_FIELDS)

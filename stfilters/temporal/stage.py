@@ -1,0 +1,107 @@
+"""The `tag-time` stage."""
+
+from datetime import datetime, timezone, tzinfo
+from functools import cache
+from pathlib import Path
+
+from stfilters import packs
+from stfilters.errors import StfiltersError
+from stfilters.records import TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order
+from stfilters.tagging.model import Model
+from stfilters.tagging.tagger import Tagger
+from stfilters.temporal import zones
+from stfilters.temporal.event_classes import classify
+from stfilters.temporal.extents import ExtentTagger
+from stfilters.temporal.normaliser import normalise
+
+
+@cache
+def _shipped_timex(lang: str) -> ExtentTagger | None:
+    path = packs.shipped_model(lang, "timex")
+    return ExtentTagger(Model.load(path), lang) if path else None
+
+
+@cache
+def _shipped_event(lang: str) -> Tagger | None:
+    path = packs.shipped_model(lang, "event")
+    return Tagger(Model.load(path)) if path else None
+
+
+class TimeTagger:
+    """Adds TIMEX spans with their values, and EVENT spans.
+
+    `model` takes the place of the language's own for the labels that it finds. `timezone` is the author's zone, and
+    `reference_time` the time of writing, for records that do not say.
+    """
+
+    name = "tag-time"
+
+    def __init__(
+        self,
+        model: Model | Path | str | None = None,
+        timezone: str | None = None,
+        reference_time: datetime | str | None = None,
+    ) -> None:
+        self._given = None
+        self._given_labels: set[str] = set()
+        if model is not None:
+            self._given = Tagger(model if isinstance(model, Model) else Model.load(Path(model)))
+            self._given_labels = self._given.model.labels & TEMPORAL_LABELS
+            if not self._given_labels:
+                raise StfiltersError("this model finds neither TIMEX nor EVENT spans; give it to tag-space")
+        self._zone = None if timezone is None else zones.parse_zone(timezone)
+        self._reference = zones.parse_moment(reference_time) if isinstance(reference_time, str) else reference_time
+
+    def __call__(self, records: list[Record]) -> list[Record]:
+        for lang, group in by_language(records).items():
+            extents, events = self._find(group, lang)
+            if extents is None and events is None:
+                for record in group:
+                    record.setdefault("spans", [])
+                continue
+            for at, record in enumerate(group):
+                spans = classify(events[at], lang) if events else []
+                if extents and extents[at]:
+                    zone = self._author_zone(record)
+                    timexes = normalise(record, extents[at], self._written_at(record, zone), zone)
+                    spans = sorted(timexes + _outside(spans, timexes), key=span_order)
+                replace_spans(record, TEMPORAL_LABELS, spans)
+        return records
+
+    def _find(self, records: list[Record], lang: str) -> list[list[list[Span]] | None]:
+        """Each record's TIMEX spans, then each record's EVENT spans; None where no model looks for them."""
+        given = self._given.tag(records) if self._given else []
+        found: list[list[list[Span]] | None] = []
+        for label, shipped in (("TIMEX", _shipped_timex), ("EVENT", _shipped_event)):
+            if label in self._given_labels:
+                found.append([[span for span in spans if span["label"] == label] for spans in given])
+            else:
+                tagger = shipped(lang)
+                found.append(tagger.tag(records) if tagger else None)
+        return found
+
+    def _author_zone(self, record: Record) -> tzinfo | None:
+        own = zones.zone_named(name) if isinstance(name := record.get("timezone"), str) else None
+        if own and record.get("timezone_source") != "profile":
+            return own
+        geo = record.get("geo")
+        found = self._zone or (geo and zones.zone_at(geo["lat"], geo["lon"])) or own
+        if found or not (usual := packs.setting(record["lang"], "timezone")):
+            return found or None
+        return zones.zone_named(usual)
+
+    def _written_at(self, record: Record, zone: tzinfo | None) -> datetime | None:
+        """In UTC. A retweet's words are as old as the original's, and a reference time with no offset is local."""
+        if stamp := record.get("written_at") or record.get("created_at"):
+            # Years 1 and 9999 are what databases write for "unknown".
+            return datetime.fromisoformat(stamp[:19]) if "1000" < stamp < "3000" else None
+        if self._reference is None:
+            return None
+        moment = self._reference.replace(tzinfo=self._reference.tzinfo or zone or timezone.utc, microsecond=0)
+        return moment.astimezone(timezone.utc).replace(tzinfo=None)
+
+
+def _outside(events: list[Span], timexes: list[Span]) -> list[Span]:
+    """The events that are no part of a time expression, as the "fall" of "last fall" is."""
+    taken = {at for timex in timexes for at in range(timex["start"], timex["end"])} if events else ()
+    return [event for event in events if event["start"] not in taken]

@@ -1,0 +1,69 @@
+"""Whether the words around a time expression speak of the past or of the future (lang/xx/tense.tsv)."""
+
+import re
+from enum import IntEnum
+from functools import cache, lru_cache
+
+from stfilters import packs
+
+_REACH = 25  # tokens
+SENTENCE_ENDS = frozenset({".", "!", "?", "|", ";", "!!", "!!!"})
+
+
+class Tense(IntEnum):
+    """LIKELY_PAST comes from a verb's form alone, which a participle may share."""
+
+    PAST = -2
+    LIKELY_PAST = -1
+    NONE = 0
+    FUTURE = 1
+
+
+@cache
+def _cues(lang: str) -> tuple[dict[str, str], list[tuple[re.Pattern[str], str]]]:
+    words, patterns = {}, []
+    for cue, entries in packs.rows(lang, "tense.tsv"):
+        for entry in entries.split(", "):
+            if "*" in entry:
+                patterns.append((re.compile(entry.replace("*", r"\w{2,}")), cue))
+            else:
+                words[entry] = cue
+    return words, patterns
+
+
+@lru_cache(maxsize=50_000)
+def _cue(token: str, lang: str) -> str:
+    words, patterns = _cues(lang)
+    word = token.lower().replace("’", "'")
+    if word in SENTENCE_ENDS:
+        return "end"
+    return words.get(word) or next((cue for pattern, cue in patterns if pattern.fullmatch(word)), "")
+
+
+def tense_around(tokens: list[str], first: int, last: int, lang: str) -> Tense:
+    """The tense of tokens[first:last]: that of the nearest cue before them in their sentence, else behind them."""
+    if first and (lead := _cue(tokens[first - 1], lang)) in ("since", "until"):
+        if lead == "since":
+            return Tense.PAST
+        return Tense.NONE if _nearest(tokens[max(0, first - _REACH) : first][::-1], lang) == "past" else Tense.FUTURE
+    cue = _nearest(tokens[max(0, first - _REACH) : first][::-1], lang) or _nearest(tokens[last : last + _REACH], lang)
+    return {"past": Tense.PAST, "past?": Tense.LIKELY_PAST, "future": Tense.FUTURE}.get(cue, Tense.NONE)
+
+
+def _nearest(tokens: list[str], lang: str) -> str:
+    """The first cue. A verb that only looks past gives way to an auxiliary just beyond it: "will be closed"."""
+    for at, token in enumerate(tokens):
+        cue = _cue(token, lang)
+        if cue == "end":
+            break
+        if cue == "past?":
+            beyond = [_cue(other, lang) for other in tokens[at + 1 : at + 4]]
+            return "future" if "future" in beyond else "present" if "present" in beyond else cue
+        if cue in ("past", "future"):
+            return cue
+    return ""
+
+
+def follows_superlative(tokens: list[str], first: int, lang: str) -> bool:
+    """Whether the span ends a phrase such as "the worst flood in 20 years", which looks back and names no date."""
+    return any(_cue(token, lang) == "superlative" for token in tokens[max(0, first - 8) : first])

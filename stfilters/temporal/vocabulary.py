@@ -1,0 +1,199 @@
+"""From words to atoms, the units of meaning that are the same in every language.
+
+The words are in lang/xx/time.tsv and numbers.tsv; docs/time-words.md describes the format and the kinds of atom.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import product
+from typing import Any, NamedTuple
+
+from stfilters import packs
+from stfilters.errors import StfiltersError
+from stfilters.temporal.atoms import CARRIERS, CONNECTORS, KINDS, PREPOSITIONS, Atom
+from stfilters.temporal.numerals import NUMERAL, join_numbers, read_numeral
+
+_PIECE = re.compile(rf"(?P<numeral>{NUMERAL})|[^\W\d_]+|[^\s'’#\u0300-\u036f]")
+_CHOICES = re.compile(r"\{(.*?)\}")
+_MONTH_AND_DAY = re.compile(r"[^\W\d]{3}-\d\d?$")  # "Nov-02", before "-1990"
+_DASHES = "-–—"
+_LONGEST_COMPOUND = 40
+# Kinds of word that can be part of a compound such as "Freitagabend", "zweitägig" or "#lastnight".
+_COMPOUNDING = frozenset({
+    "number", "scale", "ordinal", "and", "few", "unit", "units", "weekday", "month", "season", "part", "holiday",
+    "mod", "step", "day", "clock", "joint", "fraction",
+})  # fmt: skip
+
+
+class _Sense(NamedTuple):
+    """One meaning of a word. With `after`, it holds only behind an atom of one of those kinds."""
+
+    meanings: tuple[tuple[str, Any], ...]
+    weak: bool
+    after: frozenset[str]
+
+
+class Vocabulary:
+    """The time and number words of one language."""
+
+    def __init__(self, lang: str) -> None:
+        self.lang = lang
+        self.decimal_comma = packs.setting(lang, "decimal_sign") == ","
+        self._senses: dict[tuple[str, ...], list[_Sense]] = {}
+        self._longest: dict[str, int] = {}
+        for table in ("numbers.tsv", "time.tsv"):
+            for row in spellings(packs.rows(lang, table)):
+                self._add(table, *row)
+        self._roles = {word: "w" for key in self._senses for word in key}
+        for key, senses in self._senses.items():
+            if any(kind in CARRIERS for sense in senses for kind, _ in sense.meanings):
+                self._roles[max(key, key=len)] = "T"
+        self._parts = {
+            key[0]: senses[-1]
+            for key, senses in self._senses.items()
+            if len(key) == 1 and senses[-1].meanings[0][0] in _COMPOUNDING
+        }
+        singles = {" ".join(key): senses[-1].meanings[0][0] for key, senses in self._senses.items()}
+        self.leads = frozenset(word for word, kind in singles.items() if kind in PREPOSITIONS or kind == "the")
+        self.connectors = {word: kind for word, kind in singles.items() if kind in CONNECTORS or kind == "comma"}
+        self.connectors |= dict.fromkeys(_DASHES, "to")
+        self._heads = frozenset(word[:3] for word in self._parts)
+
+    def _add(self, table: str, meaning: str, words: list[str], after: str) -> None:
+        meanings = tuple(_meaning(atom) for atom in meaning.split())
+        if not words or not meanings or any(kind not in KINDS for kind, _ in meanings):
+            raise StfiltersError(
+                f"lang/{self.lang}/{table}: cannot read the row {meaning!r}; write known meanings, a tab, and the words"
+            )
+        senses = {weak: _Sense(meanings, weak, frozenset(after.split())) for weak in (False, True)}
+        for word in words:
+            key = (word,) if word.isalpha() else tuple(piece for piece, _, _ in _pieces(word.rstrip("?")))
+            known = self._senses.setdefault(key, [])
+            known.insert(0 if after else len(known), senses[word.endswith("?")])
+            self._longest[key[0]] = max(len(key), self._longest.get(key[0], 1))
+
+    def role(self, token: str) -> str:
+        """ "T" if the token can carry a time expression, "w" if it can stand in or beside one, else "-"."""
+        word = token.lower()
+        if word.isalpha():
+            return self._roles.get(word) or ("T" if self._compound(word) else "-")
+        roles = {
+            "T" if piece[0].isdecimal() else self.role(piece) if piece.isalpha() else self._roles.get(piece, "-")
+            for piece, _, _ in _pieces(token)
+        }
+        return "-" if "-" in roles else "T" if "T" in roles else "w"
+
+    def atoms(self, phrase: str) -> list[Atom]:
+        """The phrase's meanings in order. A word that the pack lacks is an atom of the kind "unknown"."""
+        pieces = _pieces(phrase)
+        atoms: list[Atom] = []
+        at = 0
+        while at < len(pieces):
+            text, start, end = pieces[at]
+            if found := self._longest_entry(pieces, at, atoms):
+                length, sense = found
+                at += length - 1
+                end = pieces[at][2]
+                end += phrase[end - 2 : end + 1 : 2] == ".."  # the last stop of "a.m."
+                atoms += [Atom(*meaning, start, end, "", sense.weak) for meaning in sense.meanings]
+            elif text[0].isdecimal():
+                atoms += read_numeral(phrase, start, end, self.decimal_comma)
+            elif parts := self._compound(text):
+                for word in parts:
+                    sense = self._sense((word,), atoms) or self._parts[word]
+                    atoms += [Atom(*meaning, start, end) for meaning in sense.meanings]
+            else:
+                atoms.append(Atom("unknown", None, start, end, text))
+            at += 1
+        return join_numbers(atoms, phrase, dotted_ordinals=packs.setting(self.lang, "ordinal_sign") == ".")
+
+    def _longest_entry(
+        self, pieces: list[tuple[str, int, int]], at: int, before: list[Atom]
+    ) -> tuple[int, _Sense] | None:
+        for length in range(min(self._longest.get(pieces[at][0], 0), len(pieces) - at), 0, -1):
+            if length > 1 and pieces[at][0].isdecimal() and pieces[at][2] < pieces[at + 1][1]:
+                break  # "2day" is a word, and "2 day" is not.
+            if sense := self._sense(tuple(piece[0] for piece in pieces[at : at + length]), before):
+                return length, sense
+        return None
+
+    def _sense(self, key: tuple[str, ...], before: list[Atom]) -> _Sense | None:
+        """A sense that asks for the atom before it comes ahead of the word's plain one."""
+        previous = before[-1].kind if before else ""
+        return next((sense for sense in self._senses.get(key, ()) if not sense.after or previous in sense.after), None)
+
+    def _compound(self, word: str, first: bool = True) -> list[str] | None:
+        if len(word) > _LONGEST_COMPOUND or (first and word[:3] not in self._heads):
+            return None
+        for cut in range(len(word), 0, -1):
+            sense = self._parts.get(word[:cut])
+            joint = sense is not None and sense.meanings[0][0] == "joint"
+            # Abbreviations turn up inside unrelated words: "fri" + "end", "mar" + "ten".
+            if sense is None or (
+                first if joint else cut < (3 if sense.meanings[0][0] in ("number", "unit", "and", "ordinal") else 4)
+            ):
+                continue
+            if cut == len(word):
+                return None if joint else [word]
+            if rest := self._compound(word[cut:], first=False):
+                return rest if joint else [word[:cut], *rest]
+        return None
+
+
+def spellings(rows: list[list[str]]) -> Iterator[tuple[str, list[str], str]]:
+    """Each row with its words spelt out: "tag{|e}" is "tag" and "tage". A row "{name}" names a choice for later."""
+    named: dict[str, str] = {}
+    for row in rows:
+        meaning, entries, after = [*row, "", ""][:3]
+        if meaning.startswith("{"):
+            named[meaning.strip("{}")] = entries
+            continue
+        words: list[str] = []
+        for entry in filter(None, entries.strip().lower().split(", ")):
+            parts = enumerate(_CHOICES.split(entry))
+            words += map("".join, product(*(named.get(p, p).split("|") if i % 2 else [p] for i, p in parts)))
+        yield meaning, words, after
+
+
+def _meaning(written: str) -> tuple[str, Any]:
+    kind, _, value = written.partition(":")
+    if kind in ("zone", "clock", "holiday") or not value[-1:].isdigit() or value[0].isalpha():
+        return kind, value or None
+    return kind, float(value) if "." in value else int(value)
+
+
+def _pieces(phrase: str) -> list[tuple[str, int, int]]:
+    """Numerals, words and signs, with their offsets. Full stops go, and so do hyphens that only join two words."""
+    pieces: list[tuple[str, int, int]] = []
+    for match in _PIECE.finditer(phrase):
+        text, start, end = match[0].lower(), match.start(), match.end()
+        if text in _DASHES:
+            left, right = phrase[start - 1 : start], phrase[end : end + 1]
+            between_digits = (left + right).isdecimal() and not _MONTH_AND_DAY.search(phrase, max(0, start - 6), start)
+            if left.isalnum() and right.isalnum() and not between_digits:
+                continue
+            text = "-"
+        if pieces and unicodedata.combining(phrase[start - 1]) and text.isalpha():
+            start = pieces.pop()[1]
+        if unicodedata.combining(phrase[end : end + 1] or " "):
+            end += 1
+        if end - start > len(text):
+            text = unicodedata.normalize("NFC", phrase[start:end].lower())
+        if text != ".":
+            pieces.append((text, start, end))
+    return pieces
+
+
+@cache
+def vocabulary(lang: str) -> Vocabulary:
+    """The language's vocabulary, read once."""
+    return Vocabulary(lang)
+
+
+@lru_cache(maxsize=20_000)
+def read_number(phrase: str, lang: str) -> float | None:
+    """The value of a cardinal number in words or digits, such as "twenty-four"; None for anything else."""
+    atoms = vocabulary(lang).atoms(phrase)
+    return atoms[0].value if len(atoms) == 1 and atoms[0].kind == "number" else None

@@ -1,0 +1,104 @@
+"""Invented posts, written on Wednesday 13 May 2015 at 14:30. Each time expression stands as [text=value mod]."""
+
+import pytest
+
+EXAMPLES = {
+    "dates": """
+        Filed on [May 5, 2014=2014-05-05] and again on [3rd June 2015=2015-06-03]
+        Logged [21-Oct-13=2013-10-21], first seen [Jan-04-1991=1991-01-04]
+        Report of [2014-08-30=2014-08-30] is out
+        Built in [May '09=2009-05]
+        It opens on the [twenty-first of June=2015-06-21]
+        Worst flood since [1974=1974]
+        Sales fell in [the third quarter of 2014=2014-Q3]
+        A song from [the early 1980s=198 START]
+        A bridge from [the 19th century=18]
+        Work began in [the second week of March=2015-W11]
+        We meet on [the last Friday of May=2015-05-29]
+        Rent is due on [the last day of next month=2015-06-30]
+    """,
+    "impossible dates": """
+        Signed on [April 31, 2015=null]
+        Signed on [Feb 30=null]
+    """,
+    "tense": """
+        The dam broke on [28th April=2015-04-28]
+        The dam will reopen on [28th February=2016-02-28]
+        We were there on [Friday=2015-05-08]
+        We will be there on [Monday=2015-05-18]
+        The school will be closed on [Monday=2015-05-18]
+        No power since [Thursday=2015-05-07]
+        It happened in [June=2014-06]
+        Shut until [January=2016-01]
+    """,
+    "counted from today": """
+        🌊 Rain [today=2015-05-13], and more rain [today=2015-05-13]
+        See you [2moro=2015-05-14] or [tonite=2015-05-13TNI]
+        Crews arrive [tomorrow evening=2015-05-14TEV]
+        It began [the day before yesterday=2015-05-11]
+        Storms [this weekend=2015-W20-WE] and [next week=2015-W21]
+        Come on [Friday next week=2015-05-22]
+        Done by [the end of the month=2015-05 END]
+        We met [last Easter=2015-04-05]
+        Home for [next Thanksgiving=2015-11-26]
+        Evacuate [now=PRESENT_REF]
+    """,
+    "offsets": """
+        Quake [6 min ago=2015-05-13T14:24]
+        Posted [30m ago=2015-05-13T14:00]
+        It rained [three days ago=2015-05-10]
+        We left [a few years ago=PAST_REF]
+        The ferry leaves in [two hours=2015-05-13T16:30]
+        It was done in [two hours=PT2H]
+        The worst storm in [20 years=P20Y]
+    """,
+    "the clock": """
+        Felt at [1:49 PM=2015-05-13T13:49]
+        Update [2019-12-16 20:34:02=2019-12-16T20:34:02]
+        Landfall at [1400 GMT=2015-05-13T14:00]
+        Doors open at [half past six=2015-05-13T06:30]
+        Vigil [tonight=2015-05-13TNI] at [8=2015-05-13T20:00]
+        Woke [last night=2015-05-12TNI] at [2am=2015-05-13T02:00]
+    """,
+    "ranges": """
+        Line closed on [22 May=2015-05-22] from [09:00=2015-05-22T09:00] to [16:00=2015-05-22T16:00]
+        Open from [10=2015-06-10] to [12 June=2015-06-12]
+        Open [8=2015-05-13T20:00]-[10pm=2015-05-13T22:00]
+        Curfew [22:00=2015-05-13T22:00] to [02:00=2015-05-14T02:00]
+        It was shut from [28 December=2014-12-28] to [3 January=2015-01-03]
+    """,
+    "lengths and sets": """
+        It shook for [45 seconds=PT45S]
+        We waited [an hour and a half=PT1H30M]
+        Gone for [more than two weeks=P2W MORE_THAN]
+        Drills [every Monday=XXXX-WXX-1] at [5pm=XXXX-WXX-1T17:00]
+        Water comes [twice a day=P1D]
+    """,
+    "dates named earlier": """
+        On [3 May 2011=2011-05-03] it began. On [5 May=2011-05-05] it ended. [Two days later=2011-05-07] they left.
+        It began on [April 2=2015-04-02]. [The next day=2015-04-03] it was over.
+    """,
+    "no time at all": """
+        They may want a boat, can you lend one?
+        Students march on parliament
+        We sat in the sun
+        Good morning everyone
+        M6.1 quake at 38° 12′N, depth 12 km, event id 4102014
+        Won 3-1 at home
+        Tickets cost $2015 each
+        Over 2000 people evacuated
+        A 12-year-old girl was rescued
+    """,
+}
+
+
+@pytest.mark.parametrize(
+    "example", [line.strip() for group in EXAMPLES.values() for line in group.strip().splitlines()]
+)
+def test_english(marked, example):
+    assert marked(example) == example
+
+
+def test_types(timexes):
+    spans = timexes("Shut on Friday at 5pm for two hours, as it is every week")
+    assert [span["type"] for span in spans] == ["DATE", "TIME", "DURATION", "SET"]
