@@ -24,10 +24,19 @@ def parse(document: bytes) -> Record | None:
         value = _parse_leniently(document)
     if type(value) is not dict:
         raise BadRecord('not a JSON object; a post looks like {"text": "..."}')
-    if type(value.get("id")) is float:
-        # orjson rounds integers beyond 64 bits. Read the digits again, as they stand.
-        value["id"] = json.loads(decode(document), parse_int=str, parse_float=str, strict=False)["id"]
+    if float in map(type, value.values()):
+        _restore_digits(value, document)
     return value
+
+
+def _restore_digits(record: Record, document: bytes) -> None:
+    """orjson rounds an integer beyond 64 bits to a float. Such a field, or an id, becomes the string written."""
+    names = [name for name, value in record.items() if type(value) is float and (name == "id" or abs(value) >= 2**63)]
+    if names:
+        written = json.loads(decode(document), parse_int=str, parse_float=str, strict=False)
+        for name in written.keys() & names:
+            if name == "id" or written[name].lstrip("-").isdigit():
+                record[name] = written[name]
 
 
 def decode(content: bytes) -> str:

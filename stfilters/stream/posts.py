@@ -118,7 +118,7 @@ def _set_standard_fields(record: Record) -> None:
         _set_aside(record, "id")
     if lang is None and record.get("lang") != "und":
         _set_aside(record, "lang")
-    if geo is None and record.get("geo") is not None:
+    if record.get("geo") is not None and (geo is None or len(record["geo"]) > len(geo)):
         _set_aside(record, "geo")
     record["id"] = identity or fields.content_id(text, created_at)
     record["lang"], record["created_at"], record["geo"] = lang, created_at, geo

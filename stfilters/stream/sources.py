@@ -5,12 +5,20 @@ import select
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from importlib import import_module
 from typing import IO, cast
 
 from stfilters.errors import StfiltersError
 
 STDIN = "-"
 BLOCK_SIZE = 1 << 20
+
+_DECOMPRESSORS = {
+    b"\x1f\x8b": "gzip",
+    b"BZh": "bz2",
+    b"\xfd7zXZ": "lzma",
+    b"\x28\xb5\x2f\xfd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
+}
 
 
 def read_blocks(name: str) -> Iterator[bytes]:
@@ -58,12 +66,16 @@ def _open(name: str) -> io.BufferedReader:
     return file
 
 
-def _uncompressed(file: io.BufferedReader) -> io.BufferedReader:
-    if file.peek(1).startswith(b"{"):  # The usual case is spared the import.
-        return file
-    from xopen import xopen
-
-    return cast(io.BufferedReader, xopen(file, "rb", threads=0))
+def _uncompressed(file: io.BufferedReader) -> io.BufferedIOBase:
+    """Python's own decompressors, since xopen's faster ones drop what they hold when an archive is cut off."""
+    start = file.peek(6)
+    for magic, module in _DECOMPRESSORS.items():
+        if start.startswith(magic):
+            library = import_module(module)
+            # Large public dumps are made with `zstd --long=31`.
+            settings = {"options": {library.DecompressionParameter.window_log_max: 31}} if "zstd" in module else {}
+            return cast(io.BufferedIOBase, library.open(file, **settings))
+    return file
 
 
 def _has_more(file: IO[bytes]) -> bool:

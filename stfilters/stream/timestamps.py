@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from stfilters.errors import BadRecord
 
 _from_iso = datetime.fromisoformat
+_EPOCH = re.compile(r"(?:\d{9,10}|\d{12,13}|\d{15,16}|\d{18,19})(?:\.\d+)?")
 _ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:\.\d+)?)?)? ?(\S*)")
 _TWITTER = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d):(\d\d):(\d\d) (\S+) (\d{4})")
 # Fixed by the API (and RFC 2822), whatever the post's language.
@@ -34,6 +35,11 @@ def utc_timestamp(value: object, zone: str | None = None) -> str:
 
 
 def _moment(text: str, zone: str | None) -> datetime:
+    if _EPOCH.fullmatch(text):
+        seconds = float(text)
+        while seconds >= 1e11:  # Past the year 5000, so these are milli-, micro- or nanoseconds.
+            seconds /= 1000
+        return datetime.fromtimestamp(int(seconds), timezone.utc)
     if found := _TWITTER.fullmatch(text):
         name, day, hour, minute, second, own_zone, year = found.groups()
         month = str(_MONTHS[name])

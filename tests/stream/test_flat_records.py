@@ -36,6 +36,16 @@ def test_lang_option_overrides_even_a_tokenised_record(read):
     assert read(record, lang="de")[0]["lang"] == "de"
 
 
+@pytest.mark.parametrize("value", [1431527400, 1431527400123, "1431527400123.0", "Wed May 13 14:30:00 +0000 2015"])
+def test_times(read, value):
+    assert read({"text": "x", "created_at": value})[0]["created_at"] == "2015-05-13T14:30:00Z"
+
+
+def test_no_digit_and_no_detail_of_a_field_is_lost(read):
+    [record] = read('{"text":"x","geo":{"lat":1,"lon":2,"accuracy":5},"big":123456789012345678901234567890,"f":1e30}')
+    assert (record["raw"]["geo"]["accuracy"], record["big"], record["f"]) == (5, "123456789012345678901234567890", 1e30)
+
+
 def test_a_time_without_a_zone_is_in_the_records_own(read):
     [record] = read({"text": "x", "created_at": "2015-05-13 01:30", "timezone": "Europe/Sofia"})
     assert record["created_at"] == "2015-05-12T22:30:00Z"
