@@ -7,7 +7,7 @@ from stfilters.errors import BadRecord
 from stfilters.records import Record, span_order
 from stfilters.stream import fields
 from stfilters.stream.options import Options
-from stfilters.stream.timestamps import is_canonical, utc_timestamp, zone_name
+from stfilters.stream.timestamps import is_canonical, read_timestamp, zone_name
 
 MAX_TEXT = 1_000_000
 
@@ -109,8 +109,10 @@ def _set_standard_fields(record: Record) -> None:
             record["timezone"] = zone
         else:
             _set_aside(record, "timezone")
-    created_at = record.get("created_at")
-    created_at = None if created_at in (None, "") else utc_timestamp(created_at, zone)
+    given = record.get("created_at")
+    created_at, offset = (None, None) if given in (None, "") else read_timestamp(given, zone)
+    if offset and not zone:
+        record.update(timezone=offset, timezone_source="created_at")
     identity = fields.post_id(record.get("id_str") or record.get("id"))
     lang = fields.known_language(record.get("lang"))
     geo = fields.geo(record["geo"]) if "geo" in record else None

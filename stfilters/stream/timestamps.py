@@ -24,12 +24,15 @@ def is_canonical(value: object) -> TypeGuard[str]:
         return False
 
 
-def utc_timestamp(value: object, zone: str | None = None) -> str:
-    """`value` as 2015-05-13T14:30:00Z. One that names no zone is in `zone`, or else in UTC."""
+def read_timestamp(value: object, zone: str | None = None) -> tuple[str, str | None]:
+    """`value` as 2015-05-13T14:30:00Z, and its offset if it was local. With no zone, it is in `zone`, or else UTC."""
     if is_canonical(value):
-        return value
+        return value, None
     try:
-        return _moment(str(value).strip(), zone).astimezone(timezone.utc).isoformat()[:19] + "Z"
+        moment = _moment(str(value).strip(), zone)
+        offset = moment.utcoffset()
+        utc = moment.astimezone(timezone.utc).isoformat()[:19] + "Z"
+        return utc, offset_name(int(offset.total_seconds())) if offset else None
     except (ValueError, KeyError, OverflowError):
         raise BadRecord(f"cannot read the time {str(value)[:40]!r}; write it as 2015-05-13T14:30:00Z") from None
 

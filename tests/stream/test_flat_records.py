@@ -6,7 +6,7 @@ from stfilters.stream import lines
 
 
 def test_the_standard_fields_are_set_and_all_others_kept(read):
-    post = {"id": 7, "text": "Quake", "lang": "EN-gb", "created_at": "2015-05-13 16:30:00+02:00", "mine": {"x": [1]}}
+    post = {"id": 7, "text": "Quake", "lang": "EN-gb", "created_at": "2015-05-13 14:30:00+00:00", "mine": {"x": [1]}}
     assert read(post) == [
         post | {"id": "7", "lang": "en", "created_at": "2015-05-13T14:30:00Z", "geo": None, "steps": []}
     ]
@@ -44,6 +44,11 @@ def test_times(read, value):
 def test_no_digit_and_no_detail_of_a_field_is_lost(read):
     [record] = read('{"text":"x","geo":{"lat":1,"lon":2,"accuracy":5},"big":123456789012345678901234567890,"f":1e30}')
     assert (record["raw"]["geo"]["accuracy"], record["big"], record["f"]) == (5, "123456789012345678901234567890", 1e30)
+
+
+def test_a_local_time_gives_the_zone_of_a_record_that_has_none(read):
+    [record] = read({"text": "x", "created_at": "2015-05-13T22:30:00-05:00"})
+    assert (record["created_at"], record["timezone"]) == ("2015-05-14T03:30:00Z", "-05:00")
 
 
 def test_a_time_without_a_zone_is_in_the_records_own(read):

@@ -5,7 +5,7 @@ from typing import Any
 
 from stfilters.records import Record
 from stfilters.stream import fields
-from stfilters.stream.timestamps import utc_timestamp
+from stfilters.stream.timestamps import read_timestamp
 
 # No platform has these. A user who adds one to a platform's object means it for the filters.
 _ADDED_BY_USERS = ("event_id", "timezone", "tokens", "offsets", "spans", "translation")
@@ -22,7 +22,7 @@ def flat_post(raw: Record, *, id: object, text: object, lang: object, created_at
 
 def repost(post: Record, original: Record) -> Record:
     """`post` with the words of the `original`, whose time and zone are the ones that "yesterday" refers to."""
-    written_at = utc_timestamp(original["created_at"]) if original["created_at"] else None
+    written_at = read_timestamp(original["created_at"])[0] if original["created_at"] else None
     raw = post.pop("raw")
     post.update(text=original["text"], lang=original["lang"] or post["lang"])
     post["retweet_of"] = fields.post_id(original["id"]) or fields.content_id(original["text"], written_at)
