@@ -10,7 +10,7 @@ from stfilters.text.tokens import tokenize
 
 
 class Tokenizer:
-    """Sets `tokens` and `offsets`, and `lang` where it is missing. Tokens that a record already has are kept.
+    """Sets `tokens` and `offsets`, and `lang` where it is missing. The user's own tokens are kept.
 
     `languages` limits the codes that a record without `lang` can get.
     """
@@ -26,15 +26,26 @@ class Tokenizer:
         return LanguageIdentifier()
 
     def __call__(self, records: list[Record]) -> list[Record]:
+        # Only this can fail. It comes first, so that a batch that is tried again holds no tokens of ours.
+        given = [_offsets_of_given_tokens(record) if self._has_own_tokens(record) else None for record in records]
         if unlabelled := [record for record in records if not record.get("lang")]:
             for record, lang in zip(unlabelled, self._identify([r["text"] for r in unlabelled]), strict=True):
                 record["lang"] = lang
-        for record in records:
-            if record.get("tokens") is None:
-                record["tokens"], record["offsets"] = tokenize(record["text"], record["lang"])
-            else:
-                record["offsets"] = _offsets_of_given_tokens(record)
+        for record, offsets in zip(records, given, strict=True):
+            if offsets is not None:
+                record["offsets"], record["tokens_source"] = offsets, "input"
+                continue
+            earlier = record.get("tokens")
+            record["tokens"], record["offsets"] = tokenize(record["text"], record["lang"])
+            if earlier is not None and earlier != record["tokens"] and "cluster_set" in record:
+                # These paths belong to other tokens.
+                record["cluster_set"], record["clusters"] = None, [None] * len(record["tokens"])
         return records
+
+    def _has_own_tokens(self, record: Record) -> bool:
+        return record.get("tokens") is not None and (
+            self.name not in record.get("steps", ()) or record.get("tokens_source") == "input"
+        )
 
 
 def _offsets_of_given_tokens(record: Record) -> list[int]:

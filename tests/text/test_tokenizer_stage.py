@@ -32,10 +32,23 @@ def test_given_offsets_are_kept():
     assert tokenized(text="no no", tokens=["no"], offsets=[3])["offsets"] == [3]
 
 
-@pytest.mark.parametrize("given", [{}, {"tokens": ["It's", "here"]}])
+@pytest.mark.parametrize("given", [{}, {"tokens": ["It's"]}])
 def test_a_second_run_changes_nothing(given):
     once = tokenized(text="It's here", **given)
     assert tokenized(**deepcopy(once), steps=["tokenize"]) == once | {"steps": ["tokenize"]}
+
+
+def test_an_edited_text_is_cut_again_and_loses_its_clusters():
+    record = tokenized(text="Quake") | {"text": "Quake here", "cluster_set": "old", "clusters": ["01"]}
+    again = tokenized(**record, steps=["tokenize", "brown-featurize"])
+    assert (again["tokens"], again["cluster_set"], again["clusters"]) == (["Quake", "here"], None, [None, None])
+
+
+def test_a_failed_batch_leaves_no_tokens_that_could_pass_for_the_users():
+    sound = {"text": "Quake"}
+    with pytest.raises(BadRecord):
+        Tokenizer()([sound, {"text": "Flood", "tokens": ["Fire"]}])
+    assert sound == {"text": "Quake"}
 
 
 @pytest.mark.parametrize(
