@@ -26,16 +26,18 @@ class Ballot:
     """The mentions of one slot in one event. The result does not depend on their order."""
 
     def __init__(self) -> None:
-        self._votes: dict[Hashable, list[tuple[float, str]]] = {}
+        self._votes: dict[Hashable, dict[str, float]] = {}
 
     def add(self, value: Hashable, probability: float, post_id: str) -> None:
-        self._votes.setdefault(value, []).append((probability, post_id))
+        """A post has one vote for a value, however often it states it or is read."""
+        votes = self._votes.setdefault(value, {})
+        votes[post_id] = max(probability, votes.get(post_id, 0.0))
 
     def candidates(self) -> list[Candidate]:
         """The values, likeliest first."""
         found = []
         for value, votes in self._votes.items():
-            weight = -fsum(log1p(-min(probability, _SUREST)) for probability, _ in votes)
-            surest = nsmallest(MOST_POSTS, votes, key=lambda vote: (-vote[0], vote[1]))
-            found.append(Candidate(value, weight, list(dict.fromkeys(post_id for _, post_id in surest))))
+            weight = -fsum(log1p(-min(probability, _SUREST)) for probability in votes.values())
+            surest = nsmallest(MOST_POSTS, votes.items(), key=lambda vote: (-vote[1], vote[0]))
+            found.append(Candidate(value, weight, [post_id for post_id, _ in surest]))
         return sorted(found, key=lambda candidate: (-candidate.weight, str(candidate.value)))

@@ -45,6 +45,10 @@ def test_an_event_whose_posts_state_nothing_has_an_empty_template(annotated, tem
     assert templates(records) == [{"event_id": "e", "slots": {}, "evidence": {}}]
 
 
+def test_a_post_that_is_read_twice_counts_once(annotated, templates):
+    assert templates(annotated(*REPORTS) * 2) == templates(annotated(*REPORTS))
+
+
 def test_evidence_lists_at_most_twenty_posts(annotated, templates):
     [template] = templates(annotated(*(f"{'so ' * n}magnitude 6.8 earthquake" for n in range(25))))
     assert len(template["evidence"]["magnitude"]["posts"]) == 20
