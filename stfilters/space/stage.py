@@ -29,9 +29,9 @@ class SpaceTagger:
         self._labels = SPATIAL_LABELS
         if model is not None:
             self._given = Tagger(model if isinstance(model, Model) else Model.load(Path(model)))
-            if self._given.model.labels <= TEMPORAL_LABELS:
+            if not (own := self._given.model.labels - TEMPORAL_LABELS):
                 raise StfiltersError("this model finds only times and events; give it to tag-time")
-            self._labels |= self._given.model.labels - TEMPORAL_LABELS
+            self._labels = SPATIAL_LABELS | own if own & SPATIAL_LABELS else frozenset(own)
 
     def __call__(self, records: list[Record]) -> list[Record]:
         for lang, group in by_language(records).items():
@@ -43,7 +43,7 @@ class SpaceTagger:
             for record, spans in zip(group, tagger.tag(group), strict=True):
                 if self._given:
                     spans = [span for span in spans if span["label"] in self._labels]
-                if "location" in record:
+                if "location" in record and self._labels >= SPATIAL_LABELS:
                     _keep_grounding(record, spans)
                 replace_spans(record, self._labels, spans)
         return records

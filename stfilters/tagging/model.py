@@ -8,6 +8,7 @@ import numpy as np
 from stfilters import archive
 from stfilters.archive import Array, Meta
 from stfilters.tagging.lexicon import Lexicon
+from stfilters.tagging.tags import BEFORE_CLASS
 
 KIND = "tagger"
 VERSION = 1
@@ -29,7 +30,7 @@ class Model:
     @property
     def labels(self) -> set[str]:
         """The labels of the spans that it finds."""
-        return {tag[2:].partition(":")[0] for tag in self.tags[1:]}
+        return {tag[2:].partition(BEFORE_CLASS)[0] for tag in self.tags[1:]}
 
     def pack(self) -> tuple[Meta, dict[str, Array]]:
         """For storing the model, alone or inside another file. Most weights are zero, and take one bit."""

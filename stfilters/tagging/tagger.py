@@ -11,7 +11,7 @@ from stfilters.tagging.batch import Batch, Marks
 from stfilters.tagging.emissions import Emissions
 from stfilters.tagging.lattice import Lattice
 from stfilters.tagging.model import Model
-from stfilters.tagging.tags import TagSet
+from stfilters.tagging.tags import BEFORE_CLASS, TagSet
 
 # Large enough to hide numpy's cost per call, small enough to stay in the processor's cache.
 POSTS_AT_ONCE = 1024
@@ -24,7 +24,9 @@ class Tagger:
         self.model = model
         self._tags = TagSet(model.tags)
         self.labels = self._tags.labels
-        self._attributes = [dict(zip(("label", "class"), label.split(":", 1), strict=False)) for label in self.labels]
+        self._attributes = [
+            dict(zip(("label", "class"), label.split(BEFORE_CLASS), strict=False)) for label in self.labels
+        ]
         self._emissions = Emissions(model)
         self._cache_lock = Lock()
 

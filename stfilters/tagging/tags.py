@@ -9,11 +9,12 @@ from stfilters.archive import Array
 from stfilters.records import Record, Span
 
 OUTSIDE = "O"
+BEFORE_CLASS = "\x1f"  # the unit separator, which no label holds
 
 
 def span_label(span: Span) -> str:
-    """What the CRF learns for a span: its label, joined to its class if it has one, as in "EVENT:REPORTING"."""
-    return f"{span['label']}:{span['class']}" if span.get("class") else str(span["label"])
+    """What the CRF learns for a span: its label, joined to its class if it has one."""
+    return f"{span['label']}{BEFORE_CLASS}{span['class']}" if span.get("class") else str(span["label"])
 
 
 def encode(record: Record, spans: Iterable[Span], mark_ends: bool) -> list[str]:

@@ -30,9 +30,14 @@ class Settings:
     bigrams: tuple[str, ...] = tuple(BIGRAM_WINDOWS)
 
 
-def fit(attributes: Attributes, tags: Sequence[list[str]], settings: Settings, path: Path) -> None:
-    """Write crfsuite's own model to `path`. `tags` holds each record's right tags."""
-    if all(tag == OUTSIDE for sequence in tags for tag in sequence):
+def fit(attributes: Attributes, tags: Sequence[list[str]], settings: Settings, path: Path) -> list[str]:
+    """Write crfsuite's own model to `path`. `tags` holds each record's right tags.
+
+    In that model a tag is named by its index in the list that is returned.
+    """
+    names = [OUTSIDE, *sorted({tag for sequence in tags for tag in sequence} - {OUTSIDE})]
+    numbers = {tag: str(number) for number, tag in enumerate(names)}
+    if len(names) == 1:
         raise StfiltersError("nothing to learn from: no record has a span; give records with `text` and `spans`")
     trainer = pycrfsuite.BaseTrainer(settings.algorithm, verbose=False)
     if settings.algorithm == "lbfgs":
@@ -42,22 +47,21 @@ def fit(attributes: Attributes, tags: Sequence[list[str]], settings: Settings, p
     trainer.set_params({"max_iterations": settings.iterations, "feature.possible_transitions": True})
     for items, sequence in zip(attributes.sequences(), tags, strict=True):
         if items:
-            trainer.append(items, sequence)
+            trainer.append(items, [numbers[tag] for tag in sequence])
     trainer.train(str(path))
+    return names
 
 
-def compile_weights(attributes: Attributes, path: Path) -> Model:
+def compile_weights(attributes: Attributes, tags: list[str], path: Path) -> Model:
     """Turn the crfsuite model that `fit` wrote into one for the batched decoder."""
     with pycrfsuite.Tagger().open(str(path)) as tagger:
         dump = tagger.info()
-    tags = [OUTSIDE, *sorted(set(dump.labels) - {OUTSIDE})]
-    column = {tag: number for number, tag in enumerate(tags)}
     transitions = np.zeros((len(tags), len(tags)), np.float32)
     for (before, after), weight in dump.transitions.items():
-        transitions[column[before], column[after]] = weight
+        transitions[int(before), int(after)] = weight
     learnt: Learnt = defaultdict(lambda: np.zeros(len(tags), np.float32))
     for (attribute, tag), weight in dump.state_features.items():
-        learnt[attribute][column[tag]] = weight
+        learnt[attribute][int(tag)] = weight
     return attributes.compile(tags, transitions, dict(learnt))
 
 
@@ -70,5 +74,4 @@ def train(
     attributes = Attributes(records, lexicon, marks, settings.bigrams)
     with TemporaryDirectory() as folder:
         path = Path(folder) / "model.crfsuite"
-        fit(attributes, tags, settings, path)
-        return compile_weights(attributes, path)
+        return compile_weights(attributes, fit(attributes, tags, settings, path), path)

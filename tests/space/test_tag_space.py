@@ -80,8 +80,10 @@ def ships(*names):
 def test_a_trained_model_finds_the_users_own_label(tmp_path, algorithm):
     model = tmp_path / "ships.stf"
     output("train", "--algorithm", algorithm, "-o", model, records=ships("Aurora", "Sea Witch", "Petrel") * 5)
-    [record] = output("tag-space", "--model", model, records=[{"text": "we board Kestrel soon", "lang": "en"}])
-    assert record["spans"] == [{"start": 9, "end": 16, "text": "Kestrel", "label": "SHIP"}]
+    place = {"start": 25, "end": 29, "text": "hull", "label": "LOCATION"}
+    post = {"text": "we board Kestrel soon in hull", "lang": "en", "spans": [place]}
+    [record] = output("tag-space", "--model", model, records=[post])
+    assert record["spans"] == [{"start": 9, "end": 16, "text": "Kestrel", "label": "SHIP"}, place]
 
 
 def test_a_model_keeps_the_clusters_it_was_trained_with(tmp_path):

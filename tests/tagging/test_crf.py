@@ -83,8 +83,8 @@ def model():
 def both_decoders(request, tmp_path_factory):
     records, path = random_posts(150), tmp_path_factory.mktemp("crf") / "model"
     attributes = Attributes(records, LEXICON, marks_of(records))
-    fit(attributes, [encode(r, r["spans"], request.param.mark_ends) for r in records], request.param, path)
-    compile_weights(attributes, path).save(path.with_suffix(".stf"))
+    tags = fit(attributes, [encode(r, r["spans"], request.param.mark_ends) for r in records], request.param, path)
+    compile_weights(attributes, tags, path).save(path.with_suffix(".stf"))
     reference = pycrfsuite.Tagger()
     reference.open(str(path))
     return attributes, reference, Tagger(Model.load(path.with_suffix(".stf")))
@@ -103,13 +103,13 @@ def test_decoder_agrees_with_crfsuite(both_decoders, posts):
     sequences = Attributes(records, LEXICON, marks, named_as=trained).sequences()
     tags = tagger.model.tags
     for record, items, (spans, marginals) in zip(records, sequences, found, strict=True):
-        best = np.array([0, *map(tags.index, reference.tag(items)), 0])
+        best = np.array([0, *map(int, reference.tag(items)), 0])
         assert [(span["end"], span["label"]) for span in spans] == [
             (record["offsets"][last - 1] + len(record["tokens"][last - 1]), tagger.labels[label])
             for _, last, label in zip(*TagSet(tags).runs(best), strict=True)
         ]
         for column, label in enumerate(tagger.labels):
-            of_label = [tag for tag in tags if (tag[2:] or tag) == label]
+            of_label = [str(number) for number, tag in enumerate(tags) if (tag[2:] or tag) == label]
             expected = [sum(reference.marginal(tag, i) for tag in of_label) for i in range(len(items))]
             assert marginals[:, column] == pytest.approx(expected, abs=1e-4)
 
@@ -148,6 +148,12 @@ def test_a_bad_record_does_not_spoil_the_cache(model):
 def test_a_class_is_learnt_with_its_label():
     record = post("they", ("said", "EVENT"), "so")
     record["spans"][0]["class"] = "REPORTING"
+    assert Tagger(train([record] * 20, Lexicon())).tag([record]) == [record["spans"]]
+
+
+@pytest.mark.parametrize("label", ["geo:city", "O", "a --> b: 1", "Ort und Stelle"])
+def test_any_label_comes_back_as_given(label):
+    record = post("in", ("New York", label), "now")
     assert Tagger(train([record] * 20, Lexicon())).tag([record]) == [record["spans"]]
 
 
