@@ -6,6 +6,7 @@ from pathlib import Path
 from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.records import SPATIAL_LABELS, TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order
+from stfilters.space.lines import tag_by_line
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger
 
@@ -40,7 +41,7 @@ class SpaceTagger:
                 for record in group:
                     record.setdefault("spans", [])
                 continue
-            for record, spans in zip(group, tagger.tag(group), strict=True):
+            for record, spans in zip(group, tag_by_line(tagger, group), strict=True):
                 if self._given:
                     spans = [span for span in spans if span["label"] in self._labels]
                 if "location" in record and self._labels >= SPATIAL_LABELS:

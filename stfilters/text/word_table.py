@@ -24,7 +24,7 @@ class Vocabulary:
         return len(self._trie)
 
     def items(self) -> Iterator[tuple[str, int]]:
-        return iter(self._trie.iteritems())
+        yield from self._trie.iteritems()
 
     def numbers(self, words: Iterable[str]) -> Array:
         """Each word's number, or -1."""

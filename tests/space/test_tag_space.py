@@ -38,6 +38,7 @@ def output(*arguments, records):
         ("so cold in canada and FINLAND", ["canada", "FINLAND"]),
         ("HUGE FIRE NEAR SAN DIEGO RIGHT NOW", ["SAN DIEGO"]),
         ("Stuck at Manchester Airport again", [("Manchester Airport",)]),
+        ("London\nBerlin\n\nMadrid", ["London", "Berlin", "Madrid"]),
         ("The French team was reading on the bus", []),
         ("", []),
     ],
