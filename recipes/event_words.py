@@ -9,9 +9,13 @@ from stfilters.records import Record, Span
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
 from stfilters.tagging.training import Settings, train
+from stfilters.temporal.event_classes import word_classes
 from stfilters.text.stage import Tokenizer
+from stfilters.text.word_table import WordTable
 
-SETTINGS = Settings(c1=0.05, c2=0.5)
+SETTINGS = Settings(c1=0.05, c2=0.5, bigrams=())
+# So little training text leaves the model shy of words it has not seen. Chosen on the ECB+ dev split.
+EAGERNESS = 0.7
 
 
 def _head(span: Span) -> Span:
@@ -32,7 +36,10 @@ def training_records(corpora: Path) -> list[Record]:
 
 
 def build(corpora: Path) -> Model:
-    return train(training_records(corpora), Lexicon.for_language("en"), SETTINGS)
+    listed = {word: f"event {name}" for word, name in word_classes("en").items()}
+    model = train(training_records(corpora), Lexicon.for_language("en", {"event": WordTable.build(listed)}), SETTINGS)
+    model.bias[model.tags.index("O")] -= EAGERNESS
+    return model
 
 
 if __name__ == "__main__":

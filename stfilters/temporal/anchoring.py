@@ -210,7 +210,8 @@ def _nth_within(period: Period, nth: int, what: str | int) -> Period:
 
 def _day_of_time(e: Expression, anchor: Anchor) -> datetime:
     """The day of a time that names none: "last night" and "the next morning" step by days."""
-    return _today(anchor) + (e.step or 0) * DAY
+    past_night = e.part == "NI" and e.hour is None and anchor.tense < Tense.NONE  # "it rained overnight"
+    return _today(anchor) + (-past_night if e.step is None else e.step) * DAY
 
 
 def clock_hour(e: Expression) -> int:

@@ -24,8 +24,3 @@ KINDS = PREPOSITIONS | CONNECTORS | {
     "part", "clock", "oclock", "meridiem", "past", "short", "half", "zone",
     "day", "step", "then", "ago", "ahead", "before", "after", "eve", "every", "times", "mod", "ref", "idiom", "measure",
 }  # fmt: skip
-# Kinds that an expression needs at least one of.
-CARRIERS = frozenset({
-    "number", "ordinal", "figures", "year", "decade", "unit", "units", "weekday", "month", "season", "division",
-    "holiday", "part", "clock", "day", "ref",
-})  # fmt: skip

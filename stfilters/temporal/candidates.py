@@ -1,6 +1,5 @@
 """Stretches of a text that the grammar can read. They are the CRF's strongest features, and its shortlist."""
 
-import re
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,13 +9,11 @@ from stfilters.temporal.atoms import PREPOSITIONS, Atom
 from stfilters.temporal.expression import Expression
 from stfilters.temporal.phrases import Reading, parse
 from stfilters.temporal.ranges import share
+from stfilters.temporal.runs import Runs
 from stfilters.temporal.vocabulary import vocabulary
 
-# A token is T if it can carry an expression, w if it can stand in or beside one, and - otherwise.
-_RUN = re.compile(r"w{0,4}T(?:w{0,3}T){0,12}w{0,3}")
 _NOUNS = ("number", "ordinal", "few", "unit", "units", "season", "decade", "year", "part", "step", "ref", "mod")
 _MEASURED = ("number", "figures", "ordinal", "unit", "units")
-_CACHED_TOKENS = 100_000
 
 
 class Candidate(NamedTuple):
@@ -28,35 +25,17 @@ class Candidate(NamedTuple):
     lead: str
 
 
-class _TokenCodes(dict[str, str]):
-    def __init__(self, lang: str) -> None:
-        self._words = vocabulary(lang)
-
-    def __missing__(self, token: str) -> str:
-        if len(self) >= _CACHED_TOKENS:
-            self.clear()
-        if len(token) > 40 or (token[0] == "@" and len(token) > 1) or token.startswith("http"):
-            return "-"
-        code = self[token] = self._words.role(token)
-        return code
-
-
 class CandidateFinder:
     """Finds the candidates in records of one language."""
 
     def __init__(self, lang: str) -> None:
         self._lang = lang
-        self._code = _TokenCodes(lang).__getitem__
+        self._runs = Runs(lang)
 
     def __call__(self, record: Record) -> list[Candidate]:
-        tokens = record["tokens"]
-        codes = "".join(map(self._code, tokens))
-        if "T" not in codes:
-            return []
-        text, offsets = record["text"], record["offsets"]
+        text, tokens, offsets = record["text"], record["tokens"], record["offsets"]
         found = []
-        for run in _RUN.finditer(codes):
-            first, last = run.span()
+        for first, last in self._runs(tokens):
             at = offsets[first]
             for start, end, grade, lead in _in_run(text[at : offsets[last - 1] + len(tokens[last - 1])], self._lang):
                 found.append(Candidate(at + start, at + end, grade, lead))

@@ -39,8 +39,10 @@ class Draft:
             return None
         if "length" in have:
             return self._after_length(new)
-        if "length" in new:
-            return None
+        if "length" in new:  # "the first day of the month"
+            (amount, unit), *_ = new["length"]
+            within = have.keys() == {"nth"} and amount == 1 and unit in _WITHIN and len(new) == 1
+            return have | {"unit": unit, "step": 0} if within else None
         if last := self._last_of(new):
             return last
         if "direction" in new:  # "the morning after"
@@ -54,7 +56,10 @@ class Draft:
             return None
         if any(len(rivals & both) > 1 for rivals in _RIVALS):
             return None
-        if "hour" in both and named and not {"day", "weekday", "holiday", "unit"} & both:
+        unit = have.get("unit") or new.get("unit")
+        if "hour" in both and (named or unit) and not ({"day", "weekday", "holiday"} & both or unit == "day"):
+            return None
+        if "day" in have and "step" in new and unit is None:
             return None
         if (have.keys() & new.keys()) - {"mod", "anaphoric", "every"}:
             return None

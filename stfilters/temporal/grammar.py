@@ -162,8 +162,8 @@ def _decade(decade: Atom, *rest: Atom) -> Fields | None:
         return None
     if rest and rest[-1].value not in (None, "year"):
         return None
-    if decade.value % 100 == 0 and 1000 <= decade.value < 2000:
-        return {"epoch": str(decade.value // 100)}
+    if decade.value % 100 == 0 and decade.value < 2000:  # "the 1800s", but "100s" and "1000s" count things
+        return {"epoch": str(decade.value // 100)} if decade.value > 1000 else None
     return {"epoch": f"XX{decade.value // 10}" if decade.value < 100 else f"{decade.value // 10:03}"}
 
 

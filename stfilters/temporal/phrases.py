@@ -49,7 +49,10 @@ def parse(atoms: list[Atom], month_first: bool = False) -> list[Reading]:
         draft.fields = merged
         draft.atoms += taken
     articles = {atom.end for atom in atoms if "the" in (atom.kind, atom.value)}
-    return [_reading(draft, articles) for draft in drafts if not AUXILIARY.issuperset(draft.fields)]
+    readings = [_reading(draft, articles) for draft in drafts if not AUXILIARY.issuperset(draft.fields)]
+    # A compound that falls into two expressions is some other word.
+    torn = {at + side for at, (a, b) in enumerate(pairwise(readings)) if b.start < a.end for side in (0, 1)}
+    return [reading for at, reading in enumerate(readings) if at not in torn]
 
 
 def _spoken(atoms: list[Atom], month_first: bool) -> list[Atom]:

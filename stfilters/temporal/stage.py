@@ -14,6 +14,9 @@ from stfilters.temporal.event_classes import classify
 from stfilters.temporal.extents import ExtentTagger
 from stfilters.temporal.normaliser import normalise
 
+# A user's model may know expressions that the language pack does not.
+_UNREAD = {"type": None, "value": None, "interval": None}
+
 
 @cache
 def _shipped_timex(lang: str) -> ExtentTagger | None:
@@ -64,7 +67,9 @@ class TimeTagger:
                 if extents and extents[at]:
                     zone = self._author_zone(record)
                     timexes = normalise(record, extents[at], self._written_at(record, zone), zone)
-                    spans = sorted(timexes + _outside(spans, timexes), key=span_order)
+                    if "TIMEX" in self._given_labels:
+                        timexes += [span | _UNREAD for span in _apart_from(timexes, extents[at])]
+                    spans = sorted(timexes + _apart_from(timexes, spans), key=span_order)
                 replace_spans(record, TEMPORAL_LABELS, spans)
         return records
 
@@ -82,7 +87,7 @@ class TimeTagger:
 
     def _author_zone(self, record: Record) -> tzinfo | None:
         own = zones.zone_named(name) if isinstance(name := record.get("timezone"), str) else None
-        if own and record.get("timezone_source") != "profile":
+        if own and "timezone_source" not in record:
             return own
         geo = record.get("geo")
         found = self._zone or (geo and zones.zone_at(geo["lat"], geo["lon"])) or own
@@ -101,7 +106,9 @@ class TimeTagger:
         return moment.astimezone(timezone.utc).replace(tzinfo=None)
 
 
-def _outside(events: list[Span], timexes: list[Span]) -> list[Span]:
-    """The events that are no part of a time expression, as the "fall" of "last fall" is."""
-    taken = {at for timex in timexes for at in range(timex["start"], timex["end"])} if events else ()
-    return [event for event in events if event["start"] not in taken]
+def _apart_from(timexes: list[Span], spans: list[Span]) -> list[Span]:
+    """The spans that share no letter with a time expression: the "fall" of "last fall" is no event."""
+    if not spans:
+        return spans
+    taken = {at for timex in timexes for at in range(timex["start"], timex["end"])}
+    return [span for span in spans if taken.isdisjoint(range(span["start"], span["end"]))]

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from stfilters import packs
 from stfilters.errors import StfiltersError
-from stfilters.temporal.atoms import CARRIERS, CONNECTORS, KINDS, PREPOSITIONS, Atom
+from stfilters.temporal.atoms import CONNECTORS, KINDS, PREPOSITIONS, Atom
 from stfilters.temporal.numerals import NUMERAL, join_numbers, read_numeral
 
 _PIECE = re.compile(rf"(?P<numeral>{NUMERAL})|[^\W\d_]+|[^\s'’#\u0300-\u036f]")
@@ -27,7 +27,7 @@ _COMPOUNDING = frozenset({
 })  # fmt: skip
 
 
-class _Sense(NamedTuple):
+class Sense(NamedTuple):
     """One meaning of a word. With `after`, it holds only behind an atom of one of those kinds."""
 
     meanings: tuple[tuple[str, Any], ...]
@@ -41,21 +41,17 @@ class Vocabulary:
     def __init__(self, lang: str) -> None:
         self.lang = lang
         self.decimal_comma = packs.setting(lang, "decimal_sign") == ","
-        self._senses: dict[tuple[str, ...], list[_Sense]] = {}
+        self.senses: dict[tuple[str, ...], list[Sense]] = {}
         self._longest: dict[str, int] = {}
         for table in ("numbers.tsv", "time.tsv"):
             for row in spellings(packs.rows(lang, table)):
                 self._add(table, *row)
-        self._roles = {word: "w" for key in self._senses for word in key}
-        for key, senses in self._senses.items():
-            if any(kind in CARRIERS for sense in senses for kind, _ in sense.meanings):
-                self._roles[max(key, key=len)] = "T"
         self._parts = {
             key[0]: senses[-1]
-            for key, senses in self._senses.items()
+            for key, senses in self.senses.items()
             if len(key) == 1 and senses[-1].meanings[0][0] in _COMPOUNDING
         }
-        singles = {" ".join(key): senses[-1].meanings[0][0] for key, senses in self._senses.items()}
+        singles = {" ".join(key): senses[-1].meanings[0][0] for key, senses in self.senses.items()}
         self.leads = frozenset(word for word, kind in singles.items() if kind in PREPOSITIONS or kind == "the")
         self.connectors = {word: kind for word, kind in singles.items() if kind in CONNECTORS or kind == "comma"}
         self.connectors |= dict.fromkeys(_DASHES, "to")
@@ -67,27 +63,16 @@ class Vocabulary:
             raise StfiltersError(
                 f"lang/{self.lang}/{table}: cannot read the row {meaning!r}; write known meanings, a tab, and the words"
             )
-        senses = {weak: _Sense(meanings, weak, frozenset(after.split())) for weak in (False, True)}
+        senses = {weak: Sense(meanings, weak, frozenset(after.split())) for weak in (False, True)}
         for word in words:
-            key = (word,) if word.isalpha() else tuple(piece for piece, _, _ in _pieces(word.rstrip("?")))
-            known = self._senses.setdefault(key, [])
+            key = (word,) if word.isalpha() else tuple(piece for piece, _, _ in split(word.rstrip("?")))
+            known = self.senses.setdefault(key, [])
             known.insert(0 if after else len(known), senses[word.endswith("?")])
             self._longest[key[0]] = max(len(key), self._longest.get(key[0], 1))
 
-    def role(self, token: str) -> str:
-        """ "T" if the token can carry a time expression, "w" if it can stand in or beside one, else "-"."""
-        word = token.lower()
-        if word.isalpha():
-            return self._roles.get(word) or ("T" if self._compound(word) else "-")
-        roles = {
-            "T" if piece[0].isdecimal() else self.role(piece) if piece.isalpha() else self._roles.get(piece, "-")
-            for piece, _, _ in _pieces(token)
-        }
-        return "-" if "-" in roles else "T" if "T" in roles else "w"
-
     def atoms(self, phrase: str) -> list[Atom]:
         """The phrase's meanings in order. A word that the pack lacks is an atom of the kind "unknown"."""
-        pieces = _pieces(phrase)
+        pieces = split(phrase)
         atoms: list[Atom] = []
         at = 0
         while at < len(pieces):
@@ -100,7 +85,7 @@ class Vocabulary:
                 atoms += [Atom(*meaning, start, end, "", sense.weak) for meaning in sense.meanings]
             elif text[0].isdecimal():
                 atoms += read_numeral(phrase, start, end, self.decimal_comma)
-            elif parts := self._compound(text):
+            elif parts := self.compound(text):
                 for word in parts:
                     sense = self._sense((word,), atoms) or self._parts[word]
                     atoms += [Atom(*meaning, start, end) for meaning in sense.meanings]
@@ -111,7 +96,7 @@ class Vocabulary:
 
     def _longest_entry(
         self, pieces: list[tuple[str, int, int]], at: int, before: list[Atom]
-    ) -> tuple[int, _Sense] | None:
+    ) -> tuple[int, Sense] | None:
         for length in range(min(self._longest.get(pieces[at][0], 0), len(pieces) - at), 0, -1):
             if length > 1 and pieces[at][0].isdecimal() and pieces[at][2] < pieces[at + 1][1]:
                 break  # "2day" is a word, and "2 day" is not.
@@ -119,12 +104,13 @@ class Vocabulary:
                 return length, sense
         return None
 
-    def _sense(self, key: tuple[str, ...], before: list[Atom]) -> _Sense | None:
+    def _sense(self, key: tuple[str, ...], before: list[Atom]) -> Sense | None:
         """A sense that asks for the atom before it comes ahead of the word's plain one."""
         previous = before[-1].kind if before else ""
-        return next((sense for sense in self._senses.get(key, ()) if not sense.after or previous in sense.after), None)
+        return next((sense for sense in self.senses.get(key, ()) if not sense.after or previous in sense.after), None)
 
-    def _compound(self, word: str, first: bool = True) -> list[str] | None:
+    def compound(self, word: str, first: bool = True) -> list[str] | None:
+        """The listed words that this one is made of, if it is made of nothing else."""
         if len(word) > _LONGEST_COMPOUND or (first and word[:3] not in self._heads):
             return None
         for cut in range(len(word), 0, -1):
@@ -137,7 +123,7 @@ class Vocabulary:
                 continue
             if cut == len(word):
                 return None if joint else [word]
-            if rest := self._compound(word[cut:], first=False):
+            if rest := self.compound(word[cut:], first=False):
                 return rest if joint else [word[:cut], *rest]
         return None
 
@@ -164,7 +150,7 @@ def _meaning(written: str) -> tuple[str, Any]:
     return kind, float(value) if "." in value else int(value)
 
 
-def _pieces(phrase: str) -> list[tuple[str, int, int]]:
+def split(phrase: str) -> list[tuple[str, int, int]]:
     """Numerals, words and signs, with their offsets. Full stops go, and so do hyphens that only join two words."""
     pieces: list[tuple[str, int, int]] = []
     for match in _PIECE.finditer(phrase):

@@ -25,9 +25,9 @@ def tag(*posts, stage="tag-time"):
 
 
 def test_events_have_classes():
-    [record] = tag({"text": "Police said they saw the attack and tried to help before the fire started"})
+    [record] = tag({"text": "Police said they watched the shooting and tried to help before the fire started"})
     classes = {span["text"]: span["class"] for span in record["spans"]}
-    wanted = {"said": "REPORTING", "saw": "PERCEPTION", "attack": "OCCURRENCE", "tried": "I_ACTION"}
+    wanted = {"said": "REPORTING", "watched": "PERCEPTION", "shooting": "OCCURRENCE", "tried": "I_ACTION"}
     assert classes.items() >= (wanted | {"started": "ASPECTUAL"}).items()
 
 
@@ -42,8 +42,8 @@ def test_a_language_with_no_pack_gets_no_spans():
     assert tag({"text": "Séisme hier à 20:30", "lang": "fr"})[0]["spans"] == []
 
 
-def _model(label):
-    example = {"text": "zzz on 5 May 2015", "lang": "en", "spans": [{"start": 7, "end": 12, "label": label}]}
+def _model(label, text="zzz on 5 May 2015"):
+    example = {"text": text, "lang": "en", "spans": [{"start": 7, "end": 12, "label": label}]}
     return train(Tokenizer()([example]) * 20, Lexicon(), Settings(c1=0, c2=0.01))
 
 
@@ -54,6 +54,11 @@ def test_a_users_model_sets_the_extents_and_the_other_label_is_still_found():
         ("crashed", None),
         ("5 May", "2015-05-05"),
     ]
+
+
+def test_a_users_span_that_the_pack_cannot_read_is_kept_without_a_value():
+    [record] = tag({"text": "zzz on Purim 2015"}, stage=TimeTagger(_model("TIMEX", "zzz on Purim 2015")))
+    assert [(span["text"], span["value"]) for span in record["spans"] if span["label"] == "TIMEX"] == [("Purim", None)]
 
 
 def test_a_model_for_places_is_refused():
