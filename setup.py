@@ -23,6 +23,7 @@ setup(
     include_package_data=False,
     scripts=sorted(f"bin/{path.name}" for path in (HERE / "bin").iterdir() if path.is_file()),
     install_requires=[
+        "backports.zstd; python_version < '3.14'",
         "click>=8.1",
         "marisa-trie>=1.2",
         "numpy>=1.26",
