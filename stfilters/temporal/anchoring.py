@@ -14,7 +14,7 @@ from stfilters.temporal.tense import Tense
 _EPOCHS = {3: "decade", 2: "century", 1: "millennium"}
 # How far into a cycle of years the wanted month or date may lie ahead, in days, when no word says "last" or "next".
 # A verb's ending is only a hint ("road closed on 20 May" may be a notice), so it leaves some room.
-_YEAR_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 75, Tense.NONE: 200, Tense.FUTURE: 335}
+_YEAR_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 75, Tense.NONE: 190, Tense.FUTURE: 320}
 _MONTH_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 3, Tense.NONE: 18, Tense.FUTURE: 31}
 _WEEK_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 0, Tense.NONE: 3, Tense.FUTURE: 6}
 
@@ -53,6 +53,8 @@ def _date(e: Expression, anchor: Anchor) -> Period:
     period = _named(e, frame, anchor) or frame or containing(_day_of_time(e, anchor), "day")
     if e.nth:
         return _nth_within(period, *e.nth)
+    if period.grain == "day" and e.grain in ("week", "weekend"):
+        return containing(period.start, "week") if e.grain == "week" else periods.weekend(period.start)
     return period
 
 

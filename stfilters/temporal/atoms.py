@@ -19,7 +19,7 @@ PREPOSITIONS = frozenset({"at", "on", "in", "since", "until", "of", "link"})
 # Words that stand between the two ends of a range or the items of a list.
 CONNECTORS = frozenset({"to", "until", "and", "or"})
 KINDS = PREPOSITIONS | CONNECTORS | {
-    "number", "scale", "ordinal", "th", "fraction", "few", "a", "the", "more", "joint", "comma",
+    "number", "scale", "ordinal", "th", "fraction", "few", "a", "the", "more", "joint", "tail", "stop", "comma",
     "unit", "units", "weekday", "month", "season", "division", "holiday", "decade", "s", "era", "year",
     "part", "clock", "oclock", "meridiem", "past", "short", "half", "zone",
     "day", "step", "then", "ago", "ahead", "before", "after", "eve", "every", "times", "mod", "ref", "idiom", "measure",

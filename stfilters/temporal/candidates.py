@@ -12,7 +12,7 @@ from stfilters.temporal.ranges import share
 from stfilters.temporal.runs import Runs
 from stfilters.temporal.vocabulary import vocabulary
 
-_NOUNS = ("number", "ordinal", "few", "unit", "units", "season", "decade", "year", "part", "step", "ref", "mod")
+_NOUNS = ("then", "ordinal", "few", "unit", "units", "season", "decade", "year", "part", "step", "ref", "mod")
 _MEASURED = ("number", "figures", "ordinal", "unit", "units")
 
 
@@ -62,7 +62,7 @@ def _in_run(run: str, lang: str) -> tuple[Candidate, ...]:
             continue
         start = reading.start
         article = -2 if before and before[-1].kind == "more" else -1  # "the whole day"
-        if len(before) >= -article and _takes_article(reading.expression, before[article].kind, inside[0].kind):
+        if len(before) >= -article and _takes_article(reading.expression, before[article].kind, inside):
             start = before[article].start
             del before[article:]
         lead = before[-1].kind if before and before[-1].kind in PREPOSITIONS | {"the", "a"} else "other"
@@ -72,17 +72,16 @@ def _in_run(run: str, lang: str) -> tuple[Candidate, ...]:
     return tuple(found)
 
 
-def _takes_article(e: Expression, article: str, first: str) -> bool:
-    """The article of "the next day" is the expression's; that of "the May 5 attack" is the attack's."""
+def _takes_article(e: Expression, article: str, atoms: list[Atom]) -> bool:
+    """The article of "the next day" is the expression's; that of "the May 5 attack" or "the 3-day trip" is not."""
+    first = atoms[0].kind
     if article == "a":
         return first in ("weekday", "part", "mod") and e.day is None
-    return (
-        article == "the"
-        and not e.every
-        and first in _NOUNS
-        and not (first in ("number", "ordinal") and e.month and not e.nth)
-        and not (first == "number" and (e.year or e.hour))
-    )
+    if article != "the" or e.every or e.ref == "PRESENT_REF":
+        return False
+    if first == "number":
+        return atoms[-1].kind in ("units", "s")
+    return first in _NOUNS and not (first == "ordinal" and e.day and e.month)
 
 
 def _grade(e: Expression, atoms: list[Atom]) -> str:
@@ -106,7 +105,9 @@ def _grade(e: Expression, atoms: list[Atom]) -> str:
             atom.kind == "clock" and len(atom.digits) not in (4, 5)
         )
         return "sure" if plain else atom.kind
-    if all(atom.weak or atom.kind in ("a", "the", "of", "comma", "mod", "then") for atom in atoms):
+    if not e.step and all(
+        atom.weak or atom.kind in ("a", "the", "of", "comma", "mod", "then", "step") for atom in atoms
+    ):
         return "weak"
     if e.epoch and e.epoch.startswith("XX") and atoms[-1].kind == "s" and atoms[-2].kind == "number":
         return "decade"

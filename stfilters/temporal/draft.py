@@ -33,8 +33,8 @@ class Draft:
     def merged(self, new: Fields) -> Fields | None:
         """The fields of both, or None if the new ones begin another expression."""
         have = self.fields
-        if not have:
-            return new
+        if not have or not new:
+            return have | new
         if {"number", "ref"} & (have.keys() | new.keys()):
             return None
         if "length" in have:
@@ -78,7 +78,9 @@ class Draft:
         if "every" in have or ("direction" in have and new.keys() <= {"part", "hour", "minute", "meridiem"}):
             return have | new if unit not in CLOCK_UNITS and have.keys().isdisjoint(new) else None
         if amount == 1 and not self._is_counted() and unit not in CLOCK_UNITS and (_NAMES | {"unit"}) & new.keys():
-            return {key: value for key, value in have.items() if key != "length"} | new  # "the week of 4 May"
+            return (
+                {key: value for key, value in have.items() if key != "length"} | new | {"grain": unit}
+            )  # "the week of 4 May"
         return None
 
     def _last_of(self, new: Fields) -> Fields | None:

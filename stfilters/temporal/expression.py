@@ -22,6 +22,8 @@ class Expression(NamedTuple):
     holiday: str | None = None
     nth: tuple[int, str | int] | None = None  # the nth unit or weekday of a period; -1 is the last
 
+    grain: str | None = None  # the unit meant, where it is wider than the date named: "the week of 4 May"
+
     # A time of day
     part: str | None = None
     eve: bool | None = None  # the night that leads up to the day

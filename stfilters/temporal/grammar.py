@@ -184,6 +184,12 @@ def _numbered_unit(nth: Atom, unit: Atom) -> Fields | None:
     return {"length": ((None, unit.value),)} if unit.kind == "units" else {"nth": (nth.value, unit.value)}
 
 
+@rule("ordinal number|few units")
+def _first_few(first: Atom, amount: Atom, unit: Atom) -> Fields | None:
+    """ "the first nine months"."""
+    return {"length": _length(amount, unit)} if first.value == 1 and not first.digits else None
+
+
 @rule("ordinal fraction")
 def _half_of_year(nth: Atom, _: Atom) -> Fields | None:
     return {"nth": (nth.value, "halfyear")} if nth.value in (1, 2) else None

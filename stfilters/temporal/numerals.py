@@ -42,8 +42,8 @@ def join_numbers(atoms: list[Atom], phrase: str, dotted_ordinals: bool) -> list[
     """Merge the atoms that make up one number, ordinal or UTC offset."""
     joined: list[Atom] = []
     for atom in atoms:
-        if joined and atom.end <= joined[-1].end and joined[-1].kind == "zone" and joined[-1].digits:
-            continue
+        if joined and joined[-1].digits and joined[-1].start < atom.start < joined[-1].end:
+            continue  # already taken in, as an ordinal's stop or an offset's digits
         if atom.kind in ("zone", "clock") and (offset := _offset_behind(atom, phrase)):
             joined += [atom, offset] if atom.kind == "clock" else [offset._replace(start=atom.start)]
             continue

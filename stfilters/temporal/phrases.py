@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from stfilters.temporal.atoms import CONNECTORS, PREPOSITIONS, Atom
@@ -14,7 +14,7 @@ from stfilters.temporal.vocabulary import vocabulary
 LONGEST_PHRASE = 120
 _LONGEST_RULE = max(map(len, RULES))
 _SILENT = frozenset({"the", "of", "more", "comma", "joint", "unknown"})
-_BREAKS = (PREPOSITIONS | CONNECTORS | {"idiom", "measure", "ahead"}) - {"of"}
+_BREAKS = (PREPOSITIONS | CONNECTORS | {"idiom", "measure", "ahead", "stop"}) - {"of"}
 # Words that qualify what follows them.
 _PREFIXES = frozenset({"step", "then", "mod", "every", "eve", "before", "after", "ahead", "in", "link", "times"})
 _STEPPED = frozenset({"number", "few", "unit", "units", "weekday", "season"})
@@ -57,7 +57,11 @@ def parse(atoms: list[Atom], month_first: bool = False) -> list[Reading]:
 
 def _spoken(atoms: list[Atom], month_first: bool) -> list[Atom]:
     """The atoms that rules look at, with two doubts settled: the order of a date's figures, and "past" as a step."""
-    spoken = [atom for atom in atoms if atom.kind not in _SILENT]
+    # Before an article, "following" and "that" are no steps.
+    pairs = zip_longest(atoms, [atom.kind for atom in atoms[1:]])
+    spoken = [
+        a for a, next_kind in pairs if a.kind not in _SILENT and not (a.kind == "step" and next_kind in ("the", "a"))
+    ]
     for at, (atom, following) in enumerate(pairwise([*spoken, None])):
         assert atom
         if atom.kind == "ref" and atom.weak and following and following.kind in _STEPPED:
@@ -84,6 +88,8 @@ def _constituents(atoms: list[Atom]) -> Iterator[tuple[Fields, list[Atom], str |
         if taken[-1].kind in _PREFIXES and AUXILIARY.issuperset(fields):
             prefix |= fields
             held += taken if fields else []
+        elif taken[0].kind == "tail":
+            yield {}, taken, connector
         elif fields:
             if not _qualifies(prefix, fields):
                 prefix, held = {}, []
@@ -93,7 +99,17 @@ def _constituents(atoms: list[Atom]) -> Iterator[tuple[Fields, list[Atom], str |
 
 def _qualifies(prefix: Fields, fields: Fields) -> bool:
     """Whether the words before belong to these: not so in "at least now" or "that 2015"."""
-    if "ref" in fields or ("step" in prefix and {"step", "year", "number", "hour"} & fields.keys()):
+    if (
+        "step" not in prefix
+        and prefix.get("mod") in ("START", "MID", "END")
+        and fields.get("length", [[1]])[0][0] not in (1, None)
+    ):
+        return False
+    if (
+        "ref" in fields
+        or ("anaphoric" in prefix and prefix.keys().isdisjoint({"step", "direction"}) and "direction" not in fields)
+        or ("step" in prefix and {"step", "year", "number", "hour"} & fields.keys())
+    ):
         return False
     return "length" in fields or prefix.get("mod") in (None, "START", "MID", "END", "APPROX") or "hour" in fields
 

@@ -14,7 +14,7 @@ _KINDS_BY_ROLE = {
     "p": "",  # precedes them, as every kind does that is not named here
     "l": "at on half",  # leads a number into being a time
     "m": "measure idiom",  # stands on either side, and says that it is none
-    "u": "th s era oclock meridiem zone ago times",  # follows a number or a unit
+    "u": "th s era oclock meridiem zone ago times tail",  # follows a number or a unit
     "n": "number scale ordinal fraction",
     "T": "decade unit units weekday month season division holiday part clock day ref",  # is a time by itself
 }

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from stfilters import packs
 
 _REACH = 25  # tokens
+_REPORT = 120  # tokens; a longer text is no post but a report, and mostly of what has happened
 SENTENCE_ENDS = frozenset({".", "!", "?", "|", ";", "!!", "!!!"})
 
 
@@ -45,9 +46,14 @@ def tense_around(tokens: list[str], first: int, last: int, lang: str) -> Tense:
     if first and (lead := _cue(tokens[first - 1], lang)) in ("since", "until"):
         if lead == "since":
             return Tense.PAST
-        return Tense.NONE if _nearest(tokens[max(0, first - _REACH) : first][::-1], lang) == "past" else Tense.FUTURE
+        return (
+            Tense.NONE
+            if _nearest(tokens[max(0, first - _REACH) : first][::-1], lang).startswith("past")
+            else Tense.FUTURE
+        )
     cue = _nearest(tokens[max(0, first - _REACH) : first][::-1], lang) or _nearest(tokens[last : last + _REACH], lang)
-    return {"past": Tense.PAST, "past?": Tense.LIKELY_PAST, "future": Tense.FUTURE}.get(cue, Tense.NONE)
+    unmarked = Tense.LIKELY_PAST if len(tokens) > _REPORT else Tense.NONE
+    return {"past": Tense.PAST, "past?": Tense.LIKELY_PAST, "future": Tense.FUTURE}.get(cue, unmarked)
 
 
 def _nearest(tokens: list[str], lang: str) -> str:

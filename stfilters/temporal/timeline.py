@@ -24,7 +24,8 @@ def is_story(mentions: list[Mention], today: datetime | None) -> bool:
             told += 3 if e.month else 1
         elif (e.weekday and not e.day) or (e.step is not None and not e.anaphoric and e.unit in ("day", "week")):
             deictic += 1
-    return told >= 3 and told > 12 * deictic
+    opens_with_date = bool(mentions[0].expression.year and mentions[0].expression.month)
+    return told > 12 * deictic and (told >= 12 or opens_with_date)
 
 
 def clock_offset(e: Expression) -> float | None:
@@ -87,14 +88,14 @@ def _period(e: Expression, tense: Tense, today: datetime | None, focus: Period |
         if e.anaphoric and focus and focus.grain in ("minute", "second") and abs(seconds) < 1e8:
             return containing(shifted(focus.start, seconds, "second"), "minute")
         return None
+    if not story and e.anaphoric and e.direction == -1 and e.length and e.length[0][1] == "year":
+        return locate(e, Anchor(today))  # In news, "a year earlier" compares with the present.
     deictic = not e.anaphoric and (e.unit == "day" or (e.direction is not None and not e.tentative))
     if focus and (e.anaphoric or (story and not deictic)) and (story or _can_follow(e, focus)):
         if not story or _can_follow(e, focus) or e.month or e.division or e.holiday:
             return locate(e, Anchor(containing(focus.start, "day").start, narrated=True))
         return None
-    if e.anaphoric and e.length and not (e.direction == -1 and e.length[0][1] == "year"):
-        return None  # "A year earlier" compares with the present, but "two days later" needs its date.
-    return locate(e, Anchor(today, tense))
+    return None if e.anaphoric and e.length else locate(e, Anchor(today, tense))
 
 
 def _can_follow(e: Expression, focus: Period) -> bool:

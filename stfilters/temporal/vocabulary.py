@@ -18,6 +18,7 @@ from stfilters.temporal.numerals import NUMERAL, join_numbers, read_numeral
 _PIECE = re.compile(rf"(?P<numeral>{NUMERAL})|[^\W\d_]+|[^\s'’#\u0300-\u036f]")
 _CHOICES = re.compile(r"\{(.*?)\}")
 _MONTH_AND_DAY = re.compile(r"[^\W\d]{3}-\d\d?$")  # "Nov-02", before "-1990"
+_SENTENCE_END = re.compile(r"(?:(?<=[^\W\d]{5})|(?<=\d))\.\s")  # A stop behind a shorter word may abbreviate it.
 _DASHES = "-–—"
 _LONGEST_COMPOUND = 40
 # Kinds of word that can be part of a compound such as "Freitagabend", "zweitägig" or "#lastnight".
@@ -90,7 +91,7 @@ class Vocabulary:
                     sense = self._sense((word,), atoms) or self._parts[word]
                     atoms += [Atom(*meaning, start, end) for meaning in sense.meanings]
             else:
-                atoms.append(Atom("unknown", None, start, end, text))
+                atoms.append(Atom("stop" if text == "." else "unknown", None, start, end))
             at += 1
         return join_numbers(atoms, phrase, dotted_ordinals=packs.setting(self.lang, "ordinal_sign") == ".")
 
@@ -151,7 +152,7 @@ def _meaning(written: str) -> tuple[str, Any]:
 
 
 def split(phrase: str) -> list[tuple[str, int, int]]:
-    """Numerals, words and signs, with their offsets. Full stops go, and so do hyphens that only join two words."""
+    """Numerals, words and signs, with offsets. Hyphens that only join two words go, as do abbreviations' stops."""
     pieces: list[tuple[str, int, int]] = []
     for match in _PIECE.finditer(phrase):
         text, start, end = match[0].lower(), match.start(), match.end()
@@ -167,7 +168,9 @@ def split(phrase: str) -> list[tuple[str, int, int]]:
             end += 1
         if end - start > len(text):
             text = unicodedata.normalize("NFC", phrase[start:end].lower())
-        if text != ".":
+        if pieces and "\n" in phrase[pieces[-1][2] : start]:
+            pieces.append((".", start, start))
+        if text != "." or _SENTENCE_END.match(phrase, start):
             pieces.append((text, start, end))
     return pieces
 
