@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stfilters import packs
 from stfilters.events.cues import NUMBER
-from stfilters.temporal.vocabulary import read_number, vocabulary
+from stfilters.temporal.vocabulary import read_number
 
 _FIGURE = re.compile(r"(?P<prefix>[^\W\d_]{1,3})?(?P<sign>[-−+])?(?P<digits>[0-9][0-9.,]{0,18})")
 _SPACED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?: [0-9]{3})+")
@@ -28,7 +28,6 @@ class Quantities:
 
     def __init__(self, lang: str) -> None:
         self._lang = lang
-        self._vocabulary = vocabulary(lang)
         self._units = {
             word: (unit, float(size))
             for unit, size, words in packs.rows(lang, "events/units.tsv")
@@ -43,7 +42,7 @@ class Quantities:
                 # The grammar of times knows no "6,95", where a comma is more likely to part two numbers.
                 value = read_number(digits.replace(",", "."), self._lang)
             return None if value is None else (-value if figure["sign"] in ("-", "−") else value, figure["prefix"])
-        if word.isalpha() and self._vocabulary.role(word) != "-":
+        if word.isalpha():
             return None if (value := read_number(word, self._lang)) is None else (value, None)
         return None
 
