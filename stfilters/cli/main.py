@@ -25,6 +25,7 @@ COMMANDS = (
     "score",
     "train",
     "train-events",
+    "convert",
 )
 
 _version_option = click.version_option(__version__, message="stfilters %(version)s")

@@ -1,0 +1,28 @@
+from collections.abc import Iterable
+
+import click
+
+from stfilters.cli.filters import whole_input_command
+from stfilters.formats import READERS, WRITERS, conversion
+from stfilters.records import Record
+from stfilters.stream.run import Run
+from stfilters.stream.sources import STDIN, describe, read_blocks
+
+
+@whole_input_command
+@click.option("--from", "source", type=click.Choice(list(READERS)), help="[default: by the files' suffix, else posts]")
+@click.option("--to", "target", type=click.Choice(["jsonl", *WRITERS]), default="jsonl", show_default=True)
+def convert(run: Run, source: str | None, target: str) -> Iterable[Record | str]:
+    """Read and write other tools' formats.
+
+    Example: stfilters convert --from timeml timebank/*.tml | stfilters convert --to conll
+    """
+    source = source or conversion.format_by_suffix(run.options.files)
+    if source:
+        files = ((describe(name), b"".join(read_blocks(name))) for name in run.options.files or [STDIN])
+        records = conversion.read(source, files, run.options.lang)
+        return records if target == "jsonl" else conversion.write(target, conversion.prepared(records, target))
+    if target == "jsonl":
+        raise click.UsageError("Name a format with --from or --to.")
+    needs = WRITERS[target].needs
+    return conversion.write(target, run.objects() if needs is None else run.posts(*needs))

@@ -1,0 +1,29 @@
+"""Other tools' formats. Each is a module here, with `read`, `write` or both, and a row in these tables."""
+
+from typing import NamedTuple
+
+
+class Reader(NamedTuple):
+    """The module has `read(content: bytes, name: str) -> Iterator[Record]`."""
+
+    module: str
+    suffixes: tuple[str, ...] = ()  # files so named need no --from
+
+
+class Writer(NamedTuple):
+    """The module has `write(records: Iterable[Record]) -> Iterator[str]`."""
+
+    module: str
+    needs: tuple[str, ...] | None = ()  # the steps that posts must have been through; None takes any JSON objects
+
+
+READERS = {
+    "conll": Reader("conll", (".conll", ".bio", ".iob")),
+    "timeml": Reader("timeml", (".tml",)),
+    "spatialml": Reader("spatialml"),
+}
+
+WRITERS = {
+    "conll": Writer("conll", needs=("tokenize",)),
+    "timeml": Writer("timeml"),
+}

@@ -1,0 +1,67 @@
+"""CoNLL: a token and its tag on each line, and a blank line after each sentence."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, groupby
+from pathlib import PurePath
+
+from stfilters.errors import StfiltersError
+from stfilters.records import Record, Span
+from stfilters.tagging.tags import OUTSIDE, encode
+
+_TAG = re.compile(r"O|[BIESLU]-\S+")
+
+
+def read(content: bytes, name: str) -> Iterator[Record]:
+    """BIO, IOB1, BIOES and BILOU are all understood. The text is the tokens, joined by spaces."""
+    try:
+        lines = enumerate(re.split("\r\n?|\n", content.decode("utf-8-sig")), 1)
+    except UnicodeDecodeError as error:
+        raise StfiltersError(f"{name} is not UTF-8 ({error.reason} at byte {error.start}); save it as UTF-8") from None
+    blocks = (block for filled, block in groupby(lines, lambda line: bool(line[1].strip())) if filled)
+    for number, rows in enumerate(filter(None, (_rows(block, name) for block in blocks)), 1):
+        tokens = [token for token, _ in rows]
+        *offsets, _ = accumulate((len(token) + 1 for token in tokens), initial=0)
+        text = " ".join(tokens)
+        spans = [span | {"text": text[span["start"] : span["end"]]} for span in _spans(rows, offsets)]
+        yield {
+            "id": f"{PurePath(name).stem}-{number}",
+            "text": text,
+            "tokens": tokens,
+            "offsets": offsets,
+            "spans": spans,
+        }
+
+
+def _rows(block: Iterable[tuple[int, str]], name: str) -> list[tuple[str, str]]:
+    """A sentence's tokens and tags: the first and last columns, or the two after a column that counts the tokens."""
+    table = []
+    for number, line in block:
+        cells = [cell.strip() for cell in line.strip(" \t").split("\t" if "\t" in line.strip() else " ") if cell]
+        if len(cells) > 1 and _TAG.fullmatch(cells[-1]) and not line.startswith(("-DOCSTART-", "# text")):
+            table.append(cells)
+        elif not line.startswith(("#", "-DOCSTART-")):
+            raise StfiltersError(f"{name}: line {number}: expected a token, and last a tag such as O or B-LOCATION")
+    if all(len(cells) > 2 and cells[0] == str(at) for at, cells in enumerate(table, 1)):
+        return [(cells[1], next(filter(_TAG.fullmatch, cells[2:]))) for cells in table]
+    return [(cells[0], cells[-1]) for cells in table]
+
+
+def _spans(rows: list[tuple[str, str]], offsets: list[int]) -> list[Span]:
+    spans: list[Span] = []
+    before = OUTSIDE
+    for (token, tag), start in zip(rows, offsets, strict=True):
+        if tag[0] in "IEL" and before[0] in "BI" and tag[2:] == before[2:]:
+            spans[-1]["end"] = start + len(token)
+        elif tag != OUTSIDE:
+            spans.append({"start": start, "end": start + len(token), "text": "", "label": tag[2:]})
+        before = tag
+    return spans
+
+
+def write(records: Iterable[Record]) -> Iterator[str]:
+    for record in records:
+        spans = [{key: span[key] for key in ("start", "end", "label")} for span in record.get("spans", ())]
+        for token, tag in zip(record["tokens"], encode(record, spans, mark_ends=False), strict=True):
+            yield "\t".join("_".join(cell.split()) for cell in (token, tag))
+        yield ""

@@ -1,0 +1,126 @@
+"""TimeML 1.2.1, as in TimeBank and TempEval-3.
+
+As in ISO-TimeML, an event's first MAKEINSTANCE is folded into its span (PHEME section 4.4.2).
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, count, islice
+from pathlib import PurePath
+from xml.sax.saxutils import escape, quoteattr
+
+from stfilters.errors import StfiltersError
+from stfilters.formats.markup import Element, Markup, labelled
+from stfilters.records import Record, Span, span_order
+
+_LABELS = {"TIMEX3": "TIMEX", "EVENT": "EVENT", "SIGNAL": "SIGNAL"}
+_TAGS = {label: tag for tag, label in _LABELS.items()}
+_LINKS = ("MAKEINSTANCE", "TLINK", "SLINK", "ALINK")
+_ATTRIBUTES = {
+    "TIMEX3": "tid type value mod quant freq temporalFunction functionInDocument anchorTimeID beginPoint endPoint",
+    "EVENT": "eid class stem",
+    "SIGNAL": "sid",
+    "MAKEINSTANCE": "eiid eventID pos tense aspect polarity modality cardinality signalID",
+}
+_MOMENT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:T(\d\d):?(\d\d)(?::?(\d\d))?)?")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+
+
+def read(content: bytes, name: str) -> Iterator[Record]:
+    markup = Markup(content, name)
+    documents = [element for element in markup.elements if element.tag == "TimeML"]
+    if not documents and markup.elements[0].tag != "TimeMLCorpus":
+        raise StfiltersError(f"{name} has no TimeML element; check --from")
+    for document in documents:
+        yield _record(markup, document, PurePath(name).stem)
+
+
+def _record(markup: Markup, document: Element, default_id: str) -> Record:
+    text, found = markup.body(document, *_LABELS)
+    spans = [labelled(span, _LABELS[element.tag], element.attributes) for element, span in found]
+    events = {span.get("eid"): span for span in spans if span["label"] == "EVENT"}
+    links = []
+    for link in markup.inside(document, *_LINKS):
+        event = events.pop(link.attributes.get("eventID", ""), None) if link.tag == "MAKEINSTANCE" else None
+        if event:
+            event |= {key: value for key, value in link.attributes.items() if key not in ("eventID", *event)}
+        else:
+            links.append({"tag": link.tag, **link.attributes})
+    identity = next(map(markup.content, markup.inside(document, "DOCID", "DOCNO")), default_id)
+    record: Record = {"id": identity, "text": text, "spans": sorted(spans, key=span_order), "links": links}
+    for timex in markup.inside(document, "TIMEX3"):
+        if timex.attributes.get("functionInDocument") in ("CREATION_TIME", "PUBLICATION_TIME"):
+            moment = _MOMENT.match(timex.attributes.get("value", ""))
+            created_at = moment and "{}-{}-{}T{}:{}:{}Z".format(*moment.groups(default="00"))
+            return record | {"created_at": created_at, "dct": timex.attributes}
+    return record
+
+
+def write(records: Iterable[Record]) -> Iterator[str]:
+    """One record is a TimeML document. Several stand in a TimeMLCorpus element, since XML allows only one root."""
+    records = iter(records)
+    first = list(islice(records, 2))
+    documents = (_NOT_XML.sub("\ufffd", "\n".join(_document(record))) for record in chain(first, records))
+    yield '<?xml version="1.0" encoding="UTF-8"?>'
+    yield from documents if len(first) == 1 else chain(["<TimeMLCorpus>"], documents, ["</TimeMLCorpus>"])
+
+
+def _document(record: Record) -> Iterator[str]:
+    spans = _with_ids([span for span in record.get("spans", ()) if span["label"] in _TAGS], record)
+    yield f"<TimeML>\n<DOCID>{escape(record['id'])}</DOCID>"
+    dct = record.get("dct")
+    if not dct and record.get("created_at"):
+        dct = {"tid": "t0", "type": "TIME", "value": record["created_at"], "functionInDocument": "CREATION_TIME"}
+    if dct and not any(span.get("tid") == dct.get("tid") for span in spans):
+        yield f"<DCT><{_tag('TIMEX3', dct)}>{escape(dct.get('value', ''))}</TIMEX3></DCT>"
+    yield f"<TEXT>{''.join(_inline(record, spans))}</TEXT>"
+    for span in spans:
+        if span["label"] == "EVENT":
+            yield f"<{_tag('MAKEINSTANCE', span | {'eventID': span['eid']})}/>"
+    for link in record.get("links") or ():
+        if isinstance(link, dict) and link.get("tag") in _LINKS:
+            yield f"<{_tag(link['tag'], link)}/>"
+    yield "</TimeML>"
+
+
+def _with_ids(spans: list[Span], record: Record) -> list[Span]:
+    """Copies of the spans, in which each missing id is one that nothing else has."""
+    taken = {str(value) for item in (*spans, record.get("dct") or {}) for value in item.values()}
+    numbers = count(1)
+    copies = [dict(span) for span in spans]
+    for span in copies:
+        for key in {"TIMEX": ["tid"], "EVENT": ["eid", "eiid"], "SIGNAL": ["sid"]}[span["label"]]:
+            if key not in span:
+                span[key] = next(new for number in numbers if (new := f"{key[:-2]}{number}") not in taken)
+    return copies
+
+
+def _inline(record: Record, spans: list[Span]) -> Iterator[str]:
+    """The text with its tags. Spans may nest, but XML cannot hold two that cross."""
+    text, done = record["text"], 0
+    opened: list[Span] = []
+    for span in [*sorted(spans, key=lambda span: (span["start"], -span["end"])), None]:
+        start = span["start"] if span else len(text)
+        while opened and opened[-1]["end"] <= start:
+            last = opened.pop()
+            yield f"{_escaped(text[done : last['end']])}</{_TAGS[last['label']]}>"
+            done = last["end"]
+        yield _escaped(text[done:start])
+        done = start
+        if span:
+            if opened and opened[-1]["end"] < span["end"]:
+                raise StfiltersError(f"id {record['id']}: two spans cross at offset {start}; TimeML needs one removed")
+            opened.append(span)
+            yield f"<{_tag(_TAGS[span['label']], span)}>"
+
+
+def _escaped(text: str) -> str:
+    return escape(text, {"\r": "&#13;"})
+
+
+def _tag(name: str, values: Mapping[str, object]) -> str:
+    keys = (
+        _ATTRIBUTES[name].split() if name in _ATTRIBUTES else [k for k in values if k != "tag" and _NAME.fullmatch(k)]
+    )
+    return " ".join([name, *(f"{key}={quoteattr(str(values[key]))}" for key in keys if values.get(key) is not None)])

@@ -1,0 +1,100 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, seed
+from hypothesis import strategies as st
+
+from stfilters.errors import StfiltersError
+from stfilters.formats import conll, spatialml, timeml
+
+# Invented, like the other documents here.
+TIMEML = b"""<?xml version="1.0"?>
+<TimeML><DOCID>d1</DOCID>
+<DCT><TIMEX3 tid="t0" type="DATE" value="2021-06-14" functionInDocument="CREATION_TIME">June 14</TIMEX3></DCT>
+<TEXT>
+Smith &amp; Co <EVENT eid="e1" class="OCCURRENCE">closed</EVENT> <SIGNAL sid="s1">on</SIGNAL>
+<TIMEX3 tid="t1" type="DATE" value="2021-06-11">Friday</TIMEX3>.
+</TEXT>
+<MAKEINSTANCE eiid="ei1" eventID="e1" tense="PAST"/><MAKEINSTANCE eiid="ei2" eventID="e1" tense="NONE"/>
+<TLINK lid="l1" relType="IS_INCLUDED" eventInstanceID="ei1" relatedToTime="t1" signalID="s1"/>
+</TimeML>"""
+
+
+def marked(record):
+    assert all(record["text"][span["start"] : span["end"]] == span["text"] for span in record["spans"])
+    return [(span["text"], span["label"]) for span in record["spans"]]
+
+
+def through_timeml(records):
+    return list(timeml.read("\n".join(timeml.write(records)).encode(), "out.tml"))
+
+
+def test_timeml_keeps_attributes_instances_and_links():
+    [record] = timeml.read(TIMEML, "d1.tml")
+    assert (record["id"], record["created_at"]) == ("d1", "2021-06-14T00:00:00Z")
+    assert record["text"] == "Smith & Co closed on\nFriday."
+    assert marked(record) == [("closed", "EVENT"), ("on", "SIGNAL"), ("Friday", "TIMEX")]
+    assert record["spans"][0].items() >= {"eid": "e1", "eiid": "ei1", "tense": "PAST"}.items()
+    assert [link["tag"] for link in record["links"]] == ["MAKEINSTANCE", "TLINK"]
+    assert through_timeml([record, record]) == [record, record]
+
+
+@seed(1)
+@given(st.text("a<>&\"'\r\n]é😱 ", max_size=12))
+def test_any_text_stays_text_in_timeml(noise):
+    span = {"start": len(noise) + 1, "end": len(noise) + 4, "label": "TIMEX", "value": noise}
+    [record] = through_timeml([{"id": "1", "text": f"({noise}now)", "spans": [span]}])
+    assert (record["text"], record["spans"]) == (f"({noise}now)", [span | {"text": "now", "tid": "t1"}])
+
+
+def test_spans_that_cross_cannot_be_written_as_timeml():
+    spans = [{"start": 0, "end": 3, "label": "TIMEX"}, {"start": 2, "end": 5, "label": "EVENT"}]
+    with pytest.raises(StfiltersError, match="id 1: two spans cross"):
+        through_timeml([{"id": "1", "text": "a b c", "spans": spans}])
+
+
+def test_spatialml_types_are_divided_as_in_the_paper():
+    places = '<PLACE id="1" type="ROAD">Mill Road</PLACE> in <PLACE id="2" type="PPL" country="GB">Leeds</PLACE>'
+    [record] = spatialml.read(f'<SpatialML>{places}<LINK source="1" target="2"/></SpatialML>'.encode(), "a.xml")
+    assert marked(record) == [("Mill Road", "SPATIAL_ENTITY"), ("Leeds", "LOCATION")]
+    assert (record["spans"][1]["country"], record["links"]) == ("GB", [{"tag": "LINK", "source": "1", "target": "2"}])
+
+
+@pytest.mark.parametrize("reader", [timeml, spatialml])
+def test_an_entity_from_another_file_is_never_loaded(tmp_path, reader):
+    (tmp_path / "other.txt").write_text("other")
+    document = f'<!DOCTYPE TimeML [<!ENTITY x SYSTEM "{(tmp_path / "other.txt").as_uri()}">]><TimeML>&x;</TimeML>'
+    with pytest.raises(StfiltersError, match="never loaded"):
+        list(reader.read(document.encode(), "a.xml"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "#\tO\nNew\tB-LOC\nYork\tI-LOC\nOhio\tB-LOC\n",
+        "\ufeff\r\n# O\r\nNew B-LOC\r\nYork E-LOC\r\nOhio S-LOC",
+        "-DOCSTART- -X- O O\n\n# SYM O O\nNew NNP B-NP I-LOC\nYork NNP I-NP I-LOC\nOhio NNP B-NP B-LOC\n\n\n",
+        "#\ta comment\n1\t#\tO\tO\n2\tNew\tB-LOC\tO\n3\tYork\tI-LOC\tB-PER\n4\tOhio\tB-LOC\tO\n",
+    ],
+)
+def test_conll_dialects_read_alike(content):
+    [record] = conll.read(content.encode(), "a.conll")
+    assert (record["text"], marked(record)) == ("# New York Ohio", [("New York", "LOC"), ("Ohio", "LOC")])
+
+
+def test_a_conll_line_without_a_tag_is_named():
+    with pytest.raises(StfiltersError, match=r"a\.conll: line 2: expected a token"):
+        list(conll.read(b"New B-LOC\nYork\n", "a.conll"))
+
+
+def test_the_command_goes_from_timeml_to_conll_and_on_to_records(tmp_path):
+    def convert(*arguments, stdin=None):
+        command = [sys.executable, "-m", "stfilters", "convert", *arguments]
+        return subprocess.run(command, input=stdin, capture_output=True, text=True, check=True).stdout
+
+    (tmp_path / "d1.tml").write_bytes(TIMEML)
+    columns = convert(str(tmp_path / "d1.tml"), "--to", "conll", "--lang", "en")
+    assert columns == "Smith\tO\n&\tO\nCo\tO\nclosed\tB-EVENT\non\tB-SIGNAL\nFriday\tB-TIMEX\n.\tO\n\n"
+    assert marked(json.loads(convert("--from", "conll", stdin=columns)))[2] == ("Friday", "TIMEX")
