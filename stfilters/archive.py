@@ -7,6 +7,7 @@ Nothing in a file is ever executed, and opening one costs little more than its c
 
 import mmap
 import os
+import shutil
 import struct
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -35,6 +36,8 @@ def atomic(path: Path) -> Iterator[BinaryIO]:
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
     try:
         with partial.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())

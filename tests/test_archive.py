@@ -35,6 +35,12 @@ def test_another_kind_or_version_is_named(path, kind, version, message):
         archive.read(path, kind, version)
 
 
+def test_a_private_file_stays_private(path):
+    path.chmod(0o600)
+    archive.write(path, "toy", 1, {}, {})
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
 def test_a_failed_write_leaves_the_old_file(path):
     before = path.read_bytes()
     with pytest.raises(KeyboardInterrupt), archive.atomic(path) as file:
