@@ -29,3 +29,8 @@ def by_language(records: list[Record]) -> dict[str, list[Record]]:
     for record in records:
         groups.setdefault(record["lang"], []).append(record)
     return groups
+
+
+def is_template(record: Record) -> bool:
+    """Whether this is an event's template, or a line of a knowledge base, rather than a post."""
+    return type(record.get("slots")) is dict and "text" not in record
