@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from stfilters.cli.commands import load
 from stfilters.cli.filters import filter_command
-from stfilters.cli.main import load
 from stfilters.pipeline import ANNOTATE
 from stfilters.records import Stage
 from stfilters.stream.options import Options

@@ -1,4 +1,4 @@
-"""What commands share: the common options, and the two ways to read posts."""
+"""The two kinds of command that read posts: filters, and those that need all their input."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
+from stfilters.cli.options import Command, common_options
 from stfilters.pipeline import Pipeline
 from stfilters.records import Record, Stage
-from stfilters.stream import fields
-from stfilters.stream.options import FORMATS, ON_ERROR, Options
-from stfilters.stream.run import Run
+from stfilters.stream.options import Options
+from stfilters.stream.run import Run, open_run
 
 TOO_MANY_REJECTED = 3
 
@@ -26,61 +26,17 @@ class ReadableFile(click.Path):
 ModelPath = ReadableFile
 
 
-def _language(ctx: click.Context, param: click.Parameter, tag: str | None) -> str | None:
-    if tag is not None and fields.language(tag) is None:
-        raise click.BadParameter(f"{tag!r} is not a language code such as en, de or bg.")
-    return tag and fields.language(tag)
-
-
-def _common_options() -> list[click.Parameter]:
-    def option(*names: str, **settings: Any) -> click.Option:
-        return click.Option(names, **settings)
-
-    return [
-        click.Argument(["files"], nargs=-1, type=click.Path(readable=False, allow_dash=True)),
-        option("--lang", metavar="CODE", callback=_language, help="The language of all posts, whatever they say."),
-        option(
-            "--format",
-            type=click.Choice(FORMATS),
-            default="auto",
-            help="The input's format. With jsonl, each input line gives exactly one output line.  [default: auto]",
-        ),
-        option("--slim", is_flag=True, help="Drop `raw`, the platform's own object."),
-        option(
-            "-o",
-            "--output",
-            type=click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path),
-            help="Write to this file, which appears only once it is complete.",
-        ),
-        option("-j", "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Work in N processes."),
-        option(
-            "--on-error",
-            type=click.Choice(ON_ERROR),
-            default="emit",
-            help="For a bad line: write an error record, leave it out, or stop.  [default: emit]",
-        ),
-        option(
-            "--max-errors",
-            type=click.IntRange(0),
-            default=0,
-            metavar="N",
-            help="End with status 3 if more than N lines were rejected.",
-        ),
-        option("-q", "--quiet", is_flag=True, help="No progress bar and no warnings."),
-    ]
-
-
 def whole_input_command(function: Callable[..., Iterable[Record | str] | None]) -> click.Command:
     """A command from a function that takes a `Run` and its own options, and returns the lines to write, if any."""
-    command = click.command()(function)
-    command.params += _common_options()
+    command = click.command(cls=Command)(function)
+    command.params += common_options()
 
     def callback(**values: Any) -> None:
         options = Options(**{name: values.pop(name) for name in Options._fields})
-        with Run(command.name or "", options) as run:
+        with open_run(command.name or "", options) as run:
             if (lines := function(run, **values)) is not None:
                 run.write(lines)
-        if run.rejected > options.max_errors:
+        if run.stats.bad > options.max_errors:
             raise click.exceptions.Exit(TOO_MANY_REJECTED)
 
     command.callback = callback

@@ -1,75 +1,25 @@
-"""The table of commands, and the start and end of every process."""
+"""The start and the end of every process."""
 
 import gc
 import os
 import sys
-from importlib import import_module
-from inspect import cleandoc
+from contextlib import suppress
 
-import click
-
-from stfilters import __version__
 from stfilters.errors import BadRecord, StfiltersError
+from stfilters.stream import signals
 from stfilters.stream.console import say
-from stfilters.stream.output import ReaderGone
-
-# In the order of `stfilters --help`. Command a-b is the function a_b in the module a_b, imported when it is called.
-COMMANDS = (
-    "annotate",
-    "tokenize",
-    "brown-featurize",
-    "tag-time",
-    "tag-space",
-    "ground",
-    "extract-event",
-    "score",
-    "train",
-    "train-events",
-    "convert",
-)
-
-_version_option = click.version_option(__version__, message="stfilters %(version)s")
-
-
-def load(name: str) -> click.Command:
-    """The command of this name, with what all commands have."""
-    identifier = name.replace("-", "_")
-    command: click.Command = getattr(import_module(f"stfilters.cli.{identifier}"), identifier)
-    if not any(option.name == "version" for option in command.params):
-        _version_option(command)
-        command.name = name
-        # click's \b keeps a paragraph from being wrapped, so that the example can be copied.
-        command.help = cleandoc(command.help or "").replace("\n\nExample", "\n\n\b\nExample")
-    return command
-
-
-class _LazyGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return load(cmd_name) if cmd_name in COMMANDS else None
-
-
-@click.group(cls=_LazyGroup)
-@_version_option
-def stfilters() -> None:
-    """Find what happened, where and when, in tweets.
-
-    \b
-    Example: stfilters annotate dump.jsonl.gz | stfilters extract-event
-    """
 
 
 def main(name: str | None = None) -> None:
     """Run the executable `name`, or `stfilters` itself. No failure ends in a traceback."""
-    _tune_process()
-    speaker = name or next((word for word in sys.argv[1:2] if word in COMMANDS), "stfilters")
+    speaker = name or next((word for word in sys.argv[1:2] if not word.startswith("-")), "stfilters")
     try:
-        command = load(name) if name else stfilters
-        command.main(prog_name=command.name, help_option_names=["-h", "--help"], max_content_width=120)
-    except ReaderGone:
-        return
+        signals.raise_on_signals()
+        _tune_process()
+        _run(name)
+    except signals.Stopped as stopped:
+        say(speaker, str(stopped))
+        signals.end_by(stopped)
     except Exception as error:
         if os.environ.get("STFILTERS_DEBUG"):
             raise
@@ -77,6 +27,16 @@ def main(name: str | None = None) -> None:
         sys.exit(1)
     finally:
         gc.freeze()  # Spares the exit a last walk over every cache.
+
+
+def _run(name: str | None) -> None:
+    # Imported only now, so that Ctrl-C is quiet from the first moment.
+    from stfilters.cli.commands import load, stfilters
+    from stfilters.stream.output import ReaderGone
+
+    command = load(name) if name else stfilters
+    with suppress(ReaderGone):
+        command.main(prog_name=command.name, help_option_names=["-h", "--help"], max_content_width=120)
 
 
 def _tune_process() -> None:

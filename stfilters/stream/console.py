@@ -1,8 +1,11 @@
 """Standard error: messages, and a progress bar for a person who is watching."""
 
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
+
+Step = TypeVar("Step")
 
 
 def say(command: str, message: str) -> None:
@@ -31,15 +34,21 @@ class Console:
         if not self._watched:
             return
         if self._bar is None:
-            from tqdm import tqdm
-
-            # The size is given because tqdm draws nothing on a terminal that reports none.
-            self._bar = tqdm(
-                desc=self._command, unit=" posts", unit_scale=True, leave=False, delay=0.5, ncols=79, nrows=24
-            )
+            self._bar = _bar(desc=self._command, unit=" posts", unit_scale=True)
         self._bar.update(posts)
+
+    def progress(self, steps: Iterable[Step], name: str, total: int | None = None) -> Iterable[Step]:
+        """`steps`, with a bar of their own."""
+        return _bar(iterable=steps, desc=name, total=total) if self._watched else steps  # type: ignore[no-any-return]
 
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
             self._bar = None
+
+
+def _bar(**settings: Any) -> Any:
+    from tqdm import tqdm
+
+    # The size is given because tqdm draws nothing on a terminal that reports none.
+    return tqdm(leave=False, delay=0.5, ncols=79, nrows=24, **settings)

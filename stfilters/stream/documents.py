@@ -8,14 +8,17 @@ import orjson
 
 from stfilters.errors import BadRecord
 from stfilters.records import Record
+from stfilters.stream.lines import Item, Unreadable
 
 _REPLACEMENT = "\ufffd"
 # Half an emoji, left by a tool that cut a text short: a surrogate written as UTF-8, or the start of a 4-byte sequence.
 _HALF_EMOJI = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]|\xf0[\x90-\x9f][\x80-\xbf]?(?![\x80-\xbf])")
 
 
-def parse(document: bytes) -> Record | None:
+def parse(document: Item) -> Record | None:
     """The object in `document`, or None if it is blank."""
+    if isinstance(document, Unreadable):
+        raise BadRecord(document.reason)
     try:
         value = orjson.loads(document)
     except orjson.JSONDecodeError:
@@ -44,7 +47,9 @@ def decode(content: bytes) -> str:
     try:
         return _HALF_EMOJI.sub(_REPLACEMENT.encode(), content).decode()
     except UnicodeDecodeError as error:
-        raise BadRecord(f"not UTF-8 (byte {error.object[error.start]:#x}); convert the file with iconv") from None
+        raise BadRecord(
+            f"not UTF-8 (byte {error.object[error.start]:#x}); name the encoding, as in --encoding cp1252"
+        ) from None
 
 
 def serialise(value: object) -> bytes:

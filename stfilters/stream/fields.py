@@ -7,15 +7,33 @@ from typing import Any
 
 from stfilters import packs
 
+_TWITTER_EPOCH = 1_288_834_974_657
+# Digits in the quotes that keep a spreadsheet from rounding them.
+_GUARDED_ID = re.compile(r"""(?:'|=")(\d+)['"]?""")
+_POINT = re.compile(r"(-?\d+\.\d+)[,; ] ?(-?\d+\.\d+)")  # In brackets it could be GeoJSON, which has lon first.
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*", re.ASCII)
 # ISO 639's codes for "undetermined", "none" and "several", and Twitter's for posts of only tags, links or media.
 _NO_LANGUAGE = frozenset({"und", "zxx", "mul", "unk", "qam", "qct", "qht", "qme", "qst"})
 
 
 def post_id(value: object) -> str | None:
-    if type(value) is str:
-        return value or None
-    return str(value) if type(value) is int else None
+    if type(value) is not str:
+        return str(value) if type(value) is int else None
+    if not value.isdigit() and (found := _GUARDED_ID.fullmatch(value)):
+        return found[1]
+    return value or None
+
+
+def time_in_tweet_id(tweet_id: object) -> str | None:
+    """Since November 2010, a tweet's id has begun with its time in milliseconds."""
+    if not (isinstance(tweet_id, str) and tweet_id.isdecimal() and 15 <= len(tweet_id) <= 19):
+        return None
+    return str((int(tweet_id) >> 22) + _TWITTER_EPOCH)
+
+
+def unescape(text: str) -> str:
+    """Undo the three escapes that Twitter applies. html.unescape would also turn a link's `&copy=1` into `©=1`."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def content_id(text: str, created_at: str | None) -> str:
@@ -41,7 +59,7 @@ def known_language(tag: object) -> str | None:
 
 def point(lat: Any, lon: Any) -> dict[str, float] | None:
     try:
-        lat, lon = float(lat), float(lon)
+        lat, lon = (float(part.replace(",", ".") if isinstance(part, str) else part) for part in (lat, lon))
     except (TypeError, ValueError):
         return None
     # Clients without a fix report 0, 0, which is open sea.
@@ -49,10 +67,12 @@ def point(lat: Any, lon: Any) -> dict[str, float] | None:
 
 
 def geo(value: object) -> dict[str, float] | None:
-    """From named coordinates or a GeoJSON point."""
+    """From named coordinates, a GeoJSON point, or a cell such as "42.7, 23.3"."""
     match value:
         case {"lat": lat, "lon": lon} | {"lat": lat, "lng": lon} | {"latitude": lat, "longitude": lon}:
             return point(lat, lon)
         case {"type": "Point", "coordinates": [lon, lat, *_]}:
             return point(lat, lon)
+        case str() if len(value) < 80 and (found := _POINT.fullmatch(value)):
+            return point(*found.groups())
     return None

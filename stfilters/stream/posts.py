@@ -1,15 +1,17 @@
 """Makes a flat input object into a record that stages can rely on."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from stfilters.errors import BadRecord
-from stfilters.records import Record, span_order
-from stfilters.stream import fields
+from stfilters.records import Record
+from stfilters.stream import columns, fields
+from stfilters.stream.checks import check
 from stfilters.stream.options import Options
-from stfilters.stream.timestamps import is_canonical, read_timestamp, zone_name
+from stfilters.timestamps import AmbiguousDate, is_canonical, read_timestamp, zone_name
 
-MAX_TEXT = 1_000_000
+_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[Ee]\+?\d\d")
 
 
 def is_ours(record: Record) -> bool:
@@ -18,35 +20,115 @@ def is_ours(record: Record) -> bool:
     return type(steps) is list and ("tokenize" in steps or (bool(steps) and _strings(steps)))
 
 
-def adopt(post: Record, options: Options) -> Record:
-    """Give a post from outside the standard fields."""
-    if not _OUR_NAMES.isdisjoint(post):
-        _move_namesakes(post)
-    _set_standard_fields(post)
-    post["steps"] = []
-    return _checked(post, options)
+class Intake:
+    """Checks and completes records in place. `warnings` gathers one message for each kind of doubt."""
+
+    def __init__(self, options: Options) -> None:
+        self.warnings: dict[str, str] = {}
+        self._options = options
+        self._names_fields = any(value for name, value in options._asdict().items() if name.endswith("_field"))
+
+    def adopt(self, post: Record) -> Record:
+        """Give a post from outside the standard fields."""
+        if self._names_fields:
+            for name, value in columns.named_by_user(post, self._options).items():
+                if post.get(name, value) != value:
+                    _set_aside(post, name)
+                post[name] = value
+        if found := columns.find(tuple(post)):
+            self._copy_columns(post, found)
+        if not _OUR_NAMES.isdisjoint(post):
+            _move_namesakes(post)
+        self._set_standard_fields(post)
+        if not post["id"].isdigit() and _ROUNDED_ID.fullmatch(post["id"]):
+            self.warnings["id"] = f"the id {post['id']} was rounded, as by a spreadsheet; export that column as text"
+        post["steps"] = []
+        return self._finish(post)
+
+    def resume(self, record: Record) -> Record:
+        """Take up a record from an earlier filter. A user's script may have been at it since."""
+        if not _has_standard_fields(record):
+            self._set_standard_fields(record)
+        return self._finish(record)
+
+    def _finish(self, record: Record) -> Record:
+        if self._options.lang:
+            record["lang"] = self._options.lang
+        if self._options.slim:
+            record.pop("raw", None)
+        check(record)
+        return record
+
+    def _copy_columns(self, post: Record, found: columns.Columns) -> None:
+        values = {ours: post[theirs] for ours, theirs in found.sources.items()}
+        point = fields.point(values.pop("lat", None), values.pop("lon", None))
+        if point and not post.get("geo"):
+            values["geo"] = point
+        if "created_at" in values:
+            clock = post[found.clock] if found.clock else ""
+            values["created_at"] = self._time_or_none(values["created_at"], clock, values | post)
+        post.update(values)
+        # Columns that call themselves a tweet's hold Twitter's escapes and Twitter's ids.
+        if "tweet" in found.sources.get("text", "").lower() and type(post["text"]) is str and "spans" not in post:
+            post["text"] = fields.unescape(post["text"])
+        if "tweet" in found.sources.get("id", "").lower() and "created_at" not in post:
+            post["created_at"] = fields.time_in_tweet_id(fields.post_id(post["id"]))
+
+    def _time_or_none(self, day: object, clock: object, post: Record) -> str | None:
+        """A field that is only called something like `date` may hold anything, and must not cost the post."""
+        if day in (None, ""):
+            return None
+        written = f"{day} {clock}" if clock and ":" not in str(day) else str(day)
+        try:
+            read_timestamp(written, zone_name(post.get("timezone")), self._options.date_order)
+        except AmbiguousDate:
+            raise
+        except BadRecord as error:
+            self.warnings["time"] = f"{error}, or name another field with --time-field; such posts have no created_at"
+            return None
+        return written
+
+    def _set_standard_fields(self, record: Record) -> None:
+        text = _text(record)
+        created_at = self._created_at(record)
+        identity = fields.post_id(record.get("id_str") or record.get("id"))
+        lang = fields.known_language(record.get("lang"))
+        geo = fields.geo(record["geo"]) if "geo" in record else None
+        if identity is None:
+            _set_aside(record, "id")
+        if lang is None and record.get("lang") != "und":
+            _set_aside(record, "lang")
+        if record.get("geo") is not None and (geo is None or type(record["geo"]) is not dict or len(record["geo"]) > 2):
+            _set_aside(record, "geo")
+        record["id"] = identity or fields.content_id(text, created_at)
+        record["lang"], record["created_at"], record["geo"] = lang, created_at, geo
+
+    def _created_at(self, record: Record) -> str | None:
+        """The time in UTC. Reading it settles the record's `timezone` too."""
+        zone = None
+        if "timezone" in record:
+            if zone := zone_name(record["timezone"]):
+                record["timezone"] = zone
+            else:
+                _set_aside(record, "timezone")
+        if (given := record.get("created_at")) in (None, ""):
+            return None
+        created_at, offset = read_timestamp(given, zone, self._options.date_order)
+        if offset and not zone:
+            record.update(timezone=offset, timezone_source="created_at")
+        return created_at
 
 
-def resume(record: Record, options: Options) -> Record:
-    """Take up a record from an earlier filter. A user's script may have been at it since."""
-    if not _has_standard_fields(record):
-        _set_standard_fields(record)
-    return _checked(record, options)
-
-
-def _checked(record: Record, options: Options) -> Record:
-    """Check what the stages will rely on, and apply the options that every filter has."""
-    if len(record["text"]) > MAX_TEXT:
-        raise BadRecord(f"the text has {len(record['text']):,} characters, and the limit is {MAX_TEXT:,}; split it")
-    if options.lang:
-        record["lang"] = options.lang
-    if "tokenize" in record["steps"]:
-        _check_tokens(record)
-    if "spans" in record:
-        _check_spans(record)
-    if options.slim:
-        record.pop("raw", None)
-    return record
+def _text(record: Record) -> str:
+    text = record.get("text")
+    if type(text) is str:
+        return text
+    if "text" in record:
+        raise BadRecord(f"the text is {'null' if text is None else 'not a string'}")
+    if "tokens" in record and _strings(record["tokens"]):
+        record["text"] = text = " ".join(record["tokens"])
+        return text
+    raise BadRecord(f"no text field (found: {columns.list_names(record)}); name it with --text-field")
 
 
 def _strings(value: object) -> bool:
@@ -99,77 +181,3 @@ def _has_standard_fields(record: Record) -> bool:
         and (created_at is None or (type(created_at) is str and len(created_at) == 20 and created_at[-1] == "Z"))
         and "geo" in record
     )
-
-
-def _set_standard_fields(record: Record) -> None:
-    text = _text(record)
-    zone = None
-    if "timezone" in record:
-        if zone := zone_name(record["timezone"]):
-            record["timezone"] = zone
-        else:
-            _set_aside(record, "timezone")
-    given = record.get("created_at")
-    created_at, offset = (None, None) if given in (None, "") else read_timestamp(given, zone)
-    if offset and not zone:
-        record.update(timezone=offset, timezone_source="created_at")
-    identity = fields.post_id(record.get("id_str") or record.get("id"))
-    lang = fields.known_language(record.get("lang"))
-    geo = fields.geo(record["geo"]) if "geo" in record else None
-    if identity is None:
-        _set_aside(record, "id")
-    if lang is None and record.get("lang") != "und":
-        _set_aside(record, "lang")
-    if record.get("geo") is not None and (geo is None or len(record["geo"]) > len(geo)):
-        _set_aside(record, "geo")
-    record["id"] = identity or fields.content_id(text, created_at)
-    record["lang"], record["created_at"], record["geo"] = lang, created_at, geo
-
-
-def _text(record: Record) -> str:
-    text = record.get("text")
-    if type(text) is str:
-        return text
-    if "text" in record:
-        raise BadRecord(f"the text is {'null' if text is None else 'not a string'}")
-    found = ", ".join(name[:40] for name in list(record)[:12]) or "nothing"
-    raise BadRecord(f'no text field (found: {found}); name it "text"')
-
-
-def _check_tokens(record: Record) -> None:
-    """The later stages take the tokens on trust, so they must still be those of this text."""
-    tokens, offsets = record.get("tokens"), record.get("offsets")
-    if record["lang"] is None or (tokens is None and offsets is None):
-        record["steps"] = [step for step in record["steps"] if step != "tokenize"]
-        return
-    try:
-        fit = (
-            type(tokens) is list
-            and type(offsets) is list
-            and len(tokens) == len(offsets)
-            and all(map(record["text"].startswith, tokens, offsets))
-            and offsets == sorted(offsets)
-            and (not offsets or offsets[0] >= 0)
-        )
-    except TypeError:
-        fit = False
-    if not fit:
-        raise BadRecord("tokens and offsets do not fit the text; delete both, and it will be tokenised again")
-
-
-def _check_spans(record: Record) -> None:
-    text, spans = record["text"], record["spans"]
-    if type(spans) is not list:
-        raise BadRecord("spans is not a list")
-    for span in spans:
-        try:
-            start, end, label = span_order(span)
-        except (KeyError, TypeError):
-            raise BadRecord("a span needs a start, an end and a label") from None
-        if not (type(start) is int and type(end) is int and type(label) is str and 0 <= start < end <= len(text)):
-            raise BadRecord(f"span {start!r:.20}-{end!r:.20} needs a label, and offsets from 0 to {len(text)}")
-        if span.setdefault("text", covered := text[start:end]) != covered:
-            found = f"span {start}-{end} says {span['text']!r:.60}, but the text there is {covered!r:.60}"
-            raise BadRecord(f"{found}; offsets count code points, and the end is exclusive")
-    if len(spans) > 1:
-        spans.sort(key=span_order)

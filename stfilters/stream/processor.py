@@ -1,16 +1,21 @@
 """All that happens to one batch, from documents to finished records. With several jobs, this is a worker's part."""
 
-from typing import NamedTuple
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple, cast
 
 import orjson
 
 from stfilters.errors import BadRecord
 from stfilters.pipeline import Pipeline
-from stfilters.records import Record
-from stfilters.stream import documents, fields, platforms, posts
-from stfilters.stream.lines import Batch, Item, Unreadable
+from stfilters.records import Record, is_template
+from stfilters.stream import documents, fields, platforms
+from stfilters.stream.lines import Batch, Item
 from stfilters.stream.options import Options
+from stfilters.stream.posts import Intake, is_ours
 from stfilters.stream.rejection import error_record, is_error_record
+
+Result = Record | BadRecord
 
 
 class Fault(NamedTuple):
@@ -18,39 +23,58 @@ class Fault(NamedTuple):
     reason: str
 
 
-class Outcome(NamedTuple):
+@dataclass
+class Outcome:
     """What became of a batch. Under `--on-error fail` it ends at the first fault."""
 
-    records: list[Record]
-    lines: bytearray  # The records as JSON lines, in place of `records`, when that was asked for.
-    faults: list[Fault]
-    size: int
+    records: list[Record] = field(default_factory=list)
+    lines: bytearray = field(default_factory=bytearray)  # The records as JSON, in place of `records`, if asked for.
+    faults: list[Fault] = field(default_factory=list)
+    warnings: dict[str, str] = field(default_factory=dict)
+    languages: Counter[str] = field(default_factory=Counter)
+    read: int = 0  # Posts, good or bad.
+    ignored: int = 0  # Blank lines and notices.
+    kept: int = 0  # The records in `records` or `lines`.
 
 
 class _NotAPost(BadRecord):
-    """No fault of the input, but under `--format jsonl` even this line is owed an answer."""
+    """No fault of the input, though under `--format jsonl` even this line is owed an answer."""
 
 
 class Processor:
-    """Without a `pipeline`, the documents are only parsed, and need not be posts."""
+    """Without a `pipeline`, documents are only parsed, and need not be posts. With `templates`, those pass too."""
 
-    def __init__(self, options: Options, pipeline: Pipeline | None, *, encode: bool = False) -> None:
+    def __init__(
+        self, options: Options, pipeline: Pipeline | None, *, encode: bool = False, templates: bool = False
+    ) -> None:
         self._options = options
         self._pipeline = pipeline
         self._encode = encode
+        self._templates = templates
+        self._intake = Intake(options)
 
     def __call__(self, batch: Batch) -> Outcome:
         origins, results = self._read(batch)
+        outcome = Outcome(warnings=self._intake.warnings)
         if self._pipeline:
-            waiting = [at for at, result in enumerate(results) if type(result) is dict and not is_error_record(result)]
-            for at, result in zip(waiting, self._pipeline.run([results[at] for at in waiting]), strict=True):  # type: ignore[misc]
+            waiting = [at for at, result in enumerate(results) if type(result) is dict and _is_post(result)]
+            finished = self._pipeline.run(cast(list[Record], [results[at] for at in waiting]))
+            for at, result in zip(waiting, finished, strict=True):
                 results[at] = result
-        return self._settle(batch, origins, results)
+            if self._options.stats:
+                outcome.languages.update(post.get("lang") or "und" for post in finished if type(post) is dict)
+        for at, result in zip(origins, results, strict=True):
+            outcome.read += 1
+            if fault := result if isinstance(result, BadRecord) else self._keep(outcome, result):
+                self._reject(outcome, fault, batch.numbers[at], batch.items[at])
+                if outcome.faults and self._options.on_error == "fail":
+                    break
+        return outcome
 
-    def _read(self, batch: Batch) -> tuple[list[int], list[Record | BadRecord]]:
+    def _read(self, batch: Batch) -> tuple[list[int], list[Result]]:
         """For each post: the position of the item that it came from, and its record or what is wrong with it."""
         origins: list[int] = []
-        results: list[Record | BadRecord] = []
+        results: list[Result] = []
         for at, item in enumerate(batch.items):
             try:
                 found = self._records(item)
@@ -60,63 +84,56 @@ class Processor:
             results += found
         return origins, results
 
-    def _records(self, item: Item) -> list[Record | BadRecord]:
-        if isinstance(item, Unreadable):
-            raise BadRecord(item.reason)
-        document = documents.parse(item)
-        if document is None:
-            found = []
-        elif not self._pipeline:
+    def _records(self, item: Item) -> list[Result]:
+        if (document := documents.parse(item)) is None:
+            return [_NotAPost("not a post: a blank line")]
+        if not self._pipeline or (self._templates and is_template(document)):
             return [document]
-        elif "steps" in document and posts.is_ours(document):
-            return [document if is_error_record(document) else posts.resume(document, self._options)]
-        elif (lifted := platforms.lift_posts(document)) is None:
-            return [posts.adopt(document, self._options)]
-        else:
-            found = lifted
-        if len(found) != 1 and self._options.format == "jsonl":
-            if found:
-                raise BadRecord(f"{len(found)} posts on one line; to read pages, leave out --format jsonl")
-            raise _NotAPost("not a post: a blank line" if document is None else "not a post: a platform's notice")
-        return [self._adopt(post) for post in found]
+        if "steps" in document and is_ours(document):
+            return [document if is_error_record(document) else self._intake.resume(document)]
+        if self._options.text_field or (posts := platforms.lift_posts(document)) is None:
+            return [self._intake.adopt(document)]
+        if len(posts) > 1 and self._options.format == "jsonl":
+            raise BadRecord(f"{len(posts)} posts on one line; to read pages, leave out --format jsonl")
+        return [self._adopt(post) for post in posts] or [_NotAPost("not a post: a platform's notice")]
 
-    def _adopt(self, post: Record) -> Record | BadRecord:
+    def _adopt(self, post: Record) -> Result:
         try:
-            return posts.adopt(post, self._options)
+            return self._intake.adopt(post)
         except BadRecord as error:
             return error.with_traceback(None)
 
-    def _settle(self, batch: Batch, origins: list[int], results: list[Record | BadRecord]) -> Outcome:
-        """Gather what is to be written. Faults are noted, and dealt with as `--on-error` says."""
-        outcome = Outcome([], bytearray(), [], len(results))
-        for at, result in zip(origins, results, strict=True):
-            fault = result if isinstance(result, BadRecord) else self._add(outcome, result)
-            if fault is None:
-                continue
-            number, item = batch.numbers[at], batch.items[at]
-            if not isinstance(fault, _NotAPost):
-                outcome.faults.append(Fault(number, str(fault)))
-                if self._options.on_error == "fail":
-                    break
-            if self._options.on_error != "skip":
-                self._add(outcome, error_record(str(fault), number, item, _id_of(item)))
-        return outcome
-
-    def _add(self, outcome: Outcome, record: Record) -> BadRecord | None:
+    def _keep(self, outcome: Outcome, record: Record) -> BadRecord | None:
         try:
             if self._encode:
                 # Copied at once: each line comes in a buffer of several KiB, which the next one can then reuse.
-                outcome.lines.extend(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+                outcome.lines += orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
             else:
                 outcome.records.append(record)
         except orjson.JSONEncodeError as error:
             return BadRecord(f"cannot be written as JSON ({error})")
+        outcome.kept += 1
         return None
+
+    def _reject(self, outcome: Outcome, fault: BadRecord, line: int, item: Item) -> None:
+        if isinstance(fault, _NotAPost):
+            outcome.read -= 1
+            outcome.ignored += 1
+            is_answered = self._options.format == "jsonl" and self._options.on_error != "skip"
+        else:
+            outcome.faults.append(Fault(line, str(fault)))
+            is_answered = self._options.on_error == "emit"
+        if is_answered:
+            self._keep(outcome, error_record(str(fault), line, item, _id_of(item)))
+
+
+def _is_post(record: Record) -> bool:
+    return "text" in record and not is_error_record(record)
 
 
 def _id_of(item: Item) -> str | None:
     try:
-        document = (documents.parse(item) if isinstance(item, bytes) else None) or {}
+        document = documents.parse(item) or {}
     except BadRecord:
         return None
     return fields.post_id(document.get("id_str") or document.get("id"))

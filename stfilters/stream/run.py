@@ -1,66 +1,98 @@
 """One run of a command: its input, its output, and the account of what was rejected."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from types import TracebackType
+
+import orjson
 
 from stfilters.errors import StfiltersError
 from stfilters.pipeline import Pipeline
 from stfilters.records import Record
 from stfilters.stream.console import Console
-from stfilters.stream.formats import read_batches
+from stfilters.stream.formats import OBJECTS, Header, read_batches
 from stfilters.stream.lines import Batch
 from stfilters.stream.options import Options
 from stfilters.stream.output import Write, encode_lines, open_output
-from stfilters.stream.processor import Fault, Outcome, Processor
+from stfilters.stream.processor import Outcome, Processor
 from stfilters.stream.rejection import is_error_record
 from stfilters.stream.sources import STDIN
+from stfilters.stream.stats import Stats
 
 _FAULTS_SHOWN = 5
 
 
+@contextmanager
+def open_run(command: str, options: Options) -> Iterator["Run"]:
+    """A run, with its output file in place and its `--stats` written once the block ends."""
+    console, stats = Console(command, options.quiet), Stats()
+    failure = None
+    with ExitStack() as outer:
+        # Opened first, so that a wrong path shows before the work and not after it.
+        write_stats = outer.enter_context(open_output(options.stats)) if options.stats else None
+        try:
+            with ExitStack() as resources, closing(console):
+                yield Run(options, console, stats, resources)
+        except BaseException as error:
+            failure = error
+        if write_stats:
+            write_stats(orjson.dumps(stats.summary(command, complete=failure is None)) + b"\n")
+    if failure:
+        raise failure
+    if stats.bad:
+        console.warn(f"rejected {stats.bad:,} line{'s' * (stats.bad > 1)} in all")
+
+
 class Run:
-    """A context manager. A filter calls `filter`; other commands take `posts` or `objects`, and then `write`."""
+    """A filter calls `filter`. Other commands take `posts`, `batches` or `objects`, and then `write`."""
 
-    def __init__(self, command: str, options: Options) -> None:
+    def __init__(self, options: Options, console: Console, stats: Stats, resources: ExitStack) -> None:
         self.options = options
-        self.rejected = 0
-        self._console = Console(command, options.quiet)
-        self._resources = ExitStack()
+        self.stats = stats
+        self.warn = console.warn
+        self.progress = console.progress
+        self._console = console
+        self._resources = resources
         self._output: Write | None = None
-
-    def __enter__(self) -> "Run":
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
-        self._console.close()
-        self._resources.__exit__(kind, error, None)
-        if error is None and self.rejected:
-            self.warn(f"rejected {self.rejected:,} line{'s' * (self.rejected > 1)} in all")
+        self._warned: set[str] = set()
 
     def filter(self, pipeline: Pipeline) -> None:
         """Write each batch as soon as it has been through the pipeline."""
         write = self._writer()
         for outcome in self._outcomes(Processor(self.options, pipeline, encode=True)):
             write(outcome.lines)
+            self.stats.written += outcome.kept
 
-    def posts(self, *needs: str, forward_errors: bool = False) -> Iterator[Record]:
-        """The posts, with the steps in `needs` done. Error records go to the output, or are left out."""
-        for outcome in self._outcomes(Processor(self.options, Pipeline(needs=needs))):
+    def batches(self, *needs: str, templates: bool = False, files: Sequence[str] = ()) -> Iterator[list[Record]]:
+        """The posts as they arrive, with the steps in `needs` done, and with error records in their places.
+
+        `templates` lets those through as well. `files` are read in place of the ones on the command line.
+        """
+        processor = Processor(self.options, Pipeline(needs=needs), templates=templates)
+        return (outcome.records for outcome in self._outcomes(processor, files=files))
+
+    def posts(
+        self, *needs: str, forward_errors: bool = False, templates: bool = False, files: Sequence[str] = ()
+    ) -> Iterator[Record]:
+        """As `batches`, one by one. Error records go to the output, or are left out."""
+        for records in self.batches(*needs, templates=templates, files=files):
             if forward_errors:
-                self.write(record for record in outcome.records if is_error_record(record))
-            yield from (record for record in outcome.records if not is_error_record(record))
+                self.write(record for record in records if is_error_record(record))
+            yield from (record for record in records if not is_error_record(record))
 
     def objects(self) -> Iterator[Record]:
-        """The JSON objects as they are, less the error records."""
-        for outcome in self._outcomes(Processor(self.options, None)):
+        """The JSON objects or table rows as they are, less the error records."""
+        for outcome in self._outcomes(Processor(self.options, None), OBJECTS):
             yield from (record for record in outcome.records if not is_error_record(record))
 
     def write(self, lines: Iterable[Record | str]) -> None:
-        write = self._writer()
+        self._writer()
         for chunk in encode_lines(lines):
-            write(chunk)
+            self.write_bytes(chunk)
+
+    def write_bytes(self, content: bytes) -> None:
+        self._writer()(content)
+        self.stats.written += content.count(b"\n")
 
     def model_path(self) -> Path:
         """Where a training command is to put its model."""
@@ -70,20 +102,19 @@ class Run:
             raise click.UsageError("Name the model file with -o FILE.")
         return self.options.output
 
-    def warn(self, message: str) -> None:
-        self._console.warn(message)
-
     def _writer(self) -> Write:
         if self._output is None:
             self._output = self._resources.enter_context(open_output(self.options.output))
         return self._output
 
-    def _outcomes(self, processor: Processor) -> Iterator[Outcome]:
+    def _outcomes(
+        self, processor: Processor, header: Header | None = None, files: Sequence[str] = ()
+    ) -> Iterator[Outcome]:
         def work(task: tuple[str, Batch]) -> tuple[str, Outcome]:
             return task[0], processor(task[1])
 
-        names = self.options.files or (STDIN,)
-        tasks = ((name, batch) for name in names for batch in read_batches(name, self.options))
+        names = files or self.options.files or (STDIN,)
+        tasks = ((name, batch) for name in names for batch in read_batches(name, self.options, header))
         if self.options.jobs == 1:
             results: Iterator[tuple[str, Outcome]] = map(work, tasks)
         else:
@@ -92,15 +123,17 @@ class Run:
             results = self._resources.enter_context(closing(ordered_map(work, tasks, self.options.jobs)))
         for name, outcome in results:
             yield outcome
-            self._console.advance(outcome.size)
-            for fault in outcome.faults:
-                self._reject(name, fault)
+            self._account("" if name == STDIN else f"{name}: ", outcome)
         self._console.close()
 
-    def _reject(self, name: str, fault: Fault) -> None:
-        message = f"{'' if name == STDIN else f'{name}: '}line {fault.line}: {fault.reason}"
-        self.rejected += 1
-        if self.options.on_error == "fail":
-            raise StfiltersError(message)
-        if self.rejected <= _FAULTS_SHOWN:
-            self.warn(message)
+    def _account(self, place: str, outcome: Outcome) -> None:
+        still_shown = max(_FAULTS_SHOWN - self.stats.bad, 0)
+        self.stats.add(outcome)
+        self._console.advance(outcome.read)
+        for kind in sorted(outcome.warnings.keys() - self._warned):
+            self._warned.add(kind)
+            self.warn(place + outcome.warnings[kind])
+        for line, reason in outcome.faults[:still_shown]:
+            if self.options.on_error == "fail":
+                raise StfiltersError(f"{place}line {line}: {reason}")
+            self.warn(f"{place}line {line}: {reason}")

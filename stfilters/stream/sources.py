@@ -1,6 +1,7 @@
 """Files and standard input, as blocks of whatever bytes have arrived."""
 
 import io
+import os
 import select
 import sys
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ from stfilters.errors import StfiltersError
 
 STDIN = "-"
 BLOCK_SIZE = 1 << 20
+# A batch is at most what the pipe holds, and the usual 64 KiB is some 60 annotated tweets. Linux allows twice this.
+PIPE_SIZE = 1 << 19
 
 _DECOMPRESSORS = {
     b"\x1f\x8b": "gzip",
@@ -47,12 +50,14 @@ def describe(name: str) -> str:
     return "standard input" if name == STDIN else name
 
 
-def enlarge_pipe(file: IO[bytes]) -> None:
-    """A batch is at most what the pipe holds, and the usual 64 KiB is only some 60 annotated tweets."""
-    with suppress(ImportError, AttributeError, OSError):  # Only Linux allows it, and only for pipes.
-        import fcntl
+def prepare_stream(file: io.IOBase, pipe_size: int = PIPE_SIZE) -> None:
+    """Make a standard stream wait when it is empty or full, whatever the parent left it as, and enlarge its pipe."""
+    with suppress(ImportError, AttributeError, OSError):
+        os.set_blocking(file.fileno(), True)
+        import fcntl  # Only Linux has what follows, and only for pipes.
 
-        fcntl.fcntl(file.fileno(), fcntl.F_SETPIPE_SZ, BLOCK_SIZE)
+        if fcntl.fcntl(file.fileno(), fcntl.F_GETPIPE_SZ) < pipe_size:
+            fcntl.fcntl(file.fileno(), fcntl.F_SETPIPE_SZ, pipe_size)
 
 
 def _open(name: str) -> io.BufferedReader:
@@ -62,7 +67,7 @@ def _open(name: str) -> io.BufferedReader:
         raise OSError("it is closed")
     # With a buffer of our own, a thread that still waits for input at exit holds no lock that Python needs.
     file: io.BufferedReader = io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
-    enlarge_pipe(file)
+    prepare_stream(file)
     return file
 
 

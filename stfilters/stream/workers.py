@@ -6,18 +6,22 @@ when a worker is killed while it writes. Here each worker has a pipe of its own,
 
 import multiprocessing
 import signal
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from itertools import cycle
 from multiprocessing.connection import Connection
-from queue import SimpleQueue
+from multiprocessing.process import BaseProcess
+from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
 from stfilters.errors import StfiltersError
+from stfilters.stream.signals import STOPPING
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+# The worker whose result is next, or why there is none.
+Turn = int | Exception | None
 
 
 def ordered_map(work: Callable[[Task], Result], tasks: Iterator[Task], jobs: int) -> Generator[Result, None, None]:
@@ -35,9 +39,9 @@ def ordered_map(work: Callable[[Task], Result], tasks: Iterator[Task], jobs: int
             worker.start()
             workers.append(worker)
             theirs.close()
-        turns: SimpleQueue[int | Exception | None] = SimpleQueue()
+        turns: SimpleQueue[Turn] = SimpleQueue()
         Thread(target=_feed, args=(tasks, pipes, turns), daemon=True).start()
-        while (turn := turns.get()) is not None:
+        while (turn := _next_turn(turns, workers)) is not None:
             if isinstance(turn, Exception):
                 raise turn
             try:
@@ -54,8 +58,19 @@ def ordered_map(work: Callable[[Task], Result], tasks: Iterator[Task], jobs: int
             worker.join()
 
 
-def _feed(tasks: Iterator[Any], pipes: list[Connection], turns: "SimpleQueue[int | Exception | None]") -> None:
+def _next_turn(turns: "SimpleQueue[Turn]", workers: Sequence[BaseProcess]) -> Turn:
+    """While no input comes, see to it that a worker's death does not go unnoticed."""
+    while True:
+        with suppress(Empty):
+            return turns.get(timeout=0.5)
+        for worker in workers:
+            if not worker.is_alive():
+                return StfiltersError(_obituary(worker.exitcode))
+
+
+def _feed(tasks: Iterator[Any], pipes: list[Connection], turns: "SimpleQueue[Turn]") -> None:
     """Sending blocks while the worker is busy, which keeps the input that is read ahead small."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOPPING)  # They must wake the main thread.
     try:
         for turn, task in zip(cycle(range(len(pipes))), tasks):
             turns.put(turn)
@@ -70,7 +85,9 @@ def _serve(work: Callable[[Any], Any], pipe: Connection, inherited: list[Connect
         other.close()
     # Ctrl-C reaches the whole process group, and the parent speaks for all.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
     with suppress(EOFError, OSError):
         while True:
             task = pipe.recv()

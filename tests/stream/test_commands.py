@@ -10,7 +10,7 @@ import orjson
 import pytest
 
 import stfilters
-from stfilters.cli.main import COMMANDS, load
+from stfilters.cli.commands import COMMANDS, load
 from stfilters.errors import StfiltersError
 from stfilters.pipeline import ANNOTATE
 
@@ -32,7 +32,7 @@ def test_every_command_has_help_with_an_example_a_version_and_a_docs_page(name):
     text = command.get_help(click.Context(command))
     assert name in text.partition("Example")[2].partition("Options:")[0]
     assert "--version" in text
-    assert all(option.help for option in command.params if isinstance(option, click.Option))
+    assert all(option.help or option.hidden for option in command.params if isinstance(option, click.Option))
     assert (ROOT / "docs" / f"{name}.md").is_file()
 
 

@@ -1,17 +1,17 @@
 """Platforms' own objects. Each has a small module that tells its objects from others and lifts out the posts.
 
 A reader returns None for an object that is not its own, and an empty list for a notice. To add a platform, write
-`read` and list it in `_READERS`, with keys of which its objects have at least one.
+`read`, and `KEYS` of which each of its objects has at least one, and list the module in `_READERS`.
 """
 
 from collections.abc import Callable
 
 from stfilters.errors import BadRecord
 from stfilters.records import Record
-from stfilters.stream.platforms import twitter_v1
+from stfilters.stream.platforms import bluesky, mastodon, snscrape, twitter_v1, twitter_v2
 
 _READERS: list[tuple[frozenset[str], Callable[[Record], list[Record] | None]]] = [
-    (twitter_v1.KEYS, twitter_v1.read),
+    (platform.KEYS, platform.read) for platform in (twitter_v1, twitter_v2, snscrape, mastodon, bluesky)
 ]
 _KEYS = frozenset().union(*(keys for keys, _ in _READERS))
 

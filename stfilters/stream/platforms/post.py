@@ -5,7 +5,7 @@ from typing import Any
 
 from stfilters.records import Record
 from stfilters.stream import fields
-from stfilters.stream.timestamps import read_timestamp
+from stfilters.timestamps import read_timestamp
 
 # No platform has these. A user who adds one to a platform's object means it for the filters.
 _ADDED_BY_USERS = ("event_id", "timezone", "tokens", "offsets", "spans", "translation")
@@ -46,8 +46,3 @@ def platform_place(name: object, kind: object, country: object, corners: Sequenc
         if east - west <= 180:  # A wider box crosses the antimeridian, and its middle is on the far side of the globe.
             place.update(lat=round((south + north) / 2, 5), lon=round((west + east) / 2, 5))
     return place
-
-
-def unescape(text: str) -> str:
-    """Undo the three escapes that Twitter applies. html.unescape would also turn a link's `&copy=1` into `©=1`."""
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")

@@ -1,20 +1,26 @@
-"""Tweets and stream notices of Twitter's API v1.1."""
+"""Twitter's API v1.1: tweets, search results and stream notices. An account's archive has the same fields."""
 
 from stfilters.records import Record
 from stfilters.stream import fields
-from stfilters.stream.platforms.post import flat_post, platform_place, repost, unescape
-from stfilters.stream.timestamps import offset_name, zone_name
+from stfilters.stream.platforms.post import flat_post, platform_place, repost
+from stfilters.timestamps import offset_name, zone_name
 
 _NOTICES = frozenset(
     {"delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends"}
 )
-KEYS = _NOTICES | {"id_str", "retweeted_status", "extended_tweet"}
+KEYS = _NOTICES | {"id_str", "retweeted_status", "extended_tweet", "statuses", "tweet"}
 
 
 def read(document: Record) -> list[Record] | None:
     if len(document) == 1 and not _NOTICES.isdisjoint(document):
         return []
-    return [_post(document)] if _is_tweet(document) else None
+    if _is_tweet(document):
+        return [_post(document)]
+    if type(tweet := document.get("tweet")) is dict and "id_str" in tweet:
+        return [_post(tweet)]
+    if "search_metadata" in document or (len(document) == 1 and type(document.get("statuses")) is list):
+        return [_post(tweet) for tweet in document["statuses"]]
+    return None
 
 
 def _is_tweet(document: Record) -> bool:
@@ -26,7 +32,9 @@ def _is_tweet(document: Record) -> bool:
 
 def _post(tweet: Record) -> Record:
     post = _own_words(tweet)
-    return repost(post, _own_words(original)) if (original := tweet.get("retweeted_status")) else post
+    if original := tweet.get("retweeted_status"):
+        return repost(post, _own_words(original))
+    return post
 
 
 def _own_words(tweet: Record) -> Record:
@@ -35,7 +43,7 @@ def _own_words(tweet: Record) -> Record:
     return flat_post(
         tweet,
         id=tweet.get("id_str") or tweet.get("id"),
-        text=unescape((tweet.get("extended_tweet") or tweet).get("full_text") or tweet.get("text", "")),
+        text=fields.unescape((tweet.get("extended_tweet") or tweet).get("full_text") or tweet.get("text", "")),
         lang=tweet.get("lang"),
         created_at=tweet.get("created_at"),
         geo=_geo(tweet),

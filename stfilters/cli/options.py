@@ -1,0 +1,80 @@
+"""The options that all commands which read posts have. `stream.options.Options` holds their values."""
+
+import codecs
+from pathlib import Path
+from typing import Any
+
+import click
+
+from stfilters.stream import fields
+from stfilters.stream.options import FORMATS, ON_ERROR, Options
+from stfilters.timestamps import DATE_ORDERS
+
+
+class Command(click.Command):
+    """Its help shows its own options first, and the common ones apart."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, is_common in (("Options", False), ("Common options", True)):
+            options = [option for option in self.get_params(ctx) if (option.name in Options._fields) == is_common]
+            with formatter.section(title):
+                formatter.write_dl([row for option in options if (row := option.get_help_record(ctx))])
+
+
+def common_options() -> list[click.Parameter]:
+    output_file = click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path)
+    return [
+        click.Argument(["files"], nargs=-1, type=click.Path(readable=False, allow_dash=True)),
+        _option("--lang", "The language of all posts, whatever they say.", metavar="CODE", callback=_language),
+        _option(
+            "--format",
+            f"{', '.join(FORMATS)}. With jsonl, each input line gives exactly one output line.  [default: auto]",
+            type=click.Choice(FORMATS),
+            default="auto",
+            metavar="NAME",
+        ),
+        _option("--encoding", "The input's encoding.  [default: utf-8]", metavar="NAME", callback=_encoding),
+        _option("--text-field", "The text's field: a name, a path such as a.b, or a column number.", metavar="FIELD"),
+        _option("--id-field", "The id's field.", metavar="FIELD"),
+        _option("--time-field", "The field with the time of posting.", metavar="FIELD"),
+        _option("--lang-field", "The language's field.", metavar="FIELD"),
+        _option("--geo-field", "The coordinates' field, or two as LAT,LON.", metavar="FIELD"),
+        _option("--event-field", "The field that says which event a post is about.", metavar="FIELD"),
+        _option("--date-order", "Whether 01/02/2024 has the day or the month first.", type=click.Choice(DATE_ORDERS)),
+        _option("--slim", "Drop `raw`, the platform's own object.", is_flag=True),
+        _option("-o --output", "Write to this file, which appears only once it is complete.", type=output_file),
+        _option("--stats", "Write counts and speed to this file, as JSON.", type=output_file),
+        _option("-j --jobs", "Work in N processes.", type=click.IntRange(1, 256), default=1, metavar="N"),
+        _option(
+            "--on-error",
+            "For a bad line: write an error record, leave it out, or stop.  [default: emit]",
+            type=click.Choice(ON_ERROR),
+            default="emit",
+        ),
+        _option(
+            "--max-errors",
+            "End with status 3 if more than N lines were rejected.",
+            type=click.IntRange(0),
+            default=0,
+            metavar="N",
+        ),
+        _option("-q --quiet", "No progress bar and no warnings.", is_flag=True),
+    ]
+
+
+def _option(names: str, help_text: str, **settings: Any) -> click.Option:
+    return click.Option(names.split(), help=help_text, **settings)
+
+
+def _language(ctx: click.Context, param: click.Parameter, tag: str | None) -> str | None:
+    if tag is not None and fields.language(tag) is None:
+        raise click.BadParameter(f"{tag!r} is not a language code such as en, de or bg.")
+    return tag and fields.language(tag)
+
+
+def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
+    try:
+        "".encode(name or "utf-8")
+    except LookupError:
+        raise click.BadParameter(f"{name!r} is not an encoding such as cp1252, cp1251 or utf-16.") from None
+    return None if name is None or codecs.lookup(name).name.startswith("utf-8") else name

@@ -1,0 +1,34 @@
+"""SIGINT, SIGTERM and SIGHUP as an exception, so that a run tidies up before it ends."""
+
+import signal
+from types import FrameType
+from typing import NoReturn
+
+STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+class Stopped(BaseException):
+    """Not an `Exception`, so that nothing takes it for the fault of a record."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__(f"stopped by {signal.Signals(number).name}; the output is incomplete")
+        self.number = number
+
+
+def raise_on_signals() -> None:
+    for number in STOPPING:
+        if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, _stop)
+
+
+def end_by(stopped: Stopped) -> None:
+    """Die of the signal itself. A shell that saw a mere exit status would go on with its loop."""
+    signal.signal(stopped.number, signal.SIG_DFL)
+    signal.raise_signal(stopped.number)
+
+
+def _stop(number: int, frame: FrameType | None) -> NoReturn:
+    # One is enough. `timeout` and a terminal each send theirs to the process and to its group.
+    for other in STOPPING:
+        signal.signal(other, lambda number, frame: None)
+    raise Stopped(number)

@@ -1,0 +1,182 @@
+"""CSV and TSV as people save them: with any separator, title and blank rows, and line breaks in cells."""
+
+import csv
+import json
+import re
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import orjson
+
+from stfilters.stream.columns import bare
+from stfilters.stream.lines import MAX_BATCH, MAX_LINE, Batch, Item, Unreadable
+
+SEPARATORS = ",;\t|"
+HEAD_ROWS = 30
+
+# A quote that stays open for more lines than this has its lines read one by one, which keeps the time linear.
+_RETRIED_LINES = 100
+_EXCEL_HINT = re.compile(r'"?sep=.')
+
+
+class Layout(NamedTuple):
+    separator: str
+    names: list[str]
+    header_line: int  # 0 if there is no header.
+
+
+def find_header(head: Sequence[str], separators: str, expect: Collection[str]) -> Layout | None:
+    """The first row with a name that is expected. A row of one cell may be a title, so it is the last resort."""
+    wanted = set(map(bare, expect))
+    lone = None
+    for number, line in enumerate(head, 1):
+        rows = [Layout(separator, _cells(line, separator), number) for separator in separators]
+        if rows := [row for row in rows if not wanted.isdisjoint(map(bare, row.names))]:
+            best = max(rows, key=lambda row: sum(map(bool, row.names)))
+            if sum(map(bool, best.names)) > 1:
+                return best
+            lone = lone or best
+    return lone
+
+
+def find_grid(head: Sequence[str], separators: str) -> Layout | None:
+    """With no name to go by: the first row of the width that most rows have, if that is two cells or more."""
+    best: list[Layout] = []
+    for separator in sorted(separators, key=lambda separator: separator != "\t"):  # Prose has commas, but no tabs.
+        by_width: dict[int, list[Layout]] = {}
+        for number, line in enumerate(head, 1):
+            if sum(map(bool, cells := _cells(line, separator))) > 1 and not _EXCEL_HINT.match(line):
+                by_width.setdefault(len(cells), []).append(Layout(separator, cells, number))
+        best = max([best, *by_width.values()], key=len)
+    return best[0] if 2 * len(best) > sum(1 for line in head if line.strip(separators + " ")) else None
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+    except csv.Error:
+        return []
+
+
+def as_text(line: bytes) -> str:
+    """Bytes that are not UTF-8 survive the trip, so that they cost their own row and no other."""
+    return line.removesuffix(b"\r").decode(errors="surrogateescape").removeprefix("\ufeff")
+
+
+def read_rows(batches: Iterator[Batch], layout: Layout, rename: Callable[[str], str]) -> Iterator[Batch]:
+    """Each row below the header as a JSON object of strings."""
+    csv.field_size_limit(MAX_LINE)
+    names = _distinct([rename(name) for name in layout.names])
+    lines = _Lines(batches)
+    numbers: list[int] = []
+    items: list[Item] = []
+    try:
+        for number, row in _rows(lines, layout):
+            if isinstance(row, Unreadable) or (any(map(str.strip, row)) and not _is_header(row, layout)):
+                numbers.append(number)
+                items.append(row if isinstance(row, Unreadable) else _document(row, names, layout.separator))
+            if items and (len(items) == MAX_BATCH or not lines.at_hand):
+                yield Batch(numbers, items)
+                numbers, items = [], []
+    except Exception:  # The input broke off in mid-row. The rows before it are sound.
+        yield Batch(numbers, items)
+        raise
+
+
+class _Lines:
+    """Numbered lines that can be put back."""
+
+    def __init__(self, batches: Iterator[Batch]) -> None:
+        self.at_hand: deque[tuple[int, Item]] = deque()
+        self._batches = batches
+
+    def take(self) -> tuple[int, Item] | None:
+        while not self.at_hand:
+            if (batch := next(self._batches, None)) is None:
+                return None
+            self.at_hand.extend(zip(*batch, strict=True))
+        return self.at_hand.popleft()
+
+    def following(self, taken: list[tuple[int, Item]]) -> Iterator[str]:
+        """The further lines of a row whose quote is still open. Each is noted in `taken`."""
+        size = 0
+        while size < MAX_LINE and (numbered := self.take()):
+            taken.append(numbered)
+            if isinstance(line := numbered[1], Unreadable):
+                return
+            size += len(line) + 1
+            yield as_text(line) + "\n"
+
+
+def _rows(lines: _Lines, layout: Layout) -> Iterator[tuple[int, list[str] | Unreadable]]:
+    single_until = 0
+    while numbered := lines.take():
+        number, line = numbered
+        if number <= layout.header_line:
+            continue
+        if isinstance(line, Unreadable):
+            yield number, line
+            continue
+        text = as_text(line)
+        taken: list[tuple[int, Item]] = []
+        row = _quoted_row(text, lines.following(taken) if number > single_until else iter(()), layout)
+        if row is None or _are_whole_rows([numbered, *taken], layout):
+            lines.at_hand.extendleft(reversed(taken))
+            if len(taken) > _RETRIED_LINES:
+                single_until = taken[-1][0]
+            row = text.split(layout.separator)
+            # Tab-separated files are often written with no quoting at all. In others, a quote must be closed.
+            if len(row) != len(layout.names) or (layout.separator != "\t" and text.count('"') % 2):
+                yield number, Unreadable('a quote is out of place or never closed; in a cell, write it as ""', line)
+                continue
+        yield number, row
+
+
+def _quoted_row(first: str, following: Iterator[str], layout: Layout) -> list[str] | None:
+    if '"' not in first:
+        return first.split(layout.separator)
+    lines = chain([first.rstrip(" ") + "\n" if first.rstrip(" ").endswith('"') else first + "\n"], following)
+    try:
+        return next(csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return None
+
+
+def _are_whole_rows(lines: list[tuple[int, Item]], layout: Layout) -> bool:
+    """Whether what looks like one cell over several lines is several unquoted rows, two of which have a quote."""
+    tabs = len(layout.names) - 1
+    return (
+        len(lines) > 1
+        and layout.separator == "\t"
+        and tabs > 0
+        and all(isinstance(line, bytes) and line.count(b"\t") == tabs for _, line in lines)
+    )
+
+
+def _is_header(row: list[str], layout: Layout) -> bool:
+    """Files joined with cat repeat their header."""
+    return layout.header_line > 0 and row[0].strip() == layout.names[0] and list(map(str.strip, row)) == layout.names
+
+
+def _distinct(names: list[str]) -> list[str]:
+    distinct: dict[str, None] = {}
+    for at, name in enumerate(names, 1):
+        while not name or name in distinct:
+            name = f"{name or 'column'}_{at}"
+        distinct[name] = None
+    return list(distinct)
+
+
+def _document(row: list[str], names: list[str], separator: str) -> Item:
+    if len(names) == 1:  # Nobody quotes the commas in a list of one column.
+        row = [separator.join(row)]
+    if any(map(str.strip, row[len(names) :])):
+        reason = f"{len(row)} cells, but {len(names)} columns; put quotes around a cell that holds {separator!r}"
+        return Unreadable(reason, separator.join(row).encode(errors="surrogateescape"))
+    cells = {name: cell.strip(" ") for name, cell in zip(names, row, strict=False)}
+    try:
+        return orjson.dumps(cells)
+    except orjson.JSONEncodeError:
+        return json.dumps(cells, ensure_ascii=False).encode(errors="surrogateescape")

@@ -1,0 +1,163 @@
+"""Dates, times and zones in fields and cells, from the spellings that programs and spreadsheets write.
+
+Time expressions in a post's text are another matter: see `temporal`.
+"""
+
+import re
+from datetime import date, datetime, timedelta, timezone, tzinfo
+from functools import cache, lru_cache
+from typing import TypeGuard
+from zoneinfo import ZoneInfo
+
+from stfilters import packs
+from stfilters.errors import BadRecord
+
+DATE_ORDERS = ("dmy", "mdy")
+
+_LONGEST = 80
+_from_iso = datetime.fromisoformat
+_UNIX_TIME = re.compile(r"(?:\d{9,10}|\d{12,13}|\d{15,16}|\d{18,19})(?:\.\d+)?", re.ASCII)
+_COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d))?(?!\d)")
+_CLOCK = re.compile(
+    r"""(?<!\d) (?P<hour>\d\d?) : (?P<minute>\d\d) (?: : (?P<second>\d\d) (?:[.,]\d+(?![\d./]))? )?
+    (?: \s* (?P<half>[AaPp]) \.? [Mm] \b \.? )?
+    (?: \s* (?P<zone> (?:UTC|GMT)?[+-]\d\d?(?::?\d\d)? | [A-Z][a-z]+/[\w/-]+ | Z | [A-Z]{3,4} ) \b )?""",
+    re.VERBOSE,
+)
+_NUMBER = re.compile(r"\d+")
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d\d?)(?::?([0-5]\d))?", re.ASCII)
+# Hours east of UTC: RFC 2822's abbreviations, and Europe's. Others, such as IST, stand for several zones.
+_ABBREVIATIONS = {
+    **{"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2},
+    **{"EET": 2, "EEST": 3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+}
+
+
+class AmbiguousDate(BadRecord):
+    """A date that could be day first or month first."""
+
+
+def is_canonical(value: object) -> TypeGuard[str]:
+    """Whether `value` is written as 2015-05-13T14:30:00Z."""
+    try:
+        return type(value) is str and value[4::3] == "--T::Z" and len(value) == 20 and bool(_from_iso(value[:-1]))
+    except ValueError:
+        return False
+
+
+def read_timestamp(value: object, zone: str | None = None, order: str | None = None) -> tuple[str, str | None]:
+    """`value` in UTC, and its offset if it was a local time. One that names no zone is in `zone`, or else in UTC."""
+    if is_canonical(value):
+        return value, None
+    moment, utc = _read(str(value).strip(), zone, order)
+    offset = moment.utcoffset()
+    return utc.isoformat()[:19] + "Z", offset_name(int(offset.total_seconds())) if offset else None
+
+
+def read_date(text: str, order: str | None = None) -> str:
+    """The day that `text` names, as 2015-05-13."""
+    return _read(text.strip(), None, order)[0].date().isoformat()
+
+
+def zone_name(value: object) -> str | None:
+    """An IANA name as it is, a UTC offset as +02:00, and None for anything else."""
+    return _zone_name(value.strip()) if isinstance(value, str) and len(value) < _LONGEST else None
+
+
+def offset_name(seconds: int) -> str:
+    return f"{'-' if seconds < 0 else '+'}{abs(seconds) // 3600:02}:{abs(seconds) // 60 % 60:02}"
+
+
+def _read(text: str, zone: str | None, order: str | None) -> tuple[datetime, datetime]:
+    """The moment as it was written, and in UTC."""
+    try:
+        if len(text) > _LONGEST:
+            raise ValueError(text)
+        moment = _unix_time(text) if _UNIX_TIME.fullmatch(text) else _spelled_time(text, zone, order)
+        return moment, moment.astimezone(timezone.utc)
+    except AmbiguousDate:
+        raise
+    except (ValueError, KeyError, OverflowError, OSError):
+        raise BadRecord(f"cannot read the time {text[:_LONGEST]!r}; write it as 2015-05-13T14:30:00Z") from None
+
+
+def _unix_time(text: str) -> datetime:
+    seconds = int(text.partition(".")[0])
+    while seconds >= 10**11:  # Past the year 5000, so these are milli-, micro- or nanoseconds.
+        seconds //= 1000
+    return datetime.fromtimestamp(seconds, timezone.utc)
+
+
+def _spelled_time(text: str, zone: str | None, order: str | None) -> datetime:
+    if text[:8].isdigit():
+        text = _COMPACT.sub(lambda found: "{}-{}-{} {}:{}:{}".format(*found.groups("00")), text)
+    hour = minute = second = 0
+    if clock := _CLOCK.search(text):
+        hour, minute, second = int(clock["hour"]), int(clock["minute"]), int(clock["second"] or 0)
+        if clock["half"]:
+            hour = hour % 12 + (12 if clock["half"] in "Pp" else 0)
+        zone = clock["zone"] or zone
+        text = f"{text[: clock.start()]} {text[clock.end() :]}"
+    day = _day(text.strip(), order)
+    return datetime(day.year, day.month, day.day, hour, minute, second, tzinfo=_zone(zone or "UTC"))
+
+
+def _day(text: str, order: str | None) -> date:
+    numbers = _NUMBER.findall(text)
+    named = [month for word in _WORD.findall(text) if (month := _month_names().get(word.lower()))]
+    if named:
+        [month] = named
+        day, year = reversed(numbers) if numbers and len(numbers[0]) == 4 else numbers
+        return date(_year(year), month, int(day))
+    first, second, third = numbers
+    if len(first) == 4:
+        return date(int(first), int(second), int(third))
+    day_first, month_first = (int(second), int(first)), (int(first), int(second))
+    if order is None and day_first != month_first and 0 < min(day_first) <= max(day_first) <= 12:
+        if not text.startswith(f"{first}."):  # Whoever writes dots puts the day first.
+            raise AmbiguousDate(f"the date {text!r} could be day first or month first; say --date-order dmy or mdy")
+        order = "dmy"
+    is_day_first = order == "dmy" if order else int(second) <= 12
+    return date(_year(third), *(day_first if is_day_first else month_first))
+
+
+def _year(digits: str) -> int:
+    if len(digits) == 2:  # POSIX's rule.
+        return int(digits) + (1900 if int(digits) >= 69 else 2000)
+    if len(digits) != 4:
+        raise ValueError(digits)
+    return int(digits)
+
+
+@cache
+def _month_names() -> dict[str, int]:
+    return {
+        name.strip(" ?."): int(row[0].removeprefix("month:"))
+        for lang in packs.languages()
+        for row in packs.rows(lang, "time.tsv")
+        if re.fullmatch(r"month:\d+", row[0])
+        for name in row[1].split(",")
+    }
+
+
+@lru_cache(maxsize=1024)
+def _zone_name(text: str) -> str | None:
+    try:
+        if _OFFSET.fullmatch(text):
+            return offset_name(int((_zone(text).utcoffset(None) or timedelta()).total_seconds()))
+        return "UTC" if text in ("Z", "UTC") else ZoneInfo(text).key
+    except (ValueError, KeyError, OSError):
+        return None
+
+
+@lru_cache(maxsize=1024)
+def _zone(text: str) -> tzinfo:
+    if text in _ABBREVIATIONS:
+        return timezone(timedelta(hours=_ABBREVIATIONS[text]))
+    if not (found := _OFFSET.fullmatch(text)):
+        return ZoneInfo(text)
+    offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
+    if offset > timedelta(hours=14):
+        raise ValueError(text)
+    return timezone(-offset if found[1] == "-" else offset)
