@@ -24,5 +24,5 @@ def convert(run: Run, source: str | None, target: str) -> Iterable[Record | str]
         return records if target == "jsonl" else conversion.write(target, conversion.prepared(records, target))
     if target == "jsonl":
         raise click.UsageError("Name a format with --from or --to.")
-    needs = WRITERS[target].needs
-    return conversion.write(target, run.objects() if needs is None else run.posts(*needs))
+    _, needs, templates = WRITERS[target]
+    return conversion.write(target, run.objects() if needs is None else run.posts(*needs, templates=templates))

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from stfilters.pipeline import ANNOTATE
+
 
 class Reader(NamedTuple):
     """The module has `read(content: bytes, name: str) -> Iterator[Record]`."""
@@ -15,6 +17,7 @@ class Writer(NamedTuple):
 
     module: str
     needs: tuple[str, ...] | None = ()  # the steps that posts must have been through; None takes any JSON objects
+    templates: bool = False  # whether it takes templates as well as posts
 
 
 READERS = {
@@ -26,4 +29,8 @@ READERS = {
 WRITERS = {
     "conll": Writer("conll", needs=("tokenize",)),
     "timeml": Writer("timeml"),
+    "geojson": Writer("geojson", ANNOTATE, templates=True),
+    "csv": Writer("spreadsheet", ANNOTATE, templates=True),
+    "csv-spans": Writer("spreadsheet_spans", ANNOTATE),
+    "terminal": Writer("terminal", ANNOTATE, templates=True),
 }

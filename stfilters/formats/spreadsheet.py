@@ -1,0 +1,53 @@
+"""CSV that is safe to open in a spreadsheet: a row for each post, or for each slot of each template."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import orjson
+
+from stfilters.errors import StfiltersError
+from stfilters.formats.rows import post_row, slot_rows
+from stfilters.records import Record, is_template
+
+# Without it, Excel reads the file in a local code page.
+_BYTE_ORDER_MARK = "\ufeff"
+# A cell can also start inside a text: where the separator is ";", as in Germany and Bulgaria, a spreadsheet misses
+# the quotes of a file that has commas, and cuts at each ";" and line break. A wink is let through.
+_BEFORE_FORMULA = re.compile(r'(?:^|(?!;-\))[;\t\r\n])[ "]*(?=[=+\-@＝＋－＠])')
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+
+
+def write(records: Iterable[Record]) -> Iterator[str]:
+    return table(row for record in records for row in _rows(record))
+
+
+def table(rows: Iterable[Record]) -> Iterator[str]:
+    """A header from the first row's names, then the rows."""
+    columns = None
+    for row in rows:
+        if columns is None:
+            columns = row.keys()
+            yield _BYTE_ORDER_MARK + ",".join(columns)
+        elif row.keys() != columns:
+            raise StfiltersError("posts and templates have different columns; convert each kind to a CSV of its own")
+        yield ",".join(map(_cell, row.values()))
+
+
+def _rows(record: Record) -> Iterable[Record]:
+    return slot_rows(record) if is_template(record) else [post_row(record)]
+
+
+def _cell(value: object) -> str:
+    """Numbers stay as they are, so that -1.5 is still a number. Text gets an apostrophe where a formula would start."""
+    if value is None:
+        return ""
+    if isinstance(value, int | float):
+        return _text(value)
+    text = _BEFORE_FORMULA.sub(r"\g<0>'", _text(value))
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list):
+        return " | ".join(map(_text, value))
+    return value if isinstance(value, str) else orjson.dumps(value).decode()

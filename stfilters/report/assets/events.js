@@ -1,0 +1,79 @@
+// A card for each event. Each slot opens to show the posts behind its value, and the rival values.
+"use strict";
+
+// A template names at most this many posts for a slot, so there may be more.
+const MOST_CITED = 20;
+
+/** The events that have posts under the filters, busiest first. With no filter on, also those that have none at all. */
+function eventsInSight(counts) {
+  const { time, place, source, event } = Object.fromEntries(filters);
+  const hasPosts = (number) => counts.event.has(number) || !(time || place || source);
+  const events = [...data.events.keys()].filter((number) => (event ? event.accepts(number) : hasPosts(number)));
+  return events.sort((a, b) => (counts.event.get(b) ?? 0) - (counts.event.get(a) ?? 0));
+}
+
+function showEvents(counts, events) {
+  byId("what").hidden = !data.events.length;
+  const some = events.length < data.totals.events ? `${formatCount(events.length)} of ` : "";
+  const hint = events.some((event) => data.events[event].slots?.length) ? " · open a line to see its evidence" : "";
+  byId("events-note").textContent = some + formatCount(data.totals.events) + hint;
+  showPaged(byId("events"), events, 6, (event) => cardElement(event, counts.event.get(event) ?? 0));
+}
+
+function cardElement(event, posts) {
+  const { id, slots } = data.events[event];
+  const name = eventName(data.events[event]);
+  const onclick = () => {
+    filterEvent(event);
+    byId("where").scrollIntoView({ behavior: "smooth" });
+  };
+  const choose = element(
+    "button.chip",
+    { onclick, hidden: !posts },
+    `${filters.has("event") ? "" : "Show "}${plural(posts, "post")}`,
+  );
+  return element(
+    "article.card.panel",
+    {},
+    element("h3", {}, element("span", {}, name), choose),
+    name !== id && element("p.note", {}, id),
+    !slots?.length && element("p.note", {}, slots ? "No slot was filled." : "No template was given for this event."),
+    ...(slots ?? []).map(slotElement),
+  );
+}
+
+function slotElement(slot) {
+  const cited = slot.cited >= MOST_CITED ? `${slot.cited}+ posts` : slot.cited && plural(slot.cited, "post");
+  const line = element(
+    "summary",
+    {},
+    element("span", {}, slot.name.replaceAll("_", " ")),
+    element("b", {}, valueText(slot.value, slot.unit)),
+    element("small", {}, slot.derived ? "derived" : cited),
+  );
+  const details = element("details.slot", {}, line);
+  details.addEventListener("toggle", () => details.append(evidenceElement(slot)), { once: true });
+  return details;
+}
+
+function evidenceElement({ unit, confidence, derived, alternatives, cited, quotes }) {
+  const notes = [
+    derived && "Worked out from other facts, not stated in a post.",
+    alternatives.length && `Also reported: ${alternatives.map((value) => valueText(value, unit)).join("; ")}.`,
+    confidence !== null && `Score ${confidence}, which ranks values and is not a probability.`,
+    !cited && "No post is named as evidence.",
+    cited && !quotes.length && "The text of its posts is not in this page.",
+  ];
+  const posts = quotes.map((quote) => postElement(data.posts[quote]));
+  return element("div.evidence", {}, ...posts, element("p.note", {}, notes.filter(Boolean).join(" ")));
+}
+
+function valueText(value, unit) {
+  if (Array.isArray(value)) return value.map((item) => valueText(item, unit)).join(", ");
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (typeof value === "object") return JSON.stringify(value);
+  // Degrees are the one unit that a schema names by direction.
+  const opposite = { north: "south", east: "west" }[unit];
+  if (opposite && typeof value === "number") return `${Math.abs(value)}° ${value < 0 ? opposite : unit}`;
+  return [value >= 10_000 && typeof value === "number" ? formatCount(value) : value, unit].join(" ").trim();
+}

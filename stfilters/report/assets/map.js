@@ -1,0 +1,150 @@
+// The map: drawing it, moving it by mouse or fingers, and filtering by a click on it.
+"use strict";
+
+const canvas = document.querySelector("#map canvas");
+// Beyond this the coastlines are too coarse, and towns seem to lie at sea.
+const CLOSEST_SCALE = 150_000;
+const CLOSEST_FIT = 24_000;
+
+const mapped = { places: [], events: [], marks: [] };
+
+function showMap(counts, events) {
+  Object.assign(mapped, { places: ranked(counts.place), events });
+  const unplaced = chosenPart("place", counts).get(NONE);
+  byId("map-note").textContent = unplaced ? `Not on the map: ${plural(unplaced, "post")} with no place` : "";
+  byId("event-key").hidden = !eventPoints.some(Boolean);
+  redrawMap();
+}
+
+let frame = 0;
+
+function redrawMap() {
+  cancelAnimationFrame(frame);
+  frame = requestAnimationFrame(drawMap);
+}
+
+function drawMap() {
+  measureMap();
+  [canvas.width, canvas.height] = [view.width * devicePixelRatio, view.height * devicePixelRatio];
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  const [groups, events, labels] = [groupPlaces(mapped.places), placeEvents(mapped.events), new Labels(pen)];
+  labels.claim({ x: 0, y: 60 }, 46, 60); // the buttons
+  drawLand(pen);
+  drawGroups(pen, groups, labels);
+  drawEvents(pen, events, labels);
+  nameGroups(groups, labels);
+  drawLandmarks(pen, labels);
+  mapped.marks = [...groups, ...events];
+}
+
+/** Also keeps the view within the world. */
+function measureMap() {
+  [view.width, view.height] = [canvas.clientWidth, canvas.clientHeight];
+  view.scale = Math.min(CLOSEST_SCALE, Math.max(view.scale, view.width, view.height));
+  const margin = view.height / 2 / view.scale;
+  view.y = Math.max(margin, Math.min(1 - margin, view.y));
+}
+
+/** Shows the chosen posts. A few strays, which are often namesakes, do not pull the view away from the rest. */
+function fitMap() {
+  const accepts = filters.get("place")?.accepts ?? (() => true);
+  let points = mapped.places.filter(([place]) => accepts(place)).map(([place, posts]) => [placePoints[place], posts]);
+  if (!points.length)
+    points = mapped.events.filter((event) => eventPoints[event]).map((event) => [eventPoints[event], 1]);
+  if (!points.length) return;
+  measureMap();
+  const [plain, acrossPacific] = [
+    middleRange(points, ({ x }) => x),
+    middleRange(points, ({ x }) => ((x + 0.5) % 1) + 0.5),
+  ];
+  const across = acrossPacific.size < plain.size / 2 ? acrossPacific : plain;
+  const down = middleRange(points, ({ y }) => y);
+  const scale = 0.78 * Math.min(view.width / across.size, view.height / down.size);
+  Object.assign(view, { x: across.middle, y: down.middle, scale: Math.min(scale, CLOSEST_FIT) });
+  redrawMap();
+}
+
+/** The range of a coordinate that holds all but the outermost 3% of the posts on each side. */
+function middleRange(points, coordinate) {
+  const sorted = points.map(([point, posts]) => [coordinate(point), posts]).sort((a, b) => a[0] - b[0]);
+  const strays = 0.03 * sorted.reduce((sum, [, posts]) => sum + posts, 0);
+  const edge = (ordered, passed = 0) => ordered.find(([, posts]) => (passed += posts) > strays)[0];
+  const [low, high] = [edge(sorted), edge(sorted.reverse())];
+  return { middle: (low + high) / 2, size: high - low };
+}
+
+/** The point under `pixel` stays where it is. */
+function zoomMap(factor, pixel = { x: view.width / 2, y: view.height / 2 }) {
+  const before = toWorld(pixel);
+  view.scale *= factor;
+  measureMap();
+  const after = toWorld(pixel);
+  view.x += before.x - after.x;
+  view.y += before.y - after.y;
+  redrawMap();
+}
+
+const pixelOf = (pointer) => ({ x: pointer.offsetX, y: pointer.offsetY });
+const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+const markAt = (pixel) => mapped.marks.findLast((mark) => distance(mark, pixel) <= Math.max(mark.radius, 8));
+
+function describeMark(pointer) {
+  const mark = markAt(pixelOf(pointer));
+  canvas.classList.toggle("pointing", Boolean(mark));
+  if (!mark) return hideTooltip();
+  if (!mark.members) return showTooltip(pointer, eventName(data.events[mark.event]), data.events[mark.event].id);
+  const lines = mark.members
+    .slice(0, 5)
+    .map(([place, posts]) => `${placeLabel(data.places[place])}: ${formatCount(posts)}`);
+  if (mark.members.length > 5) lines.push(`and ${plural(mark.members.length - 5, "more place")}`);
+  showTooltip(pointer, plural(mark.posts, "post"), ...lines);
+}
+
+function clickMap(pixel) {
+  const mark = markAt(pixel);
+  const country = countryAt(pixel)?.code;
+  if (mark?.members)
+    filterPlaces(
+      groupName(mark),
+      mark.members.map(([place]) => place),
+    );
+  else if (mark) filterEvent(mark.event);
+  else if (country) filterCountry(country);
+  else setFilter("place", null);
+}
+
+/** The pixel of each pointer that is down, and how far they have moved since the first came down. */
+const pointers = new Map();
+let travelled = 0;
+
+function dragMap(pointer) {
+  const [from, to] = [pointers.get(pointer.pointerId), pixelOf(pointer)];
+  const other = [...pointers.values()].find((pixel) => pixel !== from);
+  pointers.set(pointer.pointerId, to);
+  travelled += distance(from, to);
+  view.x -= (to.x - from.x) / view.scale / pointers.size;
+  view.y -= (to.y - from.y) / view.scale / pointers.size;
+  if (other)
+    zoomMap(distance(to, other) / distance(from, other) || 1, { x: (to.x + other.x) / 2, y: (to.y + other.y) / 2 });
+  hideTooltip();
+  redrawMap();
+}
+
+canvas.onpointerdown = (pointer) => {
+  if (!pointers.size) travelled = 0;
+  pointers.set(pointer.pointerId, pixelOf(pointer));
+  canvas.setPointerCapture(pointer.pointerId);
+};
+canvas.onpointermove = (pointer) => (pointers.has(pointer.pointerId) ? dragMap(pointer) : describeMark(pointer));
+canvas.onpointerup = canvas.onpointercancel = (pointer) => pointers.delete(pointer.pointerId);
+canvas.onpointerleave = hideTooltip;
+canvas.onclick = (pointer) => travelled < 5 && clickMap(pixelOf(pointer));
+canvas.onwheel = (wheel) => {
+  wheel.preventDefault();
+  zoomMap(2 ** (-Math.max(-150, Math.min(150, wheel.deltaY)) / 200), pixelOf(wheel));
+};
+byId("zoom-in").onclick = () => zoomMap(2);
+byId("zoom-out").onclick = () => zoomMap(0.5);
+byId("zoom-fit").onclick = fitMap;
+new ResizeObserver(redrawMap).observe(canvas);

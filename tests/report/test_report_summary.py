@@ -1,0 +1,104 @@
+"""What the page is told: exact counts, a bounded sample, and cards."""
+
+import random
+from collections import Counter
+from datetime import datetime, timezone
+
+import orjson
+import pytest
+
+from stfilters.events.schema import load_schema
+from stfilters.report import counts
+from stfilters.report.summary import summarise
+
+
+def cells(summary):
+    """(start of the period, place, event, source) -> posts"""
+    return {
+        (time, *flat[at : at + 3]): flat[at + 3] for time, flat in summary["counts"] for at in range(0, len(flat), 4)
+    }
+
+
+def posts_by(field, summary):
+    found = Counter()
+    for (_, place, _, _), posts in cells(summary).items():
+        found[summary["places"][place].get(field) if place >= 0 else "nowhere"] += posts
+    return found
+
+
+def texts(summary, positions):
+    pieces = (summary["posts"][position]["pieces"] for position in positions)
+    return ["".join(piece if isinstance(piece, str) else piece[0] for piece in each) for each in pieces]
+
+
+@pytest.fixture
+def crowd(post):
+    """Over two days, 300 posts from Sofia, 30 from Pernik, 20 from nowhere and one from Santiago."""
+    names = ["Sofia"] * 300 + ["Pernik"] * 30 + ["bed"] * 20 + ["Santiago"]
+    return [
+        post(n, f"Felt in {name}", f"2021-06-{14 + n % 2}T{n % 7:02}:{n % 59:02}:00Z") for n, name in enumerate(names)
+    ]
+
+
+def test_every_post_is_counted_once_even_with_no_place_or_time(post):
+    posts = [post(1, "Quake in Pernik", event_id=7), post(2, "Pernik too", event_id="7"), post(3, "What?", None)]
+    summary = summarise([*posts, posts[0]])
+    minute = datetime(2021, 6, 14, 3, 9, tzinfo=timezone.utc).timestamp()
+    assert cells(summary) == {(minute, 0, 0, 0): 2, (None, -1, -1, -1): 1}
+    assert (summary["totals"]["posts"], summary["totals"]["repeats"], summary["period"]) == (3, 1, "minute")
+    assert summary["events"] == [{"id": "7", "point": None, "slots": None}]
+
+
+def test_two_posts_that_share_an_id_both_count_and_only_the_events_own_is_quoted(post, template):
+    records = [post(1, "4 dead", event_id="a"), post(1, "Lunch", event_id="b"), template("a", ["1"], dead=4)]
+    summary = summarise(records)
+    assert summary["totals"]["posts"] == 2
+    assert texts(summary, summary["events"][0]["slots"][0]["quotes"]) == ["4 dead"]
+
+
+def test_a_large_input_gets_longer_periods_and_pooled_places_but_the_same_totals(crowd, monkeypatch):
+    monkeypatch.setattr(counts, "MOST_CELLS", 8)
+    monkeypatch.setattr(counts, "MOST_PLACES", 1)
+    summary = summarise(crowd)
+    assert summary["period"] == "day"
+    assert posts_by("name", summary) == {"Sofia": 300, None: 31, "nowhere": 20}
+    assert posts_by("nuts", summary) == {"BG411": 300, "BG414": 30, None: 1, "nowhere": 20}
+
+
+def test_a_small_sample_still_holds_the_evidence_and_the_rarest_place(crowd, template):
+    summary = summarise([template("e", ["305"], magnitude=5.6), *crowd], sample_size=16)
+    assert len(summary["posts"]) == 16
+    assert "Felt in Santiago" in texts(summary, range(16))
+    [quote] = summary["events"][0]["slots"][0]["quotes"]
+    assert summary["posts"][quote]["id"] == "305"
+
+
+def test_a_sample_of_none_leaves_no_text_and_no_id_in_the_page(post, template):
+    summary = summarise([post("x91", "Private words from Sofia"), template("e", ["x91"], dead=1)], sample_size=0)
+    assert posts_by("name", summary) == {"Sofia": 1}
+    assert b"Private" not in orjson.dumps(summary)
+    assert b"x91" not in orjson.dumps(summary)
+
+
+def test_the_order_of_the_input_changes_nothing(crowd, template):
+    records = [*crowd, template("e", ["305", "2"], magnitude=5.6)]
+    shuffled = random.Random(1).sample(records, len(records))
+    assert summarise(shuffled, sample_size=40) == summarise(records, sample_size=40)
+
+
+def test_spans_are_cut_by_code_points_and_a_long_text_says_that_it_is_cut(post):
+    [shown] = summarise([post(1, "😱 Aachen " + "a" * 1500)])["posts"]
+    assert shown["pieces"][:2] == ["😱 ", ("Aachen", "LOCATION", "Aachen, NRW, DE")]
+    assert shown["pieces"][-1] == " [… and 509 more characters]"
+
+
+def test_an_events_last_template_counts_and_takes_its_units_from_the_schema_that_fits(template):
+    records = [template("e", [], depth=9), template("e", [], depth=12, latitude=42.6, longitude=23)]
+    quake, well = summarise([*records, template("w", [], depth=80, owner="A")], [load_schema("earthquake")])["events"]
+    assert (quake["slots"][0]["value"], quake["slots"][0]["unit"], quake["point"]) == (12, "km", (42.6, 23))
+    assert well["slots"][0]["unit"] is None
+
+
+@pytest.mark.parametrize("location", ["home", {"lat": "42", "lon": 23}, {"lat": 120, "lon": 23}, {"name": "Sofia"}])
+def test_a_location_that_is_no_point_is_not_mapped(post, location):
+    assert posts_by("name", summarise([post(1, "Hello", location=location)])) == {"nowhere": 1}
