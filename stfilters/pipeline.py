@@ -1,6 +1,6 @@
 """Runs stages over a batch: prerequisites first, each noted in `steps`, and a faulty record kept from the others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple, cast
@@ -9,30 +9,39 @@ from stfilters.errors import BadRecord, StfiltersError
 from stfilters.records import TAGGER_LABELS, Record, Stage
 
 
-class _Step(NamedTuple):
+class _Entry(NamedTuple):
     module: str
     stage: str
     needs: tuple[str, ...] = ()
 
 
 _STEPS = {
-    "tokenize": _Step("stfilters.text.stage", "Tokenizer"),
-    "brown-featurize": _Step("stfilters.clusters.stage", "BrownFeaturizer", ("tokenize",)),
-    "tag-time": _Step("stfilters.temporal.stage", "TimeTagger", ("tokenize", "brown-featurize")),
-    "tag-space": _Step("stfilters.space.stage", "SpaceTagger", ("tokenize", "brown-featurize")),
-    "ground": _Step("stfilters.places.stage", "Grounder", ("tokenize", "tag-space")),
+    "tokenize": _Entry("stfilters.text.stage", "Tokenizer"),
+    "brown-featurize": _Entry("stfilters.clusters.stage", "BrownFeaturizer", ("tokenize",)),
+    "tag-time": _Entry("stfilters.temporal.stage", "TimeTagger", ("tokenize", "brown-featurize")),
+    "tag-space": _Entry("stfilters.space.stage", "SpaceTagger", ("tokenize", "brown-featurize")),
+    "ground": _Entry("stfilters.places.stage", "Grounder", ("tokenize", "tag-space")),
 }
 
 ANNOTATE = tuple(_STEPS)
 
+# A name, a name with the options of its stage, or a stage.
+Step = str | tuple[str, Mapping[str, object]] | Stage
+
 
 @cache
-def default_stage(name: str) -> Stage:
-    """The stage behind one of the `ANNOTATE` steps, with the shipped models. Its module is imported only now."""
+def default_stage(name: str, **options: object) -> Stage:
+    """The stage behind one of the `ANNOTATE` steps, made once per process. Its module is imported only now."""
     if name not in _STEPS:
         raise StfiltersError(f"there is no step {name!r}; the steps are {', '.join(_STEPS)}")
     step = _STEPS[name]
-    return cast(Stage, getattr(import_module(step.module), step.stage)())
+    return cast(Stage, getattr(import_module(step.module), step.stage)(**options))
+
+
+def stage_for(step: Step) -> Stage:
+    if isinstance(step, str):
+        return default_stage(step)
+    return default_stage(step[0], **step[1]) if isinstance(step, tuple) else step
 
 
 class Pipeline:

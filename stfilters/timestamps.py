@@ -100,7 +100,7 @@ def _spelled_time(text: str, zone: str | None, order: str | None) -> datetime:
         zone = clock["zone"] or zone
         text = f"{text[: clock.start()]} {text[clock.end() :]}"
     day = _day(text.strip(), order)
-    return datetime(day.year, day.month, day.day, hour, minute, second, tzinfo=_zone(zone or "UTC"))
+    return datetime(day.year, day.month, day.day, hour, minute, second, tzinfo=open_zone(zone or "UTC"))
 
 
 def _day(text: str, order: str | None) -> date:
@@ -145,14 +145,15 @@ def _month_names() -> dict[str, int]:
 def _zone_name(text: str) -> str | None:
     try:
         if _OFFSET.fullmatch(text):
-            return offset_name(int((_zone(text).utcoffset(None) or timedelta()).total_seconds()))
+            return offset_name(int((open_zone(text).utcoffset(None) or timedelta()).total_seconds()))
         return "UTC" if text in ("Z", "UTC") else ZoneInfo(text).key
     except (ValueError, KeyError, OSError):
         return None
 
 
 @lru_cache(maxsize=1024)
-def _zone(text: str) -> tzinfo:
+def open_zone(text: str) -> tzinfo:
+    """The zone behind what `zone_name` gives, or an abbreviation."""
     if text in _ABBREVIATIONS:
         return timezone(timedelta(hours=_ABBREVIATIONS[text]))
     if not (found := _OFFSET.fullmatch(text)):

@@ -18,9 +18,17 @@ COMMANDS = (
     "extract-event",
     "score",
     "train",
+    "train-clusters",
     "train-events",
+    "group-events",
     "completion",
+    "project-annotations",
+    "translate",
+    "align",
+    "train-aligner",
+    "review",
     "convert",
+    "report",
 )
 # Those that are also executables of their own, in bin/.
 EXECUTABLES = (

@@ -25,7 +25,7 @@ def common_options() -> list[click.Parameter]:
     output_file = click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path)
     return [
         click.Argument(["files"], nargs=-1, type=click.Path(readable=False, allow_dash=True)),
-        _option("--lang", "The language of all posts, whatever they say.", metavar="CODE", callback=_language),
+        _option("--lang", "The language of all posts, whatever they say.", metavar="CODE", callback=language_code),
         _option(
             "--format",
             f"{', '.join(FORMATS)}. With jsonl, each input line gives exactly one output line.  [default: auto]",
@@ -66,7 +66,7 @@ def _option(names: str, help_text: str, **settings: Any) -> click.Option:
     return click.Option(names.split(), help=help_text, **settings)
 
 
-def _language(ctx: click.Context, param: click.Parameter, tag: str | None) -> str | None:
+def language_code(ctx: click.Context, param: click.Parameter, tag: str | None) -> str | None:
     if tag is not None and fields.language(tag) is None:
         raise click.BadParameter(f"{tag!r} is not a language code such as en, de or bg.")
     return tag and fields.language(tag)

@@ -39,7 +39,7 @@ class Console:
 
     def progress(self, steps: Iterable[Step], name: str, total: int | None = None) -> Iterable[Step]:
         """`steps`, with a bar of their own."""
-        return _bar(iterable=steps, desc=name, total=total) if self._watched else steps  # type: ignore[no-any-return]
+        return _bar(iterable=steps, desc=name, total=total) if self._watched else steps
 
     def close(self) -> None:
         if self._bar is not None:

@@ -15,6 +15,9 @@ from stfilters.stream.lines import Batch, Item, Unreadable, split_lines
 from stfilters.stream.options import Options
 from stfilters.stream.sources import describe, read_blocks
 
+# As "auto", for a command whose usual input is plain text: what is not clearly a dump is taken for that.
+TEXT_TOO = "auto or text"
+
 _HEAD_SIZE = 1 << 18
 _ARRAY = re.compile(arrays.PREAMBLE + rb"\[\s*(?:\{|\Z|\]\s*\Z)")
 _INDENTED_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{(?:[^\n]*[,\[{])?\s*?\n[ \t]+["{]')
@@ -47,9 +50,14 @@ class _Source(NamedTuple):
 
 def read_batches(name: str, options: Options, header: Header | None = None) -> Iterator[Batch]:
     """The documents of one file. A table is one of posts, unless `header` says otherwise."""
-    blocks = read_blocks(name)
+    return split_documents(read_blocks(name), describe(name), options, header)
+
+
+def split_documents(
+    blocks: Iterator[bytes], name: str, options: Options, header: Header | None = None
+) -> Iterator[Batch]:
     if options.encoding:
-        blocks = _transcoded(blocks, options.encoding, describe(name))
+        blocks = _transcoded(blocks, options.encoding, name)
     if options.format == "jsonl":
         return split_lines(blocks)
     first = b""
@@ -60,7 +68,7 @@ def read_batches(name: str, options: Options, header: Header | None = None) -> I
     blocks = chain([first], blocks)
     if b"\n" not in first and b"\r" in first.rstrip():  # As "CSV (Macintosh)" ends its lines.
         first, blocks = first.replace(b"\r", b"\n"), (block.replace(b"\r", b"\n") for block in blocks)
-    source = _Source(describe(name), first[:_HEAD_SIZE], blocks, options, header or posts_header(options))
+    source = _Source(name, first[:_HEAD_SIZE], blocks, options, header or posts_header(options))
     return _READERS[options.format](source)
 
 
@@ -83,6 +91,8 @@ def _any_format(source: _Source) -> Iterator[Batch]:
     if b"\0" in source.head and not has_objects:
         raise StfiltersError(f"{source.name} is not UTF-8 text; if it is UTF-16, say --encoding utf-16")
     header = tables.find_header(lines, tables.SEPARATORS, source.header.expect)
+    if source.options.format == TEXT_TOO and not has_objects and not (header and header.header_line == 1):
+        return _plain_text(source)
     if has_objects:  # The first line may be the tail of an object, as after `split -b`.
         is_table = header is not None and not any(char in "".join(header.names) for char in '{}"')
     else:
@@ -140,4 +150,11 @@ def _text_document(line: Item) -> Item:
     return orjson.dumps({"text": text}) if text.strip() else b""
 
 
-_READERS = {"auto": _any_format, "json": _json, "csv": _table, "tsv": _table, "text": _plain_text}
+_READERS = {
+    "auto": _any_format,
+    TEXT_TOO: _any_format,
+    "json": _json,
+    "csv": _table,
+    "tsv": _table,
+    "text": _plain_text,
+}

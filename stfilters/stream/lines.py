@@ -1,6 +1,7 @@
 """Batches of input items, and the commonest way to make them: one item a line."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 MAX_LINE = 64 << 20
@@ -27,6 +28,14 @@ class Batch(NamedTuple):
 
 def too_long(start: bytes) -> Unreadable:
     return Unreadable(f"longer than the limit of {MAX_LINE >> 20} MiB; split it", start[:EXCERPT])
+
+
+def in_batches(documents: Iterable[bytes]) -> Iterator[Batch]:
+    """For documents that are at hand, not on their way."""
+    rest, first = iter(documents), 1
+    while items := list(islice(rest, MAX_BATCH)):
+        yield Batch(range(first, first + len(items)), items)
+        first += len(items)
 
 
 def split_lines(blocks: Iterable[bytes]) -> Iterator[Batch]:

@@ -1,7 +1,10 @@
 """The options that all filters share."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from stfilters.stream import fields
+from stfilters.timestamps import DATE_ORDERS
 
 FORMATS = ("auto", "jsonl", "json", "csv", "tsv", "text")
 ON_ERROR = ("emit", "skip", "fail")
@@ -28,3 +31,14 @@ class Options(NamedTuple):
     on_error: str = "emit"
     max_errors: int = 0
     quiet: bool = False
+
+
+def checked_options(**values: Any) -> Options:
+    """For callers in Python, whose values no command line has checked."""
+    options = Options(**values)
+    for name, allowed in (("format", FORMATS), ("on_error", ON_ERROR), ("date_order", (None, *DATE_ORDERS))):
+        if getattr(options, name) not in allowed:
+            raise ValueError(f"{name} is one of {', '.join(map(str, allowed))}")
+    if options.lang is not None and fields.language(options.lang) is None:
+        raise ValueError(f"{options.lang!r} is not a language code such as 'en'")
+    return options._replace(lang=options.lang and fields.language(options.lang))

@@ -47,7 +47,7 @@ class Processor:
     def __init__(
         self, options: Options, pipeline: Pipeline | None, *, encode: bool = False, templates: bool = False
     ) -> None:
-        self._options = options
+        self.options = options
         self._pipeline = pipeline
         self._encode = encode
         self._templates = templates
@@ -61,13 +61,13 @@ class Processor:
             finished = self._pipeline.run(cast(list[Record], [results[at] for at in waiting]))
             for at, result in zip(waiting, finished, strict=True):
                 results[at] = result
-            if self._options.stats:
+            if self.options.stats:
                 outcome.languages.update(post.get("lang") or "und" for post in finished if type(post) is dict)
         for at, result in zip(origins, results, strict=True):
             outcome.read += 1
             if fault := result if isinstance(result, BadRecord) else self._keep(outcome, result):
                 self._reject(outcome, fault, batch.numbers[at], batch.items[at])
-                if outcome.faults and self._options.on_error == "fail":
+                if outcome.faults and self.options.on_error == "fail":
                     break
         return outcome
 
@@ -91,9 +91,9 @@ class Processor:
             return [document]
         if "steps" in document and is_ours(document):
             return [document if is_error_record(document) else self._intake.resume(document)]
-        if self._options.text_field or (posts := platforms.lift_posts(document)) is None:
+        if self.options.text_field or (posts := platforms.lift_posts(document)) is None:
             return [self._intake.adopt(document)]
-        if len(posts) > 1 and self._options.format == "jsonl":
+        if len(posts) > 1 and self.options.format == "jsonl":
             raise BadRecord(f"{len(posts)} posts on one line; to read pages, leave out --format jsonl")
         return [self._adopt(post) for post in posts] or [_NotAPost("not a post: a platform's notice")]
 
@@ -119,10 +119,10 @@ class Processor:
         if isinstance(fault, _NotAPost):
             outcome.read -= 1
             outcome.ignored += 1
-            is_answered = self._options.format == "jsonl" and self._options.on_error != "skip"
+            is_answered = self.options.format == "jsonl" and self.options.on_error != "skip"
         else:
             outcome.faults.append(Fault(line, str(fault)))
-            is_answered = self._options.on_error == "emit"
+            is_answered = self.options.on_error == "emit"
         if is_answered:
             self._keep(outcome, error_record(str(fault), line, item, _id_of(item)))
 

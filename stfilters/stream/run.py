@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import orjson
 
@@ -10,7 +11,7 @@ from stfilters.errors import StfiltersError
 from stfilters.pipeline import Pipeline
 from stfilters.records import Record
 from stfilters.stream.console import Console
-from stfilters.stream.formats import OBJECTS, Header, read_batches
+from stfilters.stream.formats import OBJECTS, TEXT_TOO, Header, read_batches
 from stfilters.stream.lines import Batch
 from stfilters.stream.options import Options
 from stfilters.stream.output import Write, encode_lines, open_output
@@ -63,19 +64,23 @@ class Run:
             write(outcome.lines)
             self.stats.written += outcome.kept
 
-    def batches(self, *needs: str, templates: bool = False, files: Sequence[str] = ()) -> Iterator[list[Record]]:
+    def batches(
+        self, *needs: str, templates: bool = False, plain_text: bool = False, files: Sequence[str] = ()
+    ) -> Iterator[list[Record]]:
         """The posts as they arrive, with the steps in `needs` done, and with error records in their places.
 
-        `templates` lets those through as well. `files` are read in place of the ones on the command line.
+        `templates` lets those through as well, and `plain_text` reads a file that is no dump as text. `files` are read
+        in place of the ones on the command line.
         """
-        processor = Processor(self.options, Pipeline(needs=needs), templates=templates)
-        return (outcome.records for outcome in self._outcomes(processor, files=files))
+        options = self.options._replace(files=tuple(files) or self.options.files)
+        if plain_text and options.format == "auto":
+            options = options._replace(format=TEXT_TOO)
+        processor = Processor(options, Pipeline(needs=needs), templates=templates)
+        return (outcome.records for outcome in self._outcomes(processor))
 
-    def posts(
-        self, *needs: str, forward_errors: bool = False, templates: bool = False, files: Sequence[str] = ()
-    ) -> Iterator[Record]:
+    def posts(self, *needs: str, forward_errors: bool = False, **reading: Any) -> Iterator[Record]:
         """As `batches`, one by one. Error records go to the output, or are left out."""
-        for records in self.batches(*needs, templates=templates, files=files):
+        for records in self.batches(*needs, **reading):
             if forward_errors:
                 self.write(record for record in records if is_error_record(record))
             yield from (record for record in records if not is_error_record(record))
@@ -107,14 +112,12 @@ class Run:
             self._output = self._resources.enter_context(open_output(self.options.output))
         return self._output
 
-    def _outcomes(
-        self, processor: Processor, header: Header | None = None, files: Sequence[str] = ()
-    ) -> Iterator[Outcome]:
+    def _outcomes(self, processor: Processor, header: Header | None = None) -> Iterator[Outcome]:
         def work(task: tuple[str, Batch]) -> tuple[str, Outcome]:
             return task[0], processor(task[1])
 
-        names = files or self.options.files or (STDIN,)
-        tasks = ((name, batch) for name in names for batch in read_batches(name, self.options, header))
+        names = processor.options.files or (STDIN,)
+        tasks = ((name, batch) for name in names for batch in read_batches(name, processor.options, header))
         if self.options.jobs == 1:
             results: Iterator[tuple[str, Outcome]] = map(work, tasks)
         else:

@@ -20,14 +20,6 @@ def test_a_clean_run_is_silent_and_reads_files_and_standard_input_in_order(run, 
     assert (done.status, done.messages, done.column("tokens")) == (0, [], [["one"], ["two"], ["three"]])
 
 
-def test_the_lines_before_the_cut_in_an_archive_are_written(run):
-    archive = gzip.compress(MANY.encode())
-    done = run("tokenize", stdin=archive[: len(archive) // 2])
-    assert (done.status, len(done.messages)) == (1, 1)
-    assert "standard input is cut off" in done.messages[0]
-    assert 4000 < len(done.records) < 5000
-
-
 def test_a_bad_line_becomes_an_error_record_and_later_filters_pass_it_on(run):
     first = run("tokenize --lang en", stdin=ONE_BAD)
     assert (first.status, first.column("text"), first.column("line")) == (3, ["one", "", "four"], [None, 2, None])

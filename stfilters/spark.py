@@ -1,0 +1,95 @@
+"""The same stages on Apache Spark. Each Python worker loads the models once, and keeps them from task to task."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import orjson
+from pyspark import RDD
+from pyspark.sql import DataFrame, SparkSession, functions
+
+from stfilters.errors import StfiltersError
+from stfilters.events.extraction import extract
+from stfilters.events.intake import NEEDS, store_posts
+from stfilters.events.model import TemplateModel, open_model
+from stfilters.pipeline import ANNOTATE, Pipeline, Step, stage_for
+from stfilters.stream.formats import read_batches
+from stfilters.stream.lines import Batch, in_batches
+from stfilters.stream.options import Options, checked_options
+from stfilters.stream.processor import Processor
+
+_PLACE = "geonames_id: long, name: string, kind: string, lat: double, lon: double, country: string, nuts: string"
+_SPAN = "start: int, end: int, text: string, label: string, class: string, type: string, value: string"
+# The fields that queries mostly need. The `record` column beside them has all.
+_POST_COLUMNS = f"""
+    id string, lang string, created_at timestamp, text string, event_id string, error string,
+    spans array<struct<{_SPAN}, `interval`: array<string>, place: struct<{_PLACE}>>>,
+    location struct<source: string, {_PLACE}>"""
+_TEMPLATE_COLUMNS = "event_id string, slots map<string, string>"
+
+
+def annotate(posts: DataFrame, steps: Sequence[Step] = ANNOTATE, **options: Any) -> DataFrame:
+    """Annotate each row. A lone column `value`, as from `spark.read.text`, holds JSON lines."""
+    settings = checked_options(**options)
+
+    def work(rows: Iterable[Any]) -> Iterator[str]:
+        return _lines(in_batches(row[0].encode() for row in rows), steps, settings, "a partition")
+
+    if posts.columns != ["value"]:
+        # In UTC, or the session's zone would be taken for the author's.
+        posts = posts.select(functions.to_json(functions.struct("*"), {"timeZone": "UTC"}))
+    return _frame(posts.sparkSession, posts.rdd.mapPartitions(work), _POST_COLUMNS)
+
+
+def annotate_dumps(
+    spark: SparkSession, folder: Path | str, steps: Sequence[Step] = ANNOTATE, **options: Any
+) -> DataFrame:
+    """Annotate the dumps in and below `folder`, a task each. Every worker must find the folder under that path."""
+    settings = checked_options(**options)
+
+    def work(name: str) -> Iterator[str]:
+        return _lines(read_batches(name, settings), steps, settings, name)
+
+    names = _dumps(Path(folder).resolve())
+    return _frame(spark, spark.sparkContext.parallelize(names, len(names)).flatMap(work), _POST_COLUMNS)
+
+
+def extract_events(annotated: DataFrame, schema: str | None = None, model: Path | None = None) -> DataFrame:
+    """One template for each `event_id` in what `annotate` or `annotate_dumps` gave."""
+
+    def work(rows: Iterable[Any]) -> Iterator[str]:
+        loaded = _template_model(schema, model)
+        outcomes = map(Processor(Options(), Pipeline(needs=NEEDS)), in_batches(row.record.encode() for row in rows))
+        posts = (record for outcome in outcomes for record in outcome.records)
+        return (orjson.dumps(event).decode() for event in extract(store_posts(posts, loaded.schema), loaded))
+
+    by_event = annotated.where("event_id is not null and error is null").select("event_id", "record")
+    return _frame(annotated.sparkSession, by_event.repartition("event_id").rdd.mapPartitions(work), _TEMPLATE_COLUMNS)
+
+
+@cache
+def _template_model(schema: str | None, model: Path | None) -> TemplateModel:
+    return open_model(schema, model)
+
+
+def _dumps(folder: Path) -> list[str]:
+    """Hidden files, and markers such as _SUCCESS, are no dumps."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    names = [str(path) for path in files if not any(part[0] in "._" for part in path.relative_to(folder).parts)]
+    if not names:
+        raise StfiltersError(f"{folder} is not a folder with dumps in it")
+    return sorted(names)
+
+
+def _lines(batches: Iterable[Batch], steps: Sequence[Step], options: Options, source: str) -> Iterator[str]:
+    processor = Processor(options, Pipeline([stage_for(step) for step in steps]), encode=True)
+    for outcome in map(processor, batches):
+        if outcome.faults and options.on_error == "fail":
+            raise StfiltersError("{}: line {}: {}".format(source, *outcome.faults[0]))
+        yield from outcome.lines.decode().split("\n")[:-1]
+
+
+def _frame(spark: SparkSession, lines: "RDD[str]", columns: str) -> DataFrame:
+    records = spark.createDataFrame(lines.map(lambda line: (line,)), "record string")
+    return records.select(functions.from_json("record", columns).alias("parsed"), "record").select("parsed.*", "record")

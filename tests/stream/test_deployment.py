@@ -1,0 +1,119 @@
+"""The documented ways to run the filters from other programs. The command lines are taken from the docs themselves."""
+
+import gzip
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import orjson
+import pytest
+
+ROOT = Path(__file__).parents[2]
+DUMP = ROOT / "examples" / "dump.jsonl"
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
+
+
+def documented(page, start):
+    [line] = [line for line in (ROOT / "docs" / page).read_text("utf-8").splitlines() if line.startswith(start)]
+    return line
+
+
+@pytest.fixture
+def environment(tmp_path):
+    path = os.pathsep.join([str(Path(sys.executable).parent), str(ROOT / "bin"), os.environ["PATH"]])
+    return {"PATH": path, "PYTHONPATH": str(ROOT), "HOME": str(tmp_path), "LC_ALL": "C.UTF-8"}
+
+
+@pytest.fixture
+def shell(tmp_path, environment):
+    def shell(command, **variables):
+        arguments = ["bash", "-o", "pipefail", "-c", command]
+        done = subprocess.run(arguments, cwd=tmp_path, env=environment | variables, capture_output=True, timeout=120)
+        assert (done.returncode, done.stderr) == (0, b"")
+        return done.stdout
+
+    return shell
+
+
+@pytest.fixture
+def expected(run):
+    return run("stfilters annotate", DUMP).output
+
+
+@needs("flock")
+def test_the_crontab_line_can_be_run_again(shell, tmp_path, expected):
+    command = documented("cron.md", "15 * * * * ").removeprefix("15 * * * * ").replace("/srv/tweets", ".")
+    assert "%" not in command  # cron would take it for a line break.
+    for folder in ("dumps", "annotated"):
+        (tmp_path / folder).mkdir()
+    assert shell(command) == b""
+    shutil.copy(DUMP, tmp_path / "dumps" / "day one")
+    result = tmp_path / "annotated" / "day one.jsonl.gz"
+    assert (shell(command), gzip.decompress(result.read_bytes())) == (b"", expected)
+    written = result.stat()
+    assert (shell(command), result.stat().st_ino, result.stat().st_mtime_ns) == (
+        b"",
+        written.st_ino,
+        written.st_mtime_ns,
+    )
+
+
+@pytest.mark.parametrize(
+    ("program", "script"),
+    [
+        pytest.param("node", "annotator.mjs", marks=needs("node")),
+        pytest.param("perl", "annotator.pl", marks=needs("perl")),
+    ],
+)
+def test_a_long_lived_subprocess_finds_the_spans_behind_an_emoji(shell, program, script):
+    output = shell(f'{program} "$SCRIPT"', SCRIPT=str(ROOT / "examples" / "subprocess" / script))
+    assert output.decode() == "Sheffield GB\nSão Paulo BR\n"
+
+
+@needs("parallel")
+def test_gnu_parallel_gives_the_output_of_one_process(shell, tmp_path, expected):
+    shutil.copy(DUMP, tmp_path / "dump.jsonl")
+    shell(documented("scaling.md", "parallel ").replace("20M", "700"))
+    assert (tmp_path / "annotated.jsonl").read_bytes() == expected
+
+
+@pytest.fixture
+def broker():
+    """librdkafka's mock cluster. It ignores the address given, and listens on a loopback port of its own."""
+    command = ["kcat", "-P", "-b", "127.0.0.1:1", "-t", "x", "-X", "test.mock.num.brokers=1"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as mock:
+        yield re.search(r"replaced with (127\.0\.0\.1:\d+)", mock.stderr.readline())[1]
+        mock.kill()
+
+
+@needs("kcat")
+@pytest.mark.parametrize("start", ["kcat -C ", "kcat -G "])
+def test_kafka_gets_one_message_for_each(shell, broker, expected, start):
+    shell('(cat "$DUMP"; echo {broken) | kcat -P -b "$BROKER" -t tweets', BROKER=broker, DUMP=str(DUMP))
+    command = documented("scaling.md", start).replace(" -u ", " -u -e ")
+    shell(command.replace("--format jsonl", "--format jsonl --quiet --max-errors 1"), BROKER=broker)
+    messages = shell('kcat -C -b "$BROKER" -t annotated -e -q', BROKER=broker).splitlines()
+    [rejected] = set(messages) - set(expected.splitlines())
+    assert sorted(messages) == sorted([rejected, *expected.splitlines()])
+    assert orjson.loads(rejected)["input"] == "{broken"
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"),
+    [("stfilters ann", "annotate"), ("tag-space --mo", "--model"), ("tokenize --on-error sk", "skip")],
+)
+def test_tab_completion_in_bash(shell, words, offered):
+    script = """
+        eval "$(stfilters completion bash)"
+        COMP_WORDS=($WORDS) COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+        read -ra how < <(complete -p "${COMP_WORDS[0]}")
+        "${how[-2]}" "${COMP_WORDS[0]}"
+        echo "${COMPREPLY[@]}"
+    """
+    assert shell(script, WORDS=words).decode().split() == [offered]

@@ -1,0 +1,90 @@
+"""Spark, with two executors in processes of their own. Needs the `spark` extra and Java."""
+
+import gzip
+import os
+import shutil
+import sys
+from datetime import datetime, timezone
+from pathlib import Path
+
+import orjson
+import pytest
+
+from stfilters import pipeline
+
+pyspark = pytest.importorskip("pyspark")
+on_spark = pytest.importorskip("stfilters.spark")
+pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java")
+
+
+ROOT = Path(__file__).parents[2]
+DUMP = ROOT / "examples" / "dump.jsonl"
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    # The executors keep their work folders under SPARK_HOME, which must not be the installed package.
+    home = tmp_path_factory.mktemp("spark")
+    for part in ("bin", "jars", "python"):
+        (home / part).symlink_to(Path(pyspark.__file__).parent / part)
+    environment = {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in (environment | {"SPARK_SCALA_VERSION": "2.13", "PYTHONPATH": str(ROOT)}).items():
+            patch.setenv(name, value)
+        settings = {
+            "spark.ui.enabled": "false",
+            "spark.sql.shuffle.partitions": "3",
+            "spark.sql.adaptive.enabled": "false",
+            "spark.sql.session.timeZone": "Asia/Tokyo",
+        }
+        session = pyspark.sql.SparkSession.builder.master("local-cluster[2,1,2048]").config(map=settings).getOrCreate()
+        yield session
+        session.stop()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    lines = DUMP.read_bytes().splitlines(keepends=True)
+    (tmp_path / "a.jsonl").write_bytes(b"".join(lines[::2]) + b"{broken\n")
+    (tmp_path / "b.jsonl.gz").write_bytes(gzip.compress(b"".join(lines[1::2])))
+    (tmp_path / "c.csv").write_text("Text;Lang\nFloods in Leeds\u2028today 😱;en\n", encoding="utf-8")
+    (tmp_path / "_SUCCESS").write_text("not a dump")
+    return tmp_path
+
+
+def _lines(frame):
+    return [row.record.encode() for row in frame.collect()]
+
+
+def test_a_folder_of_dumps_gives_the_posts_and_templates_of_one_process(spark, folder, run):
+    alone = run("stfilters annotate", *sorted(folder.glob("[abc].*"))).output
+    annotated = on_spark.annotate_dumps(spark, folder).cache()
+    assert _lines(annotated) == alone.splitlines()
+    templates = [line for line in run("extract-event", stdin=alone).output.splitlines() if b'"slots"' in line]
+    assert len(templates) == 2
+    assert sorted(_lines(on_spark.extract_events(annotated))) == sorted(templates)
+
+
+def test_json_lines_give_the_output_of_one_process(spark, run):
+    annotated = on_spark.annotate(spark.read.text(str(DUMP)).repartition(4))
+    assert sorted(_lines(annotated)) == sorted(run("stfilters annotate", DUMP).output.splitlines())
+
+
+def test_a_data_frame_keeps_its_columns_and_gets_typed_ones(spark):
+    posted = datetime(2015, 5, 13, 23, 30, tzinfo=timezone.utc)
+    posts = spark.createDataFrame(
+        [(7, "Quake hit Sheffield yesterday", posted, 3)], "id long, body string, created_at timestamp, likes int"
+    )
+    steps = [("tag-time", {"timezone": "Europe/London"}), "ground"]
+    [row] = on_spark.annotate(posts, steps, text_field="body", lang="en").collect()
+    assert (row.id, row.location.country, row.spans[-1].value) == ("7", "GB", "2015-05-13")
+    assert orjson.loads(row.record)["likes"] == 3
+
+
+def test_a_worker_builds_each_stage_once(spark, folder):
+    on_spark.annotate_dumps(spark, folder).count()
+    on_spark.annotate_dumps(spark, folder).count()
+    tasks = spark.sparkContext.parallelize(range(4), 4)
+    uses = tasks.map(lambda _: (os.getpid(), *pipeline.default_stage.cache_info())).collect()
+    assert all(built == kept for _, _, built, _, kept in uses)
+    assert any(reused >= len(pipeline.ANNOTATE) for _, reused, *_ in uses)
