@@ -23,9 +23,11 @@ setup(
     include_package_data=False,
     scripts=sorted(f"bin/{path.name}" for path in (HERE / "bin").iterdir() if path.is_file()),
     install_requires=[
+        "anyascii>=0.3",
         "backports.zstd; python_version < '3.14'",
         "click>=8.1",
         "marisa-trie>=1.2",
+        "numba>=0.59",
         "numpy>=1.26",
         "orjson>=3.10",
         "python-crfsuite>=0.9.11",
@@ -39,7 +41,8 @@ setup(
         "zlib-ng>=0.5",
     ],
     extras_require={
-        "test": ["hypothesis>=6.100", "langid==1.1.6", "pytest>=8"],
+        "mt": ["ctranslate2>=4.4", "sentencepiece", "torch>=2.6", "transformers>=4.46"],
+        "test": ["hypothesis>=6.100", "langid==1.1.6", "playwright", "pytest>=8"],
         "dev": ["build", "mypy~=2.5.0", "ruff~=0.17.8", "types-python-dateutil", "types-tqdm"],
         "recipes": ["babel", "faker", "langid==1.1.6", "pyshp", "scipy", "spacy-lookups-data", "wordfreq"],
     },

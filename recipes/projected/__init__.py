@@ -1,0 +1,1 @@
+"""German and Bulgarian training records, projected from English, and the models that need them."""

@@ -1,0 +1,26 @@
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from stfilters.cli.filters import ReadableFile, whole_input_command
+from stfilters.formats.spreadsheet import table
+from stfilters.pipeline import Pipeline
+from stfilters.projection.review import Review, questions, votes
+from stfilters.stream.files import read_table
+from stfilters.stream.run import Run
+
+
+@whole_input_command
+@click.option("--answers", type=ReadableFile(), multiple=True, help="Apply the answers in this CSV. May be repeated.")
+def review(run: Run, answers: tuple[Path, ...]) -> Iterable[str] | None:
+    """Write projected spans as questions for people, or apply their answers.
+
+    Example: stfilters review de.jsonl > questions.csv; stfilters review --answers answers.csv de.jsonl
+    """
+    if not answers:
+        return table(questions(run.posts()))
+    tables = {path: read_table(path, ["question_id"], run.options.encoding) for path in answers}
+    rows = ((f"{path}: line {line}", row) for path, numbered in tables.items() for line, row in numbered)
+    run.filter(Pipeline([Review(votes(rows))]))
+    return None

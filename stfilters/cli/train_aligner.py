@@ -1,0 +1,16 @@
+from stfilters.cli.filters import whole_input_command
+from stfilters.cli.projection_options import pretokenized_option, to_option
+from stfilters.projection import alignment
+from stfilters.stream.run import Run
+
+
+@whole_input_command
+@to_option
+@pretokenized_option
+def train_aligner(run: Run, to: str, pretokenized: bool) -> None:
+    """Train a word aligner for any two languages, on records that have `text` and `translation`.
+
+    Example: stfilters train-aligner --lang en --to fr pairs.jsonl -o en-fr.stf
+    """
+    path = run.model_path()
+    alignment.train_aligner(run.posts(), to, pretokenized).save(path)

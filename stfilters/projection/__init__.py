@@ -1,0 +1,1 @@
+"""Carrying annotations over to a translation (PHEME chapter 4): translate, align, project, review."""

@@ -1,0 +1,64 @@
+"""Sentence pairs as arrays of word types, in batches of like length."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, count
+from typing import NamedTuple
+
+import numpy as np
+
+from stfilters.archive import Array
+from stfilters.projection.spelling import letter_pairs
+from stfilters.text.forms import fold, normal
+
+# A sentence's tokens and its translation's. Everything about the two sides comes in this order.
+Pair = tuple[Sequence[str], Sequence[str]]
+SIDES = (0, 1)
+
+# Small enough for the processor's cache, large enough to hide numpy's cost per call.
+_CELLS_AT_ONCE = 40_000
+
+
+class Batch(NamedTuple):
+    numbers: Array  # which pairs these are
+    words: tuple[Array, ...]  # for each side, [pairs, longest sentence]: word types, with 0 as padding
+
+
+@lru_cache(maxsize=100_000)
+def _described(token: str) -> tuple[str, bytes]:
+    # Links and handles share one form, but each is still spelled like its own copy.
+    return fold(normal(token)), letter_pairs(token[:40])
+
+
+class Bitext:
+    """Pairs in which neither sentence is empty."""
+
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        self.forms: list[tuple[str, ...]] = []
+        self.spellings: list[Array] = []
+        self.tokens: list[Array] = []
+        self._lengths = [np.array([len(pair[side]) for pair in pairs], np.int64) for side in SIDES]
+        self._starts = [lengths.cumsum() - lengths for lengths in self._lengths]
+        for side in SIDES:
+            types: defaultdict[str, int] = defaultdict(count(1).__next__, {"": 0})
+            tokens = chain.from_iterable(pair[side] for pair in pairs)
+            self.tokens.append(np.fromiter(map(types.__getitem__, tokens), np.int64))
+            forms, spellings = zip(*map(_described, types), strict=True)
+            self.forms.append(forms)
+            self.spellings.append(np.frombuffer(b"".join(spellings), np.uint8).reshape(len(types), -1))
+
+    def batches(self, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
+        """All pairs from `start` to `stop`, shortest first."""
+        source, target = self._lengths
+        order = np.lexsort((target[start:stop], source[start:stop] // 4)) + start
+        filled = (source * target + source + target)[order].cumsum() // _CELLS_AT_ONCE
+        for numbers in np.split(order, np.flatnonzero(np.diff(filled)) + 1) if len(order) else ():
+            yield Batch(numbers, tuple(self._padded(side, numbers) for side in SIDES))
+
+    def _padded(self, side: int, numbers: Array) -> Array:
+        lengths = self._lengths[side][numbers, None]
+        positions = np.arange(lengths.max())
+        return np.where(
+            positions < lengths, self.tokens[side].take(self._starts[side][numbers, None] + positions, mode="clip"), 0
+        )

@@ -1,0 +1,22 @@
+"""Word links in the Pharaoh format: "0-0 1-2" links source token 0 to target token 0, and 1 to 2."""
+
+import re
+from collections.abc import Iterable
+
+from stfilters.errors import BadRecord
+
+Link = tuple[int, int]
+
+# Gold files mark a link that is possible, but not sure, with "?" or "p".
+_LINK = re.compile(r"([0-9]{1,9})([-?p])([0-9]{1,9})")
+
+
+def parse(alignment: object, sure_only: bool = False) -> list[Link]:
+    matches = [_LINK.fullmatch(link) for link in alignment.split()] if isinstance(alignment, str) else [None]
+    if not all(matches):
+        raise BadRecord('the alignment is not a string of links such as "0-0 1-2"')
+    return [(int(m[1]), int(m[3])) for m in matches if m and (m[2] == "-" or not sure_only)]
+
+
+def written(links: Iterable[Link]) -> str:
+    return " ".join([f"{source}-{target}" for source, target in links])

@@ -1,0 +1,138 @@
+import csv
+import io
+import json
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+PAIR = {
+    "id": "1",
+    "text": "The police closed the bridge in Munich yesterday.",
+    "translation": "Gestern sperrte die Polizei die Brücke in München.",
+    "spans": [
+        {"start": 22, "end": 28, "label": "SPATIAL_ENTITY"},
+        {"start": 32, "end": 38, "label": "LOCATION"},
+        {"start": 39, "end": 48, "label": "TIMEX", "value": "2021-06-13"},
+    ],
+}
+
+
+def run(*arguments, stdin):
+    text = stdin if isinstance(stdin, str) else "".join(json.dumps(record) + "\n" for record in stdin)
+    command = [sys.executable, "-m", "stfilters", *map(str, arguments)]
+    return subprocess.run(command, input=text, capture_output=True, encoding="utf-8")
+
+
+def python(code):
+    return shlex.join([sys.executable, "-X", "utf8", "-c", f"import sys; {code}"])
+
+
+SHOUT = python("print(sys.stdin.read().upper(), end='')")
+
+
+@pytest.fixture(scope="module")
+def projected():
+    return run("project-annotations", "--to", "de", stdin=[PAIR]).stdout
+
+
+def test_the_result_is_a_german_record_that_holds_the_english_one(projected):
+    record = json.loads(projected)
+    assert (record["lang"], record["text"], record["original"]["text"]) == ("de", PAIR["translation"], PAIR["text"])
+    assert [span["text"] for span in record["spans"]] == ["Gestern", "Brücke", "München"]
+    assert (record["spans"][0]["value"], record["steps"]) == ("2021-06-13", ["project-annotations"])
+
+
+def test_projecting_twice_changes_nothing(projected):
+    assert run("project-annotations", "--to", "de", "--lang", "en", stdin=projected).stdout == projected
+
+
+def test_aligning_first_gives_the_same_spans(projected):
+    aligned = run("align", "--to", "de", stdin=[PAIR]).stdout
+    record = json.loads(run("project-annotations", "--to", "de", stdin=aligned).stdout)
+    assert record["spans"] == json.loads(projected)["spans"]
+
+
+def test_projections_are_scored_against_translation_spans(projected, tmp_path):
+    gold = PAIR | {"translation_spans": [{"start": 42, "end": 49, "label": "LOCATION"}]}
+    (tmp_path / "gold.jsonl").write_text(json.dumps(gold))
+    scores = json.loads(run("score", "--gold", tmp_path / "gold.jsonl", stdin=projected).stdout)
+    assert (scores["kind"], scores["strict"]["f1"]) == ("projections", 100)
+
+
+def test_a_document_is_translated_sentence_by_sentence_and_stays_text():
+    text = 'Dr. Lee said "go."  It cost $HOME;\u2028really\nso!\n\n42'
+    given = [{"text": text}, {"text": "Hello", "translation": "Hallo"}]
+    first, second = map(
+        json.loads, run("translate", "--to", "de", "--translator", SHOUT, stdin=given).stdout.split("\n")[:2]
+    )
+    assert [(text[a:b], first["translation"][c:d]) for a, b, c, d in first["segments"]] == [
+        ('Dr. Lee said "go."', 'DR. LEE SAID "GO."'),
+        ("It cost $HOME;\u2028really\nso!", "IT COST $HOME; REALLY SO!"),
+        ("42", "42"),
+    ]
+    assert second["translation"] == "Hallo"
+
+
+def test_a_moses_system_gets_tokens_and_its_answer_is_put_together():
+    counting = python("line = input(); print(len(line.split()), line)")
+    result = run(
+        "translate", "--to", "de", "--moses", "--translator", counting, stdin=[{"text": "Rain & wind, #storm."}]
+    )
+    assert json.loads(result.stdout)["translation"] == "6 Rain & wind, #storm."
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        (python("print(input())"), "was given 2 lines and wrote 1"),
+        (python("sys.exit('no licence')"), "ended with status 1: no licence"),
+        (python("sys.stdout.buffer.write(bytes([228, 10, 228, 10]))"), "did not write UTF-8"),
+        ("./no-such-translator", "cannot run the translator"),
+    ],
+)
+def test_a_failing_translator_gives_an_error_and_no_output(command, message):
+    result = run("translate", "--to", "de", "--translator", command, stdin=[{"text": "One"}, {"text": "Two"}])
+    assert (result.returncode, result.stdout) == (1, "")
+    assert message in result.stderr
+
+
+def test_an_empty_answer_costs_only_its_own_record():
+    forgetful = python("print(sys.stdin.read().replace('One', ''), end='')")
+    result = run("translate", "--to", "de", "--translator", forgetful, stdin=[{"text": "One"}, {"text": "Two"}])
+    first, second = map(json.loads, result.stdout.splitlines())
+    assert (result.returncode, "empty line" in first["error"], second["translation"]) == (3, True, "Two")
+
+
+def questions(records):
+    return list(csv.DictReader(io.StringIO(run("review", stdin=records).stdout.lstrip("\ufeff"))))
+
+
+def test_questions_are_in_the_target_language_least_confident_first():
+    spans = [
+        {"start": 3, "end": 8, "label": "TIMEX", "confidence": 0.9},
+        {"start": 11, "end": 16, "label": "LOCATION", "confidence": 0.4},
+    ]
+    rows = questions([{"lang": "bg", "text": "=1 Вчера в София", "spans": spans}])
+    assert [row["text"] for row in rows] == ["'=1 Вчера в [[София]]", "'=1 [[Вчера]] в София"]
+    assert (rows[0]["choices"], "място" in rows[0]["question"]) == ("да / не / не знам", True)
+
+
+def test_a_span_goes_only_when_most_judges_are_sure_that_it_is_wrong(projected, tmp_path):
+    ids = {row["label"]: row["question_id"] for row in questions(projected)}
+    answers = {"TIMEX": ["Nein", "no", "ja"], "LOCATION": ["nein", "unsicher", ""], "SPATIAL_ENTITY": ["", "", ""]}
+    rows = [f"{ids[label]};{answer}\n" for label, given in answers.items() for answer in given]
+    (tmp_path / "answers.csv").write_text("Question ID;Answer\n" + "".join(rows))
+    reviewed = run("review", "--answers", tmp_path / "answers.csv", stdin=projected).stdout
+    record = json.loads(reviewed)
+    assert [span["text"] for span in record["spans"]] == ["Brücke", "München"]
+    assert [(span["text"], span["reason"]) for span in record["dropped_spans"]] == [("Gestern", "review")]
+    assert run("review", "--answers", tmp_path / "answers.csv", stdin=reviewed).stdout == reviewed
+
+
+def test_an_answer_that_cannot_be_read_is_named(projected, tmp_path):
+    (tmp_path / "answers.csv").write_text("question_id,answer\nq1,jein\n")
+    result = run("review", "--answers", tmp_path / "answers.csv", stdin=projected)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "line 2: cannot read the answer 'jein'" in result.stderr
