@@ -34,8 +34,8 @@ class Quake(NamedTuple):
 
 QUAKES = {
     "invented-1": Quake(3.03, 5.8, 31, 2600, "Bulgaria", {
-        "en": "Pernik Sofia Plovdiv Skopje Thessaloniki Vratsa Varna Belgrade Bucharest",
-        "bg": "Перник София Пловдив Благоевград Враца Плевен Варна Бургас",
+        "en": "Pernik Sofia Plovdiv Skopje Thessaloniki Varna Belgrade Bucharest",
+        "bg": "Перник София Пловдив Благоевград Плевен Варна Бургас",
     }),
     "invented-2": Quake(29.7, 5.1, 8, 1500, "Germany", {
         "en": "Aachen Cologne Brussels Frankfurt Amsterdam Luxembourg",

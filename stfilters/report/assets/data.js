@@ -44,6 +44,8 @@ function filterOne(dimension, label, chosen) {
   setFilter(dimension, { label, accepts: (value) => value === chosen });
 }
 
+/** The test of a dimension's values. With no filter, all pass. */
+const filterOn = (dimension) => filters.get(dimension)?.accepts ?? (() => true);
 const passes = (post) => [...filters].every(([dimension, filter]) => filter.accepts(post[dimension]));
 
 /**
@@ -52,7 +54,7 @@ const passes = (post) => [...filters].every(([dimension, filter]) => filter.acce
  */
 function tally() {
   const dimensions = ["time", "place", "event", "source"];
-  const tests = dimensions.map((dimension) => filters.get(dimension)?.accepts ?? (() => true));
+  const tests = dimensions.map(filterOn);
   const counts = dimensions.map(() => new Map());
   let total = 0;
   for (const [time, cells] of data.counts) {
@@ -74,13 +76,15 @@ function addTo(counts, value, posts) {
   counts.set(value, (counts.get(value) ?? 0) + posts);
 }
 
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
 /** [[value, posts]], most posts first, without NONE. */
 const ranked = (counts) => [...counts].filter(([value]) => value !== NONE).sort((a, b) => b[1] - a[1]);
 
 /** The part of a dimension's counts that also passes its own filter. */
 function chosenPart(dimension, counts) {
-  const filter = filters.get(dimension);
-  return new Map([...counts[dimension]].filter(([value]) => !filter || filter.accepts(value)));
+  const accepts = filterOn(dimension);
+  return new Map([...counts[dimension]].filter(([value]) => accepts(value)));
 }
 
 const regionNames = new Intl.DisplayNames("en", { type: "region" });
@@ -92,9 +96,9 @@ function placeName({ name, kind, admin1, country, lat, lon }) {
 }
 
 /** What tells a place from its namesakes: "Maine, United States". */
-function placeContext({ kind, admin1, country }) {
+function placeContext({ name, kind, admin1, country }) {
   if (kind === "country") return "country";
-  const region = kind === "admin1" ? "region" : kind !== "pool" && admin1;
+  const region = kind === "admin1" ? "region" : kind !== "pool" && admin1 !== name && admin1;
   return [region, countryName(country)].filter(Boolean).join(", ") || (kind ?? "");
 }
 

@@ -4,15 +4,13 @@
 const canvas = document.querySelector("#map canvas");
 // Beyond this the coastlines are too coarse, and towns seem to lie at sea.
 const CLOSEST_SCALE = 150_000;
-const CLOSEST_FIT = 24_000;
+const CLOSEST_FIT = 30_000;
 
-const mapped = { places: [], events: [], marks: [] };
+const mapped = { places: [], events: [], marks: [], total: 0, unplaced: 0 };
 
 function showMap(counts, events) {
-  Object.assign(mapped, { places: ranked(counts.place), events });
-  const unplaced = chosenPart("place", counts).get(NONE);
-  byId("map-note").textContent = unplaced ? `Not on the map: ${plural(unplaced, "post")} with no place` : "";
-  byId("event-key").hidden = !eventPoints.some(Boolean);
+  const unplaced = chosenPart("place", counts).get(NONE) ?? 0;
+  Object.assign(mapped, { places: ranked(counts.place), events, total: counts.total, unplaced });
   redrawMap();
 }
 
@@ -28,14 +26,27 @@ function drawMap() {
   [canvas.width, canvas.height] = [view.width * devicePixelRatio, view.height * devicePixelRatio];
   const pen = canvas.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
-  const [groups, events, labels] = [groupPlaces(mapped.places), placeEvents(mapped.events), new Labels(pen)];
+  const [groups, pins, labels] = [groupPlaces(mapped.places), placePins(mapped.events), new Labels(pen)];
   labels.claim({ x: 0, y: 60 }, 46, 60); // the buttons
   drawLand(pen);
+  drawStalks(pen, pins);
   drawGroups(pen, groups, labels);
-  drawEvents(pen, events, labels);
+  drawPinHeads(pen, pins, labels);
   nameGroups(groups, labels);
   drawLandmarks(pen, labels);
-  mapped.marks = [...groups, ...events];
+  mapped.marks = [...groups, ...pins];
+  showCaption(groups, pins);
+}
+
+function showCaption(groups, pins) {
+  const { total, unplaced } = mapped;
+  const outside = total - unplaced - sum(groups.map((group) => group.chosen));
+  const missing = [
+    unplaced && `${plural(unplaced, "post")} with no place`,
+    outside && `${plural(outside, "post")} out of view`,
+  ].filter(Boolean);
+  byId("map-note").textContent = missing.length ? `Not shown: ${missing.join(", ")}` : "";
+  byId("event-key").hidden = !pins.length;
 }
 
 /** Also keeps the view within the world. */
@@ -48,30 +59,31 @@ function measureMap() {
 
 /** Shows the chosen posts. A few strays, which are often namesakes, do not pull the view away from the rest. */
 function fitMap() {
-  const accepts = filters.get("place")?.accepts ?? (() => true);
-  let points = mapped.places.filter(([place]) => accepts(place)).map(([place, posts]) => [placePoints[place], posts]);
-  if (!points.length)
-    points = mapped.events.filter((event) => eventPoints[event]).map((event) => [eventPoints[event], 1]);
+  const accepts = filterOn("place");
+  const places = mapped.places.filter(([place]) => accepts(place)).map(([place, posts]) => [placePoints[place], posts]);
+  const events = mapped.events.filter((event) => eventPoints[event]).map((event) => [eventPoints[event], 1]);
+  const points = places.length ? places : events;
   if (!points.length) return;
   measureMap();
-  const [plain, acrossPacific] = [
-    middleRange(points, ({ x }) => x),
-    middleRange(points, ({ x }) => ((x + 0.5) % 1) + 0.5),
-  ];
-  const across = acrossPacific.size < plain.size / 2 ? acrossPacific : plain;
-  const down = middleRange(points, ({ y }) => y);
-  const scale = 0.78 * Math.min(view.width / across.size, view.height / down.size);
+  const atlantic = mainRange(points, ({ x }) => x);
+  const pacific = mainRange(points, ({ x }) => (x < 0.5 ? x + 1 : x));
+  const across = pacific.size < atlantic.size / 2 ? pacific : atlantic;
+  const down = mainRange(points, ({ y }) => y);
+  const scale = 0.84 * Math.min(view.width / across.size, view.height / down.size);
   Object.assign(view, { x: across.middle, y: down.middle, scale: Math.min(scale, CLOSEST_FIT) });
   redrawMap();
 }
 
-/** The range of a coordinate that holds all but the outermost 3% of the posts on each side. */
-function middleRange(points, coordinate) {
+/** The range of a coordinate, less up to 8% of the posts on each side if they lie far out. */
+function mainRange(points, coordinate) {
   const sorted = points.map(([point, posts]) => [coordinate(point), posts]).sort((a, b) => a[0] - b[0]);
-  const strays = 0.03 * sorted.reduce((sum, [, posts]) => sum + posts, 0);
-  const edge = (ordered, passed = 0) => ordered.find(([, posts]) => (passed += posts) > strays)[0];
-  const [low, high] = [edge(sorted), edge(sorted.reverse())];
-  return { middle: (low + high) / 2, size: high - low };
+  const total = sum(points.map(([, posts]) => posts));
+  const ranges = [0, 0.02, 0.08].map((strays) => {
+    const edge = (ordered, passed = 0) => ordered.find(([, posts]) => (passed += posts) > strays * total)[0];
+    const [low, high] = [edge(sorted), edge([...sorted].reverse())];
+    return { middle: (low + high) / 2, size: high - low };
+  });
+  return ranges.find(({ size }) => size <= 1.5 * ranges.at(-1).size);
 }
 
 /** The point under `pixel` stays where it is. */
@@ -86,7 +98,6 @@ function zoomMap(factor, pixel = { x: view.width / 2, y: view.height / 2 }) {
 }
 
 const pixelOf = (pointer) => ({ x: pointer.offsetX, y: pointer.offsetY });
-const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 const markAt = (pixel) => mapped.marks.findLast((mark) => distance(mark, pixel) <= Math.max(mark.radius, 8));
 
 function describeMark(pointer) {
@@ -104,11 +115,8 @@ function describeMark(pointer) {
 function clickMap(pixel) {
   const mark = markAt(pixel);
   const country = countryAt(pixel)?.code;
-  if (mark?.members)
-    filterPlaces(
-      groupName(mark),
-      mark.members.map(([place]) => place),
-    );
+  const places = mark?.members?.map(([place]) => place);
+  if (places) filterPlaces(groupName(mark), places);
   else if (mark) filterEvent(mark.event);
   else if (country) filterCountry(country);
   else setFilter("place", null);
@@ -125,8 +133,10 @@ function dragMap(pointer) {
   travelled += distance(from, to);
   view.x -= (to.x - from.x) / view.scale / pointers.size;
   view.y -= (to.y - from.y) / view.scale / pointers.size;
-  if (other)
-    zoomMap(distance(to, other) / distance(from, other) || 1, { x: (to.x + other.x) / 2, y: (to.y + other.y) / 2 });
+  if (other) {
+    const between = { x: (to.x + other.x) / 2, y: (to.y + other.y) / 2 };
+    zoomMap(distance(to, other) / distance(from, other) || 1, between);
+  }
   hideTooltip();
   redrawMap();
 }
@@ -140,7 +150,12 @@ canvas.onpointermove = (pointer) => (pointers.has(pointer.pointerId) ? dragMap(p
 canvas.onpointerup = canvas.onpointercancel = (pointer) => pointers.delete(pointer.pointerId);
 canvas.onpointerleave = hideTooltip;
 canvas.onclick = (pointer) => travelled < 5 && clickMap(pixelOf(pointer));
+
+// A reader who is scrolling the page is not caught by the map as it passes under the pointer.
+let lastScroll = -Infinity;
+document.onscroll = (scroll) => (lastScroll = scroll.timeStamp);
 canvas.onwheel = (wheel) => {
+  if (wheel.timeStamp - lastScroll < 400) return;
   wheel.preventDefault();
   zoomMap(2 ** (-Math.max(-150, Math.min(150, wheel.deltaY)) / 200), pixelOf(wheel));
 };

@@ -7,17 +7,19 @@ const SPOT_KINDS = new Set(["city", "district", "facility", "mountain", "pool", 
 const GROUP_PIXELS = 26;
 const PIN = { head: 6, stalk: 20 };
 
+const distance = (a, b) => Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
+
 /**
  * From [[place, posts]], busiest first, to [{x, y, radius, posts, chosen, members}], where `chosen` counts the posts
  * that pass the place filter. Each place joins a busier one nearby, so a circle always stands on a real place.
  */
 function groupPlaces(places) {
   const groups = [];
-  const accepts = filters.get("place")?.accepts ?? (() => true);
+  const accepts = filterOn("place");
   for (const [place, posts] of places) {
     const { x, y } = toScreen(placePoints[place]);
     if (!onScreen({ x, y }, GROUP_PIXELS)) continue;
-    let group = groups.find((other) => (other.x - x) ** 2 + (other.y - y) ** 2 < GROUP_PIXELS ** 2);
+    let group = groups.find((other) => distance(other, { x, y }) < GROUP_PIXELS);
     if (!group) groups.push((group = { x, y, posts: 0, chosen: 0, members: [] }));
     group.members.push([place, posts]);
     group.posts += posts;
@@ -40,13 +42,13 @@ function groupName(group) {
 const shortCount = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 2 }).format;
 
 function drawGroups(pen, groups, labels) {
-  const [accent, muted] = [colour("accent"), colour("unchosen")];
+  const [accent, muted, pale] = ["accent", "unchosen", "pale"].map(colour);
   for (const group of groups) {
     const isSpot = SPOT_KINDS.has(leadPlace(group).kind);
     const tint = group.chosen ? accent : muted;
     pen.beginPath();
     pen.arc(group.x, group.y, group.radius, 0, 2 * Math.PI);
-    Object.assign(pen, { fillStyle: tint, globalAlpha: isSpot ? 0.82 : 0.14 });
+    Object.assign(pen, { fillStyle: isSpot ? tint : pale, globalAlpha: 0.86 });
     pen.fill();
     Object.assign(pen, { strokeStyle: isSpot ? "white" : tint, lineWidth: isSpot ? 1 : 1.4, globalAlpha: 1 });
     pen.stroke();
@@ -65,33 +67,33 @@ function nameGroups(groups, labels) {
   for (const group of chosen.filter(({ posts }) => posts >= chosen[0].posts / 100).slice(0, view.width / 50)) {
     labels.write(leadPlace(group).name + (group.members.length > 1 ? " +" : ""), group, "600 12px", colour("ink"));
   }
+  // A small circle may lie under a busier one's name, but not under a landmark's.
+  for (const group of groups) labels.claim(group, group.radius);
 }
 
-/** The pins' heads, [{x, y, radius, event}], for those of `events` that have coordinates. */
-function placeEvents(events) {
-  return events
-    .filter((event) => eventPoints[event])
-    .map((event) => {
-      const { x, y } = toScreen(eventPoints[event]);
-      return { x, y: y - PIN.stalk, radius: PIN.head, event };
-    });
+/** The heads, [{x, y, radius, event}], for the first few of `events` that are in view and have room. */
+function placePins(events) {
+  const pins = [];
+  for (const event of events.filter((event) => eventPoints[event])) {
+    const { x, y } = toScreen(eventPoints[event]);
+    const pin = { x, y: y - PIN.stalk, radius: PIN.head, event };
+    if (onScreen(pin) && pins.every((other) => distance(pin, other) > GROUP_PIXELS)) pins.push(pin);
+  }
+  return pins.slice(0, view.width / 100);
 }
 
-function drawEvents(pen, marks, labels) {
+/** They go under the circles, so as not to cross their numbers. */
+function drawStalks(pen, pins) {
+  pen.fillStyle = colour("ink");
+  for (const { x, y } of pins) pen.fillRect(x - 0.5, y, 1, PIN.stalk);
+}
+
+function drawPinHeads(pen, pins, labels) {
   Object.assign(pen, { fillStyle: colour("ink"), strokeStyle: "white", lineWidth: 1.2 });
-  for (const { x, y } of marks) {
-    pen.fillRect(x - 0.5, y, 1, PIN.stalk);
-    pen.beginPath();
-    for (const [dx, dy] of [
-      [0, -1],
-      [1, 0],
-      [0, 1],
-      [-1, 0],
-    ])
-      pen.lineTo(x + dx * PIN.head, y + dy * PIN.head);
-    pen.closePath();
-    pen.fill();
-    pen.stroke();
-    labels.claim({ x, y }, PIN.head - 2);
+  for (const { x, y, radius } of pins) {
+    const diamond = new Path2D(`M${x},${y - radius} L${x + radius},${y} L${x},${y + radius} L${x - radius},${y} Z`);
+    pen.fill(diamond);
+    pen.stroke(diamond);
+    labels.claim({ x, y }, radius - 2);
   }
 }

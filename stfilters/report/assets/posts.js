@@ -3,12 +3,19 @@
 
 const textOf = (post) => post.pieces.map((piece) => (Array.isArray(piece) ? piece[0] : piece)).join("");
 
-const labelCounts = new Map(
-  data.posts.map((post) => [post, new Set(post.pieces.filter(Array.isArray).map(([, label]) => label)).size]),
-);
+/** Posts with more kinds of span come first, and copies of a text last. Among equals, no hour is favoured. */
+const richness = new Map();
+const textsSeen = new Set();
+data.posts.forEach((post, position) => {
+  const labels = new Set(post.pieces.filter(Array.isArray).map(([, label]) => label));
+  const scatter = (position * Math.SQRT2) % 1;
+  richness.set(post, (textsSeen.has(textOf(post)) ? -1 : labels.size) + scatter);
+  textsSeen.add(textOf(post));
+});
+
 // The sample comes oldest first.
 const ORDERS = {
-  richest: (posts) => posts.sort((a, b) => labelCounts.get(b) - labelCounts.get(a)),
+  richest: (posts) => posts.sort((a, b) => richness.get(b) - richness.get(a)),
   oldest: (posts) => posts,
   newest: (posts) => posts.sort((a, b) => (b.time ?? 0) - (a.time ?? 0)),
 };

@@ -37,7 +37,7 @@ function showRegions(places) {
         ),
     }));
   const coarser = regions.find(({ key }) => key === "coarser");
-  showRanking("top-regions", coarser ? "" : "No post here is in one of Europe's statistical regions.", rows);
+  showRanking("top-regions", coarser ? "" : "No post here has the code of a European statistical region.", rows);
   if (coarser) {
     byId("top-regions").append(
       element("p.note", {}, `Known only to a coarser level: ${plural(coarser.posts, "post")}`),

@@ -63,21 +63,27 @@ function showTimeline(counts) {
   byId("timeline-note").textContent = notes.join(" · ");
 }
 
-/** The finest period of which at most `most` cover the chosen range, and [{from, to, posts}] for it. */
+/** The finest period of which at most `most` cover the chosen posts, and [{from, to, posts}] for it. */
 function barsFor(times, most) {
   const [finest] = countedPeriods;
-  let { from, to } = filters.get("time") ?? { from: times[0][0], to: finest.next(times.at(-1)[0]) };
+  const chosen = times.filter(([time]) => filterOn("time")(time));
+  let { from, to } = chosen.length ? { from: chosen[0][0], to: finest.next(chosen.at(-1)[0]) } : filters.get("time");
   // A very short range is shown among its neighbours.
   const lacking = Math.max(0, 10 * finest.seconds - (to - from));
   [from, to] = [from - lacking / 2, to + lacking / 2];
   const period = countedPeriods.find(({ seconds }) => (to - from) / seconds <= most) ?? PERIODS.at(-1);
   const posts = new Map();
-  for (const [time, count] of times) addTo(posts, period.start(time), count);
+  for (const [time, count] of lacking ? times : chosen) addTo(posts, period.start(time), count);
   const bars = [];
   for (let start = period.start(from); start < to; start = period.next(start)) {
     bars.push({ from: start, to: period.next(start), posts: posts.get(start) ?? 0 });
   }
   return { period, bars };
+}
+
+function isChosen(bar) {
+  const range = filters.get("time");
+  return !range || (bar.from < range.to && bar.to > range.from);
 }
 
 function drawing(tag, attributes, text = "") {
@@ -100,7 +106,7 @@ function drawTimeline() {
     if (!bar.posts) return;
     const height = Math.max(2, heightOf(bar.posts));
     const rect = drawing("rect", {
-      class: filters.get("time")?.accepts(bar.from) === false ? "bar unchosen" : "bar",
+      class: isChosen(bar) ? "bar" : "bar unchosen",
       x: PLOT.left + at * barWidth,
       y: base - height,
       width: barWidth - Math.min(2, barWidth / 5),
@@ -153,7 +159,7 @@ function barsUnder(pointer) {
   return [Math.min(at, dragStart ?? at), Math.max(at, dragStart ?? at)];
 }
 
-const postsIn = (first, last) => plotted.bars.slice(first, last + 1).reduce((sum, bar) => sum + bar.posts, 0);
+const postsIn = (first, last) => sum(plotted.bars.slice(first, last + 1).map((bar) => bar.posts));
 
 let dragStart = null;
 
