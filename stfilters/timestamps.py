@@ -103,6 +103,7 @@ def _spelled_time(text: str, zone: str | None, order: str | None) -> datetime:
     return datetime(day.year, day.month, day.day, hour, minute, second, tzinfo=open_zone(zone or "UTC"))
 
 
+@lru_cache(maxsize=1024)
 def _day(text: str, order: str | None) -> date:
     numbers = _NUMBER.findall(text)
     named = [month for word in _WORD.findall(text) if (month := _month_names().get(word.lower()))]

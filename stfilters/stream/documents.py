@@ -22,7 +22,7 @@ def parse(document: Item) -> Record | None:
     try:
         value = orjson.loads(document)
     except orjson.JSONDecodeError:
-        if not (document := document.removeprefix(BOM_UTF8).strip()):
+        if not (document := document.removeprefix(BOM_UTF8).strip().removesuffix(b",")):
             return None
         value = _parse_leniently(document)
     if type(value) is not dict:

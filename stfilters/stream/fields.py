@@ -8,9 +8,10 @@ from typing import Any
 from stfilters import packs
 
 _TWITTER_EPOCH = 1_288_834_974_657
-# Digits in the quotes that keep a spreadsheet from rounding them.
-_GUARDED_ID = re.compile(r"""(?:'|=")(\d+)['"]?""")
+# Digits in the quotes that keep a spreadsheet from rounding them, or written as a float that is still exact.
+_DRESSED_ID = re.compile(r"""(?:'|=")(\d+)['"]?|(\d{1,15})\.0""")
 _POINT = re.compile(r"(-?\d+\.\d+)[,; ] ?(-?\d+\.\d+)")  # In brackets it could be GeoJSON, which has lon first.
+_SIGNS = str.maketrans({",": ".", "．": ".", "−": "-", "－": "-", "°": None})
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*", re.ASCII)
 # ISO 639's codes for "undetermined", "none" and "several", and Twitter's for posts of only tags, links or media.
 _NO_LANGUAGE = frozenset({"und", "zxx", "mul", "unk", "qam", "qct", "qht", "qme", "qst"})
@@ -19,8 +20,8 @@ _NO_LANGUAGE = frozenset({"und", "zxx", "mul", "unk", "qam", "qct", "qht", "qme"
 def post_id(value: object) -> str | None:
     if type(value) is not str:
         return str(value) if type(value) is int else None
-    if not value.isdigit() and (found := _GUARDED_ID.fullmatch(value)):
-        return found[1]
+    if not value.isdigit() and (found := _DRESSED_ID.fullmatch(value)):
+        return found[1] or found[2]
     return value or None
 
 
@@ -59,7 +60,7 @@ def known_language(tag: object) -> str | None:
 
 def point(lat: Any, lon: Any) -> dict[str, float] | None:
     try:
-        lat, lon = (float(part.replace(",", ".") if isinstance(part, str) else part) for part in (lat, lon))
+        lat, lon = (float(part.translate(_SIGNS) if isinstance(part, str) else part) for part in (lat, lon))
     except (TypeError, ValueError):
         return None
     # Clients without a fix report 0, 0, which is open sea.

@@ -18,6 +18,7 @@ from stfilters.stream.sources import describe, read_blocks
 # As "auto", for a command whose usual input is plain text: what is not clearly a dump is taken for that.
 TEXT_TOO = "auto or text"
 
+_SIGNATURE = 16
 _HEAD_SIZE = 1 << 18
 _ARRAY = re.compile(arrays.PREAMBLE + rb"\[\s*(?:\{|\Z|\]\s*\Z)")
 _INDENTED_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{(?:[^\n]*[,\[{])?\s*?\n[ \t]+["{]')
@@ -88,7 +89,7 @@ def _any_format(source: _Source) -> Iterator[Batch]:
     if source.head.startswith(_ZIP):
         raise StfiltersError(f"{source.name} is a zip file or a workbook; unpack it, or save the sheet as CSV")
     lines, has_objects = _head_lines(source.head), _OBJECT_LINE.search(source.head)
-    if b"\0" in source.head and not has_objects:
+    if b"\0" in source.head[:_SIGNATURE] and not has_objects:
         raise StfiltersError(f"{source.name} is not UTF-8 text; if it is UTF-16, say --encoding utf-16")
     header = tables.find_header(lines, tables.SEPARATORS, source.header.expect)
     if source.options.format == TEXT_TOO and not has_objects and not (header and header.header_line == 1):

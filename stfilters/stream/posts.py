@@ -11,7 +11,8 @@ from stfilters.stream.checks import check
 from stfilters.stream.options import Options
 from stfilters.timestamps import AmbiguousDate, is_canonical, read_timestamp, zone_name
 
-_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[Ee]\+?\d\d")
+_NONZERO_DIGIT = re.compile("[1-9]")
+_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[Ee]\+?\d\d|\d{16,}\.0")
 
 
 def is_ours(record: Record) -> bool:
@@ -61,9 +62,11 @@ class Intake:
 
     def _copy_columns(self, post: Record, found: columns.Columns) -> None:
         values = {ours: post[theirs] for ours, theirs in found.sources.items()}
-        point = fields.point(values.pop("lat", None), values.pop("lon", None))
-        if point and not post.get("geo"):
+        lat, lon = values.pop("lat", None), values.pop("lon", None)
+        if not post.get("geo") and (point := fields.point(lat, lon)):
             values["geo"] = point
+        elif not post.get("geo") and all(_NONZERO_DIGIT.search(str(part)) for part in (lat, lon)):
+            self.warnings["geo"] = f"{lat!s:.30}, {lon!s:.30} is not in decimal degrees; such posts have no geo"
         if "created_at" in values:
             clock = post[found.clock] if found.clock else ""
             values["created_at"] = self._time_or_none(values["created_at"], clock, values | post)

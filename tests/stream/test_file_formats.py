@@ -91,6 +91,12 @@ def test_usual_column_names_need_no_option_and_the_columns_are_kept(read):
     assert found == ["12", "A & B", "de", "2015-05-13T14:30:00Z", {"lat": 1.5, "lon": 2.5}, "A &amp; B", "0"]
 
 
+def test_coordinates_as_typed(run):
+    done = run("tokenize --lang en", stdin="text;lat;lon\na;53,4;−1,5\nb;n/a;\nc;53°24'N;1°30'W\n")
+    assert done.column("geo") == [{"lat": 53.4, "lon": -1.5}, None, None]
+    assert done.messages == ["tokenize: 53°24'N, 1°30'W is not in decimal degrees; such posts have no geo"]
+
+
 def test_a_tweets_id_gives_its_time_but_no_other_id_does(read):
     assert read("tweet id,text\n1211490757518839813,x\n")[0]["created_at"] == "2019-12-30T03:34:39Z"
     assert read("id,text\n1211490757518839813,x\n")[0]["created_at"] is None
