@@ -1,20 +1,58 @@
-"""Compile spaCy's published English clusters into models/en/clusters.stf: python -m recipes.clusters CORPORA."""
+"""Train a language's Brown clusters on tweets and news in equal shares: python -m recipes.clusters CORPORA LANG.
 
-import sys
+Nothing in the training is random. The options make the alternatives that the shipped sets were compared with.
+"""
+
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
+import click
+
+from recipes.corpora import fingerprint, held_out, raw_lines
 from stfilters import packs
-from stfilters.clusters.paths import cluster_set, read_paths
-from stfilters.text.forms import placeholder
+from stfilters.clusters.bigrams import Bigrams, count_bigrams
+from stfilters.clusters.paths import cluster_set
+from stfilters.clusters.sentences import sentences
+from stfilters.clusters.training import train
+from stfilters.records import Record
+
+# The raw files of each genre. Bulgarian has so little news that Wikipedia joins it.
+GENRES = {"tweets": ["tweets"], "news": ["news", "wiki"]}
+CLASSES = {"en": 1000, "de": 1000, "bg": 1000}
+MIN_COUNT = {"en": 3, "de": 3, "bg": 2}
 
 
-def main(corpora: Path) -> None:
-    entries = read_paths(corpora / "text" / "brown-ready" / "en.spacy.paths.xz")
-    # A word that differs from its placeholder is a link, a handle, an address or a long number.
-    clusters = cluster_set("en", (entry for entry in entries if placeholder(entry.word) == entry.word))
-    clusters.save(packs.MODELS / "en" / "clusters.stf")
-    print(f"{clusters.name}: {len(clusters.table):,} words")
+@cache
+def evaluation_texts(corpora: Path) -> set[str]:
+    return set().union(*(held_out(corpora, task) for task in ("space", "time", "ground", "events")))
+
+
+def records(corpora: Path, lang: str, genre: str) -> Iterator[Record]:
+    for name in GENRES[genre]:
+        if (corpora / "text" / "raw" / f"{lang}.{name}.txt.xz").exists():
+            for line in raw_lines(corpora, f"{lang}.{name}"):
+                if fingerprint(line) not in evaluation_texts(corpora):
+                    yield {"lang": lang, "text": line}
+
+
+def bigrams(corpora: Path, lang: str, genres: tuple[str, ...] = (*GENRES,)) -> Bigrams:
+    return count_bigrams((sentences(records(corpora, lang, genre)) for genre in genres), MIN_COUNT[lang])
+
+
+@click.command()
+@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("lang", type=click.Choice([*CLASSES]))
+@click.option("--classes", type=int, help="[default: as many as the shipped set has]")
+@click.option("--genre", "genres", type=click.Choice([*GENRES]), multiple=True, default=[*GENRES])
+@click.option("--paths", type=click.Path(path_type=Path), help="Write this paths file in place of the shipped set.")
+def main(corpora: Path, lang: str, classes: int | None, genres: tuple[str, ...], paths: Path | None) -> None:
+    entries = train(bigrams(corpora, lang, genres), classes or CLASSES[lang])
+    if paths:
+        paths.write_text("".join(f"{entry}\n" for entry in entries), encoding="utf-8")
+    else:
+        cluster_set(lang, entries).save(packs.MODELS / lang / "clusters.stf")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -27,7 +27,7 @@ class Tokenizer:
 
     def __call__(self, records: list[Record]) -> list[Record]:
         # Only this can fail. It comes first, so that a batch that is tried again holds no tokens of ours.
-        given = [_offsets_of_given_tokens(record) if self._has_own_tokens(record) else None for record in records]
+        given = [_offsets_of_given_tokens(record) if has_own_tokens(record) else None for record in records]
         if unlabelled := [record for record in records if not record.get("lang")]:
             for record, lang in zip(unlabelled, self._identify([r["text"] for r in unlabelled]), strict=True):
                 record["lang"] = lang
@@ -42,10 +42,12 @@ class Tokenizer:
                 record["cluster_set"], record["clusters"] = None, [None] * len(record["tokens"])
         return records
 
-    def _has_own_tokens(self, record: Record) -> bool:
-        return record.get("tokens") is not None and (
-            self.name not in record.get("steps", ()) or record.get("tokens_source") == "input"
-        )
+
+def has_own_tokens(record: Record) -> bool:
+    """Whether the record's tokens are the user's, and so to be used as given."""
+    return record.get("tokens") is not None and (
+        Tokenizer.name not in record.get("steps", ()) or record.get("tokens_source") == "input"
+    )
 
 
 def _offsets_of_given_tokens(record: Record) -> list[int]:

@@ -73,10 +73,12 @@ def test_a_full_cache_changes_nothing(featurize, monkeypatch):
     assert featurize(PATHS) == expected
 
 
-def test_shipped_clusters_put_weekdays_together():
-    [record] = BrownFeaturizer()([{"lang": "en", "tokens": ["Monday", "Tuesday", "the"]}])
-    monday, tuesday, the = record["clusters"]
-    assert monday[:6] == tuesday[:6] != the[:6]
+def test_a_mixed_batch_gets_the_shipped_clusters_of_each_language():
+    words = {"en": "Monday Tuesday the", "de": "Montag Dienstag der", "bg": "понеделник вторник на"}
+    for record in BrownFeaturizer()([{"lang": lang, "tokens": text.split()} for lang, text in words.items()]):
+        monday, tuesday, other = record["clusters"]
+        assert monday[:6] == tuesday[:6] != other[:6]
+        assert record["cluster_set"].startswith(record["lang"])
 
 
 def test_a_language_without_clusters_gets_nulls():
@@ -84,6 +86,6 @@ def test_a_language_without_clusters_gets_nulls():
     assert (record["cluster_set"], record["clusters"]) == (None, [None, None])
 
 
-@pytest.mark.parametrize("lang", [lang for lang in packs.languages() if shipped_clusters(lang)])
+@pytest.mark.parametrize("lang", packs.languages())
 def test_shipped_clusters_hold_no_links_handles_or_phone_numbers(lang):
     assert [word for word, _ in shipped_clusters(lang).table.items() if placeholder(word) != word] == []

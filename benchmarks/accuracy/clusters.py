@@ -1,0 +1,37 @@
+"""Brown clustering against Liang's wcluster, by the mutual information that each reaches on the same tweets."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from math import log2
+from pathlib import Path
+
+from xopen import xopen
+
+from benchmarks.accuracy import Figure
+from stfilters.clusters.bigrams import count_bigrams
+from stfilters.clusters.paths import Entry, read_paths
+from stfilters.clusters.training import train
+
+
+def mutual_information(lines: list[list[str]], entries: list[Entry]) -> float:
+    """Of the classes of adjacent words within a line, in bits."""
+    path = {entry.word: entry.path for entry in entries}
+    pairs = Counter(pair for words in lines for pair in pairwise(map(path.__getitem__, words)))
+    first, second = Counter(), Counter()
+    for (a, b), count in pairs.items():
+        first[a] += count
+        second[b] += count
+    total = pairs.total()
+    return sum(count * log2(count * total / first[a] / second[b]) for (a, b), count in pairs.items()) / total
+
+
+def measure(corpora: Path) -> Iterator[Figure]:
+    folder = corpora / "text" / "brown-peers"
+    with xopen(folder / "sample.txt.xz", "rt", encoding="utf-8", threads=0) as file:
+        lines = [line.split() for line in file]
+    bigrams = count_bigrams([lines])
+    for classes in (200, 1000):
+        liang = mutual_information(lines, read_paths(folder / f"liang-c{classes}.paths.xz"))
+        ours = mutual_information(lines, train(bigrams, classes))
+        yield Figure(f"{classes} classes, mutual information in millibits", 1000 * ours, 1000 * liang, 1000 * liang)
