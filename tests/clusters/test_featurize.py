@@ -74,10 +74,10 @@ def test_a_full_cache_changes_nothing(featurize, monkeypatch):
 
 
 def test_a_mixed_batch_gets_the_shipped_clusters_of_each_language():
-    words = {"en": "Monday Tuesday the", "de": "Montag Dienstag der", "bg": "понеделник вторник на"}
+    words = {"en": "Monday Tuesday the", "de": "Montag Dienstag der", "bg": "понеделник петък на"}
     for record in BrownFeaturizer()([{"lang": lang, "tokens": text.split()} for lang, text in words.items()]):
-        monday, tuesday, other = record["clusters"]
-        assert monday[:6] == tuesday[:6] != other[:6]
+        one_day, another_day, other = record["clusters"]
+        assert one_day[:6] == another_day[:6] != other[:6]
         assert record["cluster_set"].startswith(record["lang"])
 
 
