@@ -6,8 +6,9 @@ least sum wins. The n-gram cost is capped, so that one foreign name cannot outwe
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, count, islice
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from stfilters import packs
 from stfilters.archive import Array
 from stfilters.errors import StfiltersError
 from stfilters.text.language_model import UNIT, LanguageModel, sum_runs
-from stfilters.text.tokens import MARKS
+from stfilters.text.token_patterns import MARKS
 
 UNDETERMINED = "und"
 
@@ -63,13 +64,13 @@ class LanguageIdentifier:
     def _rows(self, words: list[str]) -> Array:
         """Where each word's costs are in the cache, which gains those that it lacked."""
         if len(self._row) + len(words) >= len(self._costs):
-            self._row = {"": 0}
+            self._row = defaultdict(count(1).__next__, {"": 0})
             self._costs = np.zeros((max(_CACHED_WORDS, len(words) + 1), len(self._prior_costs)), np.int16)
-        if new := [*set(words).difference(self._row)]:
-            first = len(self._row)
-            self._costs[first : first + len(new)] = self._word_costs(new)
-            self._row.update(zip(new, range(first, first + len(new)), strict=True))
-        return np.fromiter(map(self._row.__getitem__, words), np.intp, len(words))
+        known = len(self._row)
+        rows = np.fromiter(map(self._row.__getitem__, words), np.intp, len(words))
+        if new := [*islice(reversed(self._row), len(self._row) - known)]:
+            self._costs[known : len(self._row)] = self._word_costs(new[::-1])
+        return rows
 
     def _word_costs(self, words: list[str]) -> Array:
         encoded = [word.encode() for word in words]

@@ -1,11 +1,9 @@
 """The `tokenize` stage."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
 
 from stfilters.errors import BadRecord
 from stfilters.records import Record
-from stfilters.text.language import LanguageIdentifier
 from stfilters.text.tokens import tokenize
 
 
@@ -18,17 +16,13 @@ class Tokenizer:
     name = "tokenize"
 
     def __init__(self, languages: Iterable[str] | None = None) -> None:
-        if languages is not None:
-            self._identify = LanguageIdentifier(languages)
-
-    @cached_property
-    def _identify(self) -> LanguageIdentifier:
-        return LanguageIdentifier()
+        self._identify = None if languages is None else _language_identifier(languages)
 
     def __call__(self, records: list[Record]) -> list[Record]:
         # Only this can fail. It comes first, so that a batch that is tried again holds no tokens of ours.
         given = [_offsets_of_given_tokens(record) if has_own_tokens(record) else None for record in records]
         if unlabelled := [record for record in records if not record.get("lang")]:
+            self._identify = self._identify or _language_identifier()
             for record, lang in zip(unlabelled, self._identify([r["text"] for r in unlabelled]), strict=True):
                 record["lang"] = lang
         for record, offsets in zip(records, given, strict=True):
@@ -41,6 +35,13 @@ class Tokenizer:
                 # These paths belong to other tokens.
                 record["cluster_set"], record["clusters"] = None, [None] * len(record["tokens"])
         return records
+
+
+def _language_identifier(candidates: Iterable[str] | None = None) -> Callable[[list[str]], list[str]]:
+    # It brings numpy, which posts that name their language need not wait for.
+    from stfilters.text.language import LanguageIdentifier
+
+    return LanguageIdentifier(candidates)
 
 
 def has_own_tokens(record: Record) -> bool:
