@@ -1,19 +1,19 @@
 """Train the shipped template models: python -m recipes.templates CORPORA"""
 
 import sys
-import warnings
 from pathlib import Path
 
 import stfilters
 from recipes.corpora import read
+from stfilters.events.features import Method
 from stfilters.events.intake import NEEDS, store_posts
 from stfilters.events.knowledge_base import read_facts
 from stfilters.events.model import shipped_path
 from stfilters.events.schema import load_schema
-from stfilters.events.training import train
+from stfilters.events.training import Supervisor, train
 from stfilters.records import Record
 
-CORPUS = {"earthquake": "events/earthquakes"}
+CORPUS = {"earthquake": "events/earthquakes", "plane-crash": "events/plane-crashes"}
 # The source of these values allows no commercial use.
 NON_COMMERCIAL = "landslides"
 
@@ -32,8 +32,8 @@ def main(corpora: Path) -> None:
         events = read_facts(knowledge_base(corpora, name, "train"), schema)
         for facts in events.values():
             facts.pop(NON_COMMERCIAL, None)
-        store = store_posts(annotated_posts(corpora, name, "train"), schema, warnings.warn)
-        train(store, events, schema).save(shipped_path(name))
+        store = store_posts(annotated_posts(corpora, name, "train"), schema)
+        train(Supervisor(store, events, schema, Method()).examples, schema, Method()).save(shipped_path(name))
 
 
 if __name__ == "__main__":

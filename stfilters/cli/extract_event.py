@@ -1,6 +1,5 @@
 """The `extract-event` command."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -9,17 +8,35 @@ from stfilters.cli.filters import ModelPath, whole_input_command
 from stfilters.events.extraction import extract
 from stfilters.events.intake import NEEDS, store_posts
 from stfilters.events.model import open_model
-from stfilters.records import Record
+from stfilters.events.state import open_state
+from stfilters.events.tracking import Tracker
 from stfilters.stream.run import Run
+
+state_option = click.option(
+    "--state",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    help="Carry the open events from one run to the next in this file.",
+)
 
 
 @whole_input_command
 @click.option("--schema", metavar="NAME_OR_FILE", help="The slots to fill. [default: earthquake, or the model's own]")
 @click.option("--model", type=ModelPath(), help="A model from `stfilters train-events`. [default: the schema's own]")
-def extract_event(run: Run, schema: str | None, model: Path | None) -> Iterator[Record]:
-    """Fill one template for each event, from the posts that carry its `event_id`.
+@click.option("--stated-only", is_flag=True, help="Leave out the values that are derived rather than stated.")
+@click.option("--follow", is_flag=True, help="Write an event's template again whenever new posts change it.")
+@state_option
+def extract_event(
+    run: Run, schema: str | None, model: Path | None, stated_only: bool, follow: bool, state: Path | None
+) -> None:
+    """Fill one template for each event. Posts that have no `event_id` are grouped into events first.
 
     Example: extract-event dump.jsonl | jq -c .slots
     """
     loaded = open_model(schema, model)
-    return extract(store_posts(run.posts(*NEEDS, forward_errors=True), loaded.schema, run.warn), loaded)
+    if not (follow or state):
+        run.write(extract(store_posts(run.posts(*NEEDS, forward_errors=True), loaded.schema), loaded, stated_only))
+        return
+    batches = run.batches(*NEEDS) if follow else [run.posts(*NEEDS, forward_errors=True)]
+    with open_state(state, loaded.schema, "extract-event", endless=follow) as kept:
+        for templates in Tracker(loaded, stated_only, kept).follow(batches):
+            run.write(templates)

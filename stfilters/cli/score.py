@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import click
 
 from stfilters.cli.filters import ReadableFile, whole_input_command
+from stfilters.events.knowledge_base import as_gold
 from stfilters.events.schema import load_schema, shipped_schemas
 from stfilters.scoring import scorers
 from stfilters.scoring.table import table
 from stfilters.scoring.tally import Scores
+from stfilters.scoring.templates import TemplateSettings
 from stfilters.stream.files import read_objects
 from stfilters.stream.run import Run
 
@@ -39,16 +42,34 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
 @click.option(
     "--schema", metavar="NAME_OR_FILE", help="The slots' types. [default: the shipped schema that fits the gold]"
 )
+@click.option(
+    "--min-similarity", type=click.FloatRange(0, 1), default=0, help="Give a slot's value no credit below this."
+)
+@click.option("--curve", is_flag=True, help="Add the templates' precision and recall at each level of confidence.")
+@click.option("--intervals", is_flag=True, help="Add 95% bootstrap intervals of the templates' F1.")
+@click.option("--against", type=ReadableFile(), help="Other templates to compare with, by the paired bootstrap.")
 def score(
-    run: Run, gold: Path, as_table: bool, kind: str | None, labels: str, merge: Pairs, ignore: Pairs, schema: str | None
+    run: Run,
+    gold: Path,
+    as_table: bool,
+    kind: str | None,
+    labels: str,
+    merge: Pairs,
+    ignore: Pairs,
+    schema: str | None,
+    against: Path | None,
+    **for_templates: Any,
 ) -> Iterable[Scores | str]:
     """Compare predictions with gold, from 0 to 100.
 
     Example: tag-space gold.jsonl | score --gold gold.jsonl --table
     """
-    schemas = [load_schema(name).slot_types for name in ([schema] if schema else shipped_schemas())]
-    settings = scorers.Settings(labels.replace(",", " ").split(), dict(merge), ignore, schemas)
-    scores = scorers.score(read_objects(gold), run.objects(), settings, kind)
+    schemas = [load_schema(name) for name in ([schema] if schema else shipped_schemas())]
+    templates = TemplateSettings(against=read_objects(against) if against else None, **for_templates)
+    slot_types = [loaded.slot_types for loaded in schemas]
+    settings = scorers.Settings(labels.replace(",", " ").split(), dict(merge), ignore, slot_types, templates)
+    truth = as_gold(list(read_objects(gold, run.options.encoding)), schemas, run.options.date_order)
+    scores = scorers.score(truth, run.objects(), settings, kind)
     if not scores["records"]["paired"]:
         run.warn(f"no input record has the id of a record in {gold}")
     return table(scores) if as_table else [scores]

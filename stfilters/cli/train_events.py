@@ -1,22 +1,39 @@
 """The `train-events` command."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
 from stfilters.cli.filters import ReadableFile, whole_input_command
+from stfilters.events import labels, validation
+from stfilters.events.features import SIMILARITY, Method
 from stfilters.events.intake import NEEDS, store_posts
-from stfilters.events.knowledge_base import read_facts
+from stfilters.events.knowledge_base import event_id_of, read_facts
 from stfilters.events.model import DEFAULT_SCHEMA
 from stfilters.events.schema import load_schema
-from stfilters.events.training import MOST_POSTS, train
+from stfilters.events.store import RECORDS_IN_MEMORY, Spool
+from stfilters.events.training import MOST_POSTS, Supervisor, train
+from stfilters.records import Record
 from stfilters.stream.files import read_objects
+from stfilters.stream.output import write_lines
 from stfilters.stream.run import Run
 
 
 @whole_input_command
-@click.option("--kb", type=ReadableFile(), required=True, help="The known values of past events.")
+@click.option("--kb", type=ReadableFile(), help="The known values of past events, as JSON lines or CSV.")
+@click.option("--manual", is_flag=True, help="Learn from the posts' own spans, whose labels are slots, not from --kb.")
 @click.option("--schema", metavar="NAME_OR_FILE", default=DEFAULT_SCHEMA, show_default=True, help="The slots to learn.")
+@click.option("--strict", is_flag=True, help="Label only values that equal the knowledge base's.")
+@click.option(
+    "--similarity",
+    type=click.FloatRange(0, 1, min_open=True),
+    help=f"Label values that are at least this similar to the knowledge base's. [default: {SIMILARITY}]",
+)
+@click.option("--tune", is_flag=True, help="Choose --similarity by five-fold cross-validation.")
+@click.option("--aggregate/--no-aggregate", default=True, help="Share features over an event's posts. [default: do]")
+@click.option("--plain", is_flag=True, help="As in the paper alone: no cue patterns, rising tolls or derived values.")
 @click.option(
     "--max-posts",
     type=click.IntRange(1),
@@ -24,11 +41,33 @@ from stfilters.stream.run import Run
     show_default=True,
     help="Learn from a sample of at most this many posts of each event.",
 )
-def train_events(run: Run, kb: Path, schema: str, max_posts: int) -> None:
+@click.option("--write-labels", type=click.Path(dir_okay=False, path_type=Path), help="Write the labelled posts here.")
+def train_events(
+    run: Run, kb: Path | None, manual: bool, max_posts: int, write_labels: Path | None, **how: Any
+) -> None:
     """Build a template model from a knowledge base and the posts about its events.
 
     Example: stfilters train-events --kb kb.jsonl posts.jsonl -o quakes.stf
     """
-    path, loaded = run.model_path(), load_schema(schema)
-    events = read_facts(read_objects(kb), loaded)
-    train(store_posts(run.posts(*NEEDS), loaded, run.warn), events, loaded, max_posts).save(path)
+    matching = [name for name in ("strict", "similarity", "tune") if how[name]]
+    if manual == bool(kb) or (manual and (matching or write_labels)):
+        raise click.UsageError("Give --kb FILE, or else --manual, which takes no option about labelling.")
+    if len(matching) > 1:
+        raise click.UsageError("Give only one of --strict, --similarity and --tune.")
+    path, schema = run.model_path(), load_schema(how["schema"])
+    method = Method(None if how["strict"] else how["similarity"] or SIMILARITY, how["aggregate"], how["plain"])
+    if not kb:
+        train(labels.manual_examples(run.posts("tokenize"), schema, max_posts), schema, method).save(path)
+        return
+    events = read_facts(read_objects(kb, run.options.encoding), schema, run.options.date_order)
+    records = (record for record in run.posts(*NEEDS) if event_id_of(record) in events)
+    kept: Spool[Record] = Spool(RECORDS_IN_MEMORY)
+    store = store_posts(kept.copying(records) if write_labels else records, schema)
+    if how["tune"]:
+        scores = validation.tune(store, events, schema, method, max_posts)
+        run.warn("lenient F1 by --similarity, best first: " + ", ".join(f"{at}: {f1}" for at, f1 in scores.items()))
+        method = replace(method, similarity=next(iter(scores)))
+    supervisor = Supervisor(store, events, schema, method, max_posts)
+    if write_labels:
+        write_lines(labels.labelled(kept.items(), supervisor, schema), write_labels)
+    train(supervisor.examples, schema, method).save(path)

@@ -1,6 +1,7 @@
 """Cue patterns: the words around a value that tell which slot it fills.
 
     death toll ... _          "_" is the value, and "..." stands for a few words of any kind
+    _._ quake                 a number with decimals
     _ (people|more) dead      "|" gives choices; words in round brackets may be left out or repeated
     kill*|<wounded> _         "*" is any letters; <wounded> is a list of words defined in the same table
     [tsunami*]                square brackets mark words that are the value themselves
@@ -13,7 +14,8 @@ satisfies. A post then tries only the patterns whose bits it has.
 import re
 from collections.abc import Iterable, Sequence
 from fnmatch import translate
-from functools import lru_cache
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from stfilters import packs
@@ -21,34 +23,45 @@ from stfilters.errors import StfiltersError
 from stfilters.events.schema import EVENT, Schema
 
 # What a token is, whatever its letters. A gap crosses neither a number nor the end of a sentence.
-NUMBER, STOP, NAME, CODE, ANY = 1, 2, 4, 8, 16
+NUMBER, STOP, NAME, CODE, DECIMAL, LOCAL, ANY = 1, 2, 4, 8, 16, 32, 64
 _SHAPES = {"<number>": NUMBER, "<stop>": STOP, "<name>": NAME, "<code>": CODE}
+_LOCAL_TIME = "<local>"  # the list of words that put a clock time in the event's zone rather than the author's
 LONGEST_GAP = 4
 REACH = 12  # tokens on either side of a value that a pattern can cover
+_CACHED_SELECTIONS = 10_000
 
-_PATTERN = re.compile(r"(?P<veto>!\s)?(?P<left>[^_\[\]]*)(?:_|\[(?P<middle>[^_\[\]]+)\])(?P<right>[^_\[\]]*)")
+_PATTERN = re.compile(
+    r"(?P<veto>!\s)?(?P<left>[^_\[\]]*)(?:(?P<decimal>_\._)|_|\[(?P<middle>[^_\[\]]+)\])(?P<right>[^_\[\]]*)"
+)
 
 # Reading outward from the value: the bits of the next word that must come, and of those that may be passed over first.
 Steps = tuple[tuple[int, int], ...]
+# The slot that the nearest cue points to, if any, and the slots that are ruled out.
+Verdict = tuple[str | None, tuple[str, ...]]
 
 
 class Pattern(NamedTuple):
     slot: str
     veto: bool
+    value: int  # the bits that the value itself has to have
     left: Steps
     middle: Steps
     right: Steps
     needs: tuple[int, ...]
 
 
-class Verdict(NamedTuple):
-    """The slot that the nearest cue points to, if any, and the slots that are ruled out."""
+class Selection(dict[int, list[Pattern]]):
+    """Some patterns. `selection[present & selection.needs]` are those that can match in a post with these bits."""
 
-    slot: str | None
-    vetoed: tuple[str, ...]
+    def __init__(self, patterns: list[Pattern]) -> None:
+        self.patterns = patterns
+        self.needs = reduce(or_, (bit for pattern in patterns for bit in pattern.needs), 0)
 
-
-SILENT = Verdict(None, ())
+    def __missing__(self, present: int) -> list[Pattern]:
+        if len(self) == _CACHED_SELECTIONS:
+            self.clear()
+        possible = self[present] = [pattern for pattern in self.patterns if all(map(present.__and__, pattern.needs))]
+        return possible
 
 
 class Cues:
@@ -64,9 +77,12 @@ class Cues:
                 self._lists.setdefault(key, []).extend(self._choices(text.replace(" ", "|")))
             elif key == EVENT or key in schema.slots:
                 self._patterns.append(self._compile(key, text))
+        for word in self._lists.get(_LOCAL_TIME, ()):
+            self._bits[word] = self._bits.get(word, 0) | LOCAL
         self._wildcards = [(re.compile(translate(word)), bit) for word, bit in self._bits.items() if "*" in word]
         self._any_wildcard = re.compile("|".join(pattern.pattern for pattern, _ in self._wildcards))
-        self.applicable = lru_cache(maxsize=20_000)(self._applicable)
+        self._selections: dict[tuple[str, ...], Selection] = {}
+        self.phrases = Selection([pattern for pattern in self._patterns if pattern.middle])
 
     def bits(self, word: str, shape: int = 0) -> int:
         """The elements that a lower-case word of this shape satisfies."""
@@ -77,10 +93,12 @@ class Cues:
                     bits |= bit
         return bits
 
-    def _applicable(self, present: int) -> tuple[list[Pattern], list[Pattern]]:
-        """The patterns that can match where these bits are present: those around a value, and those in brackets."""
-        possible = [pattern for pattern in self._patterns if all(map(present.__and__, pattern.needs))]
-        return [p for p in possible if not p.middle], [p for p in possible if p.middle]
+    def around(self, slots: tuple[str, ...], present: int) -> list[Pattern]:
+        """The patterns that can match around a value for one of these slots, in a post with these bits."""
+        if (selection := self._selections.get(slots)) is None:
+            patterns = [pattern for pattern in self._patterns if pattern.slot in slots and not pattern.middle]
+            selection = self._selections[slots] = Selection(patterns)
+        return selection[present & selection.needs]
 
     def _compile(self, slot: str, text: str) -> Pattern:
         bare = "_" not in text and "[" not in text and not text.startswith("!")
@@ -89,7 +107,7 @@ class Cues:
         left = self._steps(reversed(parts["left"].split()))
         middle, right = self._steps((parts["middle"] or "").split()), self._steps(parts["right"].split())
         needs = tuple(wanted for wanted, _ in left + middle + right)
-        return Pattern(slot, bool(parts["veto"]), left, middle, right, needs)
+        return Pattern(slot, bool(parts["veto"]), DECIMAL if parts["decimal"] else ANY, left, middle, right, needs)
 
     def _steps(self, elements: Iterable[str]) -> Steps:
         steps, optional = [], 0
@@ -121,18 +139,20 @@ class Cues:
         return [choice for word in words for choice in self._lists.get(word, [word])]
 
 
-def judge(patterns: Iterable[Pattern], before: Sequence[int], after: Sequence[int]) -> Verdict:
-    """Apply patterns to a value, given the bits of the words on each side, nearest first. Ties go to the earlier."""
-    best, shortest = None, 2 * REACH
+def judge(patterns: Iterable[Pattern], before: Sequence[int], own: int, after: Sequence[int]) -> Verdict:
+    """Apply patterns to a value, given its own bits and those of the words on each side, nearest first."""
+    cued: list[tuple[int, int, str]] = []  # words passed over, rank and slot
     vetoed: tuple[str, ...] = ()
-    for slot, veto, left, _, right, _ in patterns:
-        if (back := walk(left, before)) < 0 or (ahead := walk(right, after)) < 0:
+    for slot, veto, value, left, _, right, _ in patterns:
+        if not own & value or (back := walk(left, before)) < 0 or (ahead := walk(right, after)) < 0:
             continue
         if veto:
             vetoed += (slot,)
-        elif (gap := back + ahead - len(left) - len(right)) < shortest:
-            best, shortest = slot, gap
-    return Verdict(None if best in vetoed else best, vetoed) if best or vetoed else SILENT
+        else:
+            cued.append((back + ahead - len(left) - len(right), len(cued), slot))
+    if vetoed:
+        cued = [cue for cue in cued if cue[2] not in vetoed]
+    return min(cued)[2] if cued else None, vetoed
 
 
 def walk(steps: Steps, bits: Sequence[int]) -> int:

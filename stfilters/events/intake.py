@@ -1,31 +1,83 @@
 """Sorting annotated records into their events."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
+from stfilters.events.grouping import Grouper
 from stfilters.events.knowledge_base import event_id_of
 from stfilters.events.mentions import PostReader
-from stfilters.events.posts import PostStore
+from stfilters.events.posts import Post
+from stfilters.events.reports import Report, report_of
 from stfilters.events.schema import Schema
+from stfilters.events.state import State
+from stfilters.events.store import POSTS_IN_MEMORY, PostStore, Spool
 from stfilters.records import Record
 
 NEEDS = ("tokenize", "tag-time", "ground")
+GROUPED = "group-events"
 
-Warn = Callable[[str], None]
+
+# A post with the id of its event.
+Sorted = tuple[str, Post]
 
 
-def store_posts(records: Iterable[Record], schema: Schema, warn: Warn) -> PostStore:
-    """Read each record that has an `event_id`, and warn of those that have none."""
-    store = PostStore()
-    reader = cache(lambda lang: PostReader(schema, lang))
-    counts: Counter[bool] = Counter()
-    for record in records:
-        if event_id := event_id_of(record):
-            store.add(event_id, reader(record["lang"]).read(record))
-        counts[bool(event_id)] += 1
-    if counts[False]:
-        warn(
-            f"left out {counts[False]:,} of {counts.total():,} posts, which have no event_id; give each its event's id"
-        )
-    return store
+class Intake:
+    """Reads records, and finds the event of those that name none. With a `state`, it carries on from an earlier run."""
+
+    def __init__(self, schema: Schema, state: State | None = None) -> None:
+        self.schema = schema
+        self.grouper = Grouper(schema)
+        self.state = state
+        self._reader = cache(lambda lang: PostReader(schema, lang))
+
+    def post(self, record: Record) -> Post:
+        return self._reader(record["lang"]).read(record)
+
+    def report(self, record: Record) -> tuple[Post, Report] | None:
+        """None unless the record names an event of the schema's kind."""
+        reader = self._reader(record["lang"])
+        if not reader.names_event(record):
+            return None
+        post = reader.read(record)
+        return post, report_of(record, post, self.schema)
+
+    def resume(self) -> list[Sorted]:
+        """The posts of the events that the last run left open, which can now be joined again."""
+        if not self.state:
+            return []
+        kept, self.state.resumed = self.state.resumed, []
+        found = [(record["event_id"], self.report(record)) for record in kept if record["grouped"]]
+        self.grouper.restore((event_id, pair[1]) for event_id, pair in found if pair)
+        return [(record["event_id"], self.post(record)) for record in kept]
+
+    def sort(self, records: Iterable[Record]) -> Iterator[Sorted]:
+        """Each post that belongs to an event. Those that have to be grouped come last, once all have been read."""
+        reports: list[Report] = []
+        waiting: Spool[tuple[Post, Record | None]] = Spool(POSTS_IN_MEMORY // 2)
+        state = self.state
+        for record in records:
+            if event_id := event_id_of(record):
+                if state:
+                    state.keep(record, event_id, grouped=False)
+                yield event_id, self.post(record)
+            elif state and (event_id := state.event_of(record)):
+                yield event_id, self.post(record)
+            elif GROUPED not in record.get("steps", ()) and (pair := self.report(record)):
+                waiting.add((pair[0], record if state else None))
+                reports.append(pair[1])
+        for event_id, (post, kept) in zip(self.assign(reports), waiting.items(), strict=True):
+            if event_id:
+                if state and kept:
+                    state.keep(kept, event_id, grouped=True)
+                yield event_id, post
+
+    def assign(self, reports: Sequence[Report]) -> list[str | None]:
+        """As the grouper does, but a post that was read twice counts once."""
+        distinct = list(dict.fromkeys(reports))
+        events = dict(zip(distinct, self.grouper.assign(distinct), strict=True))
+        return [events[report] for report in reports]
+
+
+def store_posts(records: Iterable[Record], schema: Schema) -> PostStore:
+    """The posts by event, whether the records name it or it has to be found."""
+    return PostStore(Intake(schema).sort(records))

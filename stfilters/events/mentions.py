@@ -2,31 +2,46 @@
 
 import re
 import sys
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
 from functools import lru_cache, reduce
-from operator import or_
-from typing import Any
+from operator import itemgetter, or_
+from typing import Any, Generic, TypeVar
 
 from stfilters.events import moments
-from stfilters.events.cues import CODE, NAME, NUMBER, REACH, STOP, Cues, Pattern, judge, walk
-from stfilters.events.posts import Mention, Post, Site
+from stfilters.events.cues import CODE, DECIMAL, LOCAL, NAME, NUMBER, REACH, STOP, Cues, Pattern, judge, walk
+from stfilters.events.posts import Mention, Post, Site, quoted, witness_of
 from stfilters.events.quantities import Quantities
-from stfilters.events.schema import Schema
-from stfilters.records import Record, Span
-from stfilters.text.forms import URL, normal, placeholder
+from stfilters.events.schema import EVENT, Schema
+from stfilters.records import Record
+from stfilters.scoring.names import PLACE_TYPES
+from stfilters.tagging import features
+from stfilters.text.forms import URL, USER, normal, placeholder
 
 _DIGIT = re.compile(r"\d")
+_DECIMAL = re.compile(r"\d[.,]\d")
 _STOP = re.compile(r"[.!?;|…]+")
-_CACHED_TYPES = 100_000
-# Too large to be what a region or a country slot asks for.
-_NO_SLOT = ("continent", "sea")
+_CACHED = 100_000
+_place_fields = itemgetter("name", "kind", "lat", "lon", "country", "admin1")
 
-# A token as the CRF sees it, in lower case, its cue bits, and its value and prefix if it is a number.
-Word = tuple[str, str, int, tuple[float, str | None] | None]
-# A mention before the cues are consulted: start, end, kind, value, slots, and the bits of a number's prefix.
-Candidate = tuple[int, int, str, Any, tuple[str, ...], int]
+# A mention without its `at`.
+Found = tuple[int, int, str, Any, tuple[str, ...], str | None, tuple[str, ...]]
+T = TypeVar("T")
+
+
+class _ByToken(dict[str, T], Generic[T]):
+    """A bounded cache of a function of a token. Links and handles, which seldom recur, share one entry each."""
+
+    def __init__(self, function: Callable[[str], T]) -> None:
+        self._function = function
+
+    def __missing__(self, token: str) -> T:
+        if token.startswith(("http:", "https:", "@")) and len(token) > 1:
+            return self[USER if token[0] == "@" else URL]
+        if len(self) == _CACHED:
+            self.clear()
+        result = self[token] = self._function(token)
+        return result
 
 
 class PostReader:
@@ -36,36 +51,47 @@ class PostReader:
         self._schema = schema
         self._cues = Cues(schema, lang)
         self._quantities = Quantities(lang)
-        self._word = lru_cache(_CACHED_TYPES)(self._describe)
-        self._fitting = lru_cache(_CACHED_TYPES)(self._slots_for)
+        self._bits = _ByToken(self._bits_of).__getitem__
+        self._word = _ByToken(lambda token: sys.intern(_DIGIT.sub("0", placeholder(token)))).__getitem__
+        self._fitting = lru_cache(_CACHED)(self._slots_for)
+        self._site = lru_cache(_CACHED)(self._site_of)
+        self._has_text_slots = bool(self._slots_for("text"))
+
+    def names_event(self, record: Record) -> bool:
+        """Whether it has one of the schema's words for the event. This is much quicker than reading it."""
+        bits = list(map(self._bits, record["tokens"]))
+        phrases = self._cues.phrases[reduce(or_, bits, 0) & self._cues.phrases.needs]
+        return bool(phrases) and self._add_phrases([], record, phrases, bits)
 
     def read(self, record: Record) -> Post:
-        if not record["tokens"]:
-            return Post(record["id"], record.get("created_at"), (), [])
-        words, lower, bits, numbers = zip(*map(self._word, record["tokens"]), strict=True)
-        present = reduce(or_, bits)
-        found = list(self._in_spans(record))
+        tokens, text = record["tokens"], record["text"]
+        bits = list(map(self._bits, tokens))
+        present = reduce(or_, bits, 0)
+        found: list[Found] = []
+        phrases = self._cues.phrases[present & self._cues.phrases.needs]
+        names_event = bool(phrases) and self._add_phrases(found, record, phrases, bits)
+        stamp = record.get("written_at") or record.get("created_at")
+        time = moments.seconds(stamp) if stamp else None
+        retweeted = quoted(text)
+        taken = self._add_spans(found, record, bits, present, time, bool(retweeted) and "written_at" not in record)
         if present & NUMBER:
-            found += self._numbers(lower, bits, numbers, found)
-        around, phrases = self._cues.applicable(reduce(or_, [candidate[5] for candidate in found], present))
-        mentions = []
-        for start, end, kind, value, slots, prefix in found:
-            before = _before(bits, start)
-            patterns = [pattern for pattern in around if pattern.slot in slots]
-            verdict = judge(patterns, (prefix, *before) if prefix else before, bits[end : end + REACH])
-            mentions.append(Mention(start, end, kind, value, slots, *verdict))
-        if phrases:
-            mentions += self._phrases(record, phrases, bits)
-        return Post(record["id"], record.get("created_at"), words, mentions)
+            self._add_numbers(found, tokens, bits, present, taken)
+        witness = witness_of(retweeted or text)
+        found.sort(key=itemgetter(0, 1))
+        if self._has_text_slots:
+            mentions = [Mention(*mention, mention[0]) for mention in found]
+            return Post(
+                record["id"], time, witness, names_event, tuple(map(self._word, tokens)), mentions, _pieces(record)
+            )
+        kept, mentions = _cropped(tokens, found)
+        return Post(record["id"], time, witness, names_event, tuple(map(self._word, kept)), mentions)
 
-    def _describe(self, token: str) -> Word:
-        lower = normal(token)
-        word = _DIGIT.sub("0", placeholder(token))
-        # `normal` hides the digits of a long number.
-        number = self._quantities.number(token.lower() if "0" in word else lower)
-        shape = NUMBER if number else STOP if lower == URL or _STOP.fullmatch(token) else 0
-        shape |= NAME * token[0].isupper() | CODE * ("0" in word)
-        return sys.intern(word), token if token.isdecimal() else lower, self._cues.bits(lower, shape), number
+    def _bits_of(self, token: str) -> int:
+        word = normal(token)
+        shape = NUMBER if self._quantities.number(token) else STOP if word == URL or _STOP.fullmatch(token) else 0
+        if _DIGIT.search(token):
+            shape |= CODE | (DECIMAL if _DECIMAL.search(token) else 0)
+        return self._cues.bits(word, shape | (NAME if token[:1].isupper() else 0))
 
     def _slots_for(self, kind: str, value: float | None = None, unit: str | None = None) -> tuple[str, ...]:
         return tuple(
@@ -76,57 +102,112 @@ class PostReader:
             and (value is None or (slot.minimum <= value <= slot.maximum and (value % 1 == 0 or not slot.whole)))
         )
 
-    def _in_spans(self, record: Record) -> Iterator[Candidate]:
+    def _site_of(self, fields: tuple[Any, ...]) -> tuple[Site, tuple[str, ...]] | None:
+        name, kind, lat, lon, country, admin1 = fields
+        if kind not in PLACE_TYPES or None in (name, lat, lon):
+            return None
+        site = Site(name, PLACE_TYPES[kind], lat, lon, country, admin1)
+        # "Pernik" is a town and the region around it, and a post seldom says which it means.
+        namesake = self._fitting("region") if site.kind == "city" and name == admin1 else ()
+        return site, self._fitting(site.kind) + namesake
+
+    def _add(
+        self,
+        found: list[Found],
+        start: int,
+        end: int,
+        reading: tuple[str, Any, tuple[str, ...]],
+        bits: list[int],
+        present: int,
+        prefix: int = 0,
+    ) -> None:
+        """Add a value with what the cues around it say. `prefix` holds the bits of the "M" in "M6.1"."""
+        if patterns := self._cues.around(reading[2], present | prefix):
+            before = _before(bits, start)
+            verdict = judge(patterns, [prefix, *before] if prefix else before, bits[start], bits[end : end + REACH])
+            found.append((start, end, *reading, *verdict))
+        else:
+            found.append((start, end, *reading, None, ()))
+
+    def _add_spans(
+        self, found: list[Found], record: Record, bits: list[int], present: int, time: float | None, secondhand: bool
+    ) -> set[int]:
+        """Add the places and times. Returns their tokens, among which a number is not one of its own."""
         offsets = record["offsets"]
-        for span in record.get("spans", ()):
-            if (reading := self._reading(span)) is not None:
-                end = bisect_left(offsets, span["end"])
-                start = max(bisect_left(offsets, span["start"] + 1) - 1, 0)
-                if start < end:
-                    yield start, end, *reading, 0
+        taken: set[int] = set()
+        for span in record.get("spans") or ():
+            place = span.get("place")
+            if not place and span["label"] != "TIMEX":
+                continue
+            start, end = max(bisect_right(offsets, span["start"]) - 1, 0), bisect_left(offsets, span["end"])
+            taken.update(range(start, end))
+            if place:
+                if not (grounded := self._site(_place_fields(place))):
+                    continue
+                kind, (value, slots) = grounded[0].kind, grounded
+            else:
+                local = present & LOCAL and any(word & LOCAL for word in bits[start : end + 3])
+                if not (moment := moments.read(span, bool(local), time, secondhand)):
+                    continue
+                kind, value = moment
+                slots = self._fitting(kind, value if kind == "duration" else None)
+                # A clock time has a date, too.
+                slots += self._fitting("date") if kind == "time" else ()
+            if start < end:
+                self._add(found, start, end, (kind, value, slots), bits, present)
+        return taken
 
-    def _reading(self, span: Span) -> tuple[str, Any, tuple[str, ...]] | None:
-        if place := span.get("place"):
-            site = Site(place["name"], place["kind"], place["lat"], place["lon"], place["country"], place["admin1"])
-            if site.kind in ("country", "city"):
-                # A town can stand for the region that is named after it.
-                namesake = self._fitting("region") if site.name == site.admin1 else ()
-                return site.kind, site, self._fitting(site.kind) + namesake
-            return None if site.kind in _NO_SLOT else ("region", site, self._fitting("region"))
-        if span["label"] == "TIMEX":
-            kind, value = moments.read(span)
-            return kind, value, () if value is None else self._fitting(kind, value if kind == "duration" else None)
-        return None
-
-    def _numbers(
-        self, lower: Sequence[str], bits: Sequence[int], numbers: Sequence[Any], spans: list[Candidate]
-    ) -> list[Candidate]:
-        taken = {at for start, end, *_ in spans for at in range(start, end)}
-        found: list[Candidate] = []
+    def _add_numbers(
+        self, found: list[Found], tokens: list[str], bits: list[int], present: int, taken: set[int]
+    ) -> None:
         end = 0
-        for start, number in enumerate(numbers):
-            if number and start >= end and start not in taken:
-                end, value, unit, prefix = self._quantities.read(lower, bits, start, number)
+        for start in [at for at, word in enumerate(bits) if word & NUMBER]:
+            if start >= end and start not in taken:
+                end, value, unit, prefix = self._quantities.read(tokens, bits, start)
                 if slots := self._fitting("number", value, unit):
-                    found.append((start, end, "number", value, slots, self._word(prefix)[2] if prefix else 0))
-        return found
+                    self._add(
+                        found, start, end, ("number", value, slots), bits, present, self._bits(prefix) if prefix else 0
+                    )
 
-    def _phrases(self, record: Record, patterns: list[Pattern], bits: Sequence[int]) -> Iterator[Mention]:
-        """The words in a pattern's square brackets, which are the value of a boolean or a text slot."""
-        matches: dict[tuple[int, int, str], list[Pattern]] = defaultdict(list)
-        for pattern in patterns:
-            first = pattern.middle[0][0]
-            for start in [at for at, word in enumerate(bits) if word & first]:
-                if (length := walk(pattern.middle, bits[start : start + REACH])) > 0:
-                    matches[start, start + length, pattern.slot].append(pattern)
+    def _add_phrases(self, found: list[Found], record: Record, patterns: list[Pattern], bits: list[int]) -> bool:
+        """Add the words in square brackets, which fill a boolean or text slot. Returns whether any names the event."""
+        matches: dict[tuple[int, int, str], list[Pattern]] = {}
+        firsts = reduce(or_, [pattern.middle[0][0] for pattern in patterns])
+        for start in [at for at, word in enumerate(bits) if word & firsts]:
+            ahead = bits[start : start + REACH]
+            for pattern in patterns:
+                if (length := walk(pattern.middle, ahead)) > 0:
+                    matches.setdefault((start, start + length, pattern.slot), []).append(pattern)
+        names_event = False
         for (start, end, name), matching in matches.items():
-            verdict = judge(matching, _before(bits, start), bits[end : end + REACH])
-            slot = self._schema.slots.get(name)
-            if slot and (verdict.slot or verdict.vetoed):
+            cue, vetoed = judge(matching, _before(bits, start), bits[start], bits[end : end + REACH])
+            if name == EVENT:
+                names_event |= cue is not None
+            elif (cue or vetoed) and (kind := self._schema.slots[name].type) in ("boolean", "text"):
                 offsets = record["offsets"]
                 text = record["text"][offsets[start] : offsets[end - 1] + len(record["tokens"][end - 1])]
-                yield Mention(start, end, slot.type, slot.type == "boolean" or text, (name,), *verdict)
+                found.append((start, end, kind, kind == "boolean" or text.lstrip("#"), (name,), cue, vetoed))
+        return names_event
 
 
-def _before(bits: Sequence[int], start: int) -> Sequence[int]:
-    return bits[max(start - REACH, 0) : start][::-1]
+def _before(bits: list[int], start: int) -> list[int]:
+    return bits[start - 1 : start - REACH - 1 if start > REACH else None : -1] if start else []
+
+
+def _cropped(tokens: Sequence[str], found: list[Found]) -> tuple[list[str], list[Mention]]:
+    """Only the tokens that a mention's features can see, which are under half of them."""
+    kept: list[str] = []
+    mentions = []
+    done = 0
+    for mention in found:
+        start, end = mention[0] - features.REACH, min(mention[1] + features.REACH, len(tokens))
+        if end > done:
+            kept += tokens[start if start > done else done : end]
+            done = end
+        mentions.append(Mention(*mention, len(kept) - done + mention[0]))
+    return kept, mentions
+
+
+def _pieces(record: Record) -> tuple[str, ...]:
+    text, offsets = record["text"], record["offsets"]
+    return tuple(text[start:end] for start, end in zip(offsets, [*offsets[1:], len(text)], strict=False))

@@ -1,29 +1,35 @@
 """A template model: a CRF that labels tokens with slots, and the schema that it was trained for."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
 from stfilters import archive
+from stfilters.archive import Array
 from stfilters.errors import StfiltersError
-from stfilters.events.features import marks_of
-from stfilters.events.posts import Post
+from stfilters.events.background import Summary
+from stfilters.events.features import Method, marks_of
+from stfilters.events.posts import Mention, Post
 from stfilters.events.schema import Schema, load_schema, parse_schema, shipped_schemas
 from stfilters.packs import MODELS
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger
 
 KIND = "template model"
-VERSION = 1
+VERSION = 2
 DEFAULT_SCHEMA = "earthquake"
+
+Scored = list[tuple[Mention, list[float]]]
 
 
 @dataclass(frozen=True)
 class TemplateModel:
     schema: Schema
+    method: Method
     crf: Model
 
     @cached_property
@@ -32,32 +38,43 @@ class TemplateModel:
 
     @cached_property
     def columns(self) -> dict[str, int]:
-        """Where each slot that the CRF has learnt stands in a row of `probabilities`. Column 0 is "no slot"."""
+        """Where each slot that the CRF has learnt stands in a row of probabilities. Column 0 is "no slot"."""
         return {label: column for column, label in enumerate(self._tagger.labels) if column}
 
-    def probabilities(self, posts: Sequence[Post]) -> list[list[float]]:
-        """A row for each mention of each post: the marginals, averaged over its tokens (Diamonds footnote 10)."""
-        posts = [post for post in posts if post.mentions]
-        if not posts:
-            return []
-        marginals = self._tagger.marginals([{"tokens": post.words} for post in posts], list(map(marks_of, posts)))
-        bounds, done = [], 0
-        for post in posts:
-            bounds += [(done + mention.start, done + mention.end) for mention in post.mentions]
+    def score(self, posts: Sequence[tuple[Post, Summary]]) -> Iterator[Scored]:
+        """For each post, its mentions with their marginals, averaged over their tokens (Diamonds footnote 10)."""
+        marks = [marks_of(post, summary, self.method) for post, summary in posts]
+        marginals = self._tagger.marginals([{"tokens": post.words} for post, _ in posts], marks)
+        mentions = [
+            post.mentions + self._tagged_text(post, tokens) if post.pieces else post.mentions
+            for (post, _), tokens in zip(posts, marginals, strict=True)
+        ]
+        starts, lengths, done = [], [], 0
+        for (post, _), found in zip(posts, mentions, strict=True):
+            for mention in found:
+                starts.append(done + mention.at)
+                lengths.append(mention.end - mention.start)
             done += len(post.words)
-        starts, ends = np.array(bounds).T
-        tokens = np.concatenate(marginals)  # [tokens, labels]
-        sums = tokens[starts]
-        for ahead in range(1, (ends - starts).max()):
-            longer = np.flatnonzero(starts + ahead < ends)
-            sums[longer] += tokens[starts[longer] + ahead]
-        # Rounded, because a matrix product's last bits depend on the size of the batch.
-        rows: list[list[float]] = (sums / (ends - starts)[:, None]).round(4).tolist()
-        return rows
+        rows = iter(_means(np.concatenate(marginals), np.array(starts, int), np.array(lengths, int)))
+        return (list(zip(found, rows, strict=False)) for found in mentions)
+
+    def _tagged_text(self, post: Post, marginals: Array) -> list[Mention]:
+        """Any run of tokens can be a name, so here the CRF has to find the mention too."""
+        known = {(mention.start, mention.end) for mention in post.mentions if mention.kind == "text"}
+        found, start = [], 0
+        for column, run in groupby(marginals.round(4).argmax(axis=1).tolist()):
+            end, slot = start + len(list(run)), self.schema.slots.get(self._tagger.labels[column])
+            if slot and slot.type == "text" and (start, end) not in known:
+                text = "".join(post.pieces[start:end]).strip().lstrip("#")
+                found.append(Mention(start, end, "text", text, (slot.name,), None, (), start))
+            start = end
+        return found
 
     def save(self, path: Path) -> None:
-        meta, arrays = self.crf.pack()
-        archive.write(path, KIND, VERSION, {"schema": self.schema.source, "crf": meta}, arrays)
+        crf, arrays = self.crf.pack()
+        archive.write(
+            path, KIND, VERSION, {"schema": self.schema.source, "method": asdict(self.method), "crf": crf}, arrays
+        )
 
     @classmethod
     def load(cls, path: Path, schema: Schema | None = None) -> "TemplateModel":
@@ -67,7 +84,17 @@ class TemplateModel:
             raise StfiltersError(
                 f"{path} was trained for {own.name}, which has no slot of {schema.name}; omit --schema"
             )
-        return cls(schema or own, Model.unpack(meta["crf"], arrays))
+        return cls(schema or own, Method(**meta["method"]), Model.unpack(meta["crf"], arrays))
+
+
+def _means(marginals: Array, starts: Array, lengths: Array) -> list[list[float]]:
+    sums = marginals[starts]  # [mentions, labels]
+    for ahead in range(1, lengths.max(initial=0)):
+        longer = np.flatnonzero(lengths > ahead)
+        sums[longer] += marginals[starts[longer] + ahead]
+    # Rounded, because a matrix product's last bits depend on the size of the batch.
+    rows: list[list[float]] = (sums / lengths[:, None]).round(4).tolist()
+    return rows
 
 
 def shipped_path(schema: str) -> Path:

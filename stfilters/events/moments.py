@@ -1,24 +1,93 @@
-"""Dates, times of day and durations, from the values of TIMEX spans."""
+"""Dates, times of day and durations, from the values of TIMEX spans. Instants are seconds since 1970, in UTC."""
 
 import re
-from datetime import datetime, timedelta
-from typing import Any
+from datetime import datetime, timedelta, tzinfo
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+from stfilters.events.schema import DAY
 from stfilters.records import Span
 from stfilters.scoring.similarity import SlotType, canonical
 
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_EXACT = timedelta(minutes=1)
+_VALUE = re.compile(r"(?P<day>(?:1[6-9]|2[0-2])\d\d-\d\d-\d\d)(?P<clock>T(?:[01]\d|2[0-3]):\d\d(?::\d\d)?)?")
+_FIGURES = re.compile(r"(\d\d?)(?:[:.h]?(\d\d)(?::\d\d)?)?\D*$")
+_EPOCH = datetime(1970, 1, 1)
+_HOUR = 3600
+# Clocks disagree a little, so a post can seem to come before what it reports.
+SKEW = 120
 
 
-def read(span: Span) -> tuple[str, Any]:
-    """The span's kind, and its value as a knowledge base would hold it. That is None if it is too vague for a slot."""
-    value = span.get("value") or ""
-    if span.get("type") == "DURATION":
-        seconds = canonical(SlotType("duration"), value)
-        return "duration", None if isinstance(seconds, str) else seconds
-    if interval := span.get("interval"):
-        start, end = (datetime.fromisoformat(bound[:19]) for bound in interval)
-        if end - start <= _EXACT:
-            return "time", start.time().isoformat()
-    return "date", day[0] if (day := _DAY.match(value)) else None
+class Clock(NamedTuple):
+    """A date and time of day as written, and the instant that it is, unless that depends on the event's zone.
+
+    `counted` is true of "5 min ago", which is counted back from the post and is less exact than a reading.
+    """
+
+    local: float
+    instant: float | None
+    counted: bool = False
+
+    def resolve(self, zone: tzinfo | None, written: float | None) -> float | None:
+        if self.instant is not None or zone is None:
+            return self.instant
+        offset = zone.utcoffset(_EPOCH + timedelta(seconds=self.local)) or timedelta()
+        instant = self.local - offset.total_seconds()
+        if written is None or abs(written - self.local) > DAY:
+            return instant
+        # With no date beside it, the clock time got its date in another zone. Its last occurrence is meant.
+        overdue = latest(written) + SKEW - instant
+        return instant - DAY if overdue < 0 else instant + DAY if overdue > DAY and written % DAY else instant
+
+
+def seconds(stamp: str) -> float:
+    return (datetime.fromisoformat(stamp[:19]) - _EPOCH).total_seconds()
+
+
+def latest(written: float) -> float:
+    """The latest that a post can have been written. Midnight sharp is what a bare date becomes."""
+    return written if written % DAY else written + DAY - 1
+
+
+def iso(instant: float) -> str:
+    return (_EPOCH + timedelta(seconds=round(instant))).isoformat()
+
+
+def read(span: Span, local: bool, written: float | None, secondhand: bool) -> tuple[str, Any] | None:
+    """A TIMEX span's kind and value: a date as text, a `Clock`, or seconds. None if it is too vague for a slot.
+
+    `local` says that it is the time at the event's place; `secondhand`, that `written` is only a retweet's time.
+    """
+    kind, value = _parse(span.get("type"), span.get("value") or "")
+    if kind != "time":
+        return (kind, value) if kind else None
+    start, end = map(seconds, span["interval"]) if span.get("interval") else (0, DAY)
+    if end - start > _HOUR or (local and not span.get("zone")):
+        return kind, Clock(value, None)
+    if span.get("zone") or written is None or _reads_clock(span["text"], value):
+        return kind, Clock(value, start)
+    # "3 hours ago" is rounded too much to give a time of day.
+    age = written - start
+    if secondhand or (age >= _HOUR and age % _HOUR < 60):
+        return "date", iso(start)[:10]
+    return kind, Clock(value, start, counted=True)
+
+
+@lru_cache(maxsize=10_000)
+def _parse(timex_type: str | None, value: str) -> tuple[str | None, Any]:
+    if timex_type == "DURATION":
+        length = canonical(SlotType("duration"), value)
+        return None if isinstance(length, str) else "duration", length
+    try:
+        if match := _VALUE.match(value):
+            instant = seconds(match[0])
+            return ("time", instant) if match["clock"] else ("date", match["day"])
+    except ValueError:
+        pass
+    return None, None
+
+
+def _reads_clock(text: str, local: float) -> bool:
+    """Whether the text gives the hour and minute themselves, rather than how long ago they were."""
+    hour, minute = divmod(int(local % DAY) // 60, 60)
+    figures = _FIGURES.search(text)
+    return bool(figures and int(figures[1]) % 12 == hour % 12 and int(figures[2] or 0) == minute)

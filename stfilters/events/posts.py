@@ -1,19 +1,18 @@
-"""A post cut down to what extraction needs, and a store that keeps any number of them by event."""
+"""A post cut down to what extraction needs."""
 
-import pickle
-import tempfile
-import weakref
-from collections import defaultdict
-from collections.abc import Iterator
-from typing import IO, Any, NamedTuple
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from stfilters.errors import StfiltersError
+from stfilters.places.geodesy import distance_km
 
-_HELD_IN_MEMORY = 50_000
+_LINK = re.compile(r"https?:\S*")
+# Short enough to survive in a retweet that was cut off at 140 characters.
+_WITNESS_LENGTH = 90
 
 
 class Site(NamedTuple):
-    """A grounded place. `country` is an ISO code."""
+    """A grounded place. `kind` is "country", "region" or "city", and `country` an ISO code."""
 
     name: str
     kind: str
@@ -27,6 +26,7 @@ class Mention(NamedTuple):
     """Tokens `start` to `end` state a value, which by its type and size could fill any of `slots`.
 
     `cue` is the slot that the words around it point to, and `vetoed` are those that they rule out.
+    Its first token stands at `at` in the post's `words`.
     """
 
     start: int
@@ -36,54 +36,32 @@ class Mention(NamedTuple):
     slots: tuple[str, ...]
     cue: str | None
     vetoed: tuple[str, ...]
+    at: int
 
 
 class Post(NamedTuple):
-    """`words` are the tokens as the CRF sees them, with no digit but 0 and no link or handle."""
-
     id: str
-    created_at: str | None
+    time: float | None  # when it was written, in seconds since 1970
+    witness: int  # the same for a post and its retweets
+    names_event: bool  # whether it has one of the schema's words for the event
+    # The tokens in and around the mentions as the CRF sees them, with no digit but 0 and no link or handle.
     words: tuple[str, ...]
     mentions: list[Mention]
+    # Where the schema has text slots, which any tokens can fill: all of them, each with the space after it.
+    pieces: tuple[str, ...] = ()
 
 
-class PostStore:
-    """Posts by event id. All but the latest wait in a nameless temporary file, so memory stays flat."""
+@lru_cache(maxsize=50_000)
+def distance(one: Site, other: Site) -> float:
+    return float(distance_km(one.lat, one.lon, other.lat, other.lon))
 
-    def __init__(self) -> None:
-        self._held: dict[str, list[Post]] = defaultdict(list)
-        self._count = 0
-        self._offsets: dict[str, list[int]] = defaultdict(list)
-        self._file: IO[bytes] | None = None
 
-    def add(self, event_id: str, post: Post) -> None:
-        self._held[event_id].append(post)
-        self._count += 1
-        if self._count == _HELD_IN_MEMORY:
-            self._spill()
+def quoted(text: str) -> str | None:
+    """What follows the last "RT @name:", if there is one."""
+    _, mark, rest = text.rpartition("RT @")
+    return rest.partition(" ")[2].lstrip(": ") if mark else None
 
-    def event_ids(self) -> list[str]:
-        return sorted(self._held.keys() | self._offsets.keys())
 
-    def posts(self, event_id: str) -> Iterator[Post]:
-        if self._file:
-            for offset in self._offsets.get(event_id, ()):
-                self._file.seek(offset)
-                yield from pickle.load(self._file)
-        yield from self._held.get(event_id, ())
-
-    def _spill(self) -> None:
-        try:
-            if self._file is None:
-                self._file = tempfile.TemporaryFile()  # noqa: SIM115
-                weakref.finalize(self, self._file.close)
-            self._file.seek(0, 2)
-            for event_id, posts in self._held.items():
-                self._offsets[event_id].append(self._file.tell())
-                pickle.dump(posts, self._file)
-            self._file.flush()
-        except OSError as error:
-            cure = "point TMPDIR to a folder with free space"
-            raise StfiltersError(f"cannot keep the posts in a temporary file: {error.strerror}; {cure}") from error
-        self._held.clear()
-        self._count = 0
+def witness_of(text: str) -> int:
+    wording = _LINK.sub("", text) if "http" in text else text
+    return hash(wording.strip()[:_WITNESS_LENGTH])

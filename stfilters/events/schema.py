@@ -16,14 +16,27 @@ else:
 
 # Cue tables list the words for the event itself as if they were one more slot's.
 EVENT = "event"
+DAY = 86_400
 
 _SHIPPED = Path(__file__).parent / "schemas"
+_DERIVATIONS = {
+    "first posts": ["date"],
+    "place": ["country", "region"],
+    "latitude": ["number"],
+    "longitude": ["number"],
+}
 _Expected = dict[str, tuple[Any, str]]
 _NUMBER = (int | float, "a number")
 _SWITCH = (bool, "true or false")
 _TEXT = (str, "text")
 _CUES = (dict, 'a list of patterns for each language, such as cues.en = ["_ dead"]')
-_SCHEMA_KEYS: _Expected = {"name": _TEXT, "slots": (dict, "tables such as [slots.dead]"), "cues": _CUES}
+_SCHEMA_KEYS: _Expected = {
+    "name": _TEXT,
+    "slots": (dict, "tables such as [slots.dead]"),
+    "cues": _CUES,
+    "window": _NUMBER,
+    "radius": _NUMBER,
+}
 _SLOT_KEYS: _Expected = {
     "type": _TEXT,
     "multiple": _SWITCH,
@@ -32,6 +45,9 @@ _SLOT_KEYS: _Expected = {
     "maximum": _NUMBER,
     "whole": _SWITCH,
     "unit": _TEXT,
+    "rising": _SWITCH,
+    "derived": _TEXT,
+    "distinguishes": _NUMBER,
     "cues": _CUES,
 }
 
@@ -48,6 +64,9 @@ class Slot:
     maximum: float = float("inf")
     whole: bool = False
     unit: str | None = None
+    rising: bool = False
+    derived: str | None = None
+    distinguishes: float | None = None
     cues: dict[str, list[str]] = field(default_factory=dict)
 
     @property
@@ -63,6 +82,12 @@ class Schema:
     slots: dict[str, Slot]
     cues: dict[str, list[str]]
     source: dict[str, Any]
+    window: float  # seconds for which an event is talked about
+    radius: float  # kilometres within which two places can belong to one event
+
+    def single(self, kind: str) -> Slot | None:
+        """The first slot of this type that takes one value, such as the event's own date."""
+        return next((slot for slot in self.slots.values() if slot.type == kind and not slot.multiple), None)
 
     @property
     def slot_types(self) -> dict[str, SlotType]:
@@ -91,7 +116,10 @@ def parse_schema(source: dict[str, Any]) -> Schema:
     if not source.get("slots"):
         raise ValueError('no slots; declare one as [slots.dead] with type = "number"')
     slots = {name: _slot(name, fields) for name, fields in source["slots"].items()}
-    return Schema(source["name"], slots, source.get("cues", {}), source)
+    window, radius = source.get("window", 7), source.get("radius", 300)
+    if not (0 < window < 36_500 and radius > 0):
+        raise ValueError("window (in days) and radius (in kilometres) must be more than 0")
+    return Schema(source["name"], slots, source.get("cues", {}), source, window * DAY, radius)
 
 
 def _slot(name: str, fields: Any) -> Slot:
@@ -102,7 +130,13 @@ def _slot(name: str, fields: Any) -> Slot:
     _check(fields, _SLOT_KEYS, f"slot {name}")
     if fields.get("type") not in KINDS:
         raise ValueError(f"slot {name}: set type to one of {', '.join(KINDS)}")
-    return Slot(name, **fields)
+    slot = Slot(name, **fields)
+    if slot.type != "number" and (slot.rising or slot.distinguishes is not None):
+        raise ValueError(f"slot {name}: only a number can have rising or distinguishes")
+    if slot.derived and (slot.multiple or slot.type not in _DERIVATIONS.get(slot.derived, ())):
+        choices = "; ".join(f'"{way}" for a {" or ".join(types)}' for way, types in _DERIVATIONS.items())
+        raise ValueError(f"slot {name}: derived needs a slot with one value, and is {choices}")
+    return slot
 
 
 def _check(table: dict[str, Any], expected: _Expected, where: str) -> None:

@@ -1,55 +1,97 @@
-"""Distant supervision: label the mentions that agree with the knowledge base (Diamonds section 2.4)."""
+"""Distant supervision: label the mentions that agree with the knowledge base (Diamonds sections 2.4 and 5)."""
 
 from collections import Counter
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from stfilters.events import moments
+from stfilters.events.background import Summary
+from stfilters.events.features import Method
 from stfilters.events.knowledge_base import Facts
 from stfilters.events.posts import Mention, Post, Site
 from stfilters.events.schema import Schema, Slot
-from stfilters.places.gazetteer import open_gazetteer
-from stfilters.scoring.similarity import equivalent
+from stfilters.scoring.similarity import canonical, equivalent, event_locator, similarity
 
 # A post's labelled tokens: start, end and slot.
 Labels = list[tuple[int, int, str]]
+# Tokens, and the slots that they match equally well.
+Match = tuple[int, int, list[str]]
+
+_LONGEST_NAME = 8
+# An identical value comes before one that is merely near enough, which also has a similarity of 1.
+_IDENTICAL = 2.0
 
 
-def label_posts(posts: Iterable[tuple[Post, Facts]], schema: Schema) -> list[Labels]:
-    """The labels of each post, given its event's facts. A mention that fits several slots gets the commonest."""
-    matched = [[(mention, _matches(mention, facts, schema)) for mention in post.mentions] for post, facts in posts]
-    frequency = Counter(slot for matches in matched for _, slots in matches for slot in slots)
-    return [
-        _disjoint(
-            (mention.start, mention.end, max(slots, key=frequency.__getitem__)) for mention, slots in matches if slots
-        )
-        for matches in matched
-    ]
+class Matcher:
+    """Matches posts against the facts of one event."""
+
+    def __init__(self, facts: Facts, summary: Summary, schema: Schema, method: Method) -> None:
+        self._facts = facts
+        self._summary = summary
+        self._slots = schema.slots
+        self._method = method
+        self._locate = event_locator(facts, schema.slot_types)
+
+    def matches(self, post: Post) -> list[Match]:
+        found = [(mention.start, mention.end, self._best_slots(post, mention)) for mention in post.mentions]
+        return [match for match in [*found, *self._names(post)] if match[2]]
+
+    def _best_slots(self, post: Post, mention: Mention) -> list[str]:
+        """Section 5: the most similar, if any is similar enough."""
+        slots = mention.slots
+        if not self._method.plain:
+            # Most true mentions are not in the knowledge base (section 3), and a cue finds many of those.
+            if mention.cue and mention.kind in ("number", "duration", "boolean", "text"):
+                return [mention.cue] if mention.cue in self._facts or mention.kind != "boolean" else []
+            slots = tuple(slot for slot in slots if slot not in mention.vetoed)
+        scores = {
+            name: max(self._score(self._slots[name], post, mention.value, fact) for fact in self._facts[name])
+            for name in slots
+            if name in self._facts
+        }
+        if mention.kind == "time":
+            # It is the time of day that such a mention is about, and its date counts only if that is all there is.
+            scores = {name: score for name, score in scores.items() if self._slots[name].type == "time"} or scores
+        best = max(scores.values(), default=0.0)
+        least = _IDENTICAL if self._method.similarity is None else self._method.similarity
+        return [name for name, score in scores.items() if score == best >= least and best > 0]
+
+    def _score(self, slot: Slot, post: Post, value: Any, fact: Any) -> float:
+        if isinstance(value, Site):
+            value = value.name
+        elif isinstance(value, moments.Clock):
+            instant = value.resolve(self._summary.zone, post.time)
+            if slot.type == "date":
+                value = moments.iso(value.local if instant is None else instant)[:10]
+            elif instant is None:
+                return 0.0
+            else:
+                # "08:24" is 08:24:26 too.
+                value = moments.iso(instant + (0 if instant % 60 else float(canonical(slot.slot_type, fact)) % 60))[11:]
+        if equivalent(slot.slot_type, value, fact, self._locate):
+            return _IDENTICAL
+        return 0.0 if self._method.similarity is None else similarity(slot.slot_type, value, fact, self._locate)
+
+    def _names(self, post: Post) -> Iterator[Match]:
+        """The runs of tokens that spell a text slot's value."""
+        slots = [self._slots[name] for name in self._facts if self._slots[name].type == "text"] if post.pieces else []
+        for slot in slots:
+            wanted = {canonical(slot.slot_type, fact) for fact in self._facts[slot.name]}
+            letters = [str(canonical(slot.slot_type, piece)) for piece in post.pieces]
+            for start in range(len(letters)):
+                for end in range(start + 1, min(start + _LONGEST_NAME, len(letters)) + 1):
+                    if letters[start] and letters[end - 1] and "".join(letters[start:end]) in wanted:
+                        yield start, end, [slot.name]
 
 
-def _matches(mention: Mention, facts: Facts, schema: Schema) -> list[str]:
-    return [
-        name
-        for name in mention.slots
-        if any(_agrees(schema.slots[name], mention.value, fact) for fact in facts.get(name, ()))
-    ]
+def frequencies(matched: Iterable[list[Match]]) -> Counter[str]:
+    return Counter(slot for matches in matched for _, _, slots in matches for slot in slots)
 
 
-def _agrees(slot: Slot, value: Any, fact: Any) -> bool:
-    if isinstance(value, Site):
-        return equivalent(slot.slot_type, value.name, fact) or value.name in _names_of(str(fact))
-    return equivalent(slot.slot_type, value, fact)
-
-
-@lru_cache(maxsize=10_000)
-def _names_of(name: str) -> frozenset[str]:
-    """What the gazetteer calls the places that a knowledge base calls `name`."""
-    return frozenset(place.name for place in open_gazetteer().lookup(name))
-
-
-def _disjoint(labels: Iterable[tuple[int, int, str]]) -> Labels:
-    kept: Labels = []
-    for label in sorted(labels, key=lambda label: (label[0], -label[1])):
-        if not kept or label[0] >= kept[-1][1]:
-            kept.append(label)
-    return kept
+def settle(matches: list[Match], frequency: Counter[str]) -> Labels:
+    """A tie goes to the slot that is commonest in training (footnote 8), and an overlap to the first and longest."""
+    labels: Labels = []
+    for start, end, slots in sorted(matches, key=lambda match: (match[0], -match[1])):
+        if not labels or start >= labels[-1][1]:
+            labels.append((start, end, max(slots, key=frequency.__getitem__)))
+    return labels

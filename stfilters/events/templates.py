@@ -1,42 +1,61 @@
 """Writing a template: a line of a knowledge base, with the evidence for each slot beside it."""
 
-from collections.abc import Mapping
 from typing import Any
 
+from stfilters.events import moments
+from stfilters.events.choices import Choice, as_in_the_paper, choose
+from stfilters.events.election import Election
+from stfilters.events.model import TemplateModel
 from stfilters.events.posts import Site
-from stfilters.events.schema import Schema
-from stfilters.events.votes import MOST_POSTS, Ballot, Candidate
+from stfilters.events.schema import Slot
+from stfilters.events.votes import MOST_POSTS, Ballot
 from stfilters.records import Record
 
 _MOST_ALTERNATIVES = 5
 
 
-def fill(event_id: str, ballots: Mapping[str, Ballot], schema: Schema) -> Record:
-    """A slot takes its likeliest value, or all that were tagged if it takes several."""
+def fill(event_id: str, election: Election, model: TemplateModel, stated_only: bool) -> Record:
+    choices = (as_in_the_paper if model.method.plain else choose)(election, model.schema)
     slots, evidence = {}, {}
-    for name, slot in schema.slots.items():
-        if name in ballots:
-            ranked = ballots[name].candidates()
-            chosen, rivals = (ranked, []) if slot.multiple else (ranked[:1], ranked[1:])
-            values = [_written(candidate.value) for candidate in chosen]
-            slots[name] = values if slot.multiple else values[0]
-            evidence[name] = _evidence(chosen, rivals)
+    for name, slot in model.schema.slots.items():
+        # Namesakes are written alike, and the likelier stands for both.
+        chosen: dict[Any, Choice] = {}
+        for choice in choices.get(name, ()):
+            if not (stated_only and choice.basis):
+                chosen.setdefault(_written(slot, choice.value), choice)
+        if chosen:
+            slots[name] = list(chosen) if slot.multiple else next(iter(chosen))
+            evidence[name] = _evidence(slot, chosen, election.ballots.get(name, Ballot()))
     return {"event_id": event_id, "slots": slots, "evidence": evidence}
 
 
-def _evidence(chosen: list[Candidate], rivals: list[Candidate]) -> Record:
-    return {
-        "confidence": round(chosen[0].confidence, 3),
-        "posts": list(dict.fromkeys(post for candidate in chosen for post in candidate.posts))[:MOST_POSTS],
+def _evidence(slot: Slot, chosen: dict[Any, Choice], ballot: Ballot) -> Record:
+    best = next(iter(chosen.values()))
+    rivals = [(value, rival) for rival in ballot.ranked() if (value := _written(slot, rival.value)) not in chosen]
+    evidence = {
+        **_support(best),
         "alternatives": [
-            {"value": _written(rival.value), "confidence": round(rival.confidence, 3)}
-            for rival in rivals[:_MOST_ALTERNATIVES]
+            {"value": value, **_support(Choice.of(rival))} for value, rival in rivals[:_MOST_ALTERNATIVES]
         ],
-        "derived": False,
+        "derived": best.basis is not None,
     }
+    if best.basis:
+        evidence["derived_from"] = best.basis
+    if slot.multiple:
+        evidence["posts"] = list(dict.fromkeys(post for choice in chosen.values() for post in choice.posts))[
+            :MOST_POSTS
+        ]
+        evidence["values"] = [{"value": value, **_support(choice)} for value, choice in chosen.items()]
+    return evidence
 
 
-def _written(value: Any) -> Any:
+def _support(choice: Choice) -> Record:
+    return {"confidence": round(choice.confidence, 3), "witnesses": choice.witnesses, "posts": choice.posts}
+
+
+def _written(slot: Slot, value: Any) -> Any:
     if isinstance(value, Site):
         return value.name
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    if slot.type == "time":
+        return moments.iso(value)[11:]
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value

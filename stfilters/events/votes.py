@@ -1,43 +1,99 @@
-"""Choosing a slot's value from its mentions by noisy-or (Diamonds section 2.4)."""
+"""Weighing a slot's values by noisy-or (Diamonds section 2.4), and choosing among those that change over time."""
 
-from collections.abc import Hashable
-from heapq import nsmallest
-from math import expm1, fsum, log1p
-from typing import Any, NamedTuple
+from bisect import insort
+from collections.abc import Hashable, Sequence
+from math import expm1, inf, log1p
+from typing import Any
+
+from stfilters.events.posts import Post
 
 MOST_POSTS = 20
 # No single mention is certain, which keeps the logarithm finite.
-_SUREST = 0.999
+_SUREST = 0.99
+# Weights are summed as whole millionths, so that the sum is the same in any order.
+_SCALE = 1e6
 
 
-class Candidate(NamedTuple):
-    """One value for a slot. `weight` is -log(1 - confidence), which still ranks values when confidence rounds to 1."""
+class Candidate:
+    """One value for a slot, and its witnesses. A post and its retweets are one witness, with one vote."""
 
-    value: Any
-    weight: float
-    posts: list[str]
+    __slots__ = ("_earliest", "_votes", "_weight", "last", "value")
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+        self.last = -inf  # when it was last reported
+        self._weight = 0
+        self._votes: dict[int, int] = {}
+        self._earliest: list[tuple[float, str, int]] = []  # time, id and witness of the first posts
+
+    def add(self, probability: float, post: Post) -> None:
+        weight, known = int(-log1p(-min(probability, _SUREST)) * _SCALE), self._votes.get(post.witness, 0)
+        if weight > known:
+            self._votes[post.witness] = weight
+            self._weight += weight - known
+        time = -inf if post.time is None else post.time
+        if time > self.last:
+            self.last = time
+        entry, earliest = (time, post.id, post.witness), self._earliest
+        if len(earliest) < MOST_POSTS or entry < earliest[-1]:
+            if known and (copy := next((other for other in earliest if other[2] == post.witness), None)):
+                entry = min(entry, copy)
+                earliest.remove(copy)
+            insort(earliest, entry)
+            del earliest[MOST_POSTS:]
+
+    @property
+    def weight(self) -> float:
+        """-log(1 - confidence), which still ranks values when their confidence rounds to 1."""
+        return self._weight / _SCALE
 
     @property
     def confidence(self) -> float:
         return -expm1(-self.weight)
 
+    @property
+    def witnesses(self) -> int:
+        return len(self._votes)
 
-class Ballot:
-    """The mentions of one slot in one event. The result does not depend on their order."""
+    @property
+    def first(self) -> float:
+        return self._earliest[0][0]
 
-    def __init__(self) -> None:
-        self._votes: dict[Hashable, dict[str, float]] = {}
+    @property
+    def posts(self) -> list[str]:
+        return list(dict.fromkeys(post_id for _, post_id, _ in self._earliest))
 
-    def add(self, value: Hashable, probability: float, post_id: str) -> None:
-        """A post has one vote for a value, however often it states it or is read."""
-        votes = self._votes.setdefault(value, {})
-        votes[post_id] = max(probability, votes.get(post_id, 0.0))
 
-    def candidates(self) -> list[Candidate]:
-        """The values, likeliest first."""
-        found = []
-        for value, votes in self._votes.items():
-            weight = -fsum(log1p(-min(probability, _SUREST)) for probability in votes.values())
-            surest = nsmallest(MOST_POSTS, votes.items(), key=lambda vote: (-vote[1], vote[0]))
-            found.append(Candidate(value, weight, [post_id for post_id, _ in surest]))
-        return sorted(found, key=lambda candidate: (-candidate.weight, str(candidate.value)))
+class Ballot(dict[Hashable, Candidate]):
+    """The candidates for one slot of one event, by value."""
+
+    def __missing__(self, value: Hashable) -> Candidate:
+        candidate = self[value] = Candidate(value)
+        return candidate
+
+    def ranked(self) -> list[Candidate]:
+        """Likeliest first. Of two that are as likely, the one reported later may be the correction."""
+        return sorted(self.values(), key=lambda candidate: (-candidate.weight, -candidate.first, str(candidate.value)))
+
+
+def latest_credible(ranked: Sequence[Candidate]) -> Candidate:
+    """The figure that stands at the end, for a count that rises as news comes in."""
+    if all(candidate.first == ranked[0].first for candidate in ranked) and ranked[0].first == -inf:
+        return ranked[0]
+    surest = min(ranked[0].confidence, 0.5)
+    standing, *later = sorted((c for c in ranked if c.confidence >= surest), key=lambda c: (c.first, c.value))
+    for candidate in later:
+        if _replaces(candidate, standing):
+            standing = candidate
+    return standing
+
+
+def _replaces(new: Candidate, standing: Candidate) -> bool:
+    if new.value < standing.value:
+        # Old figures and parts of the whole keep coming up, so a correction has to outweigh and outlast the figure.
+        return new.witnesses >= 2 * standing.witnesses and new.last >= standing.last
+    if new.value <= 2 * standing.value:
+        return True
+    # A leap is a rumour if few report it while many keep to the old figure.
+    superseded = standing.last <= new.first and (new.witnesses > 1 or new.value <= 10 * standing.value)
+    return superseded or new.witnesses * 3 > standing.witnesses

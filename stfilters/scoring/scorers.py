@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from stfilters.errors import StfiltersError
 from stfilters.records import Record, Span
-from stfilters.scoring.similarity import SlotType, gazetteer_point
+from stfilters.scoring.alignments import score_alignments
+from stfilters.scoring.similarity import SlotType
 from stfilters.scoring.spans import score_spans
 from stfilters.scoring.tally import Scores
-from stfilters.scoring.templates import score_templates
+from stfilters.scoring.templates import TemplateSettings, score_templates
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Settings:
     merge: Mapping[str, str] = field(default_factory=dict)
     ignore: Sequence[tuple[str, str]] = ()  # gold spans with such an attribute and value are neutral
     schemas: Sequence[Mapping[str, SlotType]] = ()  # the one with most of the gold's slots is used
+    templates: TemplateSettings = field(default_factory=TemplateSettings)
 
     def neutral(self, span: Span) -> bool:
         return any(str(span.get(attribute)) == value for attribute, value in self.ignore)
@@ -35,16 +37,27 @@ class Scorer(NamedTuple):
 def _templates(gold: list[Record], predicted: Iterable[Record], settings: Settings) -> Scores:
     slots = {slot for event in gold if isinstance(event.get("slots"), dict) for slot in event["slots"]}
     slot_types = max(settings.schemas, key=lambda schema: len(slots.intersection(schema)), default=None)
-    return score_templates(gold, predicted, slot_types, gazetteer_point)
+    return score_templates(gold, predicted, slot_types, settings.templates)
 
 
 def _spans(gold: list[Record], predicted: Iterable[Record], settings: Settings) -> Scores:
     return score_spans(gold, predicted, labels=settings.labels, merge=settings.merge, neutral=settings.neutral)
 
 
+def _projections(gold: list[Record], predicted: Iterable[Record], settings: Settings) -> Scores:
+    targets = [{"id": r.get("id"), "text": r.get("translation"), "spans": r.get("translation_spans")} for r in gold]
+    return _spans(targets, predicted, settings)
+
+
+def _alignments(gold: list[Record], predicted: Iterable[Record], settings: Settings) -> Scores:
+    return score_alignments(gold, predicted)
+
+
 # The first that recognises the gold is used, so the more particular kinds come first.
 SCORERS = {
     "templates": Scorer(lambda gold: "slots" in gold, "slots", "extract-event", _templates),
+    "projections": Scorer(lambda gold: "translation_spans" in gold, "original", "project-annotations", _projections),
+    "alignments": Scorer(lambda gold: "alignment" in gold, "alignment", "stfilters align", _alignments),
     "spans": Scorer(lambda gold: "spans" in gold, "spans", "tag-time or tag-space", _spans),
 }
 

@@ -5,18 +5,14 @@ The scorer gives credit by it, and distant supervision labels mentions by it (se
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
-from functools import lru_cache
+from functools import partial
 from typing import Any, NamedTuple
 
-from stfilters.places.gazetteer import open_gazetteer
 from stfilters.places.geodesy import distance_km
+from stfilters.scoring.names import Locator, bare_name, locator
 from stfilters.text.forms import fold
-
-Point = tuple[float, float]  # latitude, longitude
-# Finds a place by its name and its kind: country, region or city.
-Locator = Callable[[str, str], Point | None]
 
 # Days for a date, seconds for a time or a duration, kilometres for a place.
 TOLERANCES = {"date": 1, "time": 300, "duration": 10, "country": 500, "region": 50, "city": 10}
@@ -35,9 +31,17 @@ class SlotType(NamedTuple):
     tolerance: float | None = None
 
 
-def equivalent(slot_type: SlotType, predicted: Any, gold: Any) -> bool:
-    """Whether the two are one value, however it is spelled: 7 and "7.0", "#Chile" and "Chile"."""
-    return bool(canonical(slot_type, predicted) == canonical(slot_type, gold))
+_TEXT = SlotType("text")
+
+
+def equivalent(slot_type: SlotType, predicted: Any, gold: Any, locate: Locator | None = None) -> bool:
+    """Whether the two are one value (section 2.3): 7 and "7.0", "#Chile" and "Chile", "Burma" and "Myanmar"."""
+    if canonical(slot_type, predicted) == canonical(slot_type, gold):
+        return True
+    if slot_type.kind not in PLACE_KINDS or not locate:
+        return False
+    here = locate(str(predicted), slot_type.kind)
+    return here is not None and here == locate(str(gold), slot_type.kind)
 
 
 def similarity(slot_type: SlotType, predicted: Any, gold: Any, locate: Locator | None = None) -> float:
@@ -59,12 +63,12 @@ def similarity(slot_type: SlotType, predicted: Any, gold: Any, locate: Locator |
     return float(gap <= (TOLERANCES[kind] if slot_type.tolerance is None else slot_type.tolerance))
 
 
-@lru_cache(maxsize=10_000)
-def gazetteer_point(name: str, kind: str) -> Point | None:
-    """A `Locator`: the most prominent place of this name, of the kind asked for if there is one."""
-    gazetteer = open_gazetteer()
-    places = gazetteer.lookup(name, "admin1" if kind == "region" else kind) or gazetteer.lookup(name)
-    return (places[0].lat, places[0].lon) if places else None
+def event_locator(values: Mapping[str, Sequence[Any]], slot_types: Mapping[str, SlotType]) -> Locator:
+    """A locator for the event with these gold values, whose country and coordinates tell namesakes apart."""
+    countries = [found[0] for slot, found in values.items() if slot_types.get(slot, _TEXT).kind == "country"]
+    lat, lon = (canonical(SlotType("number"), values.get(slot, [""])[0]) for slot in ("latitude", "longitude"))
+    country = values.get("country", countries or [""])[0]
+    return locator(str(country), None if isinstance(lat, str) or isinstance(lon, str) else (lat, lon))
 
 
 def canonical(slot_type: SlotType, value: Any) -> float | str:
@@ -80,11 +84,15 @@ def guess_type(value: Any) -> SlotType:
     if isinstance(value, int | float):
         return SlotType("boolean" if isinstance(value, bool) else "number")
     candidates = [SlotType("date"), SlotType("time")] if re.search("[-:]", str(value)) else []
-    return next((c for c in candidates if not isinstance(canonical(c, value), str)), SlotType("text"))
+    return next((c for c in candidates if not isinstance(canonical(c, value), str)), _TEXT)
 
 
 def _name(text: str) -> str:
     return "".join(filter(str.isalnum, fold(text)))
+
+
+def _place_name(kind: str, text: str) -> str:
+    return bare_name(text, kind).replace(" ", "")
 
 
 def _number(text: str) -> float:
@@ -110,6 +118,7 @@ _READERS: dict[str, Callable[[str], float | str]] = {
     "date": _days,
     "time": lambda text: _seconds(_CLOCK, text),
     "duration": lambda text: _seconds(_DURATION, text) if text.startswith("P") else _number(text),
-    **dict.fromkeys((*PLACE_KINDS, "text"), _name),
+    **{kind: partial(_place_name, kind) for kind in PLACE_KINDS},
+    "text": _name,
 }
 KINDS = tuple(_READERS)

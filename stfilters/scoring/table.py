@@ -25,7 +25,8 @@ def table(scores: Scores) -> Iterator[str]:
         yield ""
     for name, value in scores.items():
         if name not in ("kind", grouping, *measures, *(_COUNTS if measures else ())) and value not in ({}, []):
-            yield f"{name.replace('_', ' ')}: {_words(value)}"
+            for item in value if name == "curve" else [value]:
+                yield f"{name.replace('_', ' ')}: {_words(item)}"
 
 
 def _row(name: str, counts: Any, cells: list[str]) -> str:

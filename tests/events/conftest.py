@@ -2,12 +2,15 @@
 
 import subprocess
 import sys
+from functools import cache
 
 import orjson
 import pytest
 
 import stfilters
-from stfilters.events.intake import NEEDS
+from stfilters.events.extraction import extract
+from stfilters.events.intake import NEEDS, store_posts
+from stfilters.events.model import open_model
 
 
 @pytest.fixture(scope="session")
@@ -23,6 +26,28 @@ def annotated():
         return stfilters.annotate(records, steps=NEEDS)
 
     return annotate
+
+
+@pytest.fixture(scope="session")
+def templates():
+    """The templates of annotated records."""
+    shipped = cache(open_model)
+
+    def fill(records, schema="earthquake", stated_only=False):
+        return list(extract(store_posts(records, shipped(schema).schema), shipped(schema), stated_only))
+
+    return fill
+
+
+@pytest.fixture(scope="session")
+def template(annotated, templates):
+    """The template of the one event that some texts are about."""
+
+    def fill(*posts, schema="earthquake", stated_only=False, **fields):
+        [filled] = templates(annotated(*posts, **fields), schema, stated_only)
+        return filled
+
+    return fill
 
 
 @pytest.fixture

@@ -2,10 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stfilters.events import posts
-from stfilters.events.extraction import extract
-from stfilters.events.intake import store_posts
-from stfilters.events.model import open_model
+from stfilters.events import store
+from stfilters.events.posts import Post
 from stfilters.events.votes import Ballot
 
 REPORTS = (
@@ -16,63 +14,142 @@ REPORTS = (
 )
 
 
-@pytest.fixture(scope="module")
-def templates():
-    model = open_model()
-    return lambda records: list(extract(store_posts(records, model.schema, pytest.fail), model))
-
-
 def test_noisy_or_lets_several_weak_mentions_outvote_a_strong_one():
     ballot = Ballot()
     for number, (value, probability) in enumerate([(7.1, 0.7), (7.3, 0.5), (7.3, 0.6)]):
-        ballot.add(value, probability, str(number))
-    assert [(c.value, round(c.confidence, 6), c.posts) for c in ballot.candidates()] == [
-        (7.3, 0.8, ["2", "1"]),
+        ballot[value].add(probability, Post(str(number), number, number, True, (), []))
+    assert [(c.value, round(c.confidence, 4), c.posts) for c in ballot.ranked()] == [
+        (7.3, 0.8, ["1", "2"]),
         (7.1, 0.7, ["0"]),
     ]
 
 
-def test_a_template_with_its_evidence(annotated, templates):
-    [template] = templates(annotated(*REPORTS))
-    assert template["slots"].items() >= {"country": "Chile", "magnitude": 6.8}.items()
-    evidence = template["evidence"]["magnitude"]
-    assert (sorted(evidence["posts"]), evidence["derived"]) == (["1", "2"], False)
-    assert [rival["value"] for rival in evidence["alternatives"]] == [6.6]
+def test_a_value_carries_its_confidence_rivals_and_posts(template):
+    filled = template(*REPORTS)
+    assert filled["slots"].items() >= {"country": "Chile", "magnitude": 6.8, "depth": 25}.items()
+    evidence = filled["evidence"]["magnitude"]
+    [rival] = evidence["alternatives"]
+    assert (evidence["posts"], evidence["derived"], rival["value"], rival["posts"]) == (["1", "2"], False, 6.6, ["3"])
+    assert 0.5 < rival["confidence"] < evidence["confidence"] <= 1
 
 
-def test_an_event_whose_posts_state_nothing_has_an_empty_template(annotated, templates):
-    records = annotated("thinking of you all", created_at=None)
-    assert templates(records) == [{"event_id": "e", "slots": {}, "evidence": {}}]
+@pytest.mark.parametrize(
+    ("text", "slot", "value"),
+    [
+        ("At least twelve people were killed in the quake", "dead", 12),
+        ("Quake in Chile: 1,200 injured", "injured", 1200),
+        ("M4.1 earthquake in Chile, depth 2.3 mi", "depth", 3.7),
+        ("M6.1 earthquake in Chile 5 min ago", "time", "21:56:00"),
+        ("M6.1 earthquake in Chile at 21:14:08 UTC", "time", "21:14:08"),
+        ("M6.1 earthquake struck Japan at 6:14 am local time", "time", "21:14:00"),
+        ("M6.1 earthquake struck Japan at 6:14 am local time", "date", "2021-03-09"),
+        ("M6.1 earthquake in Chile 3 hours ago", "time", None),
+        ("RT @bot: M6.1 earthquake in Chile 5 min ago", "time", None),
+        ("Quake in Chile. The president speaks at 23:30 UTC", "time", None),
+        ("A tsunami hit the coast after the quake", "tsunami", True),
+        ("No tsunami threat after the quake", "tsunami", None),
+        ("Tsunami warning issued after the quake", "tsunami", None),
+        ("The quake triggered landslides", "landslides", True),
+        ("More than 40 aftershocks so far", "aftershocks", 40),
+        ("There were three foreshocks", "foreshocks", 3),
+        ("The shaking lasted 45 seconds", "duration", 45),
+        ("Peak ground acceleration reached 0.8 g", "peak_acceleration", 0.8),
+        ("Epicentre at 33.4°S, 70.6°W", "longitude", -70.6),
+        ("Earthquake in Chile was felt in Argentina and Peru", "countries_affected", ["Argentina", "Peru"]),
+    ],
+)
+def test_values_as_people_write_them(template, text, slot, value):
+    found = template(text)["slots"].get(slot)
+    assert (sorted(found) if isinstance(found, list) else found) == value
+
+
+def toll(number, witnesses=1):
+    return [f"{'news ' * n}Quake: {number} people killed" for n in range(witnesses)]
+
+
+@pytest.mark.parametrize(
+    ("posts", "dead"),
+    [
+        (toll(3, 5) + toll(12, 3) + toll(20), 20),
+        (toll(12, 3) + toll(20, 2) + ["Still sad about the 12 people killed"], 20),  # old news
+        (toll(12, 6) + toll(5000) + ["Officials: 12 people killed"], 12),  # a rumour
+        (toll(30) + toll(21, 4), 21),  # a correction
+    ],
+)
+def test_a_toll_is_the_latest_credible_figure(template, posts, dead):
+    assert template(*posts)["slots"]["dead"] == dead
+
+
+def test_a_thousand_retweets_are_one_witness(template):
+    retweets = [f"RT @fan{n}: M7.9 earthquake in Chile https://t.co/{n}" for n in range(1000)]
+    filled = template("M7.9 earthquake in Chile", *retweets, *REPORTS[:2], created_at="2021-03-09T22:00:00Z")
+    [rival] = filled["evidence"]["magnitude"]["alternatives"]
+    assert (filled["slots"]["magnitude"], rival["value"], rival["witnesses"], rival["posts"]) == (6.8, 7.9, 1, ["1"])
+
+
+def test_derived_values_are_marked_and_can_be_left_out(template):
+    text = "M5.9 earthquake 10 km north of Plovdiv"
+    filled = template(text)
+    assert filled["slots"] == {
+        "date": "2021-03-09",
+        "country": "Bulgaria",
+        "region": "Plovdiv",
+        "city": "Plovdiv",
+        "latitude": pytest.approx(42.15, abs=0.1),
+        "longitude": pytest.approx(24.75, abs=0.1),
+        "magnitude": 5.9,
+    }
+    assert filled["evidence"]["country"].items() >= {"derived": True, "derived_from": "Plovdiv", "posts": ["1"]}.items()
+    stated = {slot: value for slot, value in filled["slots"].items() if not filled["evidence"][slot]["derived"]}
+    assert template(text, stated_only=True)["slots"] == stated
+    assert stated.keys().isdisjoint({"date", "country", "latitude", "longitude"})
+
+
+def test_the_date_comes_from_the_first_posts_but_not_from_a_stray(template):
+    stray = {"text": "I dreamt of an earthquake", "created_at": "2021-02-01T10:00:00Z"}
+    assert template(stray, *["earthquake!"] * 9)["slots"] == {"date": "2021-03-09"}
+
+
+def test_nothing_is_filled_from_a_prior(template):
+    assert template("thinking of you all", created_at=None) == {"event_id": "e", "slots": {}, "evidence": {}}
+
+
+def test_a_plane_crash(template):
+    slots = template(
+        "Example Airways Flight 212 crashes in Peru with 93 people on board",
+        "The Boeing 737 crashed on landing, killing 41",
+        schema="plane-crash",
+    )["slots"]
+    expected = {"operator": "Example Airways", "flight_number": "212", "aircraft_type": "Boeing 737", "aboard": 93}
+    assert slots == {"date": "2021-03-09", "country": "Peru", "fatalities": 41, **expected}
 
 
 def test_a_post_that_is_read_twice_counts_once(annotated, templates):
     assert templates(annotated(*REPORTS) * 2) == templates(annotated(*REPORTS))
 
 
-def test_evidence_lists_at_most_twenty_posts(annotated, templates):
-    [template] = templates(annotated(*(f"{'so ' * n}magnitude 6.8 earthquake" for n in range(25))))
-    assert len(template["evidence"]["magnitude"]["posts"]) == 20
+def test_evidence_lists_at_most_twenty_posts(template):
+    evidence = template(*(f"{'so ' * n}magnitude 6.8 earthquake" for n in range(23)))["evidence"]["magnitude"]
+    assert (evidence["witnesses"], len(evidence["posts"])) == (23, 20)
 
 
 @settings(derandomize=True, deadline=None, max_examples=15)
-@given(order=st.permutations(range(8)))
+@given(order=st.permutations(range(12)))
 def test_the_order_of_posts_does_not_matter(annotated, templates, order):
-    records = annotated(*REPORTS) + annotated(*REPORTS, event_id="other")
+    records = [record for event in ("a", "b", None) for record in annotated(*REPORTS, event_id=event)]
     assert templates([records[at] for at in order]) == templates(records)
 
 
 def test_posts_that_wait_on_disk_give_the_same_templates(annotated, templates, monkeypatch):
     records = annotated(*REPORTS) + annotated(*REPORTS, event_id="other")
     expected = templates(records)
-    monkeypatch.setattr(posts, "_HELD_IN_MEMORY", 3)
+    monkeypatch.setattr(store, "POSTS_IN_MEMORY", 2)
     assert templates(records) == expected
 
 
-def test_the_command_annotates_raw_posts_and_reports_those_without_an_event(command):
-    records = [{"event_id": 1, "lang": "en", "text": REPORTS[0]}, {"lang": "en", "text": REPORTS[2]}]
-    status, [template], errors = command("extract-event", records=records)
-    assert (status, template["event_id"], template["slots"]["magnitude"]) == (0, "1", 6.8)
-    assert "left out 1 of 2 posts" in errors
+def test_the_command_annotates_raw_posts(command):
+    status, [filled], errors = command("extract-event", records=[{"event_id": 1, "lang": "en", "text": REPORTS[0]}])
+    assert (status, errors, filled["event_id"], filled["slots"]["magnitude"]) == (0, "", "1", 6.8)
 
 
 def test_a_schema_of_ones_own_needs_a_model(command, tmp_path):

@@ -26,11 +26,9 @@ def test_null_is_no_value_but_zero_is_one():
 
 
 def test_each_of_several_gold_values_is_credited_once():
-    points = {"Belize": (17.2, -88.7), "Guatemala": (15.5, -90.3), "Peru": (-10.0, -75.3)}
     scores = score_templates(
         [event(affected=["Belize", "Peru"])],
         [event(affected=["Guatemala", "Belize"])],
         {"affected": SlotType("country")},
-        lambda name, kind: points[name],
     )
     assert scores["lenient"] == {"precision": 50.0, "recall": 50.0, "f1": 50.0}

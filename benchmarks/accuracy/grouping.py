@@ -1,0 +1,63 @@
+"""Finding the earthquakes in a raw stream: their posts, without ids, among tweets about other things."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import stfilters
+from benchmarks.accuracy import Figure
+from recipes.corpora import fingerprint, read
+from stfilters.events.assignment import Assigner
+from stfilters.events.intake import NEEDS, Intake
+from stfilters.events.schema import load_schema
+from stfilters.records import Record
+
+# The pause that ends an event for the baseline: the best of 1, 3, 6, 12, 24, 48 and 96 hours on the training split.
+PAUSE = 24 * 3600
+
+
+def mixed_stream(corpora: Path, split: str) -> list[Record]:
+    """The unrelated tweets are those collected for other crises, and those that people judged off topic."""
+    reports = read(corpora, "events/earthquakes", f"posts.{split}")
+    known = {fingerprint(post["text"]) for post in reports}
+    unrelated = [
+        tweet | {"event_id": None}
+        for tweet in read(corpora, "events/crisis-stream", split)
+        if (tweet["event_type"] != "earthquake" or tweet["related"] is False)
+        and fingerprint(tweet["text"]) not in known
+    ]
+    return stfilters.annotate(reports + unrelated, steps=NEEDS)
+
+
+def b_cubed(gold: Sequence[str | None], found: Sequence[str | None]) -> tuple[float, float, float]:
+    """Precision, recall and F1 over the posts that either side puts in an event. A null is a cluster of one."""
+    pairs = [(g or at, f or at) for at, (g, f) in enumerate(zip(gold, found, strict=True)) if g or f]
+    both, by_gold, by_found = Counter(pairs), Counter(g for g, _ in pairs), Counter(f for _, f in pairs)
+    precision = 100 * sum(both[pair] / by_found[pair[1]] for pair in pairs) / len(pairs)
+    recall = 100 * sum(both[pair] / by_gold[pair[0]] for pair in pairs) / len(pairs)
+    return precision, recall, 2 * precision * recall / (precision + recall)
+
+
+def by_time_alone(records: list[Record], pause: float = PAUSE) -> list[str | None]:
+    """The posts that have a word for the event, cut wherever they pause."""
+    intake = Intake(load_schema("earthquake"))
+    found: list[str | None] = [None] * len(records)
+    event, last = "", float("-inf")
+    for time, at in sorted((pair[1].time, at) for at, record in enumerate(records) if (pair := intake.report(record))):
+        event, last = event if time - last <= pause else f"from {time}", time
+        found[at] = event
+    return found
+
+
+def measure(corpora: Path) -> Iterator[Figure]:
+    records = mixed_stream(corpora, "test")
+    gold = [record.pop("event_id") for record in records]
+    found = [record["event_id"] for record in Assigner(load_schema("earthquake")).assign(records)]
+    precision, recall, f1 = b_cubed(gold, found)
+    yield Figure("group-events, B-cubed F1", f1, target=85, floor=85)
+    yield Figure("group-events, B-cubed precision", precision)
+    yield Figure("group-events, B-cubed recall", recall)
+    yield Figure(
+        "group-events, unrelated posts given an event", sum(bool(f and not g) for g, f in zip(gold, found, strict=True))
+    )
+    yield Figure("by time alone, B-cubed F1", b_cubed(gold, by_time_alone(records))[2])

@@ -1,0 +1,46 @@
+"""The `group-events` command."""
+
+from itertools import chain
+from pathlib import Path
+
+import click
+
+from stfilters.cli.extract_event import state_option
+from stfilters.cli.filters import ReadableFile, whole_input_command
+from stfilters.events.assignment import Assigner
+from stfilters.events.intake import NEEDS
+from stfilters.events.knowledge_base import read_facts
+from stfilters.events.linking import Linker
+from stfilters.events.model import DEFAULT_SCHEMA
+from stfilters.events.schema import load_schema
+from stfilters.events.state import open_state
+from stfilters.stream.files import read_objects
+from stfilters.stream.run import Run
+
+
+@whole_input_command
+@click.option("--schema", metavar="NAME_OR_FILE", default=DEFAULT_SCHEMA, show_default=True, help="The kind of event.")
+@click.option("--kb", type=ReadableFile(), help="Link posts to the events of this knowledge base, and find no others.")
+@click.option(
+    "--cut-at-aftershock", "cut", is_flag=True, help="With --kb, end an event's posts at its first aftershock."
+)
+@click.option("--follow", is_flag=True, help="Answer as posts arrive, rather than once all have been read.")
+@state_option
+def group_events(run: Run, schema: str, kb: Path | None, cut: bool, follow: bool, state: Path | None) -> None:
+    """Give each post the `event_id` of the event that it reports, or null.
+
+    Example: stfilters group-events dump.jsonl | jq -r .event_id | sort | uniq -c
+    """
+    if kb and state:
+        raise click.UsageError("--state is not needed with --kb, whose events are known.")
+    if cut and (follow or not kb):
+        raise click.UsageError("--cut-at-aftershock needs --kb, and cannot be used with --follow.")
+    loaded = load_schema(schema)
+    linker = None
+    if kb:
+        linker = Linker(read_facts(read_objects(kb, run.options.encoding), loaded, run.options.date_order), loaded, cut)
+    batches = run.batches(*NEEDS)
+    with open_state(state, loaded, "group-events", endless=follow) as kept:
+        assigner = Assigner(loaded, linker, kept)
+        for batch in batches if follow else [chain.from_iterable(batches)]:
+            run.write(assigner.assign(batch))

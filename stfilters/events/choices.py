@@ -1,0 +1,141 @@
+"""Choosing each slot's values from an event's ballots, and working out those that no post states."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from stfilters.events import moments
+from stfilters.events.election import Election
+from stfilters.events.posts import Site
+from stfilters.events.schema import Schema, Slot
+from stfilters.events.votes import Candidate, latest_credible
+from stfilters.places.gazetteer import open_gazetteer
+from stfilters.scoring.similarity import PLACE_KINDS, TOLERANCES
+
+# A single-valued slot stays empty below this confidence.
+_LEAST_CONFIDENCE = 0.2
+# The first post is usually, but not always, from the day of the event.
+_FIRST_POST_CONFIDENCE = 0.7
+# How far a place's own point can be trusted as the event's, and the decimals that are worth giving.
+_POINT = {"city": (0.8, 2), "region": (0.6, 1), "country": (0.4, 1)}
+
+
+class Choice(NamedTuple):
+    """A value with its evidence. `basis` is what it was derived from, if no post states it."""
+
+    value: Any
+    confidence: float
+    witnesses: int
+    posts: list[str]
+    basis: str | None = None
+
+    @classmethod
+    def of(cls, candidate: Candidate) -> "Choice":
+        return cls(candidate.value, candidate.confidence, candidate.witnesses, candidate.posts)
+
+
+Choices = dict[str, list[Choice]]
+
+
+def as_in_the_paper(election: Election, schema: Schema) -> Choices:
+    """The likeliest value, or all that were tagged where a slot takes several (Diamonds section 2.4)."""
+    return {
+        name: list(map(Choice.of, ballot.ranked()[: None if schema.slots[name].multiple else 1]))
+        for name, ballot in election.ballots.items()
+    }
+
+
+def choose(election: Election, schema: Schema) -> Choices:
+    """As in the paper, but tolls rise, places have to fit together, and gaps are filled where that can be derived."""
+    ranked = {name: ballot.ranked() for name, ballot in election.ballots.items() if ballot}
+    choices = _places(ranked, schema)
+    for name, candidates in ranked.items():
+        slot = schema.slots[name]
+        if slot.multiple:
+            own = {choice.value.name for kind in PLACE_KINDS for choice in _own(choices, schema, kind)}
+            choices[name] = [Choice.of(c) for c in candidates if getattr(c.value, "name", None) not in own]
+        elif slot.type not in PLACE_KINDS or slot is not schema.single(slot.type):
+            best = _best(slot, candidates)
+            choices[name] = [Choice.of(best)] if best.confidence >= _LEAST_CONFIDENCE else []
+    _date_of_the_time(choices, election, schema)
+    for slot in schema.slots.values():
+        if slot.derived and not choices.get(slot.name) and (derived := _derived(slot, choices, election, schema)):
+            choices[slot.name] = [derived]
+    return choices
+
+
+def _best(slot: Slot, ranked: Sequence[Candidate]) -> Candidate:
+    if slot.rising:
+        return latest_credible(ranked)
+    if slot.type != "time" or len(ranked) == 1:
+        return ranked[0]
+    # Reports of one instant differ by a minute or two, so each is backed by those near it.
+    reach = (TOLERANCES["time"] if slot.tolerance is None else slot.tolerance) / 2
+    in_order = sorted(ranked, key=lambda candidate: candidate.value)
+    instants, sums = [c.value for c in in_order], [0.0, *accumulate(c.weight for c in in_order)]
+
+    def backing(candidate: Candidate) -> tuple[float, bool]:
+        near = (
+            sums[bisect_right(instants, candidate.value + reach)] - sums[bisect_left(instants, candidate.value - reach)]
+        )
+        return round(near, 4), candidate.value % 60 != 0
+
+    return max(ranked, key=backing)
+
+
+def _own(choices: Choices, schema: Schema, kind: str) -> list[Choice]:
+    slot = schema.single(kind)
+    return choices.get(slot.name, []) if slot else []
+
+
+def _places(ranked: dict[str, list[Candidate]], schema: Schema) -> Choices:
+    """The event's own country, region and town: those in the country for which all three together speak most."""
+    own = {slot.name: ranked.get(slot.name, []) for kind in PLACE_KINDS if (slot := schema.single(kind))}
+    weights: dict[str, float] = defaultdict(float)
+    for candidates in own.values():
+        for candidate in candidates:
+            weights[candidate.value.country or ""] += candidate.weight
+    country = max(sorted(weights), key=weights.__getitem__, default="")
+    choices = {}
+    for name, candidates in own.items():
+        fitting = [c for c in candidates if (c.value.country or country) == country][:1]
+        # A named country needs little to go on, once the rest of the posts agree with it.
+        choices[name] = [
+            Choice.of(c) for c in fitting if c.confidence >= _LEAST_CONFIDENCE or c.value.kind == "country"
+        ]
+    return choices
+
+
+def _date_of_the_time(choices: Choices, election: Election, schema: Schema) -> None:
+    """Where the instant is known, give its date in UTC rather than a local one."""
+    slot = schema.single("date")
+    for time in _own(choices, schema, "time"):
+        if slot and (candidate := election.ballots[slot.name].get(moments.iso(time.value)[:10])):
+            choices[slot.name] = [Choice.of(candidate)]
+
+
+def _derived(slot: Slot, choices: Choices, election: Election, schema: Schema) -> Choice | None:
+    if slot.derived == "first posts":
+        if first := election.summary.first_post:
+            return Choice(moments.iso(first[0])[:10], _FIRST_POST_CONFIDENCE, 1, [first[1]], "first posts")
+        return None
+    for place in [choice for kind in reversed(PLACE_KINDS) for choice in _own(choices, schema, kind)]:
+        site: Site = place.value
+        if place.basis:
+            continue
+        if slot.derived != "place":
+            trust, decimals = _POINT[site.kind]
+            value = round(site.lat if slot.derived == "latitude" else site.lon, decimals)
+            return place._replace(value=value, confidence=place.confidence * trust, basis=site.name)
+        if name := _country_name(site.country) if slot.type == "country" else site.admin1:
+            return place._replace(value=site._replace(name=name), basis=site.name)
+    return None
+
+
+@lru_cache(maxsize=300)
+def _country_name(code: str | None) -> str | None:
+    country = open_gazetteer().country(code) if code else None
+    return country.name if country else None

@@ -1,0 +1,76 @@
+"""From the CRF's probabilities and the cues to votes for each slot of one event."""
+
+from collections import defaultdict
+from typing import Any
+
+from stfilters.events import moments
+from stfilters.events.background import Summary
+from stfilters.events.model import Scored, TemplateModel
+from stfilters.events.posts import Mention, Post
+from stfilters.events.schema import DAY
+from stfilters.events.votes import Ballot
+
+# A mention counts as tagged with a slot from this probability on. An event is nearly sure to have a place and a time
+# of its own, so those need less.
+_TAGGED = 0.5
+_TAGGED_AS_OWN = 0.1
+_OWN_TYPES = ("country", "region", "city", "date", "time")
+# What a cue pattern alone is worth. It is all there is for slots that the knowledge base had no values for.
+_CUED = 0.6
+_CUED_AS_OWN = 0.25
+
+
+class Election:
+    """The ballots of one event. A time's candidates are instants; a place's are `Site`s."""
+
+    def __init__(self, model: TemplateModel, summary: Summary) -> None:
+        self.ballots: dict[str, Ballot] = defaultdict(Ballot)
+        self.summary = summary
+        self._model = model
+        self._slots = model.schema.slots
+
+    def add(self, post: Post, scored: Scored) -> None:
+        vote = self._as_in_the_paper if self._model.method.plain else self._with_cues
+        for mention, row in scored:
+            vote(post, mention, row)
+
+    def _as_in_the_paper(self, post: Post, mention: Mention, row: list[float]) -> None:
+        """A mention votes for the slot that it is tagged with."""
+        for slot in mention.slots:
+            column = self._model.columns.get(slot)
+            if column and row[column] == max(row) and (value := self._value(post, mention, slot)) is not None:
+                self.ballots[slot][value].add(row[column], post)
+
+    def _with_cues(self, post: Post, mention: Mention, row: list[float]) -> None:
+        columns = self._model.columns
+        _, _, kind, _, slots, cue, vetoed, _ = mention
+        own = kind in _OWN_TYPES
+        for slot in slots:
+            probability = row[columns[slot]] if slot in columns else 0.0
+            if kind == "time" and slot != slots[0] and slots[0] in columns:
+                # The date of the event's time is the event's date.
+                probability = min(probability + row[columns[slots[0]]], 1.0)
+            single = own and not self._slots[slot].multiple
+            if slot == cue:
+                probability += (1 - probability) * (_CUED_AS_OWN if single else _CUED)
+            least = _TAGGED_AS_OWN if single else _TAGGED
+            if probability >= least and slot not in vetoed and (own or cue in (None, slot)):
+                value = self._value(post, mention, slot)
+                if value is not None and not (kind in ("date", "time") and self._is_ahead(value, post)):
+                    self.ballots[slot][value].add(probability, post)
+
+    def _value(self, post: Post, mention: Mention, slot: str) -> Any:
+        if mention.kind != "time":
+            return mention.value
+        clock = mention.value
+        instant = clock.resolve(self.summary.zone, post.time) if clock.instant is None else clock.instant
+        if self._slots[slot].type == "date":
+            return moments.iso(clock.local if instant is None else instant)[:10]
+        return instant
+
+    def _is_ahead(self, value: float | str, post: Post) -> bool:
+        """Whether an instant or a local date comes after the post that states it, or a day after the first post."""
+        if post.time is None or self.summary.first_post is None:
+            return False
+        limit = min(moments.latest(post.time), moments.latest(self.summary.first_post[0]) + DAY / 4)
+        return (moments.seconds(value) - 14 * 3600 if isinstance(value, str) else value - moments.SKEW) > limit

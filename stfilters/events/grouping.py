@@ -1,0 +1,193 @@
+"""Sorting reports into events by place, time and size, with no knowledge base.
+
+Reports are taken in the order in which they were written. Each joins the open event that explains it best, founds a
+new one if it has the facts to, or is left alone.
+"""
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Sequence
+from hashlib import blake2s
+from itertools import chain, islice
+from math import exp
+
+from stfilters.events import moments
+from stfilters.events.posts import Site, distance
+from stfilters.events.reports import Report
+from stfilters.events.schema import Schema
+from stfilters.text.forms import fold
+
+_HOUR = 3600
+# How many of the most recently active events are tried, in the report's countries and elsewhere. This bounds the
+# cost of a report.
+_NEARBY, _ELSEWHERE = 40, 8
+# A report with no place of its own joins only an event that is being talked about, and far more than any other.
+_LIVELY = 12 * _HOUR
+_DOMINANT = 3
+# Tremors cross borders: a fresh event of the same size is the same one, up to this many times the schema's radius.
+_FARTHEST = 4
+# Among several events in one place, a sized report that none pulls on this much is about yet another.
+_LEAST_PULL = 0.3
+_SAME_SIZE = 0.4
+_WELL_KNOWN = 5  # reports
+
+
+class Event:
+    def __init__(self, event_id: str, founder: Report) -> None:
+        self.id = event_id
+        self.first = self.last = founder.time
+        self.site: Site | None = None
+        self.instant: float | None = None
+        self.reports = 0
+        self.sizes: dict[str, float] = {}  # the commonest value of each slot that distinguishes events
+        self._size_counts: Counter[tuple[str, float]] = Counter()
+
+    def add(self, report: Report, dated: bool) -> None:
+        """`dated` says that the report's instant is the event's."""
+        self.first, self.last = min(self.first, report.time), max(self.last, report.time)
+        self.reports += 1
+        if dated and self.instant is None:
+            self.instant = report.instant
+        site = report.site
+        if site and (
+            not self.site or (self.site.kind == "country" and report.located and site.country == self.site.country)
+        ):
+            self.site = site
+        for slot, size in report.sizes:
+            self._size_counts[slot, size] += 1
+            if self._size_counts[slot, size] > self._size_counts[slot, self.sizes.setdefault(slot, size)]:
+                self.sizes[slot] = size
+
+    def could_be_at(self, report: Report) -> bool:
+        """Whether the event can have happened when the report says."""
+        if report.instant is None:
+            return False
+        if self.instant is None:
+            return self.first - 24 * _HOUR < report.instant <= self.first + moments.SKEW
+        return abs(self.instant - report.instant) <= report.slack
+
+
+class Grouper:
+    """Holds the open events, so that it can be given one batch after another."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+        # Both are in the order of the events' last reports.
+        self._events: dict[str, Event] = {}
+        self._by_country: dict[str | None, dict[str, Event]] = defaultdict(dict)
+
+    def assign(self, reports: Sequence[Report]) -> list[str | None]:
+        """The event of each report. The order of the reports makes no difference."""
+        assigned: list[str | None] = [None] * len(reports)
+        # "Earthquake!" comes minutes before the first report that says where.
+        waiting: deque[int] = deque(maxlen=1000)
+        for at in sorted(range(len(reports)), key=lambda at: reports[at][:2]):
+            report = reports[at]
+            if event := self._explaining(report):
+                assigned[at] = self._join(event, report)
+            elif report.located or report.sizes or (report.site and report.factual):
+                event = Event(self._name(report), report)
+                assigned[at] = self._join(self._events.get(event.id, event), report)
+                while waiting and report.time - (early := reports[waiting[-1]]).time <= _HOUR:
+                    before = waiting.pop()
+                    if self._explaining(early) is event:
+                        assigned[before] = self._join(event, early)
+            else:
+                waiting.append(at)
+        return assigned
+
+    def restore(self, assigned: Iterable[tuple[str, Report]]) -> None:
+        """Reopen the events of an earlier run."""
+        for event_id, report in sorted(assigned, key=lambda pair: pair[1][:2]):
+            self._join(self._events.get(event_id) or Event(event_id, report), report)
+
+    def close(self, event_id: str) -> None:
+        if event := self._events.pop(event_id, None):
+            self._by_country[event.site and event.site.country].pop(event_id)
+
+    def _join(self, event: Event, report: Report) -> str:
+        self.close(event.id)
+        event.add(report, event.could_be_at(report))
+        self._events[event.id] = self._by_country[event.site and event.site.country][event.id] = event
+        return event.id
+
+    def _name(self, founder: Report) -> str:
+        """From the first report alone, so that it is the same in a rerun and stays the same as the event grows."""
+        day = moments.iso(founder.instant or founder.time)[:10].replace("-", "") if founder.time else "undated"
+        place = re.sub(r"[^a-z0-9]+", "-", fold(founder.site.name)).strip("-") if founder.site else ""
+        digest = blake2s(f"{founder.id} {founder.time}".encode(), digest_size=3).hexdigest()
+        return "-".join(filter(None, [self._schema.name, day, place, digest]))
+
+    def _explaining(self, report: Report) -> Event | None:
+        countries = dict.fromkeys(site.country for site in report.sites)
+        recent = [islice(reversed(self._by_country[country].values()), _NEARBY) for country in islice(countries, 5)]
+        window = self._schema.window
+        events = [
+            event
+            for event in dict.fromkeys(chain(*recent, islice(reversed(self._events.values()), _ELSEWHERE)))
+            if event.first - _HOUR <= report.time <= event.last + window and self._is_near(event, report)
+        ]
+        pulls = {event: pull for event in events if (pull := self._pull(event, report))}
+        if not report.sizes and len(pulls) > 1:
+            pulls = {event: pull * self._stature(event, events) for event, pull in pulls.items()}
+        if report.instant is not None:
+            instant = report.instant
+            if timed := [e for e in events if e.instant is not None and e.could_be_at(report)]:
+                return min(timed, key=lambda event: abs((event.instant or 0) - instant))
+            if report.sizes and report.firm:
+                pulls = {event: pull for event, pull in pulls.items() if event.could_be_at(report)}
+        ranked = sorted(pulls, key=pulls.__getitem__, reverse=True)
+        if not ranked:
+            return None
+        best = ranked[0]
+        minor = best.reports < _WELL_KNOWN * 4 and self._stature(best, events) < 1
+        if report.sizes and minor and pulls[best] < _LEAST_PULL:
+            return None
+        if not report.site and len(ranked) > 1 and pulls[best] < _DOMINANT * pulls[ranked[1]]:
+            return None
+        return best
+
+    def _is_near(self, event: Event, report: Report) -> bool:
+        same_size = self._misfit(event, report) <= _SAME_SIZE
+        lively = report.time - event.last <= _LIVELY
+        if not report.site or not event.site:
+            return lively or (same_size if report.sizes else report.factual)
+        apart = distance(report.site, event.site) / self._schema.radius
+        if report.site.country == event.site.country:
+            kinds = (report.site.kind, event.site.kind)
+            if not report.located or "country" in kinds or apart <= (2 if "region" in kinds else 1):
+                return True
+        elif apart <= 1 or (not report.located and any(site.country == event.site.country for site in report.sites)):
+            return True
+        # The place may be where help or sympathy comes from, or across a border from the epicentre.
+        if not report.located and lively and (same_size or not report.factual) and event.reports >= _WELL_KNOWN:
+            return True
+        age = report.time - event.first
+        return apart <= _FARTHEST and (age <= 48 * _HOUR if same_size else age <= 6 * _HOUR and not report.sizes)
+
+    def _misfit(self, event: Event, report: Report) -> float:
+        """How far the report's sizes are from the event's, where 1 is as far as one event's can be. 0.5 if unknown."""
+        gaps = [
+            abs(size - event.sizes[slot]) / (self._schema.slots[slot].distinguishes or 1e-9)
+            for slot, size in report.sizes
+            if slot in event.sizes
+        ]
+        return round(max(gaps, default=0.5), 6)
+
+    def _stature(self, event: Event, rivals: list[Event]) -> float:
+        """1 for the largest of the events, and less for one that is smaller."""
+        shortfall = sum(
+            (max(rival.sizes.get(slot, size) for rival in rivals) - size)
+            / (self._schema.slots[slot].distinguishes or 1e-9)
+            for slot, size in event.sizes.items()
+        )
+        return exp(-shortfall)
+
+    def _pull(self, event: Event, report: Report) -> float:
+        """About how many reports like this one the event draws in an hour."""
+        if (misfit := self._misfit(event, report)) > 1:
+            return 0.0
+        if not report.sizes:
+            # Talk that gives no size is about the event that most talk is about.
+            return float(event.reports**1.5 / (abs(report.time - event.first) / _HOUR + 3))
+        return event.reports / (abs(report.time - event.first) / _HOUR + 0.1) * exp(-3 * misfit**2)

@@ -1,0 +1,51 @@
+"""Posts whose `spans` are labelled with slots: writing what distant supervision found, and reading a person's own."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+
+from stfilters.api import annotate_stream
+from stfilters.events.intake import Intake
+from stfilters.events.knowledge_base import event_id_of
+from stfilters.events.schema import Schema
+from stfilters.events.store import PostStore
+from stfilters.events.supervision import Labels
+from stfilters.events.training import MOST_POSTS, Example, Supervisor, sample
+from stfilters.records import Record, replace_spans
+
+
+def labelled(records: Iterable[Record], supervisor: Supervisor, schema: Schema) -> Iterator[Record]:
+    """The records of the known events, with a span for each label."""
+    intake = Intake(schema)
+    for record in records:
+        if (labels := supervisor.label(event_id_of(record), intake.post(record))) is not None:
+            offsets, spans = record["offsets"], []
+            for first, stop, slot in labels:
+                start, end = offsets[first], offsets[stop - 1] + len(record["tokens"][stop - 1])
+                spans.append({"start": start, "end": end, "text": record["text"][start:end], "label": slot})
+            replace_spans(record, schema.slots, spans)
+            yield record
+
+
+def manual_examples(records: Iterable[Record], schema: Schema, most_posts: int = MOST_POSTS) -> list[Example]:
+    """Examples from records whose spans have slots as their labels. A post with no `event_id` is its own event."""
+    intake, store = Intake(schema), PostStore()
+    labels: dict[tuple[str, str], Labels] = {}
+    for record in _tagged(records):
+        event_id, offsets = event_id_of(record) or f"post {record['id']}", record["offsets"]
+        store.add(event_id, intake.post(record))
+        labels[event_id, record["id"]] = [
+            (max(bisect_right(offsets, span["start"]) - 1, 0), bisect_left(offsets, span["end"]), span["label"])
+            for span in record.get("spans", ())
+            if span["label"] in schema.slots
+        ]
+    summaries = {event_id: store.backgrounds[event_id].summary() for event_id in store.event_ids()}
+    return [
+        Example(event_id, post, summary, labels[event_id, post.id])
+        for event_id, summary in summaries.items()
+        for post in sample(store.posts(event_id), most_posts)
+    ]
+
+
+def _tagged(records: Iterable[Record]) -> Iterator[Record]:
+    """Spans that a person made usually stand in for the taggers'. These only label slots, so the taggers run too."""
+    return annotate_stream(records, ["tag-time", "tag-space", "ground"], on_error="fail")

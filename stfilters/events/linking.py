@@ -1,0 +1,115 @@
+"""Linking reports to the events of a knowledge base by place and time (Diamonds section 2.1)."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from stfilters.errors import StfiltersError
+from stfilters.events import moments
+from stfilters.events.knowledge_base import Facts
+from stfilters.events.posts import Site
+from stfilters.events.reports import Report
+from stfilters.events.schema import DAY, Schema
+from stfilters.scoring.names import namesakes
+from stfilters.scoring.similarity import PLACE_KINDS, canonical, equivalent, event_locator
+
+
+class Link(NamedTuple):
+    """A report of the event itself, or with `aftershock`, of something at its place but at another time."""
+
+    event_id: str
+    aftershock: bool = False
+
+
+class _Known:
+    """One event of the knowledge base."""
+
+    def __init__(self, event_id: str, facts: Facts, schema: Schema) -> None:
+        date, time = schema.single("date"), schema.single("time")
+        if not date or date.name not in facts:
+            raise StfiltersError(f"knowledge base, event {event_id}: no date; posts are linked by date and place")
+        self.id, self.facts = event_id, facts
+        midnight = moments.seconds(facts[date.name][0])
+        clock = canonical(time.slot_type, facts[time.name][0]) if time and time.name in facts else None
+        self.instant = None if clock is None else midnight + float(clock)
+        # A bare date may be a local one, so the paper starts a day early.
+        self.start = midnight - DAY if self.instant is None else self.instant - moments.SKEW
+        self.end = (midnight + DAY if self.instant is None else self.instant) + schema.window
+        slots = [schema.slots[name] for name in facts if schema.slots[name].type in PLACE_KINDS]
+        self._places = [(slot, place) for slot in slots for place in facts[slot.name]]
+        if not self._places:
+            raise StfiltersError(f"knowledge base, event {event_id}: no place; posts are linked by date and place")
+        self._locate = event_locator(facts, schema.slot_types)
+        self._closeness: dict[Site, int] = {}
+
+    def closeness(self, site: Site) -> int:
+        """0 if the site is none of the event's places and in none; else more, the finer the place."""
+        if site not in self._closeness:
+            self._closeness[site] = max(
+                (1 if slot.multiple else 2 + PLACE_KINDS.index(slot.type))
+                * (
+                    site.country in [known.country for known in namesakes(place, "country") if known.kind == "country"]
+                    if slot.type == "country"
+                    else any(
+                        equivalent(slot.slot_type, name, place, self._locate)
+                        for name in filter(None, (site.name, site.admin1))
+                    )
+                )
+                for slot, place in self._places
+            )
+        return self._closeness[site]
+
+
+class Linker:
+    """With `cut`, all posts from an event's first aftershock on are set aside, as in the paper; else only its own."""
+
+    def __init__(self, events: Mapping[str, Facts], schema: Schema, cut: bool = False) -> None:
+        self._schema = schema
+        self._cut = cut
+        self._events = sorted((_Known(*event, schema) for event in events.items()), key=lambda known: known.start)
+        self._starts = [known.start for known in self._events]
+
+    def link(self, reports: Sequence[Report]) -> list[Link | None]:
+        links = list(map(self._link, reports))
+        if not self._cut:
+            return links
+        ends: dict[str, float] = {}
+        for link, report in zip(links, reports, strict=True):
+            if link and link.aftershock:
+                ends[link.event_id] = min(report.time, ends.get(link.event_id, report.time))
+        return [
+            link and Link(link.event_id, report.time >= ends.get(link.event_id, report.time + 1))
+            for link, report in zip(links, reports, strict=True)
+        ]
+
+    def _link(self, report: Report) -> Link | None:
+        earliest = bisect_left(self._starts, report.time - self._schema.window - 2 * DAY)
+        fits = [
+            (self._fit(known, report, closeness), known.id)
+            for known in self._events[earliest : bisect_right(self._starts, report.time)]
+            if report.time <= known.end and (closeness := max(map(known.closeness, report.sites), default=0))
+        ]
+        if not fits:
+            return None
+        (same, *_), event_id = max(fits)
+        return Link(event_id, aftershock=not same)
+
+    def _fit(self, known: _Known, report: Report, closeness: int) -> tuple[float, ...]:
+        """Whether the report can be of this event at all, then what ranks it against the others."""
+        timed = report.instant is not None and known.instant is not None
+        gap = abs((report.instant or 0) - (known.instant or 0)) if timed else 0
+        slots = self._schema.slots
+        misfits = [
+            abs(size - known.facts[slot][0]) / (slots[slot].distinguishes or 1e-9)
+            for slot, size in report.sizes
+            if slot in known.facts
+        ]
+        # First estimates can be far off, so it takes twice the usual gap to set a post aside for its size alone.
+        same = gap <= report.slack and (timed or max(misfits, default=0) <= 2)
+        # A post that gives no size is about the largest event, if there is one to choose.
+        size = (
+            -round(max(misfits))
+            if misfits
+            else max((known.facts[name][0] for name in known.facts if slots[name].distinguishes), default=0)
+        )
+        return same, timed and same, -gap, size, closeness, known.start
