@@ -39,6 +39,8 @@ function hideTooltip() {
   byId("tooltip").hidden = true;
 }
 
+document.addEventListener("scroll", hideTooltip, { capture: true });
+
 const formatCount = new Intl.NumberFormat("en").format;
 const plural = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 
