@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stfilters.archive import Array
+from stfilters.errors import StfiltersError
 
 _TOKENS_AT_ONCE = 2_000_000
 _END = 0
@@ -44,6 +45,8 @@ def count_bigrams(genres: Iterable[Iterable[list[str]]], min_count: int = 1) -> 
     """
     numbers: dict[str, int] = defaultdict(count(_END + 1).__next__)
     tallies = [_tally(sentences, numbers) for sentences in genres]
+    if empty := [number for number, (pairs, _) in enumerate(tallies, 1) if not len(pairs)]:
+        raise StfiltersError(f"there is no text in input {empty[0]} of {len(tallies)}; check the file, or leave it out")
     pairs = np.concatenate([pairs for pairs, _ in tallies])
     first, second = pairs >> 32, pairs & 0xFFFFFFFF
     # Each token is the first of one pair, since an end mark follows each genre.
@@ -82,5 +85,5 @@ def _summed(pairs: Array, counts: Array) -> tuple[Array, Array]:
 def _in_equal_shares(genres: list[Array]) -> Array:
     """All the counts, scaled so that each genre has the same sum. Rounding running sums keeps them whole and fair."""
     largest = max(counts.sum() for counts in genres)
-    running = [np.round(counts.cumsum() * (largest / max(counts.sum(), 1))) for counts in genres]
+    running = [np.round(counts.cumsum() * (largest / counts.sum())) for counts in genres]
     return np.concatenate([np.diff(sums, prepend=0) for sums in running]).astype(np.int64)

@@ -93,10 +93,13 @@ def test_rare_words_are_left_out_and_do_not_join_their_neighbours():
     assert pairs(count_bigrams([[["a", "b", "a", "rare", "b"]]], min_count=2)) == {("a", "b"): 1, ("b", "a"): 1}
 
 
-@pytest.mark.parametrize("text", [[], [[]], [["a", "a"]]])
-def test_too_little_text_is_refused(text):
-    with pytest.raises(StfiltersError, match="too little text"):
-        train(count_bigrams([text]), 2)
+@pytest.mark.parametrize(
+    ("genres", "message"),
+    [([[]], "no text in input 1 of 1"), ([NEWS, [[]]], "no text in input 2 of 2"), ([[["a", "a"]]], "too little text")],
+)
+def test_too_little_text_is_refused(genres, message):
+    with pytest.raises(StfiltersError, match=message):
+        train(count_bigrams(genres), 2)
 
 
 @pytest.mark.parametrize(
