@@ -1,6 +1,6 @@
 """Train the German or Bulgarian EVENT tagger: python -m recipes.projected.events CORPORA LANG
 
-A single projected label is noisy, but a word's record over the whole text is not (Täckström et al. 2013). So each word's
+A single projected label is noisy, but a word's record over the whole text is not (Täckström et al. 2013). So a word's
 share of event labels decides which labels stand, and fills in where the English tagger or the aligner missed one.
 """
 
@@ -20,17 +20,38 @@ from stfilters import packs
 from stfilters.records import Record
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
+from stfilters.tagging.tagger import Tagger
 from stfilters.tagging.tags import OUTSIDE, encode
 from stfilters.tagging.training import Settings, train
 from stfilters.temporal.event_classes import word_classes
+from stfilters.temporal.vocabulary import spellings
 from stfilters.text.forms import normal
 from stfilters.text.word_table import WordTable
 
-SETTINGS = Settings(iterations=80, c1=0.4, c2=1.0, bigrams=())
+SETTINGS = Settings(iterations=50, c1=0.4, c2=1.0, bigrams=())
+SURE = 0.65
+# Added to the score of "no event": most false alarms are narrow decisions on unknown words.
+CAUTION = 0.5
 STEM = 6
-MOST_RECORDS = 24_000
+MOST_RECORDS = 16_000
 # Under the first share a word is never an event, and over the second always.
-NEVER, ALWAYS = 0.3, 0.55
+NEVER, ALWAYS = 0.25, 0.5
+
+
+def listed(kind: str) -> set[str]:
+    lines = Path(__file__).with_name("event_words.tsv").read_text(encoding="utf-8").splitlines()
+    rows = spellings([line.split("\t") for line in lines if line and not line.startswith("#")])
+    return {word for name, words, _ in rows if name == kind for word in words}
+
+
+def sure_english_events(records: list[Record]) -> list[Record]:
+    """Away from the news that it learnt from, the English tagger marks too much."""
+    found = Tagger(Model.load(packs.MODELS / "en" / "event.stf")).tag(records, confidence=True)
+    never = listed("en never")
+    return [
+        record | {"spans": [s for s in spans if s["confidence"] >= SURE and s["text"].lower() not in never]}
+        for record, spans in zip(records, found, strict=True)
+    ]
 
 
 def _is_word(token: str) -> bool:
@@ -42,7 +63,7 @@ def _marked(record: Record) -> list[bool]:
 
 
 def event_shares(records: list[Record], lang: str) -> Callable[[str], float]:
-    """How often a word was labelled. A rare one leans on the words with its stem, and the pack's lists overrule both."""
+    """How often a word was labelled. A rare one leans on the words with its stem, and the lists overrule both."""
     seen: Counter[str] = Counter()
     labelled: Counter[str] = Counter()
     for record in records:
@@ -50,14 +71,17 @@ def event_shares(records: list[Record], lang: str) -> Callable[[str], float]:
             keys = (normal(token), f"{normal(token)[:STEM]}-")
             seen.update(keys)
             labelled.update(keys if marked else ())
-    never = {word for row in packs.rows(lang, "not_events.tsv") for word in row[-1].split()}
+    never, always = listed(f"{lang} never"), listed(f"{lang} always") | word_classes(lang).keys()
+    endings = tuple(listed(f"{lang} never ending"))
 
     def share(token: str) -> float:
         word = normal(token)
-        if word in never or not _is_word(word):
+        if word in always and word not in never:
+            return 1
+        if word in never or word.endswith(endings) or not _is_word(word):
             return 0
         stem = f"{word[:STEM]}-"
-        prior = 1 if word in word_classes(lang) else (labelled[stem] + 0.2) / (seen[stem] + 1)
+        prior = (labelled[stem] + 0.2) / (seen[stem] + 1)
         return (labelled[word] + 2 * prior) / (seen[word] + 2)
 
     return share
@@ -79,9 +103,12 @@ def relabelled(record: Record, share: Callable[[str], float]) -> Record:
 def build(records: list[Record], lang: str) -> Model:
     share = cache(event_shares(records, lang))
     chosen = [relabelled(record, share) for record in random.Random(0).sample(records, min(len(records), MOST_RECORDS))]
-    listed = {word: f"event {name}" for word, name in word_classes(lang).items()}
-    lexicon = Lexicon.for_language(lang, {"event": WordTable.build(listed)})
-    return train(chosen, replace(lexicon, stem_length=STEM), SETTINGS)
+    known = dict.fromkeys([*listed(f"{lang} always"), *word_classes(lang)], "event")
+    known |= dict.fromkeys(listed(f"{lang} never"), "never")
+    lexicon = Lexicon.for_language(lang, {"event": WordTable.build(known)})
+    model = train(chosen, replace(lexicon, stem_length=STEM), SETTINGS)
+    model.bias[model.tags.index(OUTSIDE)] += CAUTION
+    return model
 
 
 @click.command(help=__doc__)
@@ -89,7 +116,7 @@ def build(records: list[Record], lang: str) -> Model:
 @click.argument("lang", type=click.Choice(list(SPLITS)))
 @click.option("--work", type=Path, default=WORK, show_default=True, help="Where the translated gold is kept.")
 def main(corpora: Path, lang: str, work: Path) -> None:
-    build(projected(corpora, lang, ["EVENT"], work), lang).save(packs.MODELS / lang / "event.stf")
+    build(projected(corpora, lang, ["EVENT"], work, sure_english_events), lang).save(packs.MODELS / lang / "event.stf")
 
 
 if __name__ == "__main__":

@@ -9,21 +9,24 @@ from recipes.projected.translated_gold import WORK, translated_gold
 from stfilters.errors import BadRecord
 from stfilters.pipeline import Pipeline
 from stfilters.projection.stage import Projector
-from stfilters.records import SPATIAL_LABELS, TAGGER_LABELS, Record
+from stfilters.records import SPATIAL_LABELS, TAGGER_LABELS, Record, Stage
 from stfilters.text.stage import Tokenizer
 
 LEAST_CONFIDENCE = 0.6
 LONGEST_TEXT = 400
 
 
-def projected(corpora: Path, lang: str, labels: Collection[str], work: Path = WORK) -> list[Record]:
+def projected(
+    corpora: Path, lang: str, labels: Collection[str], work: Path = WORK, tag: Stage | None = None
+) -> list[Record]:
     """From the translated gold that marks these labels, and from our English taggers' output on the parallel text.
 
-    The records are tokenised, and hold no dev or test text.
+    `tag` takes the shipped taggers' place. The records are tokenised, and hold no dev or test text.
     """
     gold = [r for r in translated_gold(corpora, lang, work) if set(labels) <= set(r["labelled"])]
+    text = [record for record in parallel_text(corpora, lang) if len(record["text"]) <= LONGEST_TEXT]
     taggers = [tagger for tagger, own in TAGGER_LABELS.items() if not own.isdisjoint(labels)]
-    tagged = Pipeline(needs=taggers).run([r for r in parallel_text(corpora, lang) if len(r["text"]) <= LONGEST_TEXT])
+    tagged = tag(Tokenizer()(text)) if tag else Pipeline(needs=taggers).run(text)
     seen = set().union(*(held_out(corpora, task) for task in ("space", "ground", "time")))
     english = [
         record | {"spans": [span for span in record["spans"] if span["label"] in labels]}

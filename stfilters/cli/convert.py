@@ -10,8 +10,20 @@ from stfilters.stream.sources import STDIN, describe, read_blocks
 
 
 @whole_input_command
-@click.option("--from", "source", type=click.Choice(list(READERS)), help="[default: by the files' suffix, else posts]")
-@click.option("--to", "target", type=click.Choice(["jsonl", *WRITERS]), default="jsonl", show_default=True)
+@click.option(
+    "--from",
+    "source",
+    type=click.Choice(list(READERS)),
+    help="The format to read.  [default: by the files' suffix, else posts]",
+)
+@click.option(
+    "--to",
+    "target",
+    type=click.Choice(["jsonl", *WRITERS]),
+    default="jsonl",
+    show_default=True,
+    help="The format to write.",
+)
 def convert(run: Run, source: str | None, target: str) -> Iterable[Record | str]:
     """Read and write other tools' formats.
 

@@ -22,5 +22,10 @@ def review(run: Run, answers: tuple[Path, ...]) -> Iterable[str] | None:
         return table(questions(run.posts()))
     tables = {path: read_table(path, ["question_id"], run.options.encoding) for path in answers}
     rows = ((f"{path}: line {line}", row) for path, numbered in tables.items() for line, row in numbered)
-    run.filter(Pipeline([Review(votes(rows))]))
+    stage = Review(votes(rows))
+    if not stage.unmatched:
+        run.warn("the answer column is empty, so no span is removed")
+    run.filter(Pipeline([stage]))
+    if stage.unmatched and run.options.jobs == 1:
+        run.warn(f"{len(stage.unmatched)} answered questions match no span; give the records that they were made from")
     return None

@@ -14,6 +14,7 @@ from stfilters.projection.bitext import Bitext, Pair
 from stfilters.projection.model import AlignmentModel, Evidence
 from stfilters.projection.pharaoh import Link
 from stfilters.projection.sentences import Words, cut_evenly, paired_sentences
+from stfilters.projection.time_words import SureLink, with_time_words
 from stfilters.projection.training import train_model
 from stfilters.projection.translation import has_translation, source_language
 from stfilters.records import Record
@@ -68,18 +69,18 @@ class Aligner:
         return records
 
 
-def links(model: AlignmentModel, pairs: Sequence[Pair]) -> list[list[tuple[int, int, float]]]:
-    """For each pair, its links in order: source token, target token, confidence."""
+def links(model: AlignmentModel, pairs: Sequence[Pair]) -> list[list[SureLink]]:
+    """For each pair, its links in order."""
     bitext = Bitext(pairs)
     evidence = Evidence(model, bitext)
-    found: list[list[tuple[int, int, float]]] = [[] for _ in pairs]
+    found: list[list[SureLink]] = [[] for _ in pairs]
     for batch in bitext.batches():
         agreed = np.multiply(*evidence.posteriors(batch))
         rows, i, j = chosen = np.nonzero(agreed >= THRESHOLD**2)
         flat = list(zip(i.tolist(), j.tolist(), np.sqrt(agreed[chosen]).round(2).tolist(), strict=True))
         bounds = rows.searchsorted(np.arange(len(agreed) + 1)).tolist()
         for row, number in enumerate(batch.numbers.tolist()):
-            found[number] = flat[bounds[row] : bounds[row + 1]]
+            found[number] = with_time_words(flat[bounds[row] : bounds[row + 1]], pairs[number][1], model.languages[1])
     return found
 
 

@@ -17,7 +17,9 @@ Pair = tuple[Sequence[str], Sequence[str]]
 SIDES = (0, 1)
 
 # Small enough for the processor's cache, large enough to hide numpy's cost per call.
-_CELLS_AT_ONCE = 40_000
+_CELLS_AT_ONCE = 60_000
+# A word's spelling takes as much memory as this many cells.
+_CELLS_A_WORD = 16
 
 
 class Batch(NamedTuple):
@@ -50,9 +52,9 @@ class Bitext:
 
     def batches(self, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
         """All pairs from `start` to `stop`, shortest first."""
-        source, target = self._lengths
-        order = np.lexsort((target[start:stop], source[start:stop] // 4)) + start
-        filled = (source * target + source + target)[order].cumsum() // _CELLS_AT_ONCE
+        longer = np.maximum(*self._lengths)
+        order = longer[start:stop].argsort(kind="stable") + start
+        filled = (longer * (longer + _CELLS_A_WORD))[order].cumsum() // _CELLS_AT_ONCE
         for numbers in np.split(order, np.flatnonzero(np.diff(filled)) + 1) if len(order) else ():
             yield Batch(numbers, tuple(self._padded(side, numbers) for side in SIDES))
 

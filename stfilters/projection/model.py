@@ -1,6 +1,9 @@
 """An alignment model: which word stems translate each other, and how the order of words changes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +19,17 @@ _KIND, _VERSION = "aligner", 1
 # Odds of a link grow exponentially with the likeness of two spellings, above what chance gives.
 _CHANCE_LIKENESS, _LIKENESS_WEIGHT = 0.25, 12
 _LEAST_FIT = 0.01
+_SLOTS = 1 << 20
+
+
+def stemmer(length: int) -> Callable[[str], str]:
+    """Takes the first letters of a word or, for a negative length, its last: those of a compound's head."""
+    return itemgetter(slice(length) if length > 0 else slice(length, None))
 
 
 @dataclass(frozen=True)
 class StemTable:
-    """How often words that begin with the same `length` letters were linked.
+    """How often words that have the same stem were linked.
 
     Stems are numbered from 1, and 0 is any stem not seen in training. All lists have an item for each side.
     """
@@ -37,14 +46,25 @@ class StemTable:
     def width(self) -> int:
         return len(self.stems[1]) + 1
 
+    @cached_property
+    def _slots(self) -> Array:
+        """A hash table that spares most keys the binary search: a key's position, or -1 where several keys meet."""
+        hashes = self.keys & _SLOTS - 1
+        slots = np.zeros(_SLOTS, np.int32)
+        slots[hashes] = positions = np.arange(len(hashes))
+        slots[hashes[slots[hashes] != positions]] = -1
+        return slots
+
     def numbers(self, bitext: Bitext) -> list[Array]:
         """The stem of each word type."""
-        return [self.stems[side].numbers(form[: self.length] for form in bitext.forms[side]) + 1 for side in SIDES]
+        return [self.stems[side].numbers(map(stemmer(self.length), bitext.forms[side])) + 1 for side in SIDES]
 
     def refine(self, fits: list[Array], stems: list[Array]) -> list[Array]:
         """For each side's words, p(word | other word) / p(word), backing off to the cruder `fits`."""
         keys = stems[0] * self.width + stems[1]
-        at = self.keys.searchsorted(keys)
+        at = self._slots.take(keys & _SLOTS - 1)
+        shared = np.flatnonzero(at < 0)
+        at.ravel()[shared] = self.keys.searchsorted(keys.ravel()[shared])
         counts = self.counts.take(at, mode="clip") * (self.keys.take(at, mode="clip") == keys)
         return [
             counts * self.rarities[side][stems[side]] / self.totals[other][stems[other]]
@@ -58,7 +78,7 @@ class AlignmentModel:
     """Two HMMs, one for each direction, that share their tables."""
 
     languages: tuple[str, str]
-    tables: list[StemTable]  # shortest stems first
+    tables: list[StemTable]  # crudest first
     unaligned: list[Array]  # for each side and each stem of the last table, how often it translates nothing
     jumps: Array  # [side, hmm.JUMPS]
 

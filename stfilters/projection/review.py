@@ -26,7 +26,7 @@ def _phrases(lang: str | None) -> dict[str, list[str]]:
 
 def question_id(record: Record, span: Span) -> str:
     """The same in every run. The letter keeps a spreadsheet from reading it as a number."""
-    identity = (record["id"], span["start"], span["end"], span["label"], span["text"])
+    identity = (record["id"], record.get("lang"), span["start"], span["end"], span["label"], span["text"])
     return "q" + blake2b(repr(identity).encode(), digest_size=8).hexdigest()
 
 
@@ -80,10 +80,13 @@ class Review:
 
     def __init__(self, counted: dict[str, Counter[str]]) -> None:
         self._votes = counted
+        self.unmatched = set(counted)  # the questions whose spans have not come by
 
     def __call__(self, records: list[Record]) -> list[Record]:
         for record in records:
             kept, rejected = [], []
+            earlier = [s for s in record.get("dropped_spans") or () if s.get("reason") == "review"]
+            self.unmatched -= {question_id(record, span) for span in (*record.get("spans", ()), *earlier)}
             for span in record.get("spans", ()):
                 if given := self._votes.get(question_id(record, span)):
                     span["votes"] = {answer: given[answer] for answer in ANSWERS}

@@ -13,6 +13,7 @@ LONGEST_BREAK = 2
 SHORTEST_BRIDGED_TIMEX = 3
 # These are less often ambiguous than spatial entities and events, and so win a collision.
 _PREFERRED = ("LOCATION", "TIMEX")
+_SMALL_WORD = 3
 _EDGES = ' #.,;:!?…()[]"„“”«»'
 
 
@@ -35,9 +36,10 @@ def project(
     ends = [start + len(token) for start, token in zip(source.offsets, source.tokens, strict=True)]
 
     landings, dropped = [], []
-    for span in spans:
+    for given in spans:
+        span = given | {"text": source.text[given["start"] : given["end"]]}
         touched = range(bisect_right(ends, span["start"]), bisect_left(source.offsets, span["end"]))
-        if landing := _land(span, [partners[i] for i in touched], target):
+        if landing := _land(span, [(source.tokens[i], partners[i]) for i in touched], target):
             landings.append(landing)
         else:
             dropped.append(span | {"reason": "unaligned"})
@@ -56,15 +58,32 @@ def project(
     return sorted(kept, key=span_order), sorted(dropped, key=span_order)
 
 
-def _land(span: Span, partners: list[dict[int, float]], target: Words) -> _Landing | None:
-    """`partners` holds, for each of the span's tokens, the target tokens that it is linked to."""
-    # A word's stray link to a comma or a quote is no part of its translation.
-    linked = {j for own in partners for j in own if target.tokens[j].strip(_EDGES) or target.tokens[j] in span["text"]}
+def _linked(span: Span, partners: list[tuple[str, dict[int, float]]], target: Words) -> set[int]:
+    """The target tokens that the span is linked to, less two kinds of link that may not set its edges.
+
+    One is a word's link to punctuation. The other is that of a small word in a name: in "des Verkehrsministeriums",
+    "des" is linked to the "of" in "Ministry of Transport".
+    """
+    is_name = bool(partners) and partners[0][0][0].isupper() and partners[-1][0][0].isupper()
+    firm = [
+        j
+        for token, own in partners
+        for j in own
+        if (target.tokens[j].strip(_EDGES) or target.tokens[j] in span["text"])
+        and not (is_name and len(token) <= _SMALL_WORD and token.islower())
+    ]
+    first, last = min(firm, default=0), max(firm, default=-1)
+    return {j for _, own in partners for j in own if first <= j <= last}
+
+
+def _land(span: Span, partners: list[tuple[str, dict[int, float]]], target: Words) -> _Landing | None:
+    """`partners` holds each of the span's tokens, with the confidence of its link to each target token."""
+    linked = _linked(span, partners, target)
     if not linked:
         return None
     bridges = span["label"] != "TIMEX" or len(partners) >= SHORTEST_BRIDGED_TIMEX
     tokens = max(_blocks(sorted(linked), LONGEST_BREAK if bridges else 0), key=len)
-    strengths = [max((sure for j, sure in own.items() if j in tokens), default=0) for own in partners]
+    strengths = [max((sure for j, sure in own.items() if j in tokens), default=0) for _, own in partners]
     inside = len(linked.intersection(tokens))
     # Lower for weak or missing links, for bridged tokens, and for linked tokens that were left out.
     return _Landing(span, tokens, sum(strengths) / len(strengths) * inside / len(linked.union(tokens)))

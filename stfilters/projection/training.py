@@ -14,7 +14,7 @@ from stfilters.archive import Array
 from stfilters.errors import StfiltersError
 from stfilters.projection import hmm
 from stfilters.projection.bitext import SIDES, Batch, Bitext, Pair
-from stfilters.projection.model import AlignmentModel, Evidence, StemTable
+from stfilters.projection.model import AlignmentModel, Evidence, StemTable, stemmer
 from stfilters.text.word_table import Vocabulary
 
 STEM_LENGTHS = (3, 5)
@@ -45,7 +45,7 @@ def train_model(languages: tuple[str, str], pairs: Sequence[Pair], dictionary: S
 def _first_guess(languages: tuple[str, str], bitext: Bitext) -> AlignmentModel:
     tables = []
     for length in STEM_LENGTHS:
-        stems = [Vocabulary.build(form[:length] for form in forms) for forms in bitext.forms]
+        stems = [Vocabulary.build(map(stemmer(length), forms)) for forms in bitext.forms]
         ones = [np.ones(len(vocabulary) + 1, np.float32) for vocabulary in stems]
         table = StemTable(length, stems, np.zeros(1, np.int64), np.zeros(1, np.float32), ones, ones, ones)
         seen = [

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -131,8 +132,21 @@ def test_a_span_goes_only_when_most_judges_are_sure_that_it_is_wrong(projected, 
     assert run("review", "--answers", tmp_path / "answers.csv", stdin=reviewed).stdout == reviewed
 
 
+def test_answers_about_other_records_are_reported(projected, tmp_path):
+    (tmp_path / "answers.csv").write_text("question_id,answer\nq1,no\n")
+    assert "match no span" in run("review", "--answers", tmp_path / "answers.csv", stdin=projected).stderr
+
+
 def test_an_answer_that_cannot_be_read_is_named(projected, tmp_path):
     (tmp_path / "answers.csv").write_text("question_id,answer\nq1,jein\n")
     result = run("review", "--answers", tmp_path / "answers.csv", stdin=projected)
     assert (result.returncode, result.stdout) == (1, "")
     assert "line 2: cannot read the answer 'jein'" in result.stderr
+
+
+@pytest.mark.skipif(not os.environ.get("STFILTERS_TEST_MT"), reason="downloads a model, and needs the mt extra")
+def test_a_hugging_face_model_translates_a_document_for_projection():
+    spans = [{"start": 24, "end": 30, "label": "LOCATION"}]
+    record = {"text": "It is raining. I fly to Munich tomorrow.", "spans": spans}
+    result = run("project-annotations", "--to", "de", "--mt-model", "google-t5/t5-small", stdin=[record])
+    assert ([span["text"] for span in json.loads(result.stdout)["spans"]], result.stderr) == (["München"], "")
