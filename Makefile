@@ -26,6 +26,7 @@ lint: $(VENV)/installed-dev ## check style and types
 
 eval: corpora $(VENV)/installed ## measure accuracy on CORPORA=folder; ARGS name the areas
 	$(VENV)/bin/python -m benchmarks.accuracy "$(CORPORA)" $(ARGS)
+	$(if $(ARGS),,$(VENV)/bin/python -m benchmarks.diamonds "$(CORPORA)")
 
 bench: corpora $(VENV)/installed $(PEERS)/installed ## measure speed and memory on CORPORA=folder, beside the peers
 	$(VENV)/bin/python -m benchmarks.speed "$(CORPORA)" --peers $(PEERS) $(ARGS)

@@ -42,9 +42,22 @@ setup(
     ],
     extras_require={
         "mt": ["ctranslate2>=4.4", "sentencepiece", "torch>=2.6", "transformers>=4.46"],
+        "spark": ["pyspark>=3.5"],
+        "fuzz": ["atheris"],
         "test": ["hypothesis>=6.100", "langid==1.1.6", "playwright", "pytest>=8"],
         "dev": ["build", "mypy~=2.5.0", "ruff~=0.17.8", "types-python-dateutil", "types-tqdm"],
-        "recipes": ["babel", "faker", "langid==1.1.6", "pyshp", "scipy", "spacy-lookups-data", "wordfreq"],
+        "recipes": [
+            "babel",
+            "faker",
+            "langid==1.1.6",
+            "pillow",
+            "playwright",
+            "pyshp",
+            "scipy",
+            "shapely",
+            "spacy-lookups-data",
+            "wordfreq",
+        ],
     },
     classifiers=[
         "Environment :: Console",

@@ -14,9 +14,9 @@ step() {
 }
 
 step 'tokenize dump.jsonl | brown-featurize | tag-time | tag-space | ground > annotated.jsonl'
-python3 "$examples/show.py" annotated.jsonl
+stfilters convert --to terminal annotated.jsonl
 
 step 'extract-event annotated.jsonl > events.jsonl'
-python3 "$examples/show.py" events.jsonl
+stfilters convert --to terminal events.jsonl
 
 step 'score --gold kb.jsonl --table events.jsonl'
