@@ -52,6 +52,8 @@ def find(keys: tuple[str, ...]) -> Columns | None:
         found = [by_bare[name] for name in synonyms.split() if name in by_bare]
         if found and (ours not in keys or ours in ("lat", "lon")):
             sources[ours] = found[0]
+    if "text" in keys and (full := by_bare.get("extendedtweetfulltext") or by_bare.get("fulltext")):
+        sources["full_text"] = full
     if not sources:
         return None
     return Columns(sources, by_bare.get("time") if bare(sources.get("created_at", "")) == "date" else None)

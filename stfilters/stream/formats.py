@@ -61,16 +61,22 @@ def split_documents(
         blocks = _transcoded(blocks, options.encoding, name)
     if options.format == "jsonl":
         return split_lines(blocks)
-    first = b""
-    for block in blocks:
-        first += block
-        if block.strip() or len(first) > _HEAD_SIZE:
-            break
+    first = _first_block(blocks)
     blocks = chain([first], blocks)
     if b"\n" not in first and b"\r" in first.rstrip():  # As "CSV (Macintosh)" ends its lines.
         first, blocks = first.replace(b"\r", b"\n"), (block.replace(b"\r", b"\n") for block in blocks)
     source = _Source(name, first[:_HEAD_SIZE], blocks, options, header or posts_header(options))
     return _READERS[options.format](source)
+
+
+def _first_block(blocks: Iterator[bytes]) -> bytes:
+    """Enough to tell the format by, and no more than a program that waits for its answer has written."""
+    first = b""
+    for block in blocks:
+        first += block
+        if b"\n" in first.lstrip() or len(first) > _HEAD_SIZE:
+            break
+    return first
 
 
 def _transcoded(blocks: Iterator[bytes], encoding: str, name: str) -> Iterator[bytes]:

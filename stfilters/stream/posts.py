@@ -5,20 +5,25 @@ from collections.abc import Callable
 from typing import Any
 
 from stfilters.errors import BadRecord
+from stfilters.pipeline import ANNOTATE
 from stfilters.records import Record
 from stfilters.stream import columns, fields
 from stfilters.stream.checks import check
 from stfilters.stream.options import Options
 from stfilters.timestamps import AmbiguousDate, is_canonical, read_timestamp, zone_name
 
+_STEP_NAMES = frozenset({*ANNOTATE, "rejected"})
 _NONZERO_DIGIT = re.compile("[1-9]")
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[Ee]\+?\d\d|\d{16,}\.0")
 
 
 def is_ours(record: Record) -> bool:
     """Whether a filter has written this record."""
-    steps = record.get("steps")
-    return type(steps) is list and ("tokenize" in steps or (bool(steps) and _strings(steps)))
+    if type(steps := record.get("steps")) is not list:
+        return False
+    if "tokenize" in steps:
+        return True
+    return _strings(steps) and (not _STEP_NAMES.isdisjoint(steps) or (bool(steps) and _has_standard_fields(record)))
 
 
 class Intake:
@@ -62,6 +67,9 @@ class Intake:
 
     def _copy_columns(self, post: Record, found: columns.Columns) -> None:
         values = {ours: post[theirs] for ours, theirs in found.sources.items()}
+        if (full := values.pop("full_text", None)) and "spans" not in post and _is_cut_short(post["text"]):
+            _set_aside(post, "text")
+            values["text"] = full
         lat, lon = values.pop("lat", None), values.pop("lon", None)
         if not post.get("geo") and (point := fields.point(lat, lon)):
             values["geo"] = point
@@ -122,6 +130,11 @@ class Intake:
         return created_at
 
 
+def _is_cut_short(text: object) -> bool:
+    """Twitter ends such a text in an ellipsis, and perhaps a link to the rest."""
+    return not text or (type(text) is str and any(word.endswith("…") for word in text.rsplit(" ", 2)[-2:]))
+
+
 def _text(record: Record) -> str:
     text = record.get("text")
     if type(text) is str:
@@ -176,11 +189,11 @@ def _set_aside(record: Record, name: str) -> None:
 
 
 def _has_standard_fields(record: Record) -> bool:
-    created_at = record.get("created_at", "")
+    created_at, geo = record.get("created_at", ""), record.get("geo", "")
     return (
         type(record.get("text")) is str
         and type(record.get("id")) is str
         and (type(lang := record.get("lang", 0)) is str or lang is None)
-        and (created_at is None or (type(created_at) is str and len(created_at) == 20 and created_at[-1] == "Z"))
-        and "geo" in record
+        and (created_at is None or is_canonical(created_at))
+        and (geo is None or fields.geo(geo) == geo)
     )

@@ -57,19 +57,25 @@ class Processor:
         origins, results = self._read(batch)
         outcome = Outcome(warnings=self._intake.warnings)
         if self._pipeline:
-            waiting = [at for at, result in enumerate(results) if type(result) is dict and _is_post(result)]
-            finished = self._pipeline.run(cast(list[Record], [results[at] for at in waiting]))
-            for at, result in zip(waiting, finished, strict=True):
-                results[at] = result
-            if self.options.stats:
-                outcome.languages.update(post.get("lang") or "und" for post in finished if type(post) is dict)
-        for at, result in zip(origins, results, strict=True):
+            outcome.languages = self._run(self._pipeline, results)
+        results.reverse()
+        for at in origins:
+            result = results.pop()  # So that it is freed while it is still in the processor's cache.
             outcome.read += 1
             if fault := result if isinstance(result, BadRecord) else self._keep(outcome, result):
                 self._reject(outcome, fault, batch.numbers[at], batch.items[at])
                 if outcome.faults and self.options.on_error == "fail":
                     break
         return outcome
+
+    def _run(self, pipeline: Pipeline, results: list[Result]) -> Counter[str]:
+        """Put the pipeline's results in the places of the posts, and count their languages if that is wanted."""
+        waiting = [at for at, result in enumerate(results) if type(result) is dict and _is_post(result)]
+        finished = pipeline.run(cast(list[Record], [results[at] for at in waiting]))
+        for at, result in zip(waiting, finished, strict=True):
+            results[at] = result
+        counted = finished if self.options.stats else []
+        return Counter(post.get("lang") or "und" for post in counted if type(post) is dict)
 
     def _read(self, batch: Batch) -> tuple[list[int], list[Result]]:
         """For each post: the position of the item that it came from, and its record or what is wrong with it."""

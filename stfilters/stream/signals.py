@@ -6,6 +6,8 @@ from typing import NoReturn
 
 STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
+_SECONDS_TO_TIDY_UP = 30
+
 
 class Stopped(BaseException):
     """Not an `Exception`, so that nothing takes it for the fault of a record."""
@@ -31,4 +33,6 @@ def _stop(number: int, frame: FrameType | None) -> NoReturn:
     # One is enough. `timeout` and a terminal each send theirs to the process and to its group.
     for other in STOPPING:
         signal.signal(other, lambda number, frame: None)
+    if hasattr(signal, "alarm"):  # Should a library swallow the exception, the process must still end.
+        signal.alarm(_SECONDS_TO_TIDY_UP)
     raise Stopped(number)

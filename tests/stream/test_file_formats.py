@@ -91,6 +91,11 @@ def test_usual_column_names_need_no_option_and_the_columns_are_kept(read):
     assert found == ["12", "A & B", "de", "2015-05-13T14:30:00Z", {"lat": 1.5, "lon": 2.5}, "A &amp; B", "0"]
 
 
+def test_a_flattened_tweet_that_is_cut_short_gives_its_full_text(read):
+    table = "text,extended_tweet.full_text\nRoads and… http://t.co/a,Roads and rails\nShort,\nA title,Its article\n"
+    assert _texts(read(table)) == ["Roads and rails", "Short", "A title"]
+
+
 def test_coordinates_as_typed(run):
     done = run("tokenize --lang en", stdin="text;lat;lon\na;53,4;−1,5\nb;n/a;\nc;53°24'N;1°30'W\n")
     assert done.column("geo") == [{"lat": 53.4, "lon": -1.5}, None, None]

@@ -80,7 +80,7 @@ def test_fields_with_our_names_and_another_meaning_move_under_raw(read):
         "location": "my sofa",
         "error": 0.3,
         "timezone": "Pacific Time",
-        "steps": 9000,
+        "steps": ["mix", "bake"],
         "tokens": 12,
         "geo": "EMEA",
     }
