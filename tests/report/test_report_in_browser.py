@@ -104,6 +104,14 @@ def test_a_card_opens_to_its_evidence_and_a_sample_is_called_one(show, records):
     expect(page.locator(".evidence")).to_contain_text("Also reported: 3 km")
 
 
+def test_a_card_follows_its_evidence_when_posts_have_no_event_id(show, post, template):
+    page = show(
+        [post(1, "4 dead in Pernik"), post(2, "Aachen"), template("a", ["1"], dead=4), template("b", ["2"], dead=1)]
+    )
+    page.locator("#top-countries .rank", has_text="Bulgaria").click()
+    expect(page.locator("#events h3 span")).to_have_text(["a"])
+
+
 def test_the_page_fits_a_phone_and_can_be_empty(show, records):
     page = show(records)
     page.set_viewport_size({"width": 360, "height": 700})

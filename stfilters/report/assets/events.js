@@ -4,12 +4,17 @@
 // A template names at most this many posts for a slot, so there may be more.
 const MOST_CITED = 20;
 
-/** The events that have posts under the filters, busiest first. With no filter on, also those that have none at all. */
+/**
+ * The events that have posts or evidence under the filters, busiest first; with no filter on, all of them.
+ * Evidence counts because posts carry no event id when `extract-event` has grouped them by itself.
+ */
 function eventsInSight(counts) {
-  const { time, place, source, event } = Object.fromEntries(filters);
-  const hasPosts = (number) => counts.event.has(number) || !(time || place || source);
-  const events = [...data.events.keys()].filter((number) => (event ? event.accepts(number) : hasPosts(number)));
-  return events.sort((a, b) => (counts.event.get(b) ?? 0) - (counts.event.get(a) ?? 0));
+  const slotsOf = (event) => data.events[event].slots ?? [];
+  const hasEvidence = (event) => slotsOf(event).some(({ quotes }) => quotes.some((quote) => passes(data.posts[quote])));
+  const isInSight = (event) => !filters.size || counts.event.has(event) || hasEvidence(event);
+  const weight = (event) => counts.event.get(event) ?? sum(slotsOf(event).map((slot) => slot.cited));
+  const events = [...data.events.keys()].filter(filters.has("event") ? filterOn("event") : isInSight);
+  return events.sort((a, b) => weight(b) - weight(a));
 }
 
 function showEvents(counts, events) {

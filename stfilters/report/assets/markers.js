@@ -52,7 +52,7 @@ function drawGroups(pen, groups, labels) {
     pen.fill();
     Object.assign(pen, { strokeStyle: isSpot ? "white" : tint, lineWidth: isSpot ? 1 : 1.4, globalAlpha: 1 });
     pen.stroke();
-    if (group.radius > 11) {
+    if (group.radius > 13) {
       Object.assign(pen, { font: `600 11px ${FONT}`, textAlign: "center", textBaseline: "middle" });
       pen.fillStyle = isSpot ? "white" : tint;
       pen.fillText(group.posts < 1000 ? group.posts : shortCount(group.posts), group.x, group.y + 0.5);

@@ -136,8 +136,9 @@ function drawTicks(base) {
   for (const at of starts.filter((_, number) => number % every === 0)) {
     const [x, time] = [PLOT.left + at * barWidth, bars[at].from];
     const format = ticked.seconds > 86400 ? ticked.format : time % 86400 ? formatClock : formatDayOfYear;
+    if (x > timeline.clientWidth - 50) break;
     drawing("line", { class: "tick", x1: x, x2: x, y1: base, y2: base + 16 });
-    if (x < timeline.clientWidth - 50) drawing("text", { x: x + 4, y: base + 15 }, format(time));
+    drawing("text", { x: x + 4, y: base + 15 }, format(time));
   }
 }
 
