@@ -50,7 +50,11 @@ WORDINGS = {
     "en": [
         "Magnitude {magnitude} earthquake strikes near {centre}, {country} at {clock} UTC, depth 12 km",
         "At least {injured} injured after the {magnitude} magnitude quake hit {centre} on {weekday}",
-        "Felt the earthquake in {town} {weekday}. The whole flat swayed and the cat ran off",
+        "Felt the earthquake in {town} this morning. The whole flat swayed and the cat ran off",
+        "{town} airport reopened an hour ago after the runway was inspected",
+        "Power is back in most of {town} since {weekday} morning, but lifts stay off",
+        "Red Cross opens a shelter in {town} tonight. Bring blankets if you can 🙏",
+        "Cracks in our stairwell here in {town}. An inspector arrives on Friday",
         "Trains from {town} are cancelled until tomorrow while engineers check the bridges",
         "Schools in {town} closed today after the earthquake, the mayor says",
         "Did anyone else feel that? My desk just moved",
@@ -58,6 +62,7 @@ WORDINGS = {
     "de": [
         "Erdbeben bei {centre}: Auch in {town} wackelten am {wochentag} die Gläser",
         "Nach dem Beben bleibt der Bahnhof in {town} bis morgen Mittag gesperrt",
+        "Die Feuerwehr in {town} rückte seit heute früh zu 40 Einsätzen aus",
     ],
     "bg": [
         "Силно земетресение разлюля {town} в {ден}, хората излязоха навън",
@@ -86,7 +91,7 @@ def invented_posts() -> Iterator[dict]:
 def photograph(page_file: Path, picture: Path) -> None:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_viewport_size({"width": 1280, "height": 800})
+        page.set_viewport_size({"width": 1500, "height": 830})
         page.goto(page_file.resolve().as_uri())
         page.screenshot(path=picture, full_page=True)
     Image.open(picture).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(picture, optimize=True)

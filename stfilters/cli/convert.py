@@ -36,5 +36,5 @@ def convert(run: Run, source: str | None, target: str) -> Iterable[Record | str]
         return records if target == "jsonl" else conversion.write(target, conversion.prepared(records, target))
     if target == "jsonl":
         raise click.UsageError("Name a format with --from or --to.")
-    _, needs, templates = WRITERS[target]
+    needs, templates = WRITERS[target].needs, WRITERS[target].templates
     return conversion.write(target, run.objects() if needs is None else run.posts(*needs, templates=templates))

@@ -1,6 +1,7 @@
 """The `report` command."""
 
 import os
+from itertools import chain
 
 import click
 
@@ -30,4 +31,5 @@ def report(run: Run, title: str, sample: int, schema: str | None) -> list[str]:
     if run.options.output is None and os.isatty(1):
         raise click.UsageError("Name the page with -o FILE, or redirect the output.")
     schemas = [load_schema(name) for name in ([schema] if schema else shipped_schemas())]
-    return [render(title, summarise(run.posts(*ANNOTATE, templates=True), schemas, sample))]
+    records = chain.from_iterable(run.batches(*ANNOTATE, templates=True))
+    return [render(title, summarise(records, schemas, sample))]

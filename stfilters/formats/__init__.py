@@ -18,6 +18,7 @@ class Writer(NamedTuple):
     module: str
     needs: tuple[str, ...] | None = ()  # the steps that posts must have been through; None takes any JSON objects
     templates: bool = False  # whether it takes templates as well as posts
+    function: str = "write"
 
 
 READERS = {
@@ -31,6 +32,6 @@ WRITERS = {
     "timeml": Writer("timeml"),
     "geojson": Writer("geojson", ANNOTATE, templates=True),
     "csv": Writer("spreadsheet", ANNOTATE, templates=True),
-    "csv-spans": Writer("spreadsheet_spans", ANNOTATE),
+    "csv-spans": Writer("spreadsheet", ANNOTATE, function="write_spans"),
     "terminal": Writer("terminal", ANNOTATE, templates=True),
 }

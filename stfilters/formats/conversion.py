@@ -33,5 +33,6 @@ def prepared(records: Iterable[Record], target: str) -> Iterator[Record]:
 
 
 def write(target: str, records: Iterable[Record], **options: Any) -> Iterable[str]:
-    lines: Iterable[str] = import_module(f"stfilters.formats.{WRITERS[target].module}").write(records, **options)
+    module = import_module(f"stfilters.formats.{WRITERS[target].module}")
+    lines: Iterable[str] = getattr(module, WRITERS[target].function)(records, **options)
     return lines

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import orjson
 
-from stfilters.formats.rows import point, post_row
+from stfilters.formats.results import point
+from stfilters.formats.rows import post_row
 from stfilters.records import Record, is_template
 
 

@@ -1,12 +1,10 @@
 """Posts, spans and templates as flat rows, for the formats that have columns. Each row has every column."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from stfilters.formats.highlights import meaning
-from stfilters.records import SPATIAL_LABELS, Record, is_template
-
-_PLACE_FIELDS = ("name", "kind", "admin1", "country", "nuts", "geonames_id", "lat", "lon")
+from stfilters.formats.results import PLACE_FIELDS, items, part
+from stfilters.records import SPATIAL_LABELS, Record
 
 
 def post_row(post: Record) -> Record:
@@ -24,8 +22,8 @@ def post_row(post: Record) -> Record:
 
 def span_rows(post: Record) -> Iterator[Record]:
     for span in post.get("spans", ()):
-        place, interval = part(span, "place"), span.get("interval")
-        first, last = interval if type(interval) is list and len(interval) == 2 else (None, None)
+        place = part(span, "place")
+        first, last, *_ = *items(span, "interval"), None, None
         yield {
             **_post_columns(post),
             "span": span["text"],
@@ -33,7 +31,7 @@ def span_rows(post: Record) -> Iterator[Record]:
             "interval_start": first,
             "interval_end": last,
             **_place_columns(place),
-            "confidence": place.get("confidence"),
+            "place_confidence": place.get("confidence"),
         }
 
 
@@ -47,33 +45,9 @@ def slot_rows(template: Record) -> Iterator[Record]:
             "value": value,
             "confidence": evidence.get("confidence"),
             "derived": evidence.get("derived"),
-            "posts": [str(post) for post in _items(evidence, "posts")],
-            "alternatives": [rival.get("value") for rival in _items(evidence, "alternatives") if type(rival) is dict],
+            "posts": [str(post) for post in items(evidence, "posts")],
+            "alternatives": [rival.get("value") for rival in items(evidence, "alternatives") if type(rival) is dict],
         }
-
-
-def point(record: Record) -> tuple[float, float] | None:
-    """The latitude and longitude of a post's `location`, or those among a template's slots."""
-    lat: Any
-    lon: Any
-    if is_template(record):
-        lat, lon = record["slots"].get("latitude"), record["slots"].get("longitude")
-    else:
-        location = part(record, "location")
-        lat, lon = location.get("lat"), location.get("lon")
-    are_numbers = type(lat) in (float, int) and type(lon) in (float, int)
-    return (lat, lon) if are_numbers and abs(lat) <= 90 and abs(lon) <= 180 else None
-
-
-def part(record: Record, name: str) -> Record:
-    """A nested object. It is empty where the field is null, or where a user's script has made it something else."""
-    value = record.get(name)
-    return value if type(value) is dict else {}
-
-
-def _items(record: Record, name: str) -> list[Any]:
-    value = record.get(name)
-    return value if type(value) is list else []
 
 
 def _post_columns(post: Record) -> Record:
@@ -81,7 +55,8 @@ def _post_columns(post: Record) -> Record:
 
 
 def _place_columns(place: Record) -> Record:
-    return {"place" if name == "name" else name: place.get(name) for name in _PLACE_FIELDS}
+    """The prefix keeps a reader of the file from taking a mentioned place's `lat` and `lon` for the author's own."""
+    return {f"place_{name}": place.get(name) for name in (*PLACE_FIELDS, "lat", "lon")}
 
 
 def _listed(values: list[str]) -> list[str]:

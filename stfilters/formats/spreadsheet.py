@@ -1,12 +1,13 @@
-"""CSV that is safe to open in a spreadsheet: a row for each post, or for each slot of each template."""
+"""CSV that is safe to open in a spreadsheet: a row for each post, each span, or each slot of a template."""
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 import orjson
 
 from stfilters.errors import StfiltersError
-from stfilters.formats.rows import post_row, slot_rows
+from stfilters.formats.rows import post_row, slot_rows, span_rows
 from stfilters.records import Record, is_template
 
 # Without it, Excel reads the file in a local code page.
@@ -18,17 +19,21 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
 def write(records: Iterable[Record]) -> Iterator[str]:
-    return table(row for record in records for row in _rows(record))
+    return _table((row for record in records for row in _rows(record)), post_row({}))
 
 
-def table(rows: Iterable[Record]) -> Iterator[str]:
-    """A header from the first row's names, then the rows."""
-    columns = None
-    for row in rows:
-        if columns is None:
-            columns = row.keys()
-            yield _BYTE_ORDER_MARK + ",".join(columns)
-        elif row.keys() != columns:
+def write_spans(records: Iterable[Record]) -> Iterator[str]:
+    [blank] = span_rows({"spans": [{"text": ""}]})
+    return _table((row for record in records for row in span_rows(record)), blank)
+
+
+def _table(rows: Iterator[Record], blank: Record) -> Iterator[str]:
+    """The header has the first row's names, or those of `blank` if there is no row."""
+    first = list(islice(rows, 1))
+    columns = (first[0] if first else blank).keys()
+    yield _BYTE_ORDER_MARK + ",".join(columns)
+    for row in chain(first, rows):
+        if row.keys() != columns:
             raise StfiltersError("posts and templates have different columns; convert each kind to a CSV of its own")
         yield ",".join(map(_cell, row.values()))
 

@@ -8,7 +8,8 @@ import click
 import orjson
 
 from stfilters.formats.highlights import full_name, meaning, pieces
-from stfilters.formats.rows import part, point, slot_rows
+from stfilters.formats.results import part, point
+from stfilters.formats.rows import slot_rows
 from stfilters.records import Record, Span, is_template
 
 _COLOURS = {"LOCATION": "cyan", "SPATIAL_ENTITY": "green", "TIMEX": "yellow", "EVENT": "magenta"}

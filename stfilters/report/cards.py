@@ -1,42 +1,32 @@
-"""A card for each event: its slots, their units, and the first few posts behind each value."""
+"""An event's card: its slots, their units, and the first few posts behind each value."""
 
 from collections.abc import Sequence
 
-import orjson
-
 from stfilters.events.schema import Schema, Slot
-from stfilters.formats.rows import point, slot_rows
+from stfilters.formats.results import point
+from stfilters.formats.rows import slot_rows
 from stfilters.records import Record
-from stfilters.report.store import Store
-
-QUOTES_PER_SLOT = 3
+from stfilters.report.samples import QUOTES_PER_SLOT, Sample
 
 _UNIT_OF_TYPE = {"time": "UTC", "duration": "s"}
 
 
-def cards(store: Store, events: list[str], schemas: Sequence[Schema]) -> list[Record]:
-    """An event that has posts but no template gets a card with null for its slots."""
-    return [_card(store, event, schemas) for event in events]
-
-
-def _card(store: Store, event: str, schemas: Sequence[Schema]) -> Record:
-    found = store.execute("SELECT body FROM templates WHERE event = ?", (event,)).fetchone()
-    if not found:
+def card(event: str, template: Record | None, schemas: Sequence[Schema], sample: Sample) -> Record:
+    """The units are those of the first schema that has all of the template's slots."""
+    if template is None:
         return {"id": event, "point": None, "slots": None}
-    template = orjson.loads(found[0])
     known = next((schema.slots for schema in schemas if template["slots"].keys() <= schema.slots.keys()), {})
-    slots = [_slot(row, known.get(row["slot"])) for row in slot_rows(template) if row["value"] not in (None, [])]
+    rows = (row for row in slot_rows(template) if row["value"] not in (None, []))
+    slots = [_slot(event, row, known.get(row["slot"]), sample) for row in rows]
     return {"id": event, "point": point(template), "slots": slots}
 
 
-def _slot(row: Record, slot: Slot | None) -> Record:
+def _slot(event: str, row: Record, slot: Slot | None, sample: Sample) -> Record:
+    quotes = ((event, post_id) for post_id in row["posts"][:QUOTES_PER_SLOT])
     return {
         "name": row["slot"],
-        "value": row["value"],
         "unit": slot and (slot.unit or _UNIT_OF_TYPE.get(slot.type)),
-        "confidence": row["confidence"],
-        "derived": row["derived"],
-        "alternatives": row["alternatives"],
+        **{name: row[name] for name in ("value", "confidence", "derived", "alternatives")},
         "cited": len(row["posts"]),
-        "quotes": row["posts"][:QUOTES_PER_SLOT],
+        "quotes": [sample.quotes[quote] for quote in quotes if quote in sample.quotes],
     }

@@ -1,8 +1,10 @@
-"""The input, kept in a temporary SQLite database: memory stays flat, and a template can come before or after its posts.
+"""The input, in a temporary SQLite database: memory stays flat, and a template can come before or after its posts.
 
     templates   event, body
+    errors      a row for each error record
     arrivals    every post as it came. `body` is its text and spans
     posts       each post once, without its body. `arrival` is its row in `arrivals`, and `time` is in Unix seconds
+    facts       `posts`, with positions in the `Legend`'s lists (or -1) for place, event and source
 
 A post's `lot` is a hash of its id and text. It tells repeats, and draws the same sample from any order of input.
 """
@@ -11,17 +13,18 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
 from stfilters.errors import StfiltersError
-from stfilters.formats.rows import point
+from stfilters.events.knowledge_base import event_id_of
+from stfilters.formats.results import point
 from stfilters.records import Record, is_template
+from stfilters.report.legend import Legend, make_legend, place_key
 
-Store = sqlite3.Connection
-
-PLACE_FIELDS = ("name", "kind", "admin1", "country", "nuts", "geonames_id")
+# A post that came without an id has one made from its text, which two people's posts can share.
+MADE_ID = "text-"
 
 _SETUP = """
     PRAGMA journal_mode = OFF;
@@ -29,46 +32,72 @@ _SETUP = """
     PRAGMA cache_size = -16000;
     CREATE TABLE templates (event TEXT PRIMARY KEY, body BLOB);
     CREATE TABLE arrivals (lot, id, created_at, lang, event, source, place, lat, lon, body);
+    CREATE TABLE errors (line);
 """
-_DISTINCT_POSTS = """
+_POSTS = """
     CREATE TABLE posts AS
     SELECT lot, MIN(rowid) AS arrival, id, CAST(strftime('%s', created_at) AS INTEGER) AS time,
            lang, event, source, place, lat, lon
     FROM arrivals GROUP BY lot
 """
+_FACTS = """
+    CREATE TABLE facts AS
+    SELECT lot, arrival, time,
+           IFNULL(place.number, -1) AS place, IFNULL(event.number, -1) AS event, IFNULL(source.number, -1) AS source
+    FROM posts
+    LEFT JOIN numbers AS place ON place.list = 'places' AND place.key = posts.place
+    LEFT JOIN numbers AS event ON event.list = 'events' AND event.key = posts.event
+    LEFT JOIN numbers AS source ON source.list = 'sources' AND source.key = posts.source
+"""
+
+
+class Store(NamedTuple):
+    db: sqlite3.Connection
+    legend: Legend
+
+    def number(self, query: str) -> Any:
+        return self.db.execute(query).fetchone()[0]
+
+    def templates(self) -> Iterator[tuple[str, Record | None]]:
+        """Each event of the legend, with its template if it has one."""
+        for event in self.legend.events:
+            found = self.db.execute("SELECT body FROM templates WHERE event = ?", (event,)).fetchone()
+            yield event, found and orjson.loads(found[0])
 
 
 @contextmanager
 def stored(records: Iterable[Record]) -> Iterator[Store]:
     try:
-        with closing(sqlite3.connect("")) as store:
-            store.executescript(_SETUP)
-            templates = store.cursor()
-            store.executemany("INSERT INTO arrivals VALUES (?,?,?,?,?,?,?,?,?,?)", _arrivals(records, templates))
-            store.execute(_DISTINCT_POSTS)
-            yield store
+        with closing(sqlite3.connect("")) as db:
+            db.executescript(_SETUP)
+            for number, record in enumerate(records, 1):
+                _insert(db, record, number)
+            db.execute(_POSTS)
+            legend = make_legend(db)
+            db.execute(_FACTS)
+            yield Store(db, legend)
     except sqlite3.OperationalError as error:
         cure = "point TMPDIR to a folder with free space"
         raise StfiltersError(f"cannot keep the posts in a temporary file: {error}; {cure}") from error
 
 
-def _arrivals(records: Iterable[Record], templates: sqlite3.Cursor) -> Iterator[tuple[Any, ...]]:
-    """The rows of the posts. Templates are stored on the way, and an event's last one counts."""
-    for number, record in enumerate(records, 1):
-        event = None if record.get("event_id") in (None, "") else str(record["event_id"])
-        if is_template(record):
-            templates.execute("REPLACE INTO templates VALUES (?, ?)", (event or f"#{number}", orjson.dumps(record)))
-        else:
-            identity, text = record["id"], record["text"]
-            lot = int.from_bytes(blake2b(f"{identity}\t{text}".encode(), digest_size=8).digest(), "big", signed=True)
-            body = orjson.dumps((text, record.get("spans", ())))
-            yield lot, identity, record["created_at"], record["lang"], event, *_whereabouts(record), body
+def _insert(db: sqlite3.Connection, record: Record, number: int) -> None:
+    event = event_id_of(record)
+    if is_template(record):
+        db.execute("REPLACE INTO templates VALUES (?, ?)", (event or f"#{number}", orjson.dumps(record)))
+    elif "error" in record and not record["text"]:
+        db.execute("INSERT INTO errors VALUES (?)", (number,))
+    else:
+        identity, text = record["id"], record["text"]
+        name = number if identity.startswith(MADE_ID) else identity
+        lot = int.from_bytes(blake2b(f"{name}\t{text}".encode(), digest_size=8).digest(), "big", signed=True)
+        body = orjson.dumps((text, record.get("spans", ())))
+        row = lot, identity, record["created_at"], record["lang"], event, *_whereabouts(record), body
+        db.execute("INSERT INTO arrivals VALUES (?,?,?,?,?,?,?,?,?,?)", row)
 
 
 def _whereabouts(post: Record) -> tuple[Any, ...]:
-    """Source, place, latitude and longitude. A point that is near no town counts to its square degree."""
+    """Source, place, latitude and longitude."""
     if not (where := point(post)):
         return None, None, None, None
-    location = post["location"]
-    square = None if location.get("name") else (where[0] // 1, where[1] // 1)
-    return str(location.get("source")), orjson.dumps([*map(location.get, PLACE_FIELDS), square]), *where
+    return str(post["location"].get("source")), place_key(post["location"], *where), *where

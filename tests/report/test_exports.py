@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stfilters.errors import StfiltersError
-from stfilters.formats import geojson, spreadsheet, spreadsheet_spans, terminal
+from stfilters.formats import geojson, spreadsheet, terminal
 from stfilters.formats.highlights import pieces
 
 ROOT = Path(__file__).parents[2]
@@ -24,7 +24,7 @@ def table(lines):
 
 
 def test_geojson_has_longitude_first_and_keeps_a_post_with_no_place(post, template):
-    records = [post(1, "Quake in Santiago"), post(2, "Ouch"), template("e", [], latitude=42.6, longitude=23, dead=4)]
+    records = [post(1, "Quake in Santiago"), post(2, "Ouch"), template("e", [], latitude=42.6, longitude="23", dead=4)]
     located, unplaced, event = orjson.loads("\n".join(geojson.write(records)))["features"]
     assert located["geometry"] == {"type": "Point", "coordinates": [-70.65, -33.46]}
     assert (located["properties"]["id"], located["properties"]["places"]) == ("1", ["Santiago, CL"])
@@ -64,12 +64,19 @@ def test_no_cell_starts_a_formula_whichever_separator_a_spreadsheet_assumes(post
 def test_csv_keeps_negative_numbers_as_numbers_and_tells_excel_its_encoding(post):
     lines = list(spreadsheet.write([post(1, "Quake in Santiago")]))
     assert lines[0].startswith("\ufeffid,created_at,")
-    assert [table(lines)[0][name] for name in ("place", "lat", "lon", "nuts")] == ["Santiago", "-33.46", "-70.65", ""]
+    assert [table(lines)[0][f"place_{name}"] for name in ("name", "lat", "nuts")] == ["Santiago", "-33.46", ""]
+    assert list(spreadsheet.write([])) == lines[:1]
 
 
 def test_csv_of_spans_has_a_row_for_each(post):
-    [row] = table(spreadsheet_spans.write([post(1, "In Aachen"), post(2, "Ouch")]))
-    assert [row[name] for name in ("id", "span", "start", "label", "nuts")] == ["1", "Aachen", "3", "LOCATION", "DEA2D"]
+    [row] = table(spreadsheet.write_spans([post(1, "In Aachen"), post(2, "Ouch")]))
+    assert [row[name] for name in ("id", "span", "start", "label", "place_nuts")] == [
+        "1",
+        "Aachen",
+        "3",
+        "LOCATION",
+        "DEA2D",
+    ]
 
 
 def test_csv_of_templates_has_a_row_for_each_slot_and_takes_no_posts_among_them(post, template):
@@ -120,5 +127,5 @@ def test_convert_annotates_a_raw_dump_first_and_takes_templates_beside_it():
         "examples/kb.jsonl",
     ]
     features = orjson.loads(subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout)["features"]
-    assert features[0]["properties"]["country"] == "CL"
+    assert features[0]["properties"]["place_country"] == "CL"
     assert features[-1]["properties"]["magnitude"] == 5.6

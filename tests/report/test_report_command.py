@@ -43,12 +43,17 @@ def test_a_raw_dump_and_templates_give_one_page_from_two_files_or_one_stream(tmp
     assert report(stdin=b"".join(file.read_bytes() for file in reversed(files))).stdout == page
 
 
-def test_a_bad_line_is_reported_and_stays_out_of_the_page(post):
+def test_a_bad_line_is_reported_and_counted_in_the_page(post):
     done = report(stdin=orjson.dumps(post(1, "Quake in Sofia")) + b'\n{"cut off\n')
     assert done.returncode == 3
     assert b"line 2" in done.stderr
     assert done.stdout.startswith(b"<!DOCTYPE html>")
-    assert summary_of(done.stdout)["totals"]["posts"] == 1
+    assert [summary_of(done.stdout)["totals"][name] for name in ("posts", "errors")] == [1, 1]
+
+
+def test_equal_texts_that_came_without_ids_all_count():
+    totals = summary_of(report("--lang", "en", stdin=b'{"text": "Felt it"}\n' * 3).stdout)["totals"]
+    assert (totals["posts"], totals["repeats"]) == (3, 0)
 
 
 def test_no_text_becomes_markup(post, template):

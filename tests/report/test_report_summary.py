@@ -8,7 +8,7 @@ import orjson
 import pytest
 
 from stfilters.events.schema import load_schema
-from stfilters.report import counts
+from stfilters.report import counts, legend
 from stfilters.report.summary import summarise
 
 
@@ -58,7 +58,7 @@ def test_two_posts_that_share_an_id_both_count_and_only_the_events_own_is_quoted
 
 def test_a_large_input_gets_longer_periods_and_pooled_places_but_the_same_totals(crowd, monkeypatch):
     monkeypatch.setattr(counts, "MOST_CELLS", 8)
-    monkeypatch.setattr(counts, "MOST_PLACES", 1)
+    monkeypatch.setattr(legend, "MOST_PLACES", 1)
     summary = summarise(crowd)
     assert summary["period"] == "day"
     assert posts_by("name", summary) == {"Sofia": 300, None: 31, "nowhere": 20}
@@ -99,6 +99,6 @@ def test_an_events_last_template_counts_and_takes_its_units_from_the_schema_that
     assert well["slots"][0]["unit"] is None
 
 
-@pytest.mark.parametrize("location", ["home", {"lat": "42", "lon": 23}, {"lat": 120, "lon": 23}, {"name": "Sofia"}])
+@pytest.mark.parametrize("location", ["home", {"lat": "north", "lon": 23}, {"lat": 120, "lon": 23}, {"name": "Sofia"}])
 def test_a_location_that_is_no_point_is_not_mapped(post, location):
     assert posts_by("name", summarise([post(1, "Hello", location=location)])) == {"nowhere": 1}

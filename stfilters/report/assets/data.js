@@ -2,7 +2,7 @@
 "use strict";
 
 /**
- * totals   {posts, repeats, events, first, last, languages}; times are Unix seconds
+ * totals   {posts, repeats, errors, events, first, last, languages}; times are Unix seconds
  * places   [{name, kind, admin1, country, nuts, lat, lon}], less what is not known
  * events   [{id, point, slots: [{name, value, unit, confidence, derived, alternatives, cited, quotes}]}]
  * sources  how posts were placed, such as ["gps", "mention"]

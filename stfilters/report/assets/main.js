@@ -4,7 +4,7 @@
 let current = tally();
 
 function showOverview() {
-  const { posts, first, last, languages, events } = data.totals;
+  const { posts, first, last, languages, events, errors } = data.totals;
   const languageNames = new Intl.DisplayNames("en", { type: "language" });
   const languageName = (code) => (/^(?!und)[a-z]{2,3}$/.test(code) ? languageNames.of(code) : "no language");
   const facts = [
@@ -16,6 +16,7 @@ function showOverview() {
       .filter(([, count]) => count >= posts / 100)
       .map(([code, count]) => `${languageName(code)} ${percent(count, posts)}`)
       .join(", "),
+    errors && `${plural(errors, "line")} could not be read`,
   ];
   byId("overview").textContent = facts.filter(Boolean).join(" · ");
 }
