@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from stfilters.errors import StfiltersError
 from stfilters.pipeline import ANNOTATE, Pipeline, Step, stage_for
 from stfilters.records import Record
 from stfilters.stream.documents import serialise
@@ -30,16 +29,14 @@ def annotate_stream(records: Iterable[Post], steps: Sequence[Step] = ANNOTATE, *
         raise TypeError("annotate takes many records; put a single one in a list")
     settings = checked_options(**options)
     processor = Processor(settings, Pipeline([stage_for(step) for step in steps]))
-    return _results(records, processor, fail=settings.on_error == "fail")
+    return _results(records, processor)
 
 
-def _results(records: Iterable[Post], processor: Processor, fail: bool) -> Iterator[Record]:
-    for outcome in map(processor, in_batches(map(_document, records))):
+def _results(records: Iterable[Post], processor: Processor) -> Iterator[Record]:
+    for outcome in processor.outcomes(in_batches(map(_document, records)), "record"):
         yield from outcome.records
         for message in outcome.warnings.values():
             warnings.warn(message, stacklevel=2)
-        if fail and outcome.faults:
-            raise StfiltersError("record {}: {}".format(*outcome.faults[0]))
 
 
 def _document(record: Post) -> bytes:

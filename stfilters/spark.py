@@ -84,9 +84,7 @@ def _dumps(folder: Path) -> list[str]:
 
 def _lines(batches: Iterable[Batch], steps: Sequence[Step], options: Options, source: str) -> Iterator[str]:
     processor = Processor(options, Pipeline([stage_for(step) for step in steps]), encode=True)
-    for outcome in map(processor, batches):
-        if outcome.faults and options.on_error == "fail":
-            raise StfiltersError("{}: line {}: {}".format(source, *outcome.faults[0]))
+    for outcome in processor.outcomes(batches, f"{source}: line"):
         yield from outcome.lines.decode().split("\n")[:-1]
 
 

@@ -24,6 +24,7 @@ _CLOCK = re.compile(
     (?: \s* (?P<zone> (?:UTC|GMT)?[+-]\d\d?(?::?\d\d)? | [A-Z][a-z]+/[\w/-]+ | Z | [A-Z]{3,4} ) \b )?""",
     re.VERBOSE,
 )
+_DOTTED_CLOCK = re.compile(r"(?<=\d\d)(,? \d\d?)\.(\d\d)(?![\d.])")
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d\d?)(?::?([0-5]\d))?", re.ASCII)
@@ -32,6 +33,7 @@ _ABBREVIATIONS = {
     **{"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2},
     **{"EET": 2, "EEST": 3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
 }
+_SHARED_ABBREVIATIONS = ("BST", "CST", "CDT", "PST")  # Also Bangladesh's, China's, Cuba's and the Philippines'.
 
 
 class AmbiguousDate(BadRecord):
@@ -92,21 +94,30 @@ def _unix_time(text: str) -> datetime:
 def _spelled_time(text: str, zone: str | None, order: str | None) -> datetime:
     if text[:8].isdigit():
         text = _COMPACT.sub(lambda found: "{}-{}-{} {}:{}:{}".format(*found.groups("00")), text)
+    text = _DOTTED_CLOCK.sub(r"\1:\2", text)
     hour = minute = second = 0
     if clock := _CLOCK.search(text):
         hour, minute, second = int(clock["hour"]), int(clock["minute"]), int(clock["second"] or 0)
         if clock["half"]:
             hour = hour % 12 + (12 if clock["half"] in "Pp" else 0)
-        zone = clock["zone"] or zone
+        zone = _zone_meant(clock["zone"], text[clock.end() :], zone)
         text = f"{text[: clock.start()]} {text[clock.end() :]}"
     day = _day(text.strip(), order)
     return datetime(day.year, day.month, day.day, hour, minute, second, tzinfo=open_zone(zone or "UTC"))
 
 
+def _zone_meant(named: str | None, rest: str, usual: str | None) -> str | None:
+    """The zone that follows the time of day. The record's own, `usual`, settles a name that does not say enough."""
+    words = [word for word in _WORD.findall(rest) if word.lower() not in _calendar_words()]
+    name = named or " ".join(words).upper()
+    is_vague = name.replace(" ", "").isalpha() and (name not in _ABBREVIATIONS or name in _SHARED_ABBREVIATIONS)
+    return usual if not name or (usual and is_vague) else name
+
+
 @lru_cache(maxsize=1024)
 def _day(text: str, order: str | None) -> date:
     numbers = _NUMBER.findall(text)
-    named = [month for word in _WORD.findall(text) if (month := _month_names().get(word.lower()))]
+    named = [month for word in _WORD.findall(text) if (month := _calendar_words().get(word.lower()))]
     if named:
         [month] = named
         day, year = reversed(numbers) if numbers and len(numbers[0]) == 4 else numbers
@@ -114,6 +125,10 @@ def _day(text: str, order: str | None) -> date:
     first, second, third = numbers
     if len(first) == 4:
         return date(int(first), int(second), int(third))
+    if order is None and len(third) == 2 and text.startswith(f"{first}-"):
+        raise AmbiguousDate(f"the date {text!r} could start or end with its year; say --date-order dmy or mdy")
+    if order and int(second if order == "dmy" else first) > 12:
+        raise AmbiguousDate(f"the date {text!r} is not in the order {order}; correct --date-order")
     day_first, month_first = (int(second), int(first)), (int(first), int(second))
     if order is None and day_first != month_first and 0 < min(day_first) <= max(day_first) <= 12:
         if not text.startswith(f"{first}."):  # Whoever writes dots puts the day first.
@@ -132,13 +147,14 @@ def _year(digits: str) -> int:
 
 
 @cache
-def _month_names() -> dict[str, int]:
+def _calendar_words() -> dict[str, int]:
+    """The words that a date may hold, in any language pack. A month's gives its number, and the others 0."""
     return {
-        name.strip(" ?."): int(row[0].removeprefix("month:"))
+        word: int(found[1] or 0)
         for lang in packs.languages()
         for row in packs.rows(lang, "time.tsv")
-        if re.fullmatch(r"month:\d+", row[0])
-        for name in row[1].split(",")
+        if (found := re.fullmatch(r"month:(\d+)|weekday:\d|oclock", row[0]))
+        for word in _WORD.findall(row[1])
     }
 
 

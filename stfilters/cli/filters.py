@@ -26,13 +26,27 @@ class ReadableFile(click.Path):
 ModelPath = ReadableFile
 
 
+def model_path(run: Run) -> Path:
+    """Where a training command is to put its model."""
+    if run.options.output is None:
+        raise click.UsageError("Name the model file with -o FILE.")
+    return run.options.output
+
+
 def whole_input_command(function: Callable[..., Iterable[Record | str] | None]) -> click.Command:
     """A command from a function that takes a `Run` and its own options, and returns the lines to write, if any."""
     command = click.command(cls=Command)(function)
     command.params += common_options()
 
     def callback(**values: Any) -> None:
-        options = Options(**{name: values.pop(name) for name in Options._fields})
+        options = Options(**{name: values.pop(name) for name in Options._fields if name in values})
+        if (
+            options.stats
+            and options.output
+            and str(options.stats) != "-"
+            and options.stats.resolve() == options.output.resolve()
+        ):
+            raise click.UsageError("--stats and --output name the same file.")
         with open_run(command.name or "", options) as run:
             if (lines := function(run, **values)) is not None:
                 run.write(lines)

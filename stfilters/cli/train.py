@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from stfilters.cli.filters import ReadableFile, whole_input_command
+from stfilters.cli.filters import ReadableFile, model_path, whole_input_command
 from stfilters.clusters.paths import open_clusters
 from stfilters.stream.run import Run
 from stfilters.tagging.custom import train_tagger
@@ -29,7 +29,7 @@ def train(
 
     Example: stfilters train labelled.jsonl -o venues.stf && tag-space --model venues.stf dump.jsonl
     """
-    path = run.model_path()
+    path = model_path(run)
     settings = Settings(algorithm, iterations, c1, c2)
     kept = open_clusters(clusters) if clusters else None
     train_tagger(run.posts("brown-featurize"), settings, labels, kept).save(path)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from stfilters.cli.filters import ReadableFile, whole_input_command
+from stfilters.cli.filters import ReadableFile, model_path, whole_input_command
 from stfilters.events import labels, validation
 from stfilters.events.features import SIMILARITY, Method
 from stfilters.events.intake import NEEDS, store_posts
@@ -54,7 +54,7 @@ def train_events(
         raise click.UsageError("Give --kb FILE, or else --manual, which takes no option about labelling.")
     if len(matching) > 1:
         raise click.UsageError("Give only one of --strict, --similarity and --tune.")
-    path, schema = run.model_path(), load_schema(how["schema"])
+    path, schema = model_path(run), load_schema(how["schema"])
     method = Method(None if how["strict"] else how["similarity"] or SIMILARITY, how["aggregate"], how["plain"])
     if not kb:
         train(labels.manual_examples(run.posts("tokenize"), schema, max_posts), schema, method).save(path)

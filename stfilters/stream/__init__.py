@@ -1,7 +1,7 @@
 """Input and output, written once for all filters.
 
     sources       a file or standard input -> blocks of bytes
-    formats       blocks -> batches of JSON documents, through `lines`, `arrays` or `tables`
+    formats       blocks -> batches of JSON documents, through `sniffing`, and `lines`, `arrays` or `tables`
     processor     a batch -> finished records, through
       documents     a document -> an object
       platforms     a platform's object -> flat posts

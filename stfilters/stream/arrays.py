@@ -1,7 +1,7 @@
 """JSON that is not one object a line: arrays, indented objects, and the script that a Twitter archive wraps around one.
 
-The objects are cut out by counting braces, not parsed. So a file of any size takes little memory, and a broken object
-costs no other.
+The objects are cut out by counting braces, not parsed. So a file of any size takes little memory. A broken object ends
+where the next one starts a line at the same indent.
 """
 
 import re
@@ -11,10 +11,9 @@ from stfilters.stream.lines import EXCERPT, MAX_BATCH, MAX_LINE, Batch, Item, Un
 
 PREAMBLE = rb"(?:\xef\xbb\xbf)?\s*(?:[\w.]{1,100} ?= ?)?"
 
-# A line break ends a string, so that a lost quote does not turn the rest of the file inside out.
-_STRING_BODY = rb'[^"\\\n]*(?:\\.[^"\\\n]*)*'
-_IN_STRING = re.compile(_STRING_BODY)
-_TO_NEXT_BRACE = re.compile(rb'[^"{}]*(?:"' + _STRING_BODY + rb'"[^"{}]*){0,1000}')
+_IN_STRING = re.compile(rb'[^"\\{]*(?:\\.[^"\\{]*)*')
+# Skips only the strings that end on their own line. The others may have lost a quote, and are read with more care.
+_TO_NEXT_BRACE = re.compile(rb'[^"{}]*(?:"[^"\\\n]*(?:\\.[^"\\\n]*)*"[^"{}]*){0,1000}')
 _PREAMBLE = re.compile(PREAMBLE)
 _PUNCTUATION = b"[],; \t\r\n"
 
@@ -41,24 +40,44 @@ class _Scanner:
         self._depth = 0
         self._open_arrays = 0
         self._in_string = False
+        self._next_object: bytes | None = None  # A line break, this object's own indent, and a brace.
         self._held_back = b""
         self._at_start = True
 
     def feed(self, block: bytes) -> Iterator[tuple[int, Item]]:
-        block, self._held_back = self._held_back + block, b""
+        block = self._held_back + block
+        # What the next block could give another meaning waits for it: an indent, or half an escape.
+        whole = block.rstrip(b" \t").removesuffix(b"\n").rstrip(b"\\")
+        whole = whole if len(block) - len(whole) < EXCERPT else block
+        block, self._held_back = whole, block[len(whole) :]
         start = at = 0
         while at < len(block):
             was_inside = self._depth > 0
             at = self._advance(block, at)
-            if was_inside != (self._depth > 0):
-                end = at if was_inside else at - 1
-                self._keep(block[start:end])
-                yield from self._end_piece(was_inside)
-                start = end
-        self._keep(block[start : len(block) - len(self._held_back)])
+            if was_inside and not self._depth:
+                self._keep(block[start:at])
+                yield from self._end_piece(is_object=True)
+                start = at
+            elif self._depth and (not was_inside or (self._next_object and block.endswith(self._next_object, 0, at))):
+                self._keep(block[start : at - 1])
+                start = at - 1
+                yield from self._start_object(was_inside)
+        self._keep(block[start:])
+
+    def _start_object(self, was_inside: bool) -> Iterator[tuple[int, Item]]:
+        """At a brace in a gap, or at one that starts a line as the current object did, which is then broken."""
+        if not was_inside:
+            indent = self._piece.rpartition(b"\n")[2]
+            self._next_object = b"\n" + (b"" if indent.strip() else bytes(indent)) + b"{"
+        elif not self._in_string and self._piece.rstrip().endswith((b"[", b":")):
+            self._next_object = None  # This file does not indent what is nested.
+            return
+        self._depth, self._in_string = 1, False
+        yield from self._end_piece(is_object=was_inside)
 
     def finish(self) -> Iterator[tuple[int, Item]]:
-        yield from self._end_piece(self._depth > 0)
+        self._keep(self._held_back)
+        yield from self._end_piece(is_object=self._depth > 0)
         if self._open_arrays > 0 and not self._depth:
             yield self._line, Unreadable("the array is never closed; the file may be cut off", b"")
 
@@ -70,11 +89,9 @@ class _Scanner:
         elif found := (_IN_STRING if self._in_string else _TO_NEXT_BRACE).match(block, at):
             at = found.end()
         sign = block[at : at + 1]
-        if sign == b"\\":
-            self._held_back = sign if at + 1 == len(block) else b""
-        elif sign in (b'"', b"\n"):
+        if sign == b'"':
             self._in_string = not self._in_string
-        elif sign:
+        elif sign in (b"{", b"}") and not self._in_string:
             self._depth += 1 if sign == b"{" else -1
         return at + len(sign)
 

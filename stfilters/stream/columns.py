@@ -1,12 +1,13 @@
 """Finds the standard fields in a flat record that names them otherwise, as exports and spreadsheets do."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from stfilters.errors import BadRecord
 from stfilters.records import Record
 from stfilters.stream.options import Options
+from stfilters.stream.platforms import twitter_export
 
 # Best first. Case, spaces and punctuation do not count.
 _SYNONYMS = {
@@ -17,8 +18,17 @@ _SYNONYMS = {
     "event_id": "eventid",
     "timezone": "timezone",
     "geo": "geo",
+    "coordinates": "coordinates",
     "lat": "lat latitude",
     "lon": "lon lng long longitude",
+}
+_OPTIONS = {
+    "text": "--text-field",
+    "id": "--id-field",
+    "created_at": "--time-field",
+    "lang": "--lang-field",
+    "geo": "--geo-field",
+    "event_id": "--event-field",
 }
 TEXT_NAMES = tuple(_SYNONYMS["text"].split())
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
@@ -29,6 +39,7 @@ class Columns(NamedTuple):
 
     sources: dict[str, str]
     clock: str | None  # The time of day, where it stands apart from the date.
+    tweet_keys: dict[str, str] | None  # If they are flattened tweets: the key for each bare name.
 
 
 def bare(name: str) -> str:
@@ -50,47 +61,40 @@ def find(keys: tuple[str, ...]) -> Columns | None:
     sources = {}
     for ours, synonyms in _SYNONYMS.items():
         found = [by_bare[name] for name in synonyms.split() if name in by_bare]
-        if found and (ours not in keys or ours in ("lat", "lon")):
+        if found and (ours not in keys or ours in ("lat", "lon", "coordinates")):
             sources[ours] = found[0]
-    if "text" in keys and (full := by_bare.get("extendedtweetfulltext") or by_bare.get("fulltext")):
-        sources["full_text"] = full
-    if not sources:
-        return None
-    return Columns(sources, by_bare.get("time") if bare(sources.get("created_at", "")) == "date" else None)
+    clock = by_bare.get("time") if bare(sources.get("created_at", "")) == "date" else None
+    tweet_keys = by_bare if twitter_export.is_export(by_bare) else None
+    return Columns(sources, clock, tweet_keys) if sources or tweet_keys else None
 
 
-def named_by_user(record: Record, options: Options) -> Record:
-    """The values of the fields that `--text-field` and its like name, by our names for them."""
-    paths = {
-        "text": options.text_field,
-        "id": options.id_field,
-        "created_at": options.time_field,
-        "lang": options.lang_field,
-        "event_id": options.event_field,
-    }
-    values = {ours: _field(record, path) for ours, path in paths.items() if path}
-    if options.geo_field:
-        parts = [_field(record, path) for path in options.geo_field.split(",", 1)]
-        values["geo"] = dict(zip(("lat", "lon"), parts, strict=True)) if len(parts) == 2 else parts[0]
-    if options.text_field and values["text"] is None:
-        raise BadRecord(f"no field {options.text_field!r} (found: {list_names(record)}); correct --text-field")
-    return values
+def is_known(name: str) -> bool:
+    """Whether `name` stands for one of the standard fields."""
+    return any(bare(name) in synonyms.split() for synonyms in _SYNONYMS.values())
 
 
-def list_names(names: Any) -> str:
-    return ", ".join(name[:30] for name in list(names)[:12]) or "nothing"
+def named_fields(options: Options) -> dict[str, tuple[str, list[str]]]:
+    """For each of our fields that the user has named: the option, and its paths. Only `geo` may have two."""
+    named = {ours: (option, getattr(options, option[2:].replace("-", "_"))) for ours, option in _OPTIONS.items()}
+    return {ours: (option, path.split(",", ours == "geo")) for ours, (option, path) in named.items() if path}
 
 
-def _field(record: Record, path: str) -> Any:
-    """The value at a name, a column's number, or a dotted path into nested objects."""
+def value_at(record: Record, path: str) -> Any:
+    """The value at a name, a column's number, or a dotted path into nested objects. KeyError if there is none."""
     if path in record:
         return record[path]
-    if path.isdecimal():
-        return next((value for at, value in enumerate(record.values(), 1) if str(at) == path), None)
+    if path.isdecimal() and 0 < int(path[:9]) <= len(record):
+        return list(record.values())[int(path[:9]) - 1]
     if (key := _key_like(tuple(record), path)) is not None:
         return record[key]
     head, _, rest = path.partition(".")
-    return _field(record[head], rest) if rest and type(record.get(head)) is dict else None
+    if type(record[head]) is not dict:
+        raise KeyError(path)
+    return value_at(record[head], rest)
+
+
+def list_names(names: Iterable[str]) -> str:
+    return ", ".join(name[:30] for name in list(names)[:12]) or "nothing"
 
 
 @lru_cache(maxsize=256)

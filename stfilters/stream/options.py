@@ -31,6 +31,7 @@ class Options(NamedTuple):
     on_error: str = "emit"
     max_errors: int = 0
     quiet: bool = False
+    plain_text: bool = False  # Set by a command, not the user: under "auto", what is no dump is read as text.
 
 
 def checked_options(**values: Any) -> Options:

@@ -7,9 +7,10 @@ from typing import Any
 from stfilters.errors import BadRecord
 from stfilters.pipeline import ANNOTATE
 from stfilters.records import Record
-from stfilters.stream import columns, fields
+from stfilters.stream import columns, fields, platforms
 from stfilters.stream.checks import check
 from stfilters.stream.options import Options
+from stfilters.stream.platforms import twitter_export
 from stfilters.timestamps import AmbiguousDate, is_canonical, read_timestamp, zone_name
 
 _STEP_NAMES = frozenset({*ANNOTATE, "rejected"})
@@ -27,27 +28,32 @@ def is_ours(record: Record) -> bool:
 
 
 class Intake:
-    """Checks and completes records in place. `warnings` gathers one message for each kind of doubt."""
+    """Checks and completes records in place."""
 
     def __init__(self, options: Options) -> None:
-        self.warnings: dict[str, str] = {}
         self._options = options
-        self._names_fields = any(value for name, value in options._asdict().items() if name.endswith("_field"))
+        self._named = columns.named_fields(options)
+        self._doubts: dict[str, str | None] = {}  # One message for each kind, or None once it is dispelled.
 
-    def adopt(self, post: Record) -> Record:
-        """Give a post from outside the standard fields."""
-        if self._names_fields:
-            for name, value in columns.named_by_user(post, self._options).items():
-                if post.get(name, value) != value:
-                    _set_aside(post, name)
-                post[name] = value
+    def warnings(self) -> dict[str, str]:
+        return {kind: message for kind, message in self._doubts.items() if message}
+
+    def adopt_member(self, member: Record) -> Record:
+        """As `adopt`, for what may be a platform's post."""
+        post = platforms.flat_post(member)
+        return self.adopt(post, None if post is member else member)
+
+    def adopt(self, post: Record, original: Record | None = None) -> Record:
+        """Give a post from outside the standard fields. `original` is the platform's object that it came from."""
+        if self._named:
+            self._take_named_fields(post, original)
         if found := columns.find(tuple(post)):
             self._copy_columns(post, found)
         if not _OUR_NAMES.isdisjoint(post):
             _move_namesakes(post)
         self._set_standard_fields(post)
         if not post["id"].isdigit() and _ROUNDED_ID.fullmatch(post["id"]):
-            self.warnings["id"] = f"the id {post['id']} was rounded, as by a spreadsheet; export that column as text"
+            self._doubts["id"] = f"the id {post['id']} was rounded, as by a spreadsheet; export that column as text"
         post["steps"] = []
         return self._finish(post)
 
@@ -65,25 +71,42 @@ class Intake:
         check(record)
         return record
 
+    def _take_named_fields(self, post: Record, original: Record | None) -> None:
+        source = original or dict(post)
+        for ours, (option, paths) in self._named.items():
+            if original and ours == "text" and columns.bare(paths[0]) in columns.TEXT_NAMES:
+                continue  # The platform's reader has made the best of that field already.
+            try:
+                values = [columns.value_at(source, path) for path in paths]
+            except KeyError:
+                problem = f"no field {','.join(paths)!r} (found: {columns.list_names(source)}); correct {option}"
+                if ours == "text":
+                    raise BadRecord(problem) from None
+                self._doubts.setdefault(option, problem)
+            else:
+                self._doubts[option] = None
+                _replace(post, ours, values[0] if len(values) == 1 else {"lat": values[0], "lon": values[1]})
+
     def _copy_columns(self, post: Record, found: columns.Columns) -> None:
         values = {ours: post[theirs] for ours, theirs in found.sources.items()}
-        if (full := values.pop("full_text", None)) and "spans" not in post and _is_cut_short(post["text"]):
-            _set_aside(post, "text")
-            values["text"] = full
-        lat, lon = values.pop("lat", None), values.pop("lon", None)
-        if not post.get("geo") and (point := fields.point(lat, lon)):
-            values["geo"] = point
-        elif not post.get("geo") and all(_NONZERO_DIGIT.search(str(part)) for part in (lat, lon)):
-            self.warnings["geo"] = f"{lat!s:.30}, {lon!s:.30} is not in decimal degrees; such posts have no geo"
+        lat, lon, coordinates = (values.pop(name, None) for name in ("lat", "lon", "coordinates"))
         if "created_at" in values:
             clock = post[found.clock] if found.clock else ""
             values["created_at"] = self._time_or_none(values["created_at"], clock, values | post)
         post.update(values)
-        # Columns that call themselves a tweet's hold Twitter's escapes and Twitter's ids.
-        if "tweet" in found.sources.get("text", "").lower() and type(post["text"]) is str and "spans" not in post:
-            post["text"] = fields.unescape(post["text"])
-        if "tweet" in found.sources.get("id", "").lower() and "created_at" not in post:
-            post["created_at"] = fields.time_in_tweet_id(fields.post_id(post["id"]))
+        # Beside Twitter's `coordinates`, its `geo` only looks like GeoJSON: it has the latitude first.
+        if type(coordinates) is dict and "geo" not in self._named and (point := fields.geo(coordinates)):
+            _replace(post, "geo", point)
+        elif not post.get("geo") and (point := fields.point(lat, lon)):
+            post["geo"] = point
+        elif not post.get("geo") and all(_NONZERO_DIGIT.search(str(part)) for part in (lat, lon)):
+            self._doubts["geo"] = f"{lat!s:.30}, {lon!s:.30} is not in decimal degrees; such posts have no geo"
+        if found.tweet_keys:
+            for name, value in twitter_export.improvements(post, found.tweet_keys).items():
+                if name in values:  # The column that it was copied from is still there.
+                    post[name] = value
+                elif name == "text" or not post.get(name):
+                    _replace(post, name, value)
 
     def _time_or_none(self, day: object, clock: object, post: Record) -> str | None:
         """A field that is only called something like `date` may hold anything, and must not cost the post."""
@@ -95,7 +118,7 @@ class Intake:
         except AmbiguousDate:
             raise
         except BadRecord as error:
-            self.warnings["time"] = f"{error}, or name another field with --time-field; such posts have no created_at"
+            self._doubts["time"] = f"{error}, or name another field with --time-field; such posts have no created_at"
             return None
         return written
 
@@ -130,9 +153,10 @@ class Intake:
         return created_at
 
 
-def _is_cut_short(text: object) -> bool:
-    """Twitter ends such a text in an ellipsis, and perhaps a link to the rest."""
-    return not text or (type(text) is str and any(word.endswith("…") for word in text.rsplit(" ", 2)[-2:]))
+def _replace(record: Record, name: str, value: object) -> None:
+    if record.get(name, value) != value:
+        _set_aside(record, name)
+    record[name] = value
 
 
 def _text(record: Record) -> str:

@@ -1,17 +1,19 @@
 """All that happens to one batch, from documents to finished records. With several jobs, this is a worker's part."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
 import orjson
 
-from stfilters.errors import BadRecord
+from stfilters.errors import BadRecord, StfiltersError
 from stfilters.pipeline import Pipeline
 from stfilters.records import Record, is_template
 from stfilters.stream import documents, fields, platforms
 from stfilters.stream.lines import Batch, Item
 from stfilters.stream.options import Options
+from stfilters.stream.platforms.post import Complaint
 from stfilters.stream.posts import Intake, is_ours
 from stfilters.stream.rejection import error_record, is_error_record
 
@@ -55,7 +57,7 @@ class Processor:
 
     def __call__(self, batch: Batch) -> Outcome:
         origins, results = self._read(batch)
-        outcome = Outcome(warnings=self._intake.warnings)
+        outcome = Outcome(warnings=self._intake.warnings())
         if self._pipeline:
             outcome.languages = self._run(self._pipeline, results)
         results.reverse()
@@ -67,6 +69,13 @@ class Processor:
                 if outcome.faults and self.options.on_error == "fail":
                     break
         return outcome
+
+    def outcomes(self, batches: Iterable[Batch], place: str) -> Iterator[Outcome]:
+        """For callers other than a `Run`. Under `--on-error fail`, the first fault raises, as being in this `place`."""
+        for outcome in map(self, batches):
+            yield outcome
+            if outcome.faults and self.options.on_error == "fail":
+                raise StfiltersError("{} {}: {}".format(place, *outcome.faults[0]))
 
     def _run(self, pipeline: Pipeline, results: list[Result]) -> Counter[str]:
         """Put the pipeline's results in the places of the posts, and count their languages if that is wanted."""
@@ -97,15 +106,16 @@ class Processor:
             return [document]
         if "steps" in document and is_ours(document):
             return [document if is_error_record(document) else self._intake.resume(document)]
-        if self.options.text_field or (posts := platforms.lift_posts(document)) is None:
+        if platforms.KEYS.isdisjoint(document):
             return [self._intake.adopt(document)]
-        if len(posts) > 1 and self.options.format == "jsonl":
-            raise BadRecord(f"{len(posts)} posts on one line; to read pages, leave out --format jsonl")
-        return [self._adopt(post) for post in posts] or [_NotAPost("not a post: a platform's notice")]
+        members = platforms.members(document)
+        if len(members) > 1 and self.options.format == "jsonl":
+            raise BadRecord(f"{len(members)} posts on one line; to read pages, leave out --format jsonl")
+        return [self._adopt(member) for member in members] or [_NotAPost("not a post: a platform's notice")]
 
-    def _adopt(self, post: Record) -> Result:
+    def _adopt(self, member: Record) -> Result:
         try:
-            return self._intake.adopt(post)
+            return self._intake.adopt_member(member)
         except BadRecord as error:
             return error.with_traceback(None)
 
@@ -122,7 +132,9 @@ class Processor:
         return None
 
     def _reject(self, outcome: Outcome, fault: BadRecord, line: int, item: Item) -> None:
-        if isinstance(fault, _NotAPost):
+        if isinstance(fault, Complaint):
+            outcome.warnings["platform"] = f"line {line}: {fault}"
+        if isinstance(fault, _NotAPost | Complaint):
             outcome.read -= 1
             outcome.ignored += 1
             is_answered = self.options.format == "jsonl" and self.options.on_error != "skip"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
 from typing import Any
 
 import orjson
@@ -11,7 +10,7 @@ from stfilters.errors import StfiltersError
 from stfilters.pipeline import Pipeline
 from stfilters.records import Record
 from stfilters.stream.console import Console
-from stfilters.stream.formats import OBJECTS, TEXT_TOO, Header, read_batches
+from stfilters.stream.formats import OBJECTS, read_batches
 from stfilters.stream.lines import Batch
 from stfilters.stream.options import Options
 from stfilters.stream.output import Write, encode_lines, open_output
@@ -19,6 +18,7 @@ from stfilters.stream.processor import Outcome, Processor
 from stfilters.stream.rejection import is_error_record
 from stfilters.stream.sources import STDIN
 from stfilters.stream.stats import Stats
+from stfilters.stream.tables import Header
 
 _FAULTS_SHOWN = 5
 
@@ -72,9 +72,7 @@ class Run:
         `templates` lets those through as well, and `plain_text` reads a file that is no dump as text. `files` are read
         in place of the ones on the command line.
         """
-        options = self.options._replace(files=tuple(files) or self.options.files)
-        if plain_text and options.format == "auto":
-            options = options._replace(format=TEXT_TOO)
+        options = self.options._replace(files=tuple(files) or self.options.files, plain_text=plain_text)
         processor = Processor(options, Pipeline(needs=needs), templates=templates)
         return (outcome.records for outcome in self._outcomes(processor))
 
@@ -91,21 +89,10 @@ class Run:
             yield from (record for record in outcome.records if not is_error_record(record))
 
     def write(self, lines: Iterable[Record | str]) -> None:
-        self._writer()
+        write = self._writer()
         for chunk in encode_lines(lines):
-            self.write_bytes(chunk)
-
-    def write_bytes(self, content: bytes) -> None:
-        self._writer()(content)
-        self.stats.written += content.count(b"\n")
-
-    def model_path(self) -> Path:
-        """Where a training command is to put its model."""
-        import click
-
-        if self.options.output is None:
-            raise click.UsageError("Name the model file with -o FILE.")
-        return self.options.output
+            write(chunk)
+            self.stats.written += chunk.count(b"\n")
 
     def _writer(self) -> Write:
         if self._output is None:

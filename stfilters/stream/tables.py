@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import orjson
 
-from stfilters.stream.columns import bare
+from stfilters.errors import StfiltersError
+from stfilters.stream.columns import bare, is_known, list_names
 from stfilters.stream.lines import MAX_BATCH, MAX_LINE, Batch, Item, Unreadable
 
 SEPARATORS = ",;\t|"
-HEAD_ROWS = 30
 
+_HEAD_ROWS = 30
 # A quote that stays open for more lines than this has its lines read one by one, which keeps the time linear.
 _RETRIED_LINES = 100
 _EXCEL_HINT = re.compile(r'"?sep=.')
@@ -27,18 +28,52 @@ class Layout(NamedTuple):
     header_line: int  # 0 if there is no header.
 
 
+class Header(NamedTuple):
+    """How to treat a table's header."""
+
+    expect: Collection[str]  # It has one of these names. With none, there is no header.
+    rename: Callable[[str], str]
+    complaint: str | None  # What to say if no row has, with {} for the names found. With None, any header will do.
+
+
+def head_lines(head: bytes) -> list[str]:
+    return [_as_text(line) for line in head.rstrip().split(b"\n")[:_HEAD_ROWS]]
+
+
+def layout_of(head: bytes, name: str, separators: str, header: Header) -> Layout:
+    lines = head_lines(head)
+    if layout := find_header(lines, separators, header.expect):
+        return layout
+    grid = find_grid(lines, separators)
+    if not header.expect:
+        return Layout(grid.separator, [""] * len(grid.names), 0) if grid else Layout("\t", [""], 0)
+    if grid and not header.complaint:
+        return grid
+    complaint = header.complaint or "has no header row (found: {})"
+    raise StfiltersError(f"{name} {complaint.format(list_names(grid.names if grid else lines[:1]))}")
+
+
 def find_header(head: Sequence[str], separators: str, expect: Collection[str]) -> Layout | None:
     """The first row with a name that is expected. A row of one cell may be a title, so it is the last resort."""
     wanted = set(map(bare, expect))
+    above: set[tuple[str, int]] = set()  # The separator and width of each row so far that is no mere title.
     lone = None
     for number, line in enumerate(head, 1):
         rows = [Layout(separator, _cells(line, separator), number) for separator in separators]
-        if rows := [row for row in rows if not wanted.isdisjoint(map(bare, row.names))]:
-            best = max(rows, key=lambda row: sum(map(bool, row.names)))
-            if sum(map(bool, best.names)) > 1:
+        if candidates := [row for row in rows if not wanted.isdisjoint(map(bare, row.names))]:
+            best = max(candidates, key=_filled)
+            # Below a row of the same width, a cell that reads "text" is a value, unless other names bear it out.
+            is_borne_out = sum(bare(name) in wanted or is_known(name) for name in set(best.names)) > 1
+            if _filled(best) > 1 and (is_borne_out or (best.separator, len(best.names)) not in above):
                 return best
-            lone = lone or best
+            if _filled(best) == 1 and not above and sum(map(bool, head[:number])) <= 2:  # Below one title at most.
+                lone = lone or best
+        above.update((row.separator, len(row.names)) for row in rows if 1 < _filled(row) >= len(row.names) - 1)
     return lone
+
+
+def _filled(row: Layout) -> int:
+    return sum(map(bool, row.names))
 
 
 def find_grid(head: Sequence[str], separators: str) -> Layout | None:
@@ -60,7 +95,7 @@ def _cells(line: str, separator: str) -> list[str]:
         return []
 
 
-def as_text(line: bytes) -> str:
+def _as_text(line: bytes) -> str:
     """Bytes that are not UTF-8 survive the trip, so that they cost their own row and no other."""
     return line.removesuffix(b"\r").decode(errors="surrogateescape").removeprefix("\ufeff")
 
@@ -107,7 +142,7 @@ class _Lines:
             if isinstance(line := numbered[1], Unreadable):
                 return
             size += len(line) + 1
-            yield as_text(line) + "\n"
+            yield _as_text(line) + "\n"
 
 
 def _rows(lines: _Lines, layout: Layout) -> Iterator[tuple[int, list[str] | Unreadable]]:
@@ -119,7 +154,7 @@ def _rows(lines: _Lines, layout: Layout) -> Iterator[tuple[int, list[str] | Unre
         if isinstance(line, Unreadable):
             yield number, line
             continue
-        text = as_text(line)
+        text = _as_text(line)
         taken: list[tuple[int, Item]] = []
         row = _quoted_row(text, lines.following(taken) if number > single_until else iter(()), layout)
         if row is None or _are_whole_rows([numbered, *taken], layout):

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import sys
+import tarfile
 
 import pytest
 
@@ -175,3 +176,37 @@ def test_side_files_are_read_with_the_same_care(tmp_path):
     path.write_text("event_id,dead\nq1,1,200\n")
     with pytest.raises(StfiltersError, match=r"kb\.csv: line 2: 3 cells, but 2 columns"):
         list(read_objects(path))
+
+
+def test_a_cell_that_reads_text_is_not_taken_for_the_header(read):
+    with pytest.raises(StfiltersError, match=r"no text column \(found: id, type, message\)"):
+        read("id,type,message\n1,photo,Quake\n2,text,Flood\n3,link,Fire\n")
+
+
+def test_a_mistyped_field_is_warned_of_and_the_usual_column_used(run):
+    done = run("tokenize --time-field created", stdin="timestamp,text\n1431527400,a\n")
+    assert done.column("created_at") == ["2015-05-13T14:30:00Z"]
+    assert done.messages == ["tokenize: no field 'created' (found: timestamp, text); correct --time-field"]
+
+
+@pytest.mark.parametrize("broken", ['{"text":"cut', '{"text":"b","tags":["cu', '{"text":"no brace",'])
+def test_an_object_that_never_closes_ends_where_the_next_starts(read, broken):
+    records = read(f'[\n {{"text":"a\nb"}},\n {broken}\n {{"text":"c"}},\n {{"text":"d"}}\n]')
+    assert [record.get("line") or record["text"] for record in records] == ["a\nb", 4, "c", "d"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"text":"a"}{"text":"b"}',
+        '[[{"text":"a"}],[{"text":"b"}]]',
+        '[\n{\n"text":"a",\n"n":[\n{},\n{}\n]\n},\n{"text":"b"}]',
+    ],
+)
+def test_other_ways_to_join_objects(read, content):
+    assert _texts(read(content)) == ["a", "b"]
+
+
+def test_a_tar_file_is_named_as_such(read):
+    with pytest.raises(StfiltersError, match="tar -xOf"):
+        read(tarfile.TarInfo("dump.jsonl").tobuf() + b'{"text":"a"}\n{"text":"b"}\n')

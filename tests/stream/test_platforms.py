@@ -46,6 +46,7 @@ def test_a_v2_page_gives_its_tweets_with_what_they_refer_to(read):
 def test_a_stream_message_and_twarcs_flat_form_give_the_same_as_a_page(read):
     [from_page, _] = read(PAGE)
     assert read(PAGE | {"data": RETWEET}) == read(from_page["raw"]) == [from_page]
+    assert read(RETWEET | {"includes": PAGE["includes"]}) == [from_page]
 
 
 def test_a_retweet_whose_original_is_missing_is_still_marked(read):
@@ -140,3 +141,52 @@ def test_jetstream_gives_its_posts_and_nothing_else(read):
 def test_a_flat_record_is_not_taken_for_a_platforms(read, mine):
     [record] = read({"text": "x", **mine})
     assert record.items() >= mine.items()
+
+
+def test_one_odd_tweet_does_not_cost_its_page(read):
+    page = {"data": [{"id": "1", "text": "a"}, {"id": "2", "text": "b", "geo": "x"}, {"id": "3", "text": "&lt;"}]}
+    assert [record.get("error", record["text"]) for record in read(page)] == [
+        "a",
+        "looks like a tweet of API v2, but a field is missing or of the wrong type",
+        "<",
+    ]
+
+
+def test_an_error_from_the_api_is_warned_of(run):
+    done = run("tokenize", stdin='{"errors":[{"message":"Rate limit exceeded"}]}')
+    assert done == (0, b"", ["tokenize: line 1: the API answered Rate limit exceeded; posts may be missing"])
+
+
+VIEW = {"uri": "at://a/app.bsky.feed.post/k", "record": {"text": "A & B", "createdAt": "2015-05-13T14:30:00Z"}}
+STATUS = {"id": "1", "uri": "u", "content": "<p>A &amp; B</p>", "created_at": "2015-05-13T14:30:00Z"}
+NOTE = {"type": "Note", "attributedTo": "u", "content": "<p>A &amp; B</p>", "published": "2015-05-13T14:30:00Z"}
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"posts": [VIEW], "cursor": "5"},
+        {"feed": [{"post": VIEW}]},
+        STATUS,
+        {"event": "update", "payload": orjson.dumps(STATUS).decode()},
+        {"orderedItems": [{"type": "Create", "object": NOTE}, {"type": "Announce", "object": "a link"}]},
+        {"data": [{"id": 1, "text": "A & B", "date": "2015-05-13 14:30"}]},
+        {"account": {"name": "mine"}, "content": "A & B", "date": "2015-05-13 14:30"},
+        {"id_str": "1", "user": {}, "text": "A &amp; B", "timestamp_ms": "1431527400000"},
+        {"Tweet Id": "1", "Text": "A &amp; B", "Datetime": "2015-05-13 14:30:00+00:00"},
+    ],
+)
+def test_related_shapes(read, document):
+    assert [_pick(record, "text", "created_at") for record in read(document)] == [("A & B", "2015-05-13T14:30:00Z")]
+
+
+@pytest.mark.parametrize(
+    "retweet",
+    [
+        {"text": "RT @a: cu…", "retweeted_status.extended_tweet.full_text": "cut", "retweeted_status.id_str": "4"},
+        {"text": "RT @a: cu…", "retweet_text": "cut", "retweet_status_id": "4"},
+        {"content": "RT @a: cu…", "retweetedTweet": {"id": 4, "content": "cut"}},
+    ],
+)
+def test_a_retweet_in_a_trimmed_or_flattened_dump(read, retweet):
+    assert _pick(read(retweet)[0], "text", "retweet_of") == ("cut", "4")

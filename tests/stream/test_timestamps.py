@@ -21,7 +21,8 @@ from stfilters.timestamps import read_date, read_timestamp
         "13-May-15 14:30",
         "13/05/2015 14:30",
         "5/13/15 7:30 AM PDT",
-        "13.05.2015, 14:30 Uhr",
+        "13.05.2015, 14.30 Uhr",
+        "2015-05-13 07:30 pdt",
         "13. Mai 2015 16:30 MESZ",
         "13 май 2015 г., 14:30 ч.",
         1431527400,
@@ -46,8 +47,24 @@ def test_the_order_given_is_not_overruled():
 
 
 @pytest.mark.parametrize(
-    "written", ["May 2015", "13 May", "14:30", "42137.6", "2015-02-30", "2015-05-13 14:30 IST", "yesterday", True]
+    "written",
+    [
+        "May 2015",
+        "13 May",
+        "14:30",
+        "42137.6",
+        "2015-02-30",
+        "2015-05-13 14:30 Pacific Daylight Time",
+        "2015-05-13 14:30 IST",
+        "yesterday",
+        True,
+    ],
 )
 def test_what_names_no_moment_is_refused(written):
     with pytest.raises(BadRecord, match="cannot read the time"):
         read_timestamp(written)
+
+
+@pytest.mark.parametrize("name", ["CST", "IST", "China Standard Time"])
+def test_the_records_zone_settles_a_vague_name(name):
+    assert read_timestamp(f"2015-05-13 22:30:00 {name}", "+08:00")[0] == "2015-05-13T14:30:00Z"

@@ -68,5 +68,20 @@ def test_notices_and_keep_alive_lines_are_not_posts_and_not_errors(read):
 
 def test_a_misshapen_tweet_is_rejected(read):
     [record] = read(TWEET | {"extended_tweet": {"full_text": 5}})
-    assert "twitter_v1" in record["error"]
+    assert "a tweet of API v1.1" in record["error"]
     assert record["id"] == TWEET["id_str"]
+
+
+def test_a_trimmed_tweet_does_not_swap_its_coordinates(read):
+    trimmed = {
+        "text": "x",
+        "geo": {"type": "Point", "coordinates": [53.38, -1.47]},
+        "coordinates": TWEET["coordinates"],
+    }
+    assert read(trimmed)[0]["geo"] == {"lat": 53.38, "lon": -1.47}
+
+
+def test_options_name_fields_in_the_tweet_and_leave_the_rest_to_its_reader(read):
+    assert read(TWEET, text_field="text") == read(TWEET)
+    [record] = read(TWEET, text_field="user.location", lang_field="user.lang")
+    assert (record["text"], record["lang"], record["geo"]["lat"]) == ("South Yorkshire", "fr", 53.38)

@@ -1,12 +1,17 @@
-"""Mastodon statuses."""
+"""Mastodon: statuses, the events of its streaming API, and the outbox.json of an account's archive."""
 
 import html
 import re
 
-from stfilters.records import Record
-from stfilters.stream.platforms.post import flat_post, repost
+import orjson
 
-KEYS = frozenset({"spoiler_text", "reblog", "account"})
+from stfilters.records import Record
+from stfilters.stream.platforms.post import lifted, repost
+
+NAME = "a Mastodon status"
+KEYS = frozenset({"content", "payload", "orderedItems"})
+
+_ADDRESSES = frozenset({"uri", "account", "attributedTo"})
 
 # The server has sanitised the markup, so a "<" always opens a tag.
 _PARAGRAPH_END = re.compile(r"</(?:p|blockquote|pre|ul|ol|h\d)>\s*")
@@ -14,23 +19,33 @@ _LINE_END = re.compile(r"<br ?/?>|</li>")
 _TAG = re.compile(r"<[^<>]*>")
 
 
-def read(document: Record) -> list[Record] | None:
-    is_status = type(document.get("account")) is dict or "spoiler_text" in document or "reblog" in document
-    if not is_status or "content" not in document:
+def members(document: Record) -> list[Record] | None:
+    match document:
+        case {"orderedItems": list(activities)}:  # A boost has only a link as its object.
+            return [activity["object"] for activity in activities if type(activity["object"]) is dict]
+        case {"event": str(event), "payload": str(status)} if "text" not in document:
+            return [dict(orjson.loads(status))] if event in ("update", "status.update") else []
+    return None
+
+
+def read(document: Record) -> Record | None:
+    is_markup = str(document.get("content")).startswith(("<p>", "<p ")) and not _ADDRESSES.isdisjoint(document)
+    if "content" not in document or not (is_markup or "spoiler_text" in document or "reblog" in document):
         return None
     post = _own_words(document)
-    return [repost(post, _own_words(original)) if type(original := document.get("reblog")) is dict else post]
+    return repost(post, _own_words(original)) if type(original := document.get("reblog")) is dict else post
 
 
 def _own_words(status: Record) -> Record:
+    is_archived = status.get("type") in ("Note", "Question")
     # A content warning is the author's own words too, and often says what the post is about.
-    parts = status.get("spoiler_text"), _plain_text(status["content"])
-    return flat_post(
+    parts = status.get("summary" if is_archived else "spoiler_text"), _plain_text(status["content"])
+    return lifted(
         status,
         id=status.get("id"),
         text="\n\n".join(filter(None, parts)),
-        lang=status.get("language"),
-        created_at=status.get("created_at"),
+        lang=status.get("language") or next(iter(status.get("contentMap") or ()), None),
+        created_at=status.get("created_at") or status.get("published"),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from stfilters.errors import BadRecord
 from stfilters.records import Record
 from stfilters.stream import fields
 from stfilters.timestamps import read_timestamp
@@ -11,7 +12,11 @@ from stfilters.timestamps import read_timestamp
 _ADDED_BY_USERS = ("event_id", "timezone", "tokens", "offsets", "spans", "translation")
 
 
-def flat_post(raw: Record, *, id: object, text: object, lang: object, created_at: object, **rest: object) -> Record:
+class Complaint(BadRecord):
+    """A platform's notice that is worth a warning."""
+
+
+def lifted(raw: Record, *, id: object, text: object, lang: object, created_at: object, **rest: object) -> Record:
     """The standard fields, those of the `rest` that the post has, and the platform's object under `raw`."""
     post = {"id": id, "lang": fields.known_language(lang), "created_at": created_at, "text": text}
     post |= {name: value for name, value in rest.items() if value}

@@ -2,22 +2,23 @@
 
 from stfilters.records import Record
 from stfilters.stream import fields
-from stfilters.stream.platforms.post import flat_post, platform_place, repost
+from stfilters.stream.platforms.post import lifted, platform_place, repost
 
+NAME = "a tweet from snscrape"
 KEYS = frozenset({"renderedContent", "retweetedTweet", "_type"})
 
 
-def read(document: Record) -> list[Record] | None:
-    is_tweet = document.get("_type") == "snscrape.modules.twitter.Tweet"
-    if not (is_tweet or ("_type" not in document and type(document.get("user")) is dict)):
+def read(document: Record) -> Record | None:
+    is_nested = dict in map(type, map(document.get, ("user", "retweetedTweet")))
+    if not (document["_type"] == "snscrape.modules.twitter.Tweet" if "_type" in document else is_nested):
         return None
     post = _own_words(document)
-    return [repost(post, _own_words(original)) if (original := document.get("retweetedTweet")) else post]
+    return repost(post, _own_words(original)) if (original := document.get("retweetedTweet")) else post
 
 
 def _own_words(tweet: Record) -> Record:
     place = tweet.get("place")
-    return flat_post(
+    return lifted(
         tweet,
         id=tweet.get("id"),
         text=fields.unescape(tweet.get("rawContent") or tweet["content"]),

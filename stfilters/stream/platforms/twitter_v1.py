@@ -1,51 +1,50 @@
-"""Twitter's API v1.1: tweets, search results and stream notices. An account's archive has the same fields."""
+"""Twitter's API v1.1: tweets and stream notices. An account's archive has the same fields."""
 
 from stfilters.records import Record
 from stfilters.stream import fields
-from stfilters.stream.platforms.post import flat_post, platform_place, repost
+from stfilters.stream.platforms.post import lifted, platform_place, repost
 from stfilters.timestamps import offset_name, zone_name
 
 _NOTICES = frozenset(
     {"delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends"}
 )
-KEYS = _NOTICES | {"id_str", "retweeted_status", "extended_tweet", "statuses", "tweet"}
+NAME = "a tweet of API v1.1"
+KEYS = _NOTICES | {"id_str", "retweeted_status", "extended_tweet", "tweet"}
 
 
-def read(document: Record) -> list[Record] | None:
-    if len(document) == 1 and not _NOTICES.isdisjoint(document):
-        return []
-    if _is_tweet(document):
-        return [_post(document)]
-    if type(tweet := document.get("tweet")) is dict and "id_str" in tweet:
-        return [_post(tweet)]
-    if "search_metadata" in document or (len(document) == 1 and type(document.get("statuses")) is list):
-        return [_post(tweet) for tweet in document["statuses"]]
-    return None
+def members(document: Record) -> list[Record] | None:
+    return [] if len(document) == 1 and not _NOTICES.isdisjoint(document) else None
+
+
+def read(document: Record) -> Record | None:
+    if type(archived := document.get("tweet")) is dict and "id_str" in archived:
+        document = archived
+    elif not _is_tweet(document):
+        return None
+    post = _own_words(document)
+    return repost(post, _own_words(original)) if (original := document.get("retweeted_status")) else post
 
 
 def _is_tweet(document: Record) -> bool:
-    if any(type(document.get(name)) is dict for name in ("retweeted_status", "extended_tweet")):
+    if _has_object(document, "retweeted_status", "extended_tweet"):
         return True
-    nested = any(type(document.get(name)) is dict for name in ("user", "entities"))
-    return nested and "id_str" in document and ("text" in document or "full_text" in document)
+    has_text = "text" in document or "full_text" in document
+    return has_text and "id_str" in document and _has_object(document, "user", "entities", "coordinates", "place")
 
 
-def _post(tweet: Record) -> Record:
-    post = _own_words(tweet)
-    if original := tweet.get("retweeted_status"):
-        return repost(post, _own_words(original))
-    return post
+def _has_object(document: Record, *names: str) -> bool:
+    return dict in map(type, map(document.get, names))
 
 
 def _own_words(tweet: Record) -> Record:
     user = tweet["user"] if type(tweet.get("user")) is dict else {}
     zone = _zone(user)
-    return flat_post(
+    return lifted(
         tweet,
         id=tweet.get("id_str") or tweet.get("id"),
         text=fields.unescape((tweet.get("extended_tweet") or tweet).get("full_text") or tweet.get("text", "")),
         lang=tweet.get("lang"),
-        created_at=tweet.get("created_at"),
+        created_at=tweet.get("created_at") or tweet.get("timestamp_ms"),
         geo=_geo(tweet),
         timezone=zone,
         timezone_source=zone and "profile",

@@ -1,48 +1,59 @@
-"""Twitter's API v2: pages and stream messages, twarc's flattened tweets, and the rows of twarc-csv."""
-
-import orjson
+"""Twitter's API v2: pages and stream messages, and twarc's flattened tweets."""
 
 from stfilters.records import Record
 from stfilters.stream import fields
-from stfilters.stream.platforms.post import flat_post, platform_place, repost
+from stfilters.stream.platforms.post import Complaint, lifted, platform_place, repost
 
 _OF_A_TWEET = frozenset({"__twarc", "edit_history_tweet_ids", "referenced_tweets", "public_metrics", "note_tweet"})
 _OF_A_PAGE = frozenset({"data", "includes", "meta", "errors"})
-_RETWEETED_COLUMN = "referenced_tweets.retweeted.id"
-KEYS = _OF_A_TWEET | _OF_A_PAGE | {_RETWEETED_COLUMN}
+NAME = "a tweet of API v2"
+KEYS = _OF_A_TWEET | _OF_A_PAGE
 
 
-def read(document: Record) -> list[Record] | None:
-    if "text" not in document:
-        return _page(document)
-    if _RETWEETED_COLUMN in document:
-        return [_row(document)]
-    if any(isinstance(document.get(name), dict | list) for name in _OF_A_TWEET):
-        return [_post(document)]
-    return None
-
-
-def _page(page: Record) -> list[Record] | None:
-    if "data" not in page:  # No results, or the stream's word that it will disconnect.
-        return [] if page.keys() <= _OF_A_PAGE | {"__twarc"} else None
-    tweets = page["data"] if type(page["data"]) is list else [page["data"]]
-    if tweets and not any(type(tweet) is dict and "text" in tweet for tweet in tweets):
+def members(page: Record) -> list[Record] | None:
+    if "text" in page:
         return None
-    included = page.get("includes") or {}
-    index = {kind: {item["id"]: item for item in included.get(kind, ())} for kind in ("tweets", "users", "places")}
+    match page:
+        case {"data": {"id": str(), "text": _} as tweet}:
+            tweets = [tweet]
+        case {"data": [{"id": str(), "text": _}, *_] as listed}:
+            tweets = list(map(dict, listed))
+        case {"meta": {"result_count": 0}}:
+            return []
+        case {"errors": [{"title": reason} | {"message": reason}, *_]} if "data" not in page:
+            raise Complaint(f"the API answered {reason!s:.80}; posts may be missing")
+        case _:
+            return None
+    # Each tweet takes along what is said of them all, and `read` knows it by its `includes`.
     of_all = {name: value for name, value in page.items() if name not in _OF_A_PAGE}
-    return [_post(of_all | _flatten(tweet, index)) for tweet in tweets]
+    includes = {"includes": _by_id(page.get("includes") or {})}
+    return [of_all | tweet | includes for tweet in tweets]
 
 
-def _flatten(tweet: Record, index: dict[str, dict[str, Record]]) -> Record:
+def read(tweet: Record) -> Record | None:
+    if "text" not in tweet or not any(isinstance(tweet.get(name), dict | list) for name in (*_OF_A_TWEET, "includes")):
+        return None
+    return _post(_flatten(tweet) if "includes" in tweet else tweet)
+
+
+def _by_id(includes: Record) -> Record:
+    """Each kind's list as an index. One that is an index already stays, so a page is indexed once."""
+    listed = {kind: includes.get(kind, []) for kind in ("tweets", "users", "places")}
+    return {
+        kind: items if type(items) is dict else {item["id"]: item for item in items} for kind, items in listed.items()
+    }
+
+
+def _flatten(tweet: Record) -> Record:
     """Put what a tweet refers to into it, as `twarc2 flatten` does, so that `raw` stands on its own."""
     flat = dict(tweet)
-    if author := index["users"].get(tweet.get("author_id", "")):
+    includes = _by_id(flat.pop("includes"))
+    if author := includes["users"].get(tweet.get("author_id")):
         flat["author"] = author
     if geo := tweet.get("geo"):
-        flat["geo"] = index["places"].get(geo.get("place_id"), {}) | geo
+        flat["geo"] = includes["places"].get(geo.get("place_id"), {}) | geo
     if references := tweet.get("referenced_tweets"):
-        flat["referenced_tweets"] = [index["tweets"].get(other["id"], {}) | other for other in references]
+        flat["referenced_tweets"] = [includes["tweets"].get(other["id"], {}) | other for other in references]
     return flat
 
 
@@ -57,7 +68,7 @@ def _post(tweet: Record) -> Record:
 
 def _own_words(tweet: Record) -> Record:
     geo = tweet.get("geo") or {}
-    return flat_post(
+    return lifted(
         tweet,
         id=tweet.get("id"),
         text=fields.unescape((tweet.get("note_tweet") or tweet)["text"]),
@@ -74,16 +85,3 @@ def _place(place: Record, box: list[float] | None) -> Record | None:
         return None
     corners = [box[:2], box[2:]] if box else []
     return platform_place(place["full_name"], place.get("place_type"), place.get("country_code"), corners)
-
-
-def _row(row: Record) -> Record:
-    """A flat record, so it keeps its columns. twarc-csv has put in a retweet's original text already."""
-    place = {name.removeprefix("geo."): value for name, value in row.items() if name.startswith("geo.") and value}
-    lifted = {
-        "text": fields.unescape(row["text"].replace("\\n", "\n")),
-        "geo": fields.geo({"type": "Point", "coordinates": orjson.loads(place.get("coordinates.coordinates", "0"))}),
-        "platform_place": _place(place, orjson.loads(place.get("geo.bbox", "null"))),
-        "profile_location": row.get("author.location"),
-        "retweet_of": fields.post_id(row[_RETWEETED_COLUMN]),
-    }
-    return row | {name: value for name, value in lifted.items() if value}
