@@ -38,7 +38,7 @@ def split_documents(
     if options.format == "jsonl":
         return split_lines(blocks)
     head, blocks = _look_ahead(blocks)
-    header = header or _posts_header(options.text_field)
+    header = header or posts_header(options.text_field)
     form = options.format
     if form == "auto":
         form = sniff(head, name, header) or _last_resort(head, header, options)
@@ -55,7 +55,7 @@ def split_documents(
     return split_lines(blocks)
 
 
-def _posts_header(text_field: str | None) -> Header:
+def posts_header(text_field: str | None) -> Header:
     if text_field and text_field.isdecimal():
         return Header((), columns.standard_name, complaint=None)
     return Header([text_field] if text_field else columns.TEXT_NAMES, columns.standard_name, _NO_TEXT_COLUMN)

@@ -10,7 +10,7 @@ from stfilters.errors import StfiltersError
 from stfilters.pipeline import Pipeline
 from stfilters.records import Record
 from stfilters.stream.console import Console
-from stfilters.stream.formats import OBJECTS, read_batches
+from stfilters.stream.formats import OBJECTS, posts_header, read_batches
 from stfilters.stream.lines import Batch
 from stfilters.stream.options import Options
 from stfilters.stream.output import Write, encode_lines, open_output
@@ -74,7 +74,10 @@ class Run:
         """
         options = self.options._replace(files=tuple(files) or self.options.files, plain_text=plain_text)
         processor = Processor(options, Pipeline(needs=needs), templates=templates)
-        return (outcome.records for outcome in self._outcomes(processor))
+        header = posts_header(options.text_field)
+        if templates and header.complaint:
+            header = header._replace(complaint=f"{header.complaint}; templates must be JSON lines")
+        return (outcome.records for outcome in self._outcomes(processor, header))
 
     def posts(self, *needs: str, forward_errors: bool = False, **reading: Any) -> Iterator[Record]:
         """As `batches`, one by one. Error records go to the output, or are left out."""
