@@ -1,12 +1,11 @@
 """The `brown-featurize` stage."""
 
+from functools import cache
 from pathlib import Path
 
 from stfilters.records import Record, by_language
 from stfilters.text.cluster_set import ClusterSet, shipped_clusters
-from stfilters.text.forms import LONGEST_WORD
-
-_CACHED_TOKENS = 100_000
+from stfilters.text.word_types import Numbering, shared_numbering
 
 
 class BrownFeaturizer:
@@ -22,16 +21,12 @@ class BrownFeaturizer:
         if clusters is not None:
             from stfilters.clusters.paths import open_clusters
 
-            self._given = open_clusters(Path(clusters))
-        self._paths: dict[str, _PathCache] = {}
+            self._given = _Paths(open_clusters(Path(clusters)), Numbering())
 
     def __call__(self, records: list[Record]) -> list[Record]:
         for lang, group in by_language(records).items():
-            if clusters := self._given or shipped_clusters(lang):
-                path = self._paths.setdefault(clusters.name, _PathCache(clusters)).__getitem__
-                for record in group:
-                    record["cluster_set"] = clusters.name
-                    record["clusters"] = [*map(path, record["tokens"])]
+            if paths := self._given or _shipped_paths(lang):
+                paths.add_to(group)
             else:
                 for record in group:
                     record["cluster_set"] = None
@@ -39,14 +34,27 @@ class BrownFeaturizer:
         return records
 
 
-class _PathCache(dict[str, str | None]):
-    """The paths of the tokens seen lately."""
+class _Paths:
+    """One set's paths for the word types seen lately."""
 
-    def __init__(self, clusters: ClusterSet) -> None:
-        self._path = clusters.path
+    def __init__(self, clusters: ClusterSet, numbering: Numbering) -> None:
+        self._clusters, self._numbering = clusters, numbering
+        self._round = 0
+        self._of_type: list[str | None] = []
 
-    def __missing__(self, token: str) -> str | None:
-        if len(self) >= _CACHED_TOKENS:
-            self.clear()
-        path = self[token[:LONGEST_WORD]] = self._path(token)
-        return path
+    def add_to(self, records: list[Record]) -> None:
+        with self._numbering.use() as (this_round, numbers):
+            if this_round != self._round:
+                self._round, self._of_type = this_round, []
+            posts = [[*map(numbers.__getitem__, record["tokens"])] for record in records]
+            self._of_type += numbers.since(len(self._of_type)).paths(self._clusters)
+            path = self._of_type.__getitem__
+            for record, types in zip(records, posts, strict=True):
+                record["cluster_set"] = self._clusters.name
+                record["clusters"] = [*map(path, types)]
+
+
+@cache
+def _shipped_paths(lang: str) -> _Paths | None:
+    clusters = shipped_clusters(lang)
+    return _Paths(clusters, shared_numbering(lang)) if clusters else None

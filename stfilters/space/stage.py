@@ -6,15 +6,18 @@ from pathlib import Path
 from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.records import SPATIAL_LABELS, TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order
+from stfilters.space.hashtags import HashtagPlaces
 from stfilters.space.lines import tag_by_line
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger
 
 
 @cache
-def _shipped_tagger(lang: str) -> Tagger | None:
-    path = packs.shipped_model(lang, "space")
-    return Tagger(Model.load(path)) if path else None
+def _shipped(lang: str) -> tuple[Tagger, HashtagPlaces] | None:
+    if not (path := packs.shipped_model(lang, "space")):
+        return None
+    model = Model.load(path)
+    return Tagger(model, lang), HashtagPlaces(model.lexicon)
 
 
 class SpaceTagger:
@@ -36,18 +39,28 @@ class SpaceTagger:
 
     def __call__(self, records: list[Record]) -> list[Record]:
         for lang, group in by_language(records).items():
-            tagger = self._given or _shipped_tagger(lang)
-            if tagger is None:
+            found = self._find(group, lang)
+            if found is None:
                 for record in group:
                     record.setdefault("spans", [])
                 continue
-            for record, spans in zip(group, tag_by_line(tagger, group), strict=True):
-                if self._given:
-                    spans = [span for span in spans if span["label"] in self._labels]
+            for record, spans in zip(group, found, strict=True):
                 if "location" in record and self._labels >= SPATIAL_LABELS:
                     _keep_grounding(record, spans)
                 replace_spans(record, self._labels, spans)
         return records
+
+    def _find(self, records: list[Record], lang: str) -> list[list[Span]] | None:
+        if self._given:
+            return [[s for s in spans if s["label"] in self._labels] for spans in tag_by_line(self._given, records)]
+        if not (shipped := _shipped(lang)):
+            return None
+        tagger, hashtags = shipped
+        found = tag_by_line(tagger, records)
+        for record, spans in zip(records, found, strict=True):
+            if "#" in record["text"]:
+                hashtags.add(record["text"], spans)
+        return found
 
 
 def _keep_grounding(record: Record, spans: list[Span]) -> None:

@@ -11,11 +11,12 @@ import numpy as np
 from stfilters.archive import Array
 from stfilters.records import Record
 from stfilters.tagging import features
-from stfilters.tagging.batch import Batch, Marks, TypeNumbers, phrase_codes, phrase_facts
+from stfilters.tagging.batch import Batch, Marks, phrase_codes, phrase_facts
 from stfilters.tagging.features import BIGRAM_WINDOWS, CASES, NEIGHBOURS, WINDOW, Features
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
 from stfilters.tagging.phrases import PARTS
+from stfilters.text.word_types import TypeNumbers
 
 BIAS = "bias"
 # A bigram seen once says little, and bigrams would be most of the model.
@@ -50,8 +51,7 @@ class Attributes:
         self._names: dict[tuple[str, int, Any], str] = dict(named_as._names) if named_as else {}
         numbers = TypeNumbers()
         self._batch = Batch(records, lexicon, numbers)
-        types = numbers.take_new()
-        assert types, "a batch always holds the edge"
+        types = numbers.since(0)
         self._templates = features.word_templates(lexicon)
         self._values = {name: template.values(types) for name, template in self._templates.items()}
         self._bigrams = {name: self._bigrams_seen(name, 1 if named_as else LEAST_BIGRAM_COUNT) for name in bigrams}

@@ -7,32 +7,14 @@ import numpy as np
 
 from stfilters.archive import Array
 from stfilters.records import Record
-from stfilters.tagging.features import CASES, EDGE, REACH, Key, WordTypes, keys_of
+from stfilters.tagging.features import CASES, EDGE, REACH, keys_of, letter_case
 from stfilters.tagging.lexicon import Lexicon
-from stfilters.text.forms import placeholder
+from stfilters.text.forms import fold
+from stfilters.text.word_types import Key, TypeNumbers, WordTypes
 
 # A caller's own features: for each record, pairs of a token's index and a feature's name.
 # The whole window sees a mark, unless its name starts with "=": then only its own token does.
 Marks = Sequence[Sequence[tuple[int, str]]]
-
-
-class TypeNumbers(dict[Key, int]):
-    """Numbers word types as they are first seen. Links and handles share their placeholder's number."""
-
-    def __init__(self) -> None:
-        self._new: list[Key] = []
-
-    def __missing__(self, key: Key) -> int:
-        if isinstance(key, str) and (form := placeholder(key)) != key:
-            return self[form]
-        self._new.append(key)
-        number = self[key] = len(self)
-        return number
-
-    def take_new(self) -> WordTypes | None:
-        """The types numbered since the last call, in order."""
-        new, self._new = self._new, []
-        return WordTypes(new) if new else None
 
 
 class Batch:
@@ -55,8 +37,9 @@ class Batch:
 
 def phrase_facts(types: WordTypes, lexicon: Lexicon) -> Array:
     """[1 + phrase tables, types]: each type's letter case, then its word number in each table."""
-    cases = list(map(CASES.index, types.cases))
-    return np.array([cases, *(table.words.numbers(types.folded) for table in lexicon.phrases.values())], np.int64)
+    cases = list(map(CASES.index, types.each(letter_case)))
+    folded = list(map(fold, types.normals)) if lexicon.phrases else []
+    return np.array([cases, *(table.words.numbers(folded) for table in lexicon.phrases.values())], np.int64)
 
 
 def phrase_codes(facts: Array, lexicon: Lexicon) -> dict[str, Array]:

@@ -11,29 +11,37 @@ import numpy as np
 
 from stfilters.archive import Array
 from stfilters.records import Record
-from stfilters.tagging.batch import Batch, Marks, TypeNumbers, phrase_codes, phrase_facts
-from stfilters.tagging.features import BIGRAM_WINDOWS, NEIGHBOURS, REACH, WINDOW, WordTypes, word_templates
+from stfilters.tagging.batch import Batch, Marks, phrase_codes, phrase_facts
+from stfilters.tagging.features import BIGRAM_WINDOWS, NEIGHBOURS, REACH, WINDOW, word_templates
 from stfilters.tagging.model import Model
 from stfilters.tagging.phrases import find_sorted
-
-MOST_CACHED_TYPES = 100_000
+from stfilters.text.word_types import MOST_TYPES, Numbering, WordTypes
 
 
 class Emissions:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, numbering: Numbering) -> None:
         self._model = model
         self._templates = {name: t for name, t in word_templates(model.lexicon).items() if name in model.weights}
         self._rows = {name: dict(zip(values, range(len(values)), strict=True)) for name, values in model.values.items()}
         self._mark_counts: Array = np.count_nonzero(model.weights["mark"], axis=2) > 0  # [window, marks]
-        self._numbers = TypeNumbers()
+        self._numbering = numbering
+        self._round = self._known = 0
         self._sums = np.empty((len(WINDOW), 0, len(model.tags)), np.float32)  # [window, types, tags]
         # [facts, types]: each type's row in every bigram template, then its `phrase_facts`.
         self._facts = np.empty((len(model.bigrams) + 1 + len(model.lexicon.phrases), 0), np.int32)
 
     def __call__(self, records: Sequence[Record], marks: Marks | None) -> tuple[Batch, Array]:
         """The batch, and its scores as [padded tokens, tags]."""
+        with self._numbering.use() as (this_round, numbers):
+            batch = Batch(records, self._model.lexicon, numbers)
+            known = self._known if this_round == self._round else 0
+            if known < len(numbers.types):
+                self._learn(numbers.since(known), known, len(numbers.types))
+            self._round, self._known = this_round, len(numbers.types)
+            return batch, self._scores(batch, marks)
+
+    def _scores(self, batch: Batch, marks: Marks | None) -> Array:
         model = self._model
-        batch = self._read(records)
         scores = np.zeros((len(batch.types), len(model.tags)), np.float32)
         _add(scores, WINDOW, self._sums, batch.types)
         facts = self._facts.take(batch.types, axis=1)
@@ -50,19 +58,7 @@ class Emissions:
                 live = counts[rows]
                 cells = (positions[live, None] - offset) * width + np.arange(width)
                 np.add.at(scores.ravel(), cells.ravel(), weights[rows[live]].ravel())  # add.at is fast only in 1-D.
-        return batch, scores
-
-    def _read(self, records: Sequence[Record]) -> Batch:
-        """Number the records' words, and learn the new ones."""
-        numbers = self._numbers if len(self._numbers) <= MOST_CACHED_TYPES else TypeNumbers()
-        # Should a record raise, types would stay numbered but not learnt: keep the cache only on success.
-        self._numbers = TypeNumbers()
-        known = len(numbers)
-        batch = Batch(records, self._model.lexicon, numbers)
-        if new := numbers.take_new():
-            self._learn(new, known, len(numbers))
-        self._numbers = numbers
-        return batch
+        return scores
 
     def _learn(self, types: WordTypes, start: int, end: int) -> None:
         model = self._model
@@ -93,6 +89,6 @@ def _add(scores: Array, window: Sequence[int], weights: Array, rows: Array) -> N
 
 def _widened(array: Array, used: int, needed: int) -> Array:
     """Room for a full cache along axis 1. Pages that are never written cost no memory."""
-    wider = np.empty((len(array), needed + MOST_CACHED_TYPES, *array.shape[2:]), array.dtype)
+    wider = np.empty((len(array), needed + MOST_TYPES, *array.shape[2:]), array.dtype)
     wider[:, :used] = array[:, :used]
     return wider

@@ -9,14 +9,15 @@ Stored models depend on what each name here means: add templates freely, but cha
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 from stfilters.records import Record
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.phrases import PARTS, PhraseTable
 from stfilters.text.cluster_set import ClusterSet
-from stfilters.text.forms import fold, placeholder
+from stfilters.text.forms import placeholder
 from stfilters.text.word_table import WordTable
+from stfilters.text.word_types import Key, WordTypes
 
 REACH = 2
 WINDOW = (-2, -1, 0, 1, 2)
@@ -26,14 +27,12 @@ BIGRAM_WINDOWS = {"word": (-2, -1, 0, 1), "shape": (-1, 0)}
 EDGE = "<edge>"  # the word before a post's first token and after its last
 CASES = ("lower", "title", "upper", "hashtag", "other")
 
-# A token, or a token with the cluster path that its record gives it.
-Key = str | tuple[str, str | None]
 Features = dict[str, float]
 
 _RUN = re.compile(r"([^d])\1+|(dddd)d+")
 
 
-def _case(word: str) -> str:
+def letter_case(word: str) -> str:
     if word[0] == "#":
         return "hashtag"
     if word.islower():
@@ -58,20 +57,6 @@ def _shape(word: str) -> str:
     return _RUN.sub(lambda run: run[1] or run[2], "".join(classes))[:8]
 
 
-class WordTypes:
-    """Distinct tokens, each already a `placeholder`, in the forms that templates start from."""
-
-    def __init__(self, keys: Sequence[Key]) -> None:
-        self.keys = keys
-        self.words = [(key if isinstance(key, str) else key[0]) or " " for key in keys]
-        self.normals = [word.lower().lstrip("#") or word for word in self.words]
-        self.cases = list(map(_case, self.words))
-
-    @cached_property
-    def folded(self) -> list[str]:
-        return list(map(fold, self.normals))
-
-
 @dataclass(frozen=True)
 class Template:
     window: tuple[int, ...]
@@ -81,14 +66,8 @@ class Template:
     domain: Callable[[], Iterable[str]] = tuple
 
 
-def _paths(clusters: ClusterSet, types: WordTypes) -> list[str | None]:
-    get = clusters.table.get
-    pairs = zip(types.words, types.normals, strict=True)
-    return [get(word) if word == normal else get(word) or get(normal) for word, normal in pairs]
-
-
 def _paths_or_given(clusters: ClusterSet, types: WordTypes) -> list[str | None]:
-    paths = _paths(clusters, types)
+    paths = types.paths(clusters)
     return [path if isinstance(key, str) else key[1] for key, path in zip(types.keys, paths, strict=True)]
 
 
@@ -106,7 +85,7 @@ def _classes(value: str, offset: int) -> Features:
 def _table_template(table: WordTable) -> Template:
     def values(types: WordTypes) -> list[str]:
         found = map(table.get, types.normals)
-        return [f"{case} {classes or '-'}" for case, classes in zip(types.cases, found, strict=True)]
+        return [f"{case} {classes or '-'}" for case, classes in zip(types.each(letter_case), found, strict=True)]
 
     return Template(WINDOW, values, _classes, lambda: (f"{c} {v}" for c in CASES for v in (*table.values, "-")))
 
@@ -120,7 +99,7 @@ def word_templates(lexicon: Lexicon) -> dict[str, Template]:
     signals, clusters, published = lexicon.signals, lexicon.clusters, lexicon.published
     templates = {
         "word": Template(WINDOW, lambda types: types.normals),
-        "shape": Template(WINDOW, lambda types: list(map(_shape, types.words))),
+        "shape": Template(WINDOW, lambda types: types.each(_shape)),
         "prefix3": Template((0,), partial(_affixes, slice(3))),
         "suffix2": Template(NEIGHBOURS, partial(_affixes, slice(-2, None))),
         "suffix3": Template((0,), partial(_affixes, slice(-3, None))),
@@ -135,11 +114,11 @@ def word_templates(lexicon: Lexicon) -> dict[str, Template]:
     if lexicon.stem_length:
         templates["stem"] = Template(WINDOW, partial(_affixes, slice(lexicon.stem_length)))
     if clusters:
-        paths = partial(_paths_or_given if lexicon.partial else _paths, clusters)
+        paths = partial(_paths_or_given, clusters)
         templates["cluster"] = Template(WINDOW, paths, _prefixes, lambda: clusters.table.values)
     if published:
         templates["published"] = Template(
-            NEIGHBOURS, partial(_paths, published), _prefixes, lambda: published.table.values
+            NEIGHBOURS, lambda types: types.paths(published), _prefixes, lambda: published.table.values
         )
     return templates | {f"table:{name}": _table_template(table) for name, table in lexicon.tables.items()}
 

@@ -1,7 +1,6 @@
 """Finding spans with a trained model."""
 
 from collections.abc import Iterator, Sequence
-from threading import Lock
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from stfilters.tagging.emissions import Emissions
 from stfilters.tagging.lattice import Lattice
 from stfilters.tagging.model import Model
 from stfilters.tagging.tags import BEFORE_CLASS, TagSet
+from stfilters.text.word_types import Numbering, shared_numbering
 
 # Large enough to hide numpy's cost per call, small enough to stay in the processor's cache.
 POSTS_AT_ONCE = 1024
@@ -20,15 +20,15 @@ POSTS_AT_ONCE = 1024
 class Tagger:
     """Tags records that have `text`, `tokens` and `offsets`, and does not change them."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, lang: str | None = None) -> None:
+        """Give `lang` if it will see all the posts in that language: it then shares work with the other stages."""
         self.model = model
         self._tags = TagSet(model.tags)
         self.labels = self._tags.labels
         self._attributes = [
             dict(zip(("label", "class"), label.split(BEFORE_CLASS), strict=False)) for label in self.labels
         ]
-        self._emissions = Emissions(model)
-        self._cache_lock = Lock()
+        self._emissions = Emissions(model, shared_numbering(lang) if lang else Numbering())
 
     def tag(self, records: Sequence[Record], marks: Marks | None = None, confidence: bool = False) -> list[list[Span]]:
         """Each record's spans, in order. A `confidence` is the label's marginal, averaged over the span's tokens."""
@@ -75,6 +75,5 @@ class Tagger:
     def _lattices(self, records: Sequence[Record], marks: Marks | None) -> Iterator[tuple[int, Batch, Lattice]]:
         for done in range(0, len(records), POSTS_AT_ONCE):
             part = slice(done, done + POSTS_AT_ONCE)
-            with self._cache_lock:
-                batch, scores = self._emissions(records[part], None if marks is None else marks[part])
+            batch, scores = self._emissions(records[part], None if marks is None else marks[part])
             yield done, batch, Lattice(scores, batch.starts, batch.lengths, self.model.transitions)

@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 
 from stfilters import archive, packs
-from stfilters.text.forms import normal, placeholder
 from stfilters.text.word_table import WordTable
 
 KIND = "clusters"
@@ -34,9 +33,9 @@ class ClusterSet:
     def save(self, path: Path) -> None:
         archive.write(path, KIND, VERSION, {"name": self.name}, self.table.arrays)
 
-    def path(self, token: str) -> str | None:
-        """The path of the token as written, or else of its normal form."""
-        return self.table.get(placeholder(token)) or self.table.get(normal(token))
+    def path(self, word: str, normal: str) -> str | None:
+        """The path of a word as written, or else of its normal form."""
+        return self.table.get(word) or (None if word == normal else self.table.get(normal))
 
 
 @cache

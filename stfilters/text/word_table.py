@@ -15,6 +15,7 @@ class Vocabulary:
         self.data = data
         self._trie = marisa_trie.Trie().map(data.data)
         self.get = self._trie.get
+        self.prefixes = self._trie.prefixes  # The words that a string starts with.
 
     @classmethod
     def build(cls, words: Iterable[str]) -> "Vocabulary":
@@ -37,7 +38,7 @@ class WordTable:
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self.arrays = dict(arrays)
-        self._words = Vocabulary(arrays["words"])
+        self.words = Vocabulary(arrays["words"])
         self._codes = arrays["codes"]
         self.values: list[str] = arrays["values"].tobytes().decode().split("\n")
 
@@ -52,11 +53,11 @@ class WordTable:
         return cls({"words": words.data, "codes": codes, "values": np.frombuffer("\n".join(values).encode(), np.uint8)})
 
     def __len__(self) -> int:
-        return len(self._words)
+        return len(self.words)
 
     def get(self, word: str) -> str | None:
-        number = self._words.get(word)
+        number = self.words.get(word)
         return None if number is None else self.values[self._codes.item(number)]
 
     def items(self) -> Iterator[tuple[str, str]]:
-        return ((word, self.values[self._codes.item(number)]) for word, number in self._words.items())
+        return ((word, self.values[self._codes.item(number)]) for word, number in self.words.items())

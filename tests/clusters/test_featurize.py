@@ -5,9 +5,9 @@ import gzip
 import pytest
 
 from stfilters import packs
-from stfilters.clusters import stage
 from stfilters.clusters.stage import BrownFeaturizer
 from stfilters.errors import StfiltersError
+from stfilters.text import word_types
 from stfilters.text.cluster_set import shipped_clusters
 from stfilters.text.forms import placeholder
 
@@ -69,7 +69,7 @@ def test_a_bad_paths_file_is_refused(featurize, content, message):
 
 def test_a_full_cache_changes_nothing(featurize, monkeypatch):
     expected = featurize(PATHS)
-    monkeypatch.setattr(stage, "_CACHED_TOKENS", 2)
+    monkeypatch.setattr(word_types, "MOST_TYPES", 2)
     assert featurize(PATHS) == expected
 
 

@@ -93,9 +93,13 @@ def test_a_model_keeps_the_clusters_it_was_trained_with(tmp_path):
     featurized = output("brown-featurize", "--clusters", paths, records=ships("Aurora") * 5)
     output("train", "-o", model, records=featurized)
     kept = Model.load(model).lexicon.clusters
-    assert (kept.name, kept.path("Aurora"), kept.path("kestrel")) == (featurized[0]["cluster_set"], "0101", None)
+    assert (kept.name, kept.table.get("Aurora"), kept.table.get("kestrel")) == (
+        featurized[0]["cluster_set"],
+        "0101",
+        None,
+    )
     output("train", "--clusters", paths, "-o", model, records=ships("Aurora") * 5)
-    assert Model.load(model).lexicon.clusters.path("Kestrel") == "0101"
+    assert Model.load(model).lexicon.clusters.table.get("kestrel") == "0101"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stfilters.errors import StfiltersError
-from stfilters.tagging import emissions
 from stfilters.tagging.attributes import Attributes
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
@@ -18,6 +17,7 @@ from stfilters.tagging.phrases import PARTS, PhraseTable
 from stfilters.tagging.tagger import Tagger
 from stfilters.tagging.tags import TagSet, encode
 from stfilters.tagging.training import Settings, compile_weights, fit, train
+from stfilters.text import word_types
 from stfilters.text.cluster_set import ClusterSet
 from stfilters.text.word_table import WordTable
 
@@ -133,9 +133,19 @@ def test_capitals_and_decomposed_accents_tag_as_their_clean_forms(model):
 def test_result_depends_neither_on_the_batch_nor_on_the_cache(model, monkeypatch):
     records = random_posts(60)
     together = Tagger(model).tag(records, confidence=True)
-    monkeypatch.setattr(emissions, "MOST_CACHED_TYPES", 5)
+    monkeypatch.setattr(word_types, "MOST_TYPES", 5)
     tagger = Tagger(model)
     assert [tagger.tag([record], confidence=True)[0] for record in records] == together
+
+
+def test_taggers_that_share_word_types_need_not_keep_in_step(model, monkeypatch):
+    records = random_posts(60)
+    alone = Tagger(model).tag(records)
+    monkeypatch.setattr(word_types, "MOST_TYPES", 12)
+    every, some = Tagger(model, "xx"), Tagger(model, "xx")
+    for at, record in enumerate(records):
+        assert every.tag([record]) == [alone[at]]
+        assert at % 3 or some.tag([record]) == [alone[at]]
 
 
 def test_a_bad_record_does_not_spoil_the_cache(model):

@@ -1,0 +1,89 @@
+"""Word types, numbered as they are first seen, so that what depends on a word alone is worked out once.
+
+The stages that read every token of a language share one numbering, and with it the cost of each new word.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from threading import Lock
+from typing import Any, TypeVar, cast
+
+from stfilters.text.cluster_set import ClusterSet
+from stfilters.text.forms import LONGEST_WORD, placeholder
+
+MOST_TYPES = 100_000
+MOST_TOKENS = 200_000  # Links and handles are many tokens of few types.
+
+# A token, or a token with the cluster path that its record gives it.
+Key = str | tuple[str, str | None]
+T = TypeVar("T")
+
+
+class WordTypes:
+    """Distinct tokens, each already a `placeholder`, in the forms that look-ups start from."""
+
+    def __init__(self, keys: Sequence[Key]) -> None:
+        self.keys = keys
+        self.words = [(key if isinstance(key, str) else key[0]) or " " for key in keys]
+        self.normals = [word.lower().lstrip("#") or word for word in self.words]
+        self._columns: dict[object, Any] = {}
+
+    def each(self, function: Callable[[str], T]) -> list[T]:
+        """The function's value for each word, worked out once for all who ask."""
+        if function not in self._columns:
+            self._columns[function] = list(map(function, self.words))
+        return cast(list[T], self._columns[function])
+
+    def paths(self, clusters: ClusterSet) -> list[str | None]:
+        if clusters.name not in self._columns:
+            self._columns[clusters.name] = list(map(clusters.path, self.words, self.normals))
+        return cast(list[str | None], self._columns[clusters.name])
+
+
+class TypeNumbers(dict[Key, int]):
+    """Token -> the number of its type. Links and handles share their placeholder's number."""
+
+    def __init__(self) -> None:
+        self.types: list[Key] = []
+        self._latest = (0, WordTypes([]))
+
+    def __missing__(self, key: Key) -> int:
+        if not isinstance(key, tuple) and (form := placeholder(key)) != key:
+            number = self[form]
+            if len(key) <= LONGEST_WORD:
+                self[key] = number
+            return number
+        number = self[key] = len(self.types)
+        self.types.append(key)
+        return number
+
+    def since(self, known: int) -> WordTypes:
+        """The types from number `known` on. Stages that keep in step get the same object."""
+        start, types = self._latest
+        if (start, start + len(types.keys)) != (known, len(self.types)):
+            self._latest = known, WordTypes(self.types[known:])
+        return self._latest[1]
+
+
+class Numbering:
+    """Holds the current `TypeNumbers`, and starts afresh when it is full."""
+
+    def __init__(self) -> None:
+        self._numbers = TypeNumbers()
+        self._lock = Lock()
+        self._round = 0
+
+    @contextmanager
+    def use(self) -> Iterator[tuple[int, TypeNumbers]]:
+        """For one thread at a time. What was stored by type in another round is void."""
+        with self._lock:
+            if len(self._numbers.types) > MOST_TYPES or len(self._numbers) > MOST_TOKENS:
+                self._numbers = TypeNumbers()
+                self._round += 1
+            yield self._round, self._numbers
+
+
+@cache
+def shared_numbering(lang: str) -> Numbering:
+    return Numbering()
