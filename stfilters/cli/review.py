@@ -19,7 +19,7 @@ def review(run: Run, answers: tuple[Path, ...]) -> Iterable[str] | None:
     Example: stfilters review de.jsonl > questions.csv; stfilters review --answers answers.csv de.jsonl
     """
     if not answers:
-        return table(questions(run.posts()))
+        return table(iter(questions(run.posts())), blank={})
     tables = {path: read_table(path, ["question_id"], run.options.encoding) for path in answers}
     rows = ((f"{path}: line {line}", row) for path, numbered in tables.items() for line, row in numbered)
     stage = Review(votes(rows))

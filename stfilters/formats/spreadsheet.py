@@ -19,15 +19,15 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
 def write(records: Iterable[Record]) -> Iterator[str]:
-    return _table((row for record in records for row in _rows(record)), post_row({}))
+    return table((row for record in records for row in _rows(record)), post_row({}))
 
 
 def write_spans(records: Iterable[Record]) -> Iterator[str]:
     [blank] = span_rows({"spans": [{"text": ""}]})
-    return _table((row for record in records for row in span_rows(record)), blank)
+    return table((row for record in records for row in span_rows(record)), blank)
 
 
-def _table(rows: Iterator[Record], blank: Record) -> Iterator[str]:
+def table(rows: Iterator[Record], blank: Record) -> Iterator[str]:
     """The header has the first row's names, or those of `blank` if there is no row."""
     first = list(islice(rows, 1))
     columns = (first[0] if first else blank).keys()

@@ -16,9 +16,15 @@ _PREFERRED = ("LOCATION", "TIMEX")
 _SMALL_WORD = 3
 _EDGES = ' #.,;:!?…()[]"„“”«»'
 
+# Each of a span's tokens, with the confidence of its link to each target token.
+_Partners = list[tuple[str, dict[int, float]]]
+# The spans that have landed on each target token.
+_Owners = defaultdict[int, list[Span]]
+
 
 class _Landing(NamedTuple):
     span: Span  # in the source
+    partners: _Partners
     tokens: range  # in the target
     confidence: float
 
@@ -30,35 +36,54 @@ def project(
 
     `links` gives each link's confidence.
     """
-    partners: defaultdict[int, dict[int, float]] = defaultdict(dict)
+    by_token: defaultdict[int, dict[int, float]] = defaultdict(dict)
     for (i, j), confidence in links.items():
-        partners[i][j] = confidence
+        by_token[i][j] = confidence
     ends = [start + len(token) for start, token in zip(source.offsets, source.tokens, strict=True)]
 
     landings, dropped = [], []
     for given in spans:
         span = given | {"text": source.text[given["start"] : given["end"]]}
         touched = range(bisect_right(ends, span["start"]), bisect_left(source.offsets, span["end"]))
-        if landing := _land(span, [(source.tokens[i], partners[i]) for i in touched], target):
+        if landing := _land(span, [(source.tokens[i], by_token[i]) for i in touched], target):
             landings.append(landing)
         else:
             dropped.append(span | {"reason": "unaligned"})
 
     kept = []
-    owners: defaultdict[int, list[Span]] = defaultdict(list)
-    for landing in sorted(landings, key=lambda one: (one.span["label"] not in _PREFERRED, -one.confidence)):
-        span = landing.span
-        # Spans that overlap in the source may do so in the target too.
-        if all(_overlap(span, other) for token in landing.tokens for other in owners[token]):
-            kept.append(_moved(landing, source, target))
-            for token in landing.tokens:
-                owners[token].append(span)
+    owners: _Owners = defaultdict(list)
+    for landing in sorted(landings, key=lambda one: (_rank(one.span), -one.confidence)):
+        if settled := _settled(landing, owners, target):
+            kept.append(_moved(settled, source, target))
+            for j in settled.tokens:
+                owners[j].append(settled.span)
         else:
-            dropped.append(span | {"reason": "collision"})
+            dropped.append(landing.span | {"reason": "collision"})
     return sorted(kept, key=span_order), sorted(dropped, key=span_order)
 
 
-def _linked(span: Span, partners: list[tuple[str, dict[int, float]]], target: Words) -> set[int]:
+def _settled(landing: _Landing, owners: _Owners, target: Words) -> _Landing | None:
+    """A span loses to a rival of a better rank. Between equals the paper chooses freely, so it keeps what is left."""
+    rivals = _rivals(landing, owners)
+    if not rivals:
+        return landing
+    if any(_rank(rival) < _rank(landing.span) for rival in rivals.values()):
+        return None
+    free = [(token, {j: own[j] for j in own.keys() - rivals.keys()}) for token, own in landing.partners]
+    rest = _land(landing.span, free, target)
+    return rest if rest and not _rivals(rest, owners) else None
+
+
+def _rivals(landing: _Landing, owners: _Owners) -> dict[int, Span]:
+    """Who holds these tokens already. Spans that overlap in the source may do so in the target too."""
+    return {j: other for j in landing.tokens for other in owners[j] if not _overlap(landing.span, other)}
+
+
+def _rank(span: Span) -> int:
+    return 0 if span["label"] in _PREFERRED else 1
+
+
+def _linked(span: Span, partners: _Partners, target: Words) -> set[int]:
     """The target tokens that the span is linked to, less two kinds of link that may not set its edges.
 
     One is a word's link to punctuation. The other is that of a small word in a name: in "des Verkehrsministeriums",
@@ -76,8 +101,7 @@ def _linked(span: Span, partners: list[tuple[str, dict[int, float]]], target: Wo
     return {j for _, own in partners for j in own if first <= j <= last}
 
 
-def _land(span: Span, partners: list[tuple[str, dict[int, float]]], target: Words) -> _Landing | None:
-    """`partners` holds each of the span's tokens, with the confidence of its link to each target token."""
+def _land(span: Span, partners: _Partners, target: Words) -> _Landing | None:
     linked = _linked(span, partners, target)
     if not linked:
         return None
@@ -86,7 +110,7 @@ def _land(span: Span, partners: list[tuple[str, dict[int, float]]], target: Word
     strengths = [max((sure for j, sure in own.items() if j in tokens), default=0) for _, own in partners]
     inside = len(linked.intersection(tokens))
     # Lower for weak or missing links, for bridged tokens, and for linked tokens that were left out.
-    return _Landing(span, tokens, sum(strengths) / len(strengths) * inside / len(linked.union(tokens)))
+    return _Landing(span, partners, tokens, sum(strengths) / len(strengths) * inside / len(linked.union(tokens)))
 
 
 def _blocks(tokens: list[int], longest_break: int) -> list[range]:

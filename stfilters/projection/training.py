@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from stfilters import packs
 from stfilters.archive import Array
 from stfilters.errors import StfiltersError
 from stfilters.projection import hmm
@@ -18,6 +19,7 @@ from stfilters.projection.model import AlignmentModel, Evidence, StemTable, stem
 from stfilters.text.word_table import Vocabulary
 
 STEM_LENGTHS = (3, 5)
+STEM_LENGTHS_WITH_COMPOUNDS = (3, -5, 5)
 # The first rounds only prefer the diagonal, as fast_align does, because an HMM needs a fair table to start from.
 DIAGONAL_ROUNDS, HMM_ROUNDS = 2, 5
 DISCOUNT = 0.4
@@ -44,7 +46,8 @@ def train_model(languages: tuple[str, str], pairs: Sequence[Pair], dictionary: S
 
 def _first_guess(languages: tuple[str, str], bitext: Bitext) -> AlignmentModel:
     tables = []
-    for length in STEM_LENGTHS:
+    compounds = any(packs.setting(lang, "compounds") == "yes" for lang in languages)
+    for length in STEM_LENGTHS_WITH_COMPOUNDS if compounds else STEM_LENGTHS:
         stems = [Vocabulary.build(map(stemmer(length), forms)) for forms in bitext.forms]
         ones = [np.ones(len(vocabulary) + 1, np.float32) for vocabulary in stems]
         table = StemTable(length, stems, np.zeros(1, np.int64), np.zeros(1, np.float32), ones, ones, ones)

@@ -54,6 +54,17 @@ def test_locations_and_times_win_a_collision(winner, loser):
     assert record["dropped_spans"] == [span("a b", "a", loser, reason="collision")]
 
 
+def test_between_equals_the_less_confident_span_keeps_what_is_left():
+    assert texts(project("a b c", [("a", "LOCATION"), ("b c", "LOCATION")], "0-2 1-2 1-3")) == ["t2", "t3"]
+
+
+def test_a_small_word_in_a_name_does_not_set_its_edge():
+    record = project(
+        "Ministry of Transport", [("Ministry of Transport", "ORG")], "0-1 1-0 2-1", "des Verkehrsministeriums"
+    )
+    assert texts(record) == ["Verkehrsministeriums"]
+
+
 def test_spans_that_were_nested_stay_nested():
     assert texts(project("a b", [("a", "LOCATION"), ("a b", "SPATIAL_ENTITY")], "0-2 1-1")) == ["t1 t2", "t2"]
 

@@ -38,6 +38,11 @@ def test_unseen_names_and_numbers_are_linked_by_their_spelling():
     assert record["alignment"] == "0-1 1-2 2-0"
 
 
+def test_time_words_that_only_the_translation_needs_are_linked():
+    [record] = align("de", ("Wake me at 5am", "Weck mich um 5 Uhr morgens"))
+    assert {target for source, target in linked(record) if source in ("5", "am")} == {"5", "Uhr", "morgens"}
+
+
 def test_a_result_does_not_depend_on_the_batch():
     pairs = [(ENGLISH, GERMAN), ("Thanks", "Vielen Dank"), ("", ""), (ENGLISH * 3, GERMAN * 3)]
     assert align("de", *pairs) == [align("de", pair)[0] for pair in pairs]
