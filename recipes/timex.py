@@ -1,7 +1,8 @@
 """Trains the TIMEX taggers: python -m recipes.timex CORPORA [LANG ...]
 
-Each learns from gold spans where there are any, from text labelled by the language pack, and from the invented
-examples in time_examples/, which show the doubtful words in both their senses.
+Each learns from gold spans where there are any, from text labelled by the language pack or through its English
+original, and from the invented examples in time_examples/, which show the doubtful words in both their senses.
+English is built first, as it labels for the others.
 """
 
 import random
@@ -19,13 +20,31 @@ from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
 from stfilters.tagging.training import Settings, train
 from stfilters.temporal.candidates import Candidate, CandidateFinder
-from stfilters.temporal.extents import excerpt
+from stfilters.temporal.expression import Expression
+from stfilters.temporal.extents import ExtentTagger, excerpt
+from stfilters.temporal.mentions import find_mentions
 from stfilters.text.stage import Tokenizer
 
 # Gold corpora, and how often each is shown.
-GOLD = {"en": {"time/tweets-timex": 3, "time/wikiwars": 1}}
+GOLD = {"en": {"time/tweets-timex": 3, "time/wikiwars": 1}, "de": {"time/wikiwars-de": 2}, "bg": {}}
 # Raw text, and how many of its lines the pack labels.
-RAW = {"en": {"en.tweets": 3000, "en.news": 3000}}
+RAW = {
+    "en": {"en.tweets": 3000, "en.news": 3000},
+    "de": {"de.tweets": 2500, "de.news": 1500},
+    "bg": {"bg.tweets": 2000, "bg.news": 2500, "bg.wiki": 1500},
+}
+# English with its translation, and how many of the pairs with a doubtful candidate are used.
+PARALLEL = {
+    "en": {},
+    "de": {"wmt-news-en-de/train": 2000, "tatoeba-en-de/train": 700, "wmt24pp-en-de/test": 300},
+    "bg": {
+        "europarl-en-bg/train": 1000,
+        "tatoeba-en-bg/train": 1000,
+        "ntrex-en-bg/test": 1000,
+        "flores200-en-bg/devtest": 1000,
+        "wmt24pp-en-bg/test": 1000,
+    },
+}
 EXAMPLES = Path(__file__).parent / "time_examples"
 VARIANTS = 25  # of one invented example, at most
 BLIND_EVERY = 4
@@ -69,9 +88,14 @@ def invented(lang: str) -> Iterator[Record]:
 def _is_certain(candidate: Candidate) -> bool:
     """Whether the pack alone is enough to call this a time."""
     led = candidate.lead in ("in", "since", "until", "on", "at", "time at", "time to", "time until")
-    if candidate.lead == "time at" and candidate.grade == "hour":
-        return True
-    return candidate.grade in ("sure", "ref", "end date to") or (led and candidate.grade in ("year", "clock", "season"))
+    return candidate.grade in ("sure", "ref", "end date to") or (
+        led and candidate.grade in ("year", "clock", "season", "part")
+    )
+
+
+def _is_plain_noun(candidate: Candidate) -> bool:
+    """The "day" of "a hard day", which the English gold marks and TimeML's guidelines do not."""
+    return candidate.grade == "unit" and candidate.lead in ("other", "of")
 
 
 def pack_labelled(lines: Iterable[str], lang: str) -> Iterator[Record]:
@@ -83,6 +107,43 @@ def pack_labelled(lines: Iterable[str], lang: str) -> Iterator[Record]:
             yield record | {"spans": [_timex(candidate.start, candidate.end) for candidate in candidates]}
 
 
+def _gist(e: Expression) -> tuple[object, ...]:
+    """What a translation keeps of an expression."""
+    unit = e.length[0][1] if e.length else e.unit
+    return (
+        e.ref,
+        e.year,
+        e.month,
+        e.day,
+        e.weekday,
+        e.division,
+        e.hour and e.hour % 12,
+        bool(e.part) and not e.hour,
+        unit,
+    )
+
+
+def projected(pairs: list[Record], lang: str) -> Iterator[Record]:
+    """Translations whose doubtful candidates the English tagger settles.
+
+    One is a time if the English has a time with the same gist, and none if all the English times are accounted for.
+    """
+    find = CandidateFinder(lang)
+    english = ExtentTagger(Model.load(packs.MODELS / "en" / "timex.stf"), "en")
+    for pair in pairs:
+        [record] = tokenised([{"text": pair["translation"]}], lang)
+        candidates = find(record)
+        if all(map(_is_certain, candidates)):
+            continue
+        [source] = tokenised([{"text": pair["text"]}], "en")
+        said = [_gist(mention.expression) for mention in find_mentions(source, english.tag([source])[0], True)]
+        mentions = find_mentions(record, [candidate._asdict() for candidate in candidates], False)
+        gists = {mention.start: _gist(mention.expression) for mention in mentions}
+        times = [c for c in candidates if _is_certain(c) or (gists.get(c.start) in said and not _is_plain_noun(c))]
+        if len(times) + sum(map(_is_plain_noun, candidates)) == len(candidates) or len(times) == len(said):
+            yield record | {"spans": [_timex(candidate.start, candidate.end) for candidate in times]}
+
+
 def training_records(corpora: Path, lang: str) -> list[Record]:
     unseen = held_out(corpora, "time")
     records = tokenised(invented(lang), lang)
@@ -92,6 +153,9 @@ def training_records(corpora: Path, lang: str) -> list[Record]:
     for name, count in RAW[lang].items():
         lines = (line for line in raw_lines(corpora, name) if len(line) < 400 and fingerprint(line) not in unseen)
         records += islice(pack_labelled(lines, lang), count)
+    for name, count in PARALLEL[lang].items():
+        pairs = read(corpora, *f"parallel/{name}".rsplit("/", 1))
+        records += islice(projected([p for p in pairs if fingerprint(p["translation"]) not in unseen], lang), count)
     return records
 
 

@@ -1,4 +1,4 @@
-"""`tag-time` on the test splits of the time and event corpora."""
+"""`tag-time` on the held-out splits of the time and event corpora."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +8,17 @@ from benchmarks.accuracy import Figure
 from recipes.corpora import read
 from stfilters.records import Record, Span, Stage
 from stfilters.scoring.spans import score_spans
+from stfilters.tagging.custom import train_tagger
+from stfilters.temporal.stage import TimeTagger
+
+# Corpus, split, then the target and the floor of strict F1 and of value F1.
+TIMES = (
+    ("tweets-timex", "test", (92, 93), (90, 90)),
+    ("te3", "test", (85, 86), (80, 79)),
+    ("wikiwars-de", "test", (89, 88), (90, 92)),
+    ("krauts", "dev", (77, 79), (72, 71)),
+    ("bg-news-model-labelled", "test", (80, 81), (75, 82)),
+)
 
 
 def tagged(gold: list[Record], stage: Stage | str = "tag-time") -> list[Record]:
@@ -19,11 +30,38 @@ def is_state(span: Span) -> bool:
     return span.get("class") in ("STATE", "I_STATE")
 
 
-def measure(corpora: Path) -> Iterator[Figure]:
-    gold = read(corpora, "time/tweets-timex", "test")
-    scores = score_spans(gold, tagged(gold))
-    yield Figure("tweets-timex, strict F1", scores["strict"]["f1"], 85, 92)
-    yield Figure("tweets-timex, value F1", scores["value"]["f1"], floor=89)
+def _shipped_events(corpora: Path) -> Iterator[Figure]:
     gold = read(corpora, "time/ecbplus", "test")
-    scores = score_spans(gold, tagged(gold), labels={"EVENT"}, neutral=is_state)
-    yield Figure("ecbplus EVENT, overlap F1", scores["overlap"]["f1"], floor=83)
+    found = tagged(gold)
+    scores = score_spans(gold, found, labels={"EVENT"}, neutral=is_state)
+    yield Figure("ecbplus EVENT, overlap F1", scores["overlap"]["f1"], 80, 85)
+    agreed = [
+        span["class"] == right["class"]
+        for record, gold_record in zip(found, gold, strict=True)
+        for span in record["spans"]
+        for right in gold_record["spans"]
+        if span["label"] == right["label"] == "EVENT" and span["start"] == right["start"]
+        if span["class"] != "I_ACTION" and not is_state(right)
+    ]
+    yield Figure("ecbplus EVENT, class right (I_ACTION apart)", 100 * sum(agreed) / len(agreed), floor=94)
+
+
+def _trained_events(corpora: Path) -> Iterator[Figure]:
+    """What `stfilters train --label EVENT` makes of TempEval-3, which may not feed a shipped model."""
+    records = stfilters.annotate(read(corpora, "time/te3", "train"), steps=["brown-featurize"])
+    # The figure is for spans, and learning their seven classes too would take several times as long.
+    unclassed = ({**record, "spans": [span | {"class": None} for span in record["spans"]]} for record in records)
+    model = train_tagger(unclassed, labels=["EVENT"])
+    gold = read(corpora, "time/te3", "test")
+    scores = score_spans(gold, tagged(gold, TimeTagger(model)), labels={"EVENT"})
+    yield Figure("te3 EVENT, trained on te3, strict F1", scores["strict"]["f1"], 80, 79)
+
+
+def measure(corpora: Path) -> Iterator[Figure]:
+    for name, split, strict, value in TIMES:
+        gold = read(corpora, f"time/{name}", split)
+        scores = score_spans(gold, tagged(gold), labels={"TIMEX"})
+        yield Figure(f"{name} TIMEX, strict F1", scores["strict"]["f1"], *strict)
+        yield Figure(f"{name} TIMEX, value F1", scores["value"]["f1"], *value)
+    yield from _shipped_events(corpora)
+    yield from _trained_events(corpora)

@@ -157,9 +157,7 @@ def _choose_year(yearly: Callable[[int], Period], e: Expression, anchor: Anchor)
     today = _today(anchor)
     candidates = _matching_weekday(_existing(yearly, range(today.year - 2, today.year + 2)), e)
     if anchor.narrated and not e.step:
-        # A story stays in its year, unless it has just crossed into the next.
-        turned = today.month >= 11 and candidates[-1].start.month <= 2 and e.division is None
-        return min(candidates, key=lambda p: abs(p.start.year - today.year - turned))
+        return yearly(today.year + (today.month == 12 and e.month == 1))
     if e.step == 0 and e.division != "WI":
         ahead = (datetime(today.year, 12, 31) - today).days + (90 if anchor.tense > Tense.LIKELY_PAST else 0)
     else:
@@ -212,7 +210,7 @@ def _nth_within(period: Period, nth: int, what: str | int) -> Period:
 
 def _day_of_time(e: Expression, anchor: Anchor) -> datetime:
     """The day of a time that names none: "last night" and "the next morning" step by days."""
-    past_night = e.part == "NI" and e.hour is None and anchor.tense < Tense.NONE  # "it rained overnight"
+    past_night = e.part == "NI" and anchor.tense < Tense.NONE  # "it rained overnight"
     return _today(anchor) + (-past_night if e.step is None else e.step) * DAY
 
 
@@ -221,6 +219,8 @@ def clock_hour(e: Expression) -> int:
     hour = e.hour or 0
     if e.meridiem:
         return hour % 12 + 12 * (e.meridiem == "pm") if hour <= 12 else hour
+    if e.part is None and e.minute is None and 1 <= hour <= 6:  # "see you at 3"
+        return hour + 12
     if e.part == "NI":
         return hour + 12 if 6 <= hour <= 12 else hour
     return hour + 12 if hour < 12 and (e.part in ("AF", "EV") or (e.part == "MI" and hour < 5)) else hour
@@ -231,7 +231,7 @@ def _time_within(day: Period, e: Expression) -> Period:
     if e.hour is None:
         return periods.part_of_day(start, e.part or "DT")
     hour, minute = clock_hour(e), e.minute or 0
-    if e.part == "NI" and hour < 6 and (e.eve or (e.names_date and e.day is None) or e.step is not None):
+    if e.part == "NI" and hour < 6 and (e.eve or e.day is None):
         start += DAY  # "last night at 2" is today
     if hour == 24:
         moment = start + DAY + timedelta(minutes=minute)

@@ -20,7 +20,8 @@ PREPOSITIONS = frozenset({"at", "on", "in", "since", "until", "of", "link"})
 CONNECTORS = frozenset({"to", "until", "and", "or"})
 KINDS = PREPOSITIONS | CONNECTORS | {
     "number", "scale", "ordinal", "th", "fraction", "few", "a", "the", "more", "joint", "tail", "stop", "comma",
-    "unit", "units", "weekday", "month", "season", "division", "holiday", "decade", "s", "era", "year",
-    "part", "clock", "oclock", "meridiem", "past", "short", "half", "zone",
-    "day", "step", "then", "ago", "ahead", "before", "after", "eve", "every", "times", "mod", "ref", "idiom", "measure",
+    "unit", "units", "weekday", "month", "season", "division", "holiday", "decade", "week", "s", "era", "year",
+    "part", "eve", "clock", "oclock", "meridiem", "past", "short", "less", "half", "zone",
+    "day", "step", "recent", "then", "ago", "ahead", "before", "after",
+    "every", "times", "mod", "ref", "idiom", "measure",
 }  # fmt: skip

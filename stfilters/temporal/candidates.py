@@ -6,23 +6,26 @@ from typing import NamedTuple
 
 from stfilters.records import Record
 from stfilters.temporal.atoms import PREPOSITIONS, Atom
+from stfilters.temporal.draft import PARTS
 from stfilters.temporal.expression import Expression
 from stfilters.temporal.phrases import Reading, parse
 from stfilters.temporal.ranges import share
 from stfilters.temporal.runs import Runs
 from stfilters.temporal.vocabulary import vocabulary
 
-_NOUNS = ("then", "ordinal", "few", "unit", "units", "season", "decade", "year", "part", "step", "ref", "mod")
+_NOUNS = ("then", "ordinal", "few", "unit", "units", "season", "decade", "year", "part", "step", "recent", "ref", "mod")
+_LEADS = PREPOSITIONS | {"the", "a"}
 _MEASURED = ("number", "figures", "ordinal", "unit", "units")
 
 
 class Candidate(NamedTuple):
-    """Code points start to end. `grade` is "sure", or the reason for doubt; `lead` is the kind of word before it."""
+    """Code points start to end, where a span may begin as early as `reach`."""
 
     start: int
     end: int
-    grade: str
-    lead: str
+    grade: str  # "sure", or the reason for doubt
+    lead: str  # the kind of word before it
+    reach: int = 0
 
 
 class CandidateFinder:
@@ -36,9 +39,9 @@ class CandidateFinder:
         text, tokens, offsets = record["text"], record["tokens"], record["offsets"]
         found = []
         for first, last in self._runs(tokens):
-            at = offsets[first]
-            for start, end, grade, lead in _in_run(text[at : offsets[last - 1] + len(tokens[last - 1])], self._lang):
-                found.append(Candidate(at + start, at + end, grade, lead))
+            at, stop = offsets[first], offsets[last - 1] + len(tokens[last - 1])
+            for start, end, grade, lead, _ in _in_run(text[at:stop], self._lang):
+                found.append(Candidate(at + start, at + end, grade, lead, at))
         return found
 
 
@@ -47,29 +50,30 @@ def _in_run(run: str, lang: str) -> tuple[Candidate, ...]:
     atoms = vocabulary(lang).atoms(run)
     readings = parse(atoms)
     found: list[Candidate] = []
-    for at, reading in enumerate(readings):
-        before = [atom for atom in atoms if atom.end <= reading.start]
-        inside = [atom for atom in atoms if reading.start < atom.end <= reading.end]
-        behind = next((atom for atom in atoms if atom.start >= reading.end), None)
-        bare = reading.expression.number is not None
-        grade = _range_end(readings, at, atoms) if bare else _grade(reading.expression, inside)
-        measured = (
-            behind and behind.kind == "measure" and behind.value == ("age" if reading.expression.length else None)
-        )
-        if grade is None or (measured and inside[-1].kind in _MEASURED):
+    for at, (start, end, e) in enumerate(readings):
+        before = [atom for atom in atoms if atom.end <= start]
+        inside = [atom for atom in atoms if start < atom.end <= end]
+        grade = _grade(e, inside) if e.number is None else _range_end(readings, at, atoms)
+        if grade is None or _is_measure(e, grade, before[-1:], inside, atoms[len(before) + len(inside) :][:1]):
             continue
-        if before and before[-1].kind == "measure" and inside[0].digits and grade != "sure":
-            continue
-        start = reading.start
-        article = -2 if before and before[-1].kind == "more" else -1  # "the whole day"
-        if len(before) >= -article and _takes_article(reading.expression, before[article].kind, inside):
-            start = before[article].start
-            del before[article:]
-        lead = before[-1].kind if before and before[-1].kind in PREPOSITIONS | {"the", "a"} else "other"
-        if found and before and before[-1].kind in ("at", "to", "until") and 0 < before[-1].start - found[-1].end < 3:
-            lead = "time " + before[-1].kind  # "tonight at 8", "22:00 to 2:00"
-        found.append(Candidate(start, reading.end, grade, lead))
+        if before and before[-1].kind == "more" and e.length and before[-1].end > before[-1].start + 1:
+            start = before.pop().start  # "the whole day"
+        if before and _takes_article(e, before[-1].kind, inside):
+            start = before.pop().start
+        lead = before[-1].kind if before else None
+        if found and lead in ("at", "to", "until") and 0 < before[-1].start - found[-1].end < 3:
+            lead = f"time {lead}"  # "tonight at 8", "22:00 to 2:00"
+        elif lead not in _LEADS:
+            lead = "other"
+        found.append(Candidate(start, end, grade, str(lead)))
     return tuple(found)
+
+
+def _is_measure(e: Expression, grade: str, before: list[Atom], inside: list[Atom], behind: list[Atom]) -> bool:
+    """Whether a word on either side makes this a price, a count or an age: "$2015", "2000 people", "12 years old"."""
+    if any(atom[:2] == ("measure", "age" if e.length else None) for atom in behind):
+        return inside[-1].kind in _MEASURED
+    return any(atom.kind == "measure" for atom in before) and bool(inside[0].digits) and grade != "sure"
 
 
 def _takes_article(e: Expression, article: str, atoms: list[Atom]) -> bool:
@@ -77,28 +81,24 @@ def _takes_article(e: Expression, article: str, atoms: list[Atom]) -> bool:
     first = atoms[0].kind
     if article == "a":
         return first in ("weekday", "part", "mod") and e.day is None
-    if article != "the" or e.every or e.ref == "PRESENT_REF":
+    if article != "the" or e.every or (e.ref and (e.ref == "PRESENT_REF" or not atoms[0].weak)):
         return False
-    if first == "number":
-        return atoms[-1].kind in ("units", "s")
+    if first in ("number", "few"):
+        return atoms[-1].kind in ("units", "s") and atoms[-1].start > atoms[0].start
     return first in _NOUNS and not (first == "ordinal" and e.day and e.month)
 
 
 def _grade(e: Expression, atoms: list[Atom]) -> str:
+    if e.year and all(atom.kind in ("number", "mod") for atom in atoms) and e.mod not in PARTS:
+        return f"{'year' if 1900 < e.year < 2050 else 'old year'}{' round' if e.mod or e.year % 50 == 0 else ''}"
     if len(atoms) == 1:
         atom = atoms[0]
         if atom.kind == "figures":
-            return "sure" if len(atom.value) == 3 else "figures"
+            return "figures" if len(atom.value) == 2 and "/" in atom.digits else "sure"
         if atom.kind in ("number", "ordinal"):
-            return (
-                "hour"
-                if e.hour is not None
-                else "day"
-                if not e.year
-                else "year"
-                if 1900 < e.year < 2050
-                else "old year"
-            )
+            if "." in atom.digits:
+                return "clock" if e.hour is not None else "sure"
+            return "hour" if e.hour is not None else "year" if e.year else "day"
         if atom.weak:
             return f"weak {atom.kind}"
         plain = atom.kind in ("day", "weekday", "month", "holiday") or (
@@ -109,13 +109,13 @@ def _grade(e: Expression, atoms: list[Atom]) -> str:
         atom.weak or atom.kind in ("a", "the", "of", "comma", "mod", "then", "step") for atom in atoms
     ):
         return "weak"
-    if e.epoch and e.epoch.startswith("XX") and atoms[-1].kind == "s" and atoms[-2].kind == "number":
+    if e.epoch and e.epoch.startswith("XX") and atoms[-1].kind == "s" and len(atoms) == 2 and atoms[0].kind == "number":
         return "decade"
-    if any(atom.weak and atom.kind in ("unit", "units", "oclock") for atom in atoms) and not e.direction:
+    if any(atom.weak and atom.kind in ("unit", "units", "oclock") for atom in atoms) and not (e.direction or e.year):
         return "weak unit"
-    if e.is_duration and atoms[0].kind == "ordinal":
+    if e.is_duration and atoms[0].kind == "ordinal" and atoms[-1].kind == "unit":
         return "nth"
-    if atoms[-1].kind == "number" and not (e.month or e.year or e.names_time):
+    if atoms[-1].kind == "number" and not (e.month or e.year or e.names_time or e.nth):
         return "numbered"
     if e.hour is not None and not any(
         atom.digits or atom.kind in ("oclock", "meridiem", "clock", "half", "part") for atom in atoms

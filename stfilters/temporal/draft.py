@@ -1,5 +1,7 @@
 """An expression while it is being read: which fields go together, and what they mean once all are known."""
 
+import re
+
 from stfilters.temporal.atoms import Atom
 from stfilters.temporal.expression import CLOCK_UNITS, NAME_FIELDS, Expression
 from stfilters.temporal.grammar import Fields
@@ -21,8 +23,9 @@ _WITHIN = {
     "month": {"day", "nth"},
     "year": {"month", "day", "division", "holiday", "nth"},
 }
+_DOTTED_CLOCK = re.compile(r"([01]?\d|2[0-3])\.([0-5]\d)")
 _AMOUNTS = ("number", "a", "few", "fraction")
-_PARTS = ("START", "MID", "END")
+PARTS = ("START", "MID", "END")
 
 
 class Draft:
@@ -30,21 +33,37 @@ class Draft:
         self.fields: Fields = {}
         self.atoms: list[Atom] = []
 
-    def merged(self, new: Fields) -> Fields | None:
+    def merged(self, new: Fields, atoms: list[Atom]) -> Fields | None:
         """The fields of both, or None if the new ones begin another expression."""
         have = self.fields
         if not have or not new:
             return have | new
+        if have.keys() <= {"part", "mod"} and new.keys() == {"number", "rank"} and new["number"] <= 31:
+            return have | {"day": new["number"]}  # "the night of the 8th"
+        if (
+            "day" in have
+            and "hour" not in have
+            and (clock := _DOTTED_CLOCK.fullmatch(atoms[-1].digits))
+            and "number" in new
+        ):
+            return have | {"hour": int(clock[1]), "minute": int(clock[2])}  # "17 August 13.00"
+        if have.get("epoch", "").startswith("XX") and (new.get("unit") == "century" or len(new.get("epoch", "")) == 2):
+            return (
+                have | {"epoch": new["epoch"] + have["epoch"][2]} if "epoch" in new else have
+            )  # "the 90s of last century"
         if {"number", "ref"} & (have.keys() | new.keys()):
             return None
-        if "length" in have:
-            return self._after_length(new)
-        if "length" in new:  # "the first day of the month"
-            (amount, unit), *_ = new["length"]
-            within = have.keys() == {"nth"} and amount == 1 and unit in _WITHIN and len(new) == 1
-            return have | {"unit": unit, "step": 0} if within else None
         if last := self._last_of(new):
             return last
+        if "length" in have:
+            return None if atoms[0].weak and new.keys() == {"month"} else self._after_length(new)
+        if have.get("unit") == "day" and new == {"length": ((1, "day"),)} and len(atoms) == 1:
+            return have  # "der gestrige Tag"
+        if "length" in new:  # "the first day of the month"
+            (amount, unit), *_ = new["length"]
+            counted = any(atom.kind in _AMOUNTS for atom in atoms)
+            within = amount == 1 and len(new) == 1 and have.keys() - {"mod"} <= _WITHIN.get(unit, set()) - {"weekday"}
+            return have | {"unit": unit, "step": 0} if within and not counted else None
         if "direction" in new:  # "the morning after"
             follows = new.keys() == {"direction", "anaphoric"} and have.keys() <= {"part", "weekday", "mod"}
             return have | {"step": new["direction"], "anaphoric": True} if follows else None
@@ -88,34 +107,38 @@ class Draft:
         have, first = self.fields, self.atoms[0]
         container = ({"month", "year"} & new.keys() or new.get("unit") in ("month", "year")) and "day" not in new
         what = have.get("weekday") or have.get("unit") or (have.get("weekend") and "weekend")
-        if first.kind == "step" and first.value == -1 and container and what and what != "year":
+        what = what or (not self._is_counted() and "length" in have and have["length"][0][1])
+        if (first.kind == "recent" or first[:2] == ("step", -1)) and container and what and what != "year":
             return new | {"nth": (-1, what)}
         return None
 
     def _is_counted(self) -> bool:
-        return any(atom.kind in _AMOUNTS for atom in self.atoms)
+        return any(atom.kind in _AMOUNTS or atom.value == "a" for atom in self.atoms)
 
-    def finish(self, definite: bool) -> Expression:
-        """Settle what depends on the whole expression. `definite` says that it has the definite article."""
+    def finish(self, article: str | None) -> Expression:
+        """Settle what depends on the whole expression. `article` is the kind of word that makes it definite."""
+        definite = article is not None
         fields = dict(self.fields)
         length = fields.get("length")
         offset = length and not fields.get("every") and "step" not in fields
         if not offset or (fields.get("tentative") and (definite or not self._is_counted())):
             fields.update(direction=None, tentative=None)
-        if length and self._is_current_unit(fields, definite):
+        if length and self._is_current_unit(fields, article == "the"):  # "im Jahr" is "a year"
             fields.update(length=None, unit=length[0][1], step=fields.get("step", 0))
+        if fields.get("grain") == "year" and "nth" in fields and "year" not in fields:
+            fields.update(unit="year", step=0)
         if "nth" in fields and (_NAMES | {"unit"}) & fields.keys() == {"nth"}:  # "the first day", of who knows what
             what = fields.pop("nth")[1]
             fields |= {"weekday": what} if isinstance(what, int) else {"length": ((1, what),)}
-        if fields.get("rank") and definite and fields["number"] <= 31:
+        if fields.get("rank") and definite and fields["number"] <= 31 and self.atoms[-1].digits:
             fields.update(day=fields["number"], number=None, rank=None)
-        if fields.get("mod") not in (*_PARTS, "APPROX", None) and length is None:
+        if fields.get("mod") not in (*PARTS, "APPROX", None) and length is None:
             fields["mod"] = "APPROX"
         return Expression(**fields)
 
     def _is_current_unit(self, fields: Fields, definite: bool) -> bool:
         """Whether this is a date, as "the end of the month" is, and not a length like "the whole month"."""
         (amount, unit), *others = fields["length"]
-        if others or amount != 1 or unit in CLOCK_UNITS or fields.get("direction") or fields.get("every"):
+        if others or amount != 1 or unit in CLOCK_UNITS or any(map(fields.get, ("direction", "every", "step"))):
             return False
-        return not self._is_counted() and (definite or fields.get("mod") in _PARTS or "anaphoric" in fields)
+        return not self._is_counted() and (definite or fields.get("mod") in PARTS or "anaphoric" in fields)

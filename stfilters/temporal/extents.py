@@ -20,7 +20,7 @@ def excerpt(record: Record, candidates: list[Candidate]) -> tuple[Record, list[t
     stop = bisect_left(offsets, candidates[-1].end) + _MARGIN
     offsets = offsets[begin:stop]
     marks = []
-    for start, end, grade, lead in candidates:
+    for start, end, grade, lead, _ in candidates:
         first, last = bisect_right(offsets, start) - 1, bisect_left(offsets, end)
         marks += [(first, f"begins {grade}"), (first, f"=begins {grade} after {lead}")]
         marks += [(token, f"inside {grade}") for token in range(first + 1, last)]
@@ -45,12 +45,13 @@ class ExtentTagger:
 
 
 def _on_candidates(record: Record, spans: list[Span], candidates: list[Candidate]) -> list[Span]:
-    """The spans that touch a candidate, cut off behind its last word: the grammar could make nothing of more."""
-    starts, offsets = [candidate.start for candidate in candidates], record["offsets"]
+    """The spans that touch a candidate, less any words around it that the grammar could make nothing of."""
+    starts, ends = [candidate.start for candidate in candidates], [candidate.end for candidate in candidates]
+    offsets = record["offsets"]
     kept = []
     for span in spans:
-        at = bisect_left(starts, span["end"]) - 1
-        if at >= 0 and candidates[at].end > span["start"]:
-            last = bisect_left(offsets, candidates[at].end) - 1
-            kept.append({"start": span["start"], "end": min(span["end"], offsets[last] + len(record["tokens"][last]))})
+        if touched := candidates[bisect_right(ends, span["start"]) : bisect_left(starts, span["end"])]:
+            last = bisect_left(offsets, touched[-1].end) - 1
+            end = min(span["end"], offsets[last] + len(record["tokens"][last]))
+            kept.append({"start": max(span["start"], touched[0].reach), "end": end})
     return kept

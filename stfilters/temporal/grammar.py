@@ -97,6 +97,14 @@ def _announced_day(first: Atom, day: Atom, month: Atom | None = None) -> Fields 
     }
 
 
+@rule("on|weekday number")
+def _announced_figures(first: Atom, date: Atom) -> Fields | None:
+    """ "am 10.10" and "Monday 21.08" are dates, though they lack the last stop; "Monday 21.30" is a time."""
+    if not (match := re.fullmatch(r"(\d\d?)\.(0?[1-9]|1[012])", date.digits)) or not 1 <= int(match[1]) <= 31:
+        return None
+    return {"weekday": first.value if first.kind == "weekday" else None, "day": int(match[1]), "month": int(match[2])}
+
+
 @rule("figures")
 def _figures(date: Atom) -> Fields | None:
     """Day first; the phrase reader has swapped the figures where the month leads."""
@@ -109,13 +117,23 @@ def _figures(date: Atom) -> Fields | None:
     return fields if 1 <= month <= 12 or (year and year[0] > 99) else None
 
 
+@rule("ordinal ordinal", "ordinal ordinal number")
+def _spaced_figures(day: Atom, month: Atom, year: Atom | None = None) -> Fields | None:
+    """ "23. 3. 1976"."""
+    if not (day.digits and month.digits and _is_day(day) and 1 <= month.value <= 12 and month.start <= day.end + 1):
+        return None
+    return (
+        None if year and not _is_year(year) else {"day": day.value, "month": month.value, "year": year and year.value}
+    )
+
+
 def _is_year(atom: Atom) -> bool:
     return isinstance(atom.value, int) and 1000 <= atom.value <= 2199 and len(atom.digits) in (0, 4)
 
 
 @rule("number", "ordinal")
 def _year_or_number(number: Atom) -> Fields:
-    if number.kind == "number" and _is_year(number):
+    if _is_year(number):
         return {"year": number.value}
     return {"number": number.value, "rank": number.kind == "ordinal" or None}
 
@@ -135,7 +153,7 @@ def _spoken_year_or_time(high: Atom, low: Atom) -> Fields | None:
     return {"hour": high.value, "minute": low.value} if high.value <= 12 and low.value < 60 else None
 
 
-@rule("number era", f"{_UNIT} number", f"{_UNIT} number era")
+@rule("number era", f"{_UNIT} number", f"{_UNIT} number era", "number unit era")
 def _announced_year(*atoms: Atom) -> Fields | None:
     """ "499 BC", "the year 578"."""
     said = {"unit" if atom.kind == "units" else atom.kind: atom.value for atom in atoms}
@@ -175,6 +193,8 @@ def _seconds_ago(amount: Atom, _: Atom, ago: Atom) -> Fields:
 @rule("ordinal unit|units")
 def _numbered_unit(nth: Atom, unit: Atom) -> Fields | None:
     """ "the 19th century", "the third quarter", "the first week"."""
+    if unit.value == "year" and _is_year(nth):
+        return {"year": nth.value}
     if unit.value == "century" and 1 <= nth.value <= 30:
         return {"epoch": f"{nth.value - 1:02}"}
     if unit.value == "millennium" and 1 <= nth.value <= 9:
@@ -188,6 +208,13 @@ def _numbered_unit(nth: Atom, unit: Atom) -> Fields | None:
 def _first_few(first: Atom, amount: Atom, unit: Atom) -> Fields | None:
     """ "the first nine months"."""
     return {"length": _length(amount, unit)} if first.value == 1 and not first.digits else None
+
+
+@rule("week number", "ordinal week")
+def _calendar_week(*atoms: Atom) -> Fields | None:
+    """ "KW 20"."""
+    number = next(atom.value for atom in atoms if atom.kind != "week")
+    return {"nth": (number, "week"), "grain": "year"} if number in range(1, 54) else None
 
 
 @rule("ordinal fraction")
@@ -210,7 +237,9 @@ def _clock(atom: Atom) -> Fields | None:
     if match := _CLOCK_DIGITS.fullmatch(atom.digits):
         hour, minute = int(match[1]), int(match[2])
         return {"hour": hour, "minute": minute} if hour <= 24 and minute < 60 else None
-    return {"hour": atom.value, "minute": 0} if isinstance(atom.value, int) and atom.value <= 24 else None
+    if atom.kind == "number" and atom.value <= 24 and atom.value % 1 in ((0,) if atom.digits else (0, 0.5)):
+        return {"hour": int(atom.value), "minute": int(atom.value % 1 * 60)}
+    return None
 
 
 @rule("clock", f"{_HOUR} oclock|meridiem|zone|part", f"{_HOUR} oclock meridiem", "clock zone oclock")
@@ -221,11 +250,30 @@ def _time_of_day(time: Atom, *marks: Atom) -> Fields | None:
     return clock and clock | {mark.kind: mark.value for mark in marks if mark.kind != "oclock"}
 
 
-@rule("at number", "at number oclock", "at number unit|units", "at number meridiem", "at number oclock meridiem")
-def _announced_time(_: Atom, time: Atom, *marks: Atom) -> Fields | None:
-    if marks and marks[0].kind.startswith("unit"):
-        return _clock(time) if marks[0].value == "hour" and marks[0].weak else None
-    return None if 1900 <= time.value < 2050 and not marks else _time_of_day(time, *marks)
+@rule("at number", "at number oclock", "at number meridiem", "at number oclock meridiem")
+def _announced_time(at: Atom, time: Atom, *marks: Atom) -> Fields | None:
+    clock = None if 1900 <= time.value < 2050 and not marks else _time_of_day(time, *marks)
+    if clock and not marks and isinstance(time.value, int) and time.value <= 24:
+        clock["minute"] = None  # Only the hour is said, as people do of the afternoon's.
+    return clock and clock | {"mod": at.value}
+
+
+@rule("at|since|until number unit|units", "at|since|until number unit|units part", "number unit|units part")
+def _hour_word_as_oclock(*atoms: Atom) -> Fields | None:
+    """A weak word for "hours" tells the time too: "um 18h", "в 8 часа". But "от 2 часа" is "for two hours"."""
+    said = {"unit" if atom.kind == "units" else atom.kind: atom for atom in atoms}
+    time, unit = said["number"], said["unit"]
+    if unit.value != "hour" or not unit.weak or ({"at", "part"}.isdisjoint(said) and not 6 <= time.value < 24):
+        return None
+    clock = _clock(time)
+    return clock and clock | {"part": said["part"].value if "part" in said else None}
+
+
+@rule("number less number", "at number less number")
+def _hour_less_minutes(*atoms: Atom) -> Fields | None:
+    """ "осем без десет"."""
+    hour, less, minutes = atoms[-3:]
+    return _around_the_hour(minutes, less._replace(kind="short"), hour)
 
 
 @rule(f"{_HOUR} in|ahead part", "at number in|ahead part", "number oclock in|ahead part")
@@ -240,10 +288,12 @@ def _twelve_noon(twelve: Atom, noon: Atom) -> Fields | None:
     return _clock(noon) if twelve.value == 12 and not noon.digits else None
 
 
-@rule("number oclock number", "at number oclock number")
+@rule("number oclock|unit|units number", "at number oclock|unit|units number")
 def _hour_then_minutes(*atoms: Atom) -> Fields | None:
     """ "4 Uhr 45", "20h30"."""
-    hour, _, minute = atoms[-3:]
+    hour, word, minute = atoms[-3:]
+    if word.kind != "oclock" and not (word.value == "hour" and word.weak and word.end == minute.start):
+        return None
     if hour.value not in range(25) or minute.value not in range(60) or len(minute.digits) not in (0, 2):
         return None
     return {"hour": hour.value, "minute": minute.value}
@@ -287,7 +337,11 @@ def _length(amount: Atom, unit: Atom) -> Length:
 def _duration(amount: Atom, unit: Atom) -> Fields | None:
     if unit.value == "weekend":
         return {"weekend": True}
-    if unit.kind == "unit" and _is_year(amount):
+    if unit.kind == "unit" and unit.value == "century" and amount.digits.isdecimal() and amount.value > 1:
+        return _numbered_unit(amount, unit)  # "20 век"
+    if unit.kind == "unit" and (
+        _is_year(amount) or (unit.weak and unit.value == "year" and amount.value in range(120, 1000))
+    ):
         return {"year": amount.value} if unit.value == "year" else None
     return {"length": _length(amount, unit)}
 
@@ -298,9 +352,10 @@ def _duration_with_article(*atoms: Atom) -> Fields | None:
     return _duration(next(atom for atom in atoms if atom.kind != "a"), atoms[-1])
 
 
-@rule(f"number|a {_UNIT} and a fraction", f"number|a {_UNIT} and fraction")
-def _duration_and_a_half(amount: Atom, unit: Atom, *rest: Atom) -> Fields:
-    return {"length": (((1 if amount.kind == "a" else amount.value) + rest[-1].value, unit.value),)}
+@rule(f"number|a {_UNIT} and a fraction", f"number|a {_UNIT} and fraction", "unit and fraction")
+def _duration_and_a_half(*atoms: Atom) -> Fields:
+    whole = atoms[0].value if atoms[0].kind == "number" else 1
+    return {"length": ((whole + atoms[-1].value, atoms[atoms[0].kind != "unit"].value),)}
 
 
 @rule("figures unit|units")
@@ -324,6 +379,14 @@ def _step_through(step: Atom, unit: Atom) -> Fields:
     if unit.value == "day":  # "Yesterday" has a word of its own, so "the next day" counts from another day.
         return {"step": 0 if step.value < 0 and step.weak else step.value, "unit": "day", "anaphoric": True}
     return {"step": step.value, "unit": unit.value}
+
+
+@rule("recent", "recent unit")
+def _reaching_back(_: Atom, unit: Atom | None = None) -> Fields:
+    """ "The past month" ends today, which "last month" does not."""
+    if unit and unit.value == "weekend":
+        return {"step": -1, "weekend": True}
+    return {"step": -1, "length": unit and ((1, unit.value),)}
 
 
 @rule("number|few times")

@@ -8,7 +8,7 @@ from stfilters.records import Record, Span
 from stfilters.temporal import ranges
 from stfilters.temporal.expression import Expression
 from stfilters.temporal.phrases import read_phrase
-from stfilters.temporal.tense import SENTENCE_ENDS, Tense, follows_superlative, tense_around
+from stfilters.temporal.tense import SENTENCE_ENDS, Tense, follows_tally, tense_around
 from stfilters.temporal.vocabulary import vocabulary
 
 _NEAR = 12  # tokens between a time of day and the date that it lies on
@@ -54,7 +54,9 @@ def _read_context(mention: Mention, tokens: list[str], lang: str) -> None:
     if expression.unit or expression.year or expression.ref or (expression.length and not expression.tentative):
         return
     mention.tense = tense_around(tokens, mention.first, mention.last, lang)
-    if expression.tentative and (mention.tense < Tense.NONE or follows_superlative(tokens, mention.first, lang)):
+    if not expression.tentative or mention.tense == Tense.FUTURE:
+        return
+    if mention.tense < Tense.NONE or follows_tally(tokens, mention.first, lang):
         mention.expression = expression._replace(direction=None, tentative=None)
 
 
@@ -81,7 +83,8 @@ def _place_times(mentions: list[Mention], tokens: list[str]) -> None:
             gap = (other.last, mention.first) if other.start < mention.start else (mention.last, other.first)
             distance = gap[1] - gap[0]
             near = distance <= _NEAR and SENTENCE_ENDS.isdisjoint(tokens[gap[0] : gap[1]])
-            if near and other is not mention and ranges.gives_day(other.expression):
+            both_parts = mention.expression.hour is None and other.expression.part
+            if near and not both_parts and other is not mention and ranges.gives_day(other.expression):
                 options.append((distance, other.start, other))
         if options:
             date = min(options, key=lambda option: option[:2])[2]

@@ -10,13 +10,13 @@ NUMERAL = (
     r"|\d\d?/\d\d?/\d\d(?:\d\d)?(?!\d)|\d\d?\.\d\d?\.\d\d(?:\d\d)?(?!\d)|\d\d?-\d\d?-\d\d(?:\d\d)?(?![\d:])"
     r"|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?!\d)"
     r"|\d\d?/\d\d?(?![\d:])"
-    r"|\d+(?:\.\d+|,\d{3}(?!\d)|,\d(?![\d.:]))*"
+    r"|\d+(?:\.\d+|,\d{3}(?!\d)|,\d\d?(?![\d.:]))*"
 )
 _SEPARATOR = re.compile(r"[-/.]")
 _GROUPED = {False: re.compile(r"\d{1,3}(?:,\d{3})+"), True: re.compile(r"\d{1,3}(?:\.\d{3})+")}
 _PLAIN = re.compile(r"\d{1,12}(?:[.,]\d{1,12})?")
 # What comes before the two digits of a short year: "'99", "19-Nov-12", "Nov-02-90".
-_BEFORE_SHORT_YEAR = re.compile(r"(?:(?<!\w)['’]|\d[-/][^\W\d]{3,9}[-/]|[^\W\d]{3}-\d\d?-)$")
+_BEFORE_SHORT_YEAR = re.compile(r"(?:(?<!\w)['’‘]|\d[-/][^\W\d]{3,9}[-/]|[^\W\d]{3}-\d\d?-)$")
 _OFFSET = re.compile(r" ?([-+−]) ?(\d\d?)(?::?([0-5]\d))?(?![\d:])")
 
 
@@ -98,12 +98,12 @@ def _combined(left: Atom, right: Atom, linked: bool) -> float | None:
     b: float = right.value
     if right.kind == "scale":
         return None if linked else a - a % b + (a % b or 1) * b if a > b else round(a * b)
-    if left.kind == "a":
+    if left.kind == "a" and not (linked and right.kind == "fraction"):
         return None
     if right.kind == "th":
         return a if isinstance(a, int) and not linked and left.end >= right.start - 1 else None
     if right.kind == "fraction":
-        return a + b if linked or left.digits or left.end < right.start - 3 or left.start == right.start else None
+        return a + b if linked or left.digits or left.start == right.start else None
     if right.kind == "figures" and right.digits in ("1/2", "1/4", "3/4") and left.digits.isdecimal():
         return a + float(Fraction(right.digits))
     if right.kind not in ("number", "ordinal") or left.digits or right.digits or not b:

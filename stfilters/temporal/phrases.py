@@ -6,7 +6,7 @@ from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from stfilters.temporal.atoms import CONNECTORS, PREPOSITIONS, Atom
-from stfilters.temporal.draft import AUXILIARY, Draft
+from stfilters.temporal.draft import AUXILIARY, PARTS, Draft
 from stfilters.temporal.expression import Expression
 from stfilters.temporal.grammar import RULES, Fields
 from stfilters.temporal.vocabulary import vocabulary
@@ -16,9 +16,11 @@ _LONGEST_RULE = max(map(len, RULES))
 _SILENT = frozenset({"the", "of", "more", "comma", "joint", "unknown"})
 _BREAKS = (PREPOSITIONS | CONNECTORS | {"idiom", "measure", "ahead", "stop"}) - {"of"}
 # Words that qualify what follows them.
-_PREFIXES = frozenset({"step", "then", "mod", "every", "eve", "before", "after", "ahead", "in", "link", "times"})
+_PREFIXES = frozenset(
+    {"step", "recent", "then", "mod", "every", "eve", "before", "after", "ahead", "in", "link", "times"}
+)
 _STEPPED = frozenset({"number", "few", "unit", "units", "weekday", "season"})
-_STEPS = {"PAST_REF": -1, "PRESENT_REF": 0, "FUTURE_REF": 1}
+_STEPS = {"PAST_REF": ("recent", None), "PRESENT_REF": ("step", 0), "FUTURE_REF": ("step", 1)}
 
 
 class Reading(NamedTuple):
@@ -42,17 +44,26 @@ def parse(atoms: list[Atom], month_first: bool = False) -> list[Reading]:
     drafts = [Draft()]
     for fields, taken, connector in _constituents(_spoken(atoms, month_first)):
         draft = drafts[-1]
-        joins = connector is None or (connector == "and" and "length" in fields)  # "two years and nine months"
-        if not joins or (merged := draft.merged(fields)) is None:
+        joins = connector is None or _bridges(draft, connector, fields)
+        if not joins or (merged := draft.merged(fields, taken)) is None:
             draft, merged = Draft(), fields
             drafts.append(draft)
         draft.fields = merged
         draft.atoms += taken
-    articles = {atom.end for atom in atoms if "the" in (atom.kind, atom.value)}
+    # Where a definite word starts: behind its article, or with it if the article is its ending.
+    articles = {at: a.kind for a in atoms if "the" in (a.kind, a.value) for at in (a.start, a.end + 1)}
     readings = [_reading(draft, articles) for draft in drafts if not AUXILIARY.issuperset(draft.fields)]
     # A compound that falls into two expressions is some other word.
     torn = {at + side for at, (a, b) in enumerate(pairwise(readings)) if b.start < a.end for side in (0, 1)}
     return [reading for at, reading in enumerate(readings) if at not in torn]
+
+
+def _bridges(draft: Draft, connector: str, fields: Fields) -> bool:
+    """Whether a word that mostly parts expressions joins these: "2 years and 9 months", "the last Sunday in May"."""
+    if connector == "and":
+        return "length" in fields and "length" in draft.fields
+    is_nth = "nth" in draft.fields or (draft.fields.get("step") == -1 and "weekday" in draft.fields)
+    return connector in ("in", "ahead", "link") and is_nth and "month" in fields and "day" not in fields
 
 
 def _spoken(atoms: list[Atom], month_first: bool) -> list[Atom]:
@@ -65,7 +76,7 @@ def _spoken(atoms: list[Atom], month_first: bool) -> list[Atom]:
     for at, (atom, following) in enumerate(pairwise([*spoken, None])):
         assert atom
         if atom.kind == "ref" and atom.weak and following and following.kind in _STEPPED:
-            spoken[at] = atom._replace(kind="step", value=_STEPS[atom.value], weak=False)
+            spoken[at] = Atom(*_STEPS[atom.value], atom.start, atom.end)
         elif atom.kind == "figures":
             first, second, *year = atom.value
             if first <= 12 and (second > 12 or (month_first and "." not in atom.digits)):
@@ -93,25 +104,19 @@ def _constituents(atoms: list[Atom]) -> Iterator[tuple[Fields, list[Atom], str |
         elif fields:
             if not _qualifies(prefix, fields):
                 prefix, held = {}, []
+            if "tentative" in prefix and "length" not in fields:
+                del prefix["tentative"], prefix["direction"]
             yield prefix | fields, held + taken, connector
             prefix, held, connector = {}, [], None
 
 
 def _qualifies(prefix: Fields, fields: Fields) -> bool:
-    """Whether the words before belong to these: not so in "at least now" or "that 2015"."""
-    if (
-        "step" not in prefix
-        and prefix.get("mod") in ("START", "MID", "END")
-        and fields.get("length", [[1]])[0][0] not in (1, None)
-    ):
+    """Whether the words before belong to these: not so in "at least now", "that 2015" or "the end of 3 days"."""
+    if "ref" in fields or ("step" in prefix and {"step", "year", "number", "hour"} & fields.keys()):
         return False
-    if (
-        "ref" in fields
-        or ("anaphoric" in prefix and prefix.keys().isdisjoint({"step", "direction"}) and "direction" not in fields)
-        or ("step" in prefix and {"step", "year", "number", "hour"} & fields.keys())
-    ):
-        return False
-    return "length" in fields or prefix.get("mod") in (None, "START", "MID", "END", "APPROX") or "hour" in fields
+    if prefix.get("mod") in PARTS:
+        return "step" in prefix or "length" not in fields or fields["length"][0][0] in (1, None)
+    return prefix.get("mod") in (None, "APPROX") or "every" in prefix or "length" in fields or "hour" in fields
 
 
 def _longest_rule(atoms: list[Atom], at: int) -> tuple[int, Fields]:
@@ -131,7 +136,7 @@ def _splits_number(kinds: tuple[str, ...], following: str) -> bool:
     if len(kinds) < 2 or kinds[-1] not in ("number", "ordinal"):
         return False
     if kinds[-1] == "ordinal":
-        return kinds[0] == "on" and following in ("unit", "units", "weekday", "fraction")
+        return kinds[0] == "on" and following in ("unit", "units", "weekday", "fraction", "ordinal")
     if following in ("meridiem", "oclock", "zone"):
         return kinds[-2] in ("month", "weekday", "unit", "units")
     if following == "month":
@@ -139,12 +144,12 @@ def _splits_number(kinds: tuple[str, ...], following: str) -> bool:
     return following in ("unit", "units", "s") or (kinds[0] == "at" and following in _CLOCK_WORDS)
 
 
-_CLOCK_WORDS = ("past", "short", "before", "after", "clock", "part")
+_CLOCK_WORDS = ("past", "short", "before", "after", "clock", "part", "less")
 
 
-def _reading(draft: Draft, articles: set[int]) -> Reading:
+def _reading(draft: Draft, articles: dict[int, str]) -> Reading:
     content = [atom for atom in draft.atoms if atom.kind not in PREPOSITIONS]
-    expression = draft.finish(definite=any(atom.start - 1 in articles for atom in content))
+    expression = draft.finish(next((articles[atom.start] for atom in content if atom.start in articles), None))
     if expression.direction is None:
         content = [atom for atom in content if atom.kind != "ahead"]
         content = content[content[0].kind in ("before", "after") :]

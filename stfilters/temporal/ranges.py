@@ -12,9 +12,10 @@ def _counting_like(bare: Expression, other: Expression) -> Expression:
     bare = bare._replace(number=None, rank=None)
     if other.length:
         return other._replace(length=((number, other.length[0][1]),), mod=bare.mod)
+    hour, minute = divmod(round(number * 100), 100)  # "8.30 - 12 Uhr"
+    if other.hour is not None and hour <= 24 and minute < 60:
+        return bare._replace(hour=hour, minute=minute)
     if isinstance(number, int):
-        if other.hour is not None and number <= 24:
-            return bare._replace(hour=number, minute=0)
         if other.day and number <= 31:
             return bare._replace(day=number)
         if other.year and other.era:
@@ -75,7 +76,7 @@ def gives_day(expression: Expression) -> bool:
     if expression.length:
         return expression.length[-1][1] == "day" and not expression.is_duration
     named = expression.day or expression.weekday or expression.holiday or expression.unit == "day"
-    return bool(named) or (expression.part is not None and expression.step is not None)
+    return bool(named) or (expression.part is not None and expression.hour is None)
 
 
 def on_day_of(time: Expression, date: Expression) -> Expression:

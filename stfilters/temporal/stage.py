@@ -2,6 +2,7 @@
 
 from datetime import datetime, timezone, tzinfo
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from stfilters import packs
@@ -27,7 +28,7 @@ def _shipped_timex(lang: str) -> ExtentTagger | None:
 @cache
 def _shipped_event(lang: str) -> Tagger | None:
     path = packs.shipped_model(lang, "event")
-    return Tagger(Model.load(path)) if path else None
+    return Tagger(Model.load(path), lang) if path else None
 
 
 class TimeTagger:
@@ -62,8 +63,9 @@ class TimeTagger:
                 for record in group:
                     record.setdefault("spans", [])
                 continue
+            classify(chain.from_iterable(events or ()), lang)
             for at, record in enumerate(group):
-                spans = classify(events[at], lang) if events else []
+                spans = events[at] if events else []
                 if extents and extents[at]:
                     zone = self._author_zone(record)
                     timexes = normalise(record, extents[at], self._written_at(record, zone), zone)

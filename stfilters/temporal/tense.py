@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from stfilters import packs
 
 _REACH = 25  # tokens
-_REPORT = 120  # tokens; a longer text is no post but a report, and mostly of what has happened
+REPORT_LENGTH = 120  # tokens; a longer text is no post but a report, and mostly of what has happened
 SENTENCE_ENDS = frozenset({".", "!", "?", "|", ";", "!!", "!!!"})
 
 
@@ -38,6 +38,8 @@ def _cue(token: str, lang: str) -> str:
     word = token.lower().replace("’", "'")
     if word in SENTENCE_ENDS:
         return "end"
+    if token.istitle() and packs.setting(lang, "capitalised") == "nouns":
+        return words.get(word, "")
     return words.get(word) or next((cue for pattern, cue in patterns if pattern.fullmatch(word)), "")
 
 
@@ -52,7 +54,7 @@ def tense_around(tokens: list[str], first: int, last: int, lang: str) -> Tense:
             else Tense.FUTURE
         )
     cue = _nearest(tokens[max(0, first - _REACH) : first][::-1], lang) or _nearest(tokens[last : last + _REACH], lang)
-    unmarked = Tense.LIKELY_PAST if len(tokens) > _REPORT else Tense.NONE
+    unmarked = Tense.LIKELY_PAST if len(tokens) > REPORT_LENGTH else Tense.NONE
     return {"past": Tense.PAST, "past?": Tense.LIKELY_PAST, "future": Tense.FUTURE}.get(cue, unmarked)
 
 
@@ -70,6 +72,8 @@ def _nearest(tokens: list[str], lang: str) -> str:
     return ""
 
 
-def follows_superlative(tokens: list[str], first: int, lang: str) -> bool:
-    """Whether the span ends a phrase such as "the worst flood in 20 years", which looks back and names no date."""
+def follows_tally(tokens: list[str], first: int, lang: str) -> bool:
+    """Whether the span ends a phrase that looks back: "the worst flood in 20 years", "9 fires in 7 days"."""
+    if any(token[0].isdecimal() for token in tokens[max(0, first - 3) : first]):
+        return True
     return any(_cue(token, lang) == "superlative" for token in tokens[max(0, first - 8) : first])

@@ -1,34 +1,85 @@
 """Following a text through its mentions: each is counted from the day of writing or from a date named before it."""
 
 from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
 
 from stfilters.temporal import ranges
 from stfilters.temporal.anchoring import Anchor, locate
 from stfilters.temporal.expression import CLOCK_UNITS, Expression
-from stfilters.temporal.mentions import Mention
 from stfilters.temporal.periods import DAY, SECONDS, Period, containing, shifted
 from stfilters.temporal.tense import Tense
+from stfilters.temporal.values import open_value, timex_type
 
-# Python has no years before Christ, so n BC is worked out as the year BC_ORIGIN - n, far from any year of ours.
-BC_ORIGIN = 8001
-FIRST_BC = 5000
+# Python has no years before Christ, so n BC is worked out as the year _BC_ORIGIN - n, far from any year of ours.
+_BC_ORIGIN = 8001
+_FIRST_BC = 5000
+_TODAY = Expression(step=0, unit="day")
+_NOWADAYS = Expression(ref="PRESENT_REF")
+_ASIDE = 3  # A bare year that is further from a story's date than this is named in passing.
 _COARSE = ("decade", "century", "millennium")
 
+# An expression, its tense, and whether it is the far end of a range that the one before it opens.
+Said = tuple[Expression, Tense, bool]
+# The day of writing for each expression, since one that names a zone goes by that zone's day.
+Days = tuple[datetime | None, ...]
 
-def is_story(mentions: list[Mention], today: datetime | None) -> bool:
+
+class Placed(NamedTuple):
+    """What an expression means on a given day. What depends on the very minute of writing is still open."""
+
+    type: str
+    value: str | None
+    period: Period | None = None
+    floating: bool = False  # a time of day that was put on the day of writing for want of another
+    seconds: float | None = None  # an offset from the minute of writing
+    rolling: bool = False  # a length that begins or ends at that minute
+
+
+def place_report(said: tuple[Said, ...], days: Days, is_report: bool = True) -> list[Placed | None]:
+    """Place each expression of a text. A number that turned out to be no time gives None."""
+    story = len(said) > 1 and _is_story([e for e, _, _ in said], days[0], is_report)
+    if story:  # In a history, "today" is the present age and no one day.
+        said = tuple((_NOWADAYS if e == _TODAY else e, tense, continues) for e, tense, continues in said)
+    periods = _follow(said, days, story)
+    return [_placed(e, period, story or is_report, story) for (e, _, _), period in zip(said, periods, strict=True)]
+
+
+@lru_cache(maxsize=20_000)
+def place_post(said: tuple[Said, ...], days: Days) -> list[Placed | None]:
+    """The same for a short text. On any one day, a stream says "today" and "last night" over and over."""
+    return place_report(said, days, is_report=False)
+
+
+def _placed(e: Expression, period: Period | None, is_long: bool, story: bool) -> Placed | None:
+    if period is None:
+        if e.number is not None:
+            return None
+        if e.anaphoric and e.length and not e.is_vague:
+            e = e._replace(direction=None)  # Nothing is known of "two days later" but its length.
+        rolling = bool(e.is_duration and e.step and not (story or e.anaphoric))
+        return Placed(timex_type(e), open_value(e), seconds=_clock_offset(e), rolling=rolling)
+    if period.start.year >= _FIRST_BC:
+        return Placed(timex_type(e), f"BC{_BC_ORIGIN - int(period.value[:4]):04}{period.value[4:]}")
+    return Placed(timex_type(e), period.value, period, e.hour is not None and ranges.lacks_day(e) and not is_long)
+
+
+def _is_story(expressions: list[Expression], today: datetime | None, is_report: bool) -> bool:
     """Whether the text tells of other years, as a history does, more than of the days around its writing."""
     told = deictic = 0
-    for mention in mentions:
-        e = mention.expression
+    for e in expressions:
         if e.year and (today is None or e.era or e.year != today.year):
             told += 3 if e.month else 1
-        elif (e.weekday and not e.day) or (e.step is not None and not e.anaphoric and e.unit in ("day", "week")):
-            deictic += 1
-    opens_with_date = bool(mentions[0].expression.year and mentions[0].expression.month)
-    return told > 12 * deictic and (told >= 12 or opens_with_date)
+        elif (e.weekday and not e.day) or (e.unit in ("day", "week") and not e.anaphoric):
+            deictic += not (is_report and e == _TODAY)
+    # A short text is one too if it opens with a full date and goes on within the next months.
+    first, *others = expressions
+    months = [e.month - (first.month or 0) for e in others if e.month and not e.year]
+    goes_on = bool(first.year and first.day) and all(gap % 12 <= 3 for gap in months[:1])
+    return told > 12 * deictic and (told >= 12 or goes_on)
 
 
-def clock_offset(e: Expression) -> float | None:
+def _clock_offset(e: Expression) -> float | None:
     """The seconds that an offset such as "6 min ago" moves by; None for any other expression."""
     if not (e.length and e.direction) or e.names_date_itself or e.length[-1][1] not in CLOCK_UNITS:
         return None
@@ -37,28 +88,35 @@ def clock_offset(e: Expression) -> float | None:
     return e.direction * sum((amount or 0) * SECONDS[unit] for amount, unit in e.length)
 
 
-def follow(mentions: list[Mention], days: list[datetime | None], story: bool) -> list[Period | None]:
-    """The period of each mention, if it has one. `days` holds the day of writing, as each mention's zone has it."""
+def _follow(said: tuple[Said, ...], days: Days, story: bool) -> list[Period | None]:
+    """The period of each expression, if it has one."""
     found: list[Period | None] = []
-    focus: Period | None = None
-    for mention, today in zip(mentions, days, strict=True):
-        e = mention.expression
+    focus: Period | None = None  # the date named last
+    thread: Period | None = None  # the date that a story has reached
+    for (e, tense, continues), today in zip(said, days, strict=True):
         if e.ref or e.every or e.is_duration or e.is_vague:
             found.append(None)
             continue
         if story or e.era:
             e = _in_era(e, focus)
-        before = found[-1] if mention.continues and found else None
+        before = found[-1] if continues and found else None
         period = _far_end(e, before) if before else None
-        period = period or _period(e, mention.tense, today, focus, story)
+        period = period or _period(e, tense, today, thread if story and not e.anaphoric else focus, story)
         if before and period and e.hour is not None and before.start - DAY < period.start < before.start:
             period = locate(_time_only(e), Anchor(containing(before.start, "day").end))  # "22:00 to 2:00"
         found.append(period)
-        # A bare year inside the story's own says nothing new, and the day reached so far is kept.
         if period and period.grain not in _COARSE:
-            idle = focus and period.grain == "year" and period.start.year == focus.start.year
-            focus = focus if idle else period
+            focus = period if _moves(focus, period, None) else focus
+            thread = period if _moves(thread, period, _ASIDE) else thread
     return found
+
+
+def _moves(reached: Period | None, named: Period, limit: int | None) -> bool:
+    """Whether a text goes on from the date just named. The year that it is in says nothing new."""
+    if reached is None or named.grain != "year":
+        return True
+    years = abs(named.start.year - reached.start.year)
+    return years > 0 and (limit is None or years <= limit or reached.grain == "year")
 
 
 def _time_only(e: Expression) -> Expression:
@@ -67,11 +125,11 @@ def _time_only(e: Expression) -> Expression:
 
 def _in_era(e: Expression, focus: Period | None) -> Expression:
     """Read a story's bare "264" as a year, and move years before Christ to where they are worked out."""
-    ancient = focus is not None and not 1000 <= focus.start.year < FIRST_BC
+    ancient = focus is not None and not 1000 <= focus.start.year < _FIRST_BC
     if ancient and isinstance(e.number, int) and not e.rank and 30 < e.number < 1000:
         e = e._replace(year=e.number, number=None)
-    inherited = e.era is None and focus is not None and focus.start.year >= FIRST_BC and (e.year or 0) < 1000
-    return e._replace(year=BC_ORIGIN - e.year) if e.year and (e.era == "BC" or inherited) else e
+    inherited = e.era is None and focus is not None and focus.start.year >= _FIRST_BC and (e.year or 0) < 1000
+    return e._replace(year=_BC_ORIGIN - e.year) if e.year and (e.era == "BC" or inherited) else e
 
 
 def _far_end(e: Expression, near_end: Period) -> Period | None:
@@ -84,7 +142,7 @@ def _far_end(e: Expression, near_end: Period) -> Period | None:
 def _period(e: Expression, tense: Tense, today: datetime | None, focus: Period | None, story: bool) -> Period | None:
     if e.number is not None or (e.epoch and e.era == "BC"):
         return None
-    if (seconds := clock_offset(e)) is not None:
+    if (seconds := _clock_offset(e)) is not None:
         if e.anaphoric and focus and focus.grain in ("minute", "second") and abs(seconds) < 1e8:
             return containing(shifted(focus.start, seconds, "second"), "minute")
         return None

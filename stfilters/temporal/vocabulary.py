@@ -15,7 +15,7 @@ from stfilters.errors import StfiltersError
 from stfilters.temporal.atoms import CONNECTORS, KINDS, PREPOSITIONS, Atom
 from stfilters.temporal.numerals import NUMERAL, join_numbers, read_numeral
 
-_PIECE = re.compile(rf"(?P<numeral>{NUMERAL})|[^\W\d_]+|[^\s'’#\u0300-\u036f]")
+_PIECE = re.compile(rf"(?P<numeral>{NUMERAL})|[^\W\d_]+|[^\s'’‘#\u0300-\u036f]")
 _CHOICES = re.compile(r"\{(.*?)\}")
 _MONTH_AND_DAY = re.compile(r"[^\W\d]{3}-\d\d?$")  # "Nov-02", before "-1990"
 _SENTENCE_END = re.compile(r"(?:(?<=[^\W\d]{5})|(?<=\d))\.\s")  # A stop behind a shorter word may abbreviate it.
@@ -23,9 +23,10 @@ _DASHES = "-–—"
 _LONGEST_COMPOUND = 40
 # Kinds of word that can be part of a compound such as "Freitagabend", "zweitägig" or "#lastnight".
 _COMPOUNDING = frozenset({
-    "number", "scale", "ordinal", "and", "few", "unit", "units", "weekday", "month", "season", "part", "holiday",
-    "mod", "step", "day", "clock", "joint", "fraction",
+    "number", "scale", "ordinal", "and", "a", "few", "unit", "units", "weekday", "month", "season", "part", "holiday",
+    "mod", "step", "day", "clock", "fraction",
 })  # fmt: skip
+_SHORT_PARTS = ("number", "unit", "and", "a")
 
 
 class Sense(NamedTuple):
@@ -89,7 +90,7 @@ class Vocabulary:
             elif parts := self.compound(text):
                 for word in parts:
                     sense = self._sense((word,), atoms) or self._parts[word]
-                    atoms += [Atom(*meaning, start, end) for meaning in sense.meanings]
+                    atoms += [Atom(*meaning, start, end, "", sense.weak) for meaning in sense.meanings]
             else:
                 atoms.append(Atom("stop" if text == "." else "unknown", None, start, end))
             at += 1
@@ -116,16 +117,18 @@ class Vocabulary:
             return None
         for cut in range(len(word), 0, -1):
             sense = self._parts.get(word[:cut])
-            joint = sense is not None and sense.meanings[0][0] == "joint"
-            # Abbreviations turn up inside unrelated words: "fri" + "end", "mar" + "ten".
-            if sense is None or (
-                first if joint else cut < (3 if sense.meanings[0][0] in ("number", "unit", "and", "ordinal") else 4)
+            kind = sense.meanings[0][0] if sense else None
+            # Abbreviations turn up inside unrelated words ("fri" + "end"), and so do modifiers ("tag" + "ende").
+            if (
+                kind is None
+                or cut < (3 if kind in _SHORT_PARTS else 4)
+                or (kind == "mod" and not first and len(self.senses[word[:cut],]) == 1)
             ):
                 continue
             if cut == len(word):
-                return None if joint else [word]
+                return [word]
             if rest := self.compound(word[cut:], first=False):
-                return rest if joint else [word[:cut], *rest]
+                return [word[:cut], *rest]
         return None
 
 

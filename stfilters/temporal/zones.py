@@ -1,14 +1,12 @@
 """The author's time zone, and the step from local periods to intervals in UTC."""
 
-import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta, timezone, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from stfilters import timestamps
 from stfilters.errors import StfiltersError
 
-_OFFSET = re.compile(r"(?:UTC|GMT)?([-+])(0?\d|1[0-4])(?::?([0-5]\d))?", re.IGNORECASE)
 # The offsets between which every inhabited zone lies.
 WESTMOST, EASTMOST = timedelta(hours=-12), timedelta(hours=14)
 _DAY = timedelta(days=1)
@@ -19,15 +17,8 @@ Interval = tuple[datetime, datetime]  # in UTC, without tzinfo; the end is exclu
 @lru_cache(maxsize=1024)
 def zone_named(name: str) -> tzinfo | None:
     """The zone with this IANA name or UTC offset; None if there is none."""
-    if name.upper() in ("UTC", "GMT", "Z"):
-        return timezone.utc
-    if match := _OFFSET.fullmatch(name):
-        offset = timedelta(hours=int(match[2]), minutes=int(match[3] or 0))
-        return timezone(-offset if match[1] == "-" else offset)
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        return None
+    canonical = timestamps.zone_name(name)
+    return timestamps.open_zone(canonical) if canonical else None
 
 
 def parse_zone(name: str) -> tzinfo:

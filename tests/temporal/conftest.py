@@ -33,3 +33,10 @@ def marked(timexes):
         return text
 
     return mark
+
+
+def pytest_generate_tests(metafunc):
+    """A test that takes `example` runs on each line of its module's EXAMPLES."""
+    if "example" in metafunc.fixturenames:
+        groups = metafunc.module.EXAMPLES.values()
+        metafunc.parametrize("example", [line.strip() for group in groups for line in group.strip().splitlines()])

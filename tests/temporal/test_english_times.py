@@ -1,7 +1,5 @@
 """Invented posts, written on Wednesday 13 May 2015 at 14:30. Each time expression stands as [text=value mod]."""
 
-import pytest
-
 EXAMPLES = {
     "dates": """
         Filed on [May 5, 2014=2014-05-05] and again on [3rd June 2015=2015-06-03]
@@ -15,6 +13,7 @@ EXAMPLES = {
         A bridge from [the 19th century=18]
         Work began in [the second week of March=2015-W11]
         We meet on [the last Friday of May=2015-05-29]
+        Clocks change on [the last Sunday in October=2015-10-25]
         Rent is due on [the last day of next month=2015-06-30]
     """,
     "impossible dates": """
@@ -50,6 +49,7 @@ EXAMPLES = {
         We left [a few years ago=PAST_REF]
         The ferry leaves in [two hours=2015-05-13T16:30]
         It was done in [two hours=PT2H]
+        Nine towns, 40 fires in [7 days=P7D]
         The worst storm in [20 years=P20Y]
     """,
     "the clock": """
@@ -58,6 +58,7 @@ EXAMPLES = {
         Landfall at [1400 GMT=2015-05-13T14:00]
         Doors open at [half past six=2015-05-13T06:30]
         Vigil [tonight=2015-05-13TNI] at [8=2015-05-13T20:00]
+        See you at [3=2015-05-13T15:00]
         Woke [last night=2015-05-12TNI] at [2am=2015-05-13T02:00]
     """,
     "ranges": """
@@ -72,10 +73,12 @@ EXAMPLES = {
         We waited [an hour and a half=PT1H30M]
         Gone for [more than two weeks=P2W MORE_THAN]
         Drills [every Monday=XXXX-WXX-1] at [5pm=XXXX-WXX-1T17:00]
+        Forty quakes in [the past month=P1M]
         Water comes [twice a day=P1D]
     """,
     "dates named earlier": """
         On [3 May 2011=2011-05-03] it began. On [5 May=2011-05-05] it ended. [Two days later=2011-05-07] they left.
+        Built in [May 1998=1998-05], the bridge collapsed on [30 April=2015-04-30]
         It began on [April 2=2015-04-02]. [The next day=2015-04-03] it was over.
     """,
     "no time at all": """
@@ -92,9 +95,6 @@ EXAMPLES = {
 }
 
 
-@pytest.mark.parametrize(
-    "example", [line.strip() for group in EXAMPLES.values() for line in group.strip().splitlines()]
-)
 def test_english(marked, example):
     assert marked(example) == example
 

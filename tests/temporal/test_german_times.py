@@ -1,0 +1,94 @@
+"""Invented posts, written on Wednesday 13 May 2015 at 16:30 in Berlin. Each time stands as [text=value mod]."""
+
+import pytest
+
+from stfilters.temporal.vocabulary import read_number
+
+EXAMPLES = {
+    "dates": """
+        Der Bericht vom [2014-07-30=2014-07-30] ist da
+        Gemeldet am [04.05.2015=2015-05-04]
+        Der Beitrag vom [19.12.=2014-12-19] ist gut
+        Gesperrt ab [20.5.=2015-05-20]
+        Das Beben war am [3. März 2011=2011-03-03]
+        Gebaut im [19. Jahrhundert=18]
+        Fertig [Ende Juni=2015-06 END]
+        Der Umsatz im [ersten Quartal 2015=2015-Q1]
+        Lieferung in [KW 22=2015-W22]
+        Unterschrieben am [31. Februar=null]
+    """,
+    "tense": """
+        Der Damm brach am [Freitag=2015-05-08]
+        Das Fest findet am [Montag=2015-05-18] statt
+        Kein Strom seit [Donnerstag=2015-05-07]
+        [Heute Nacht=2015-05-12TNI] hat es gebebt
+        [Heute Nacht=2015-05-13TNI] wird es kalt
+    """,
+    "morning and tomorrow": """
+        Es regnet [morgen=2015-05-14]
+        Es bebte [heute Morgen=2015-05-13TMO]
+        Wir fahren [morgen früh=2015-05-14TMO]
+        Am [Morgen=2015-05-13TMO] kam der Regen
+        Guten Morgen zusammen
+    """,
+    "compounds and spellings": """
+        Wir kommen am [Freitagabend=2015-05-15TEV]
+        Kino [heut Abend=2015-05-13TEV]
+        Es dauerte [einundzwanzig Tage=P21D]
+        Stau seit [anderthalb Stunden=PT1H30M]
+        Es brannte in [der Nacht zum Sonntag=2015-05-09TNI]
+    """,
+    "the clock": """
+        Beginn um [20.30 Uhr=2015-05-13T20:30]
+        Anpfiff um [20.45=2015-05-13T20:45]
+        Wir treffen uns [morgen=2015-05-14] um [halb acht=2015-05-14T07:30]
+        Abfahrt um [8 Uhr abends=2015-05-13T20:00]
+        Es war [gestern=2015-05-12] gegen [22 Uhr=2015-05-12T22:00 APPROX]
+    """,
+    "offsets": """
+        Die Räumung beginnt [in drei Stunden=2015-05-13T19:30]
+        Der Sturm kam [vor drei Tagen=2015-05-10]
+        Wir haben es [in drei Stunden=PT3H] geschafft
+    """,
+    "ranges, holidays and sets": """
+        Gesperrt vom [18.=2015-05-18] bis [22. Mai=2015-05-22]
+        Offen [morgen=2015-05-14] von [8.30=2015-05-14T08:30] bis [12 Uhr=2015-05-14T12:00]
+        Ferien ab [Ostern 2016=2016-03-27]
+        Wir kommen an [Pfingsten=2015-05-24]
+        Probe [jeden Montag=XXXX-WXX-1]
+    """,
+    "no time at all": """
+        Beben der Stärke 5,8 vor der Küste
+        Endstand 2:1 für Kiel
+        Rund 2000 Helfer sind im Einsatz
+        Ein 58-Jähriger wurde gerettet
+        Nur der 3. Platz
+    """,
+}
+
+
+def test_german(marked, example):
+    assert marked(example, "de", timezone=None) == example
+
+
+def test_the_usual_zone_is_berlins(timexes):
+    [span] = timexes("Es regnete gestern", "de", timezone=None)
+    assert span["interval"] == ["2015-05-11T22:00:00Z", "2015-05-12T22:00:00Z"]
+
+
+def test_a_history_stays_in_its_own_years(timexes):
+    text = (
+        "Der Bau begann am 3. April 1911 und ruhte ab Juli 1912. Im März 1913 und im Mai 1913 kam Hochwasser. "
+        "Die Mauer von 1870 hielt. Am 5. Juni brach der Damm, zwei Tage später die Brücke."
+    )
+    assert [span["value"] for span in timexes(text, "de")][-2:] == ["1913-06-05", "1913-06-07"]
+
+
+def test_years_before_christ_have_a_value_and_no_interval(timexes):
+    [span] = timexes("Die Stadt fiel 480 v. Chr. an die Perser", "de")
+    assert (span["value"], span["interval"]) == ("BC0480", None)
+
+
+@pytest.mark.parametrize(("words", "number"), [("dreihundertzweiundvierzig", 342), ("1.200", 1200), ("7,3", 7.3)])
+def test_numbers(words, number):
+    assert read_number(words, "de") == number
