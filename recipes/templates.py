@@ -1,40 +1,118 @@
-"""Train the shipped template models: python -m recipes.templates CORPORA"""
+"""Train the shipped template models.
 
-import sys
+The earthquake model also learns from German and Bulgarian posts, to which English labels are projected: the invented
+posts beside this file, and real ones that a model translates. Translating needs the `mt` extra and takes a minute;
+its results are kept in the work folder.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
+
+import click
 
 import stfilters
 from recipes.corpora import read
+from recipes.projected.translated_gold import MT_MODELS, WORK
 from stfilters.events.features import Method
 from stfilters.events.intake import NEEDS, store_posts
-from stfilters.events.knowledge_base import read_facts
+from stfilters.events.knowledge_base import Facts, read_facts
+from stfilters.events.labels import labelled, manual_examples
 from stfilters.events.model import shipped_path
-from stfilters.events.schema import load_schema
-from stfilters.events.training import Supervisor, train
+from stfilters.events.schema import Schema, load_schema
+from stfilters.events.training import Example, Supervisor, train
+from stfilters.projection.stage import Projector
+from stfilters.projection.translation import Translation
+from stfilters.projection.translators import HuggingFaceModel
 from stfilters.records import Record
+from stfilters.stream.files import read_objects
+from stfilters.stream.output import write_lines
 
 CORPUS = {"earthquake": "events/earthquakes", "plane-crash": "events/plane-crashes"}
 # The source of these values allows no commercial use.
 NON_COMMERCIAL = "landslides"
+INVENTED = Path(__file__).with_name("earthquake_posts.tsv")
+TRANSLATED_PER_EVENT = 4
+
+_MARK = re.compile(r"\[(.+?)\]\((\w+)\)")
 
 
 def annotated_posts(corpora: Path, schema: str, split: str) -> list[Record]:
-    return list(stfilters.annotate(read(corpora, CORPUS[schema], f"posts.{split}"), steps=NEEDS))
+    return stfilters.annotate(read(corpora, CORPUS[schema], f"posts.{split}"), steps=NEEDS)
 
 
 def knowledge_base(corpora: Path, schema: str, split: str) -> list[Record]:
     return read(corpora, CORPUS[schema], f"kb.{split}")
 
 
-def main(corpora: Path) -> None:
+def training_facts(corpora: Path, schema: Schema) -> dict[str, Facts]:
+    events = read_facts(knowledge_base(corpora, schema.name, "train"), schema)
+    for facts in events.values():
+        facts.pop(NON_COMMERCIAL, None)
+    return events
+
+
+def invented_posts(lang: str) -> Iterator[Record]:
+    column = ["en", "de", "bg"].index(lang)
+    for number, event in enumerate(INVENTED.read_text(encoding="utf-8").split("\n\n")[1:]):
+        for cells in (line.split("\t") for line in event.splitlines()):
+            spans = []
+            for mark in _MARK.finditer(cells[0]):
+                start = len(_MARK.sub(r"\1", cells[0][: mark.start()]))
+                spans.append({"start": start, "end": start + len(mark[1]), "label": mark[2]})
+            post = {"event_id": f"invented {number}", "created_at": "2021-03-09T18:00:00Z", "spans": spans}
+            yield post | {"text": _MARK.sub(r"\1", cells[0]), "translation": cells[column]}
+
+
+def translated_posts(posts: list[Record], lang: str, work: Path) -> list[Record]:
+    """The first few posts of each event, each with its `translation`."""
+    counts: Counter[str] = Counter()
+    chosen = []
+    for post in posts:
+        counts[post["event_id"]] += 1
+        if counts[post["event_id"]] <= TRANSLATED_PER_EVENT and post["lang"] == "en":
+            chosen.append(post)
+    path = work / f"earthquakes.{lang}.jsonl"
+    if not path.exists():
+        work.mkdir(parents=True, exist_ok=True)
+        translate = Translation(lang, HuggingFaceModel(MT_MODELS[lang]))
+        write_lines(stfilters.annotate([post["text"] for post in chosen], [translate], lang="en"), path)
+    translations = {line["text"]: line.get("translation") for line in read_objects(path)}
+    return [post | {"translation": translations[post["text"]]} for post in chosen if translations.get(post["text"])]
+
+
+def projected_examples(posts: list[Record], schema: Schema, work: Path) -> Iterator[Example]:
+    """`posts` are labelled English ones. A translation is used only if all its labels arrived."""
+    kept = ("event_id", "created_at", "text", "translation")
+    for lang in ("de", "bg"):
+        pairs = [
+            {field: post[field] for field in kept} | {"spans": [s for s in post["spans"] if s["label"] in schema.slots]}
+            for post in [*invented_posts(lang), *(translated_posts(posts, lang, work) if lang in MT_MODELS else ())]
+        ]
+        results = stfilters.annotate(pairs, [Projector(lang)], lang="en", on_error="skip")
+        whole = [
+            {field: result[field] for field in (*kept[:3], "lang", "spans")}
+            for result in results
+            if not result["dropped_spans"]
+        ]
+        click.echo(f"{lang}: {len(whole)} of {len(pairs)} posts projected whole")
+        yield from manual_examples(stfilters.annotate(whole, ["tokenize"]), schema)
+
+
+@click.command(help=__doc__)
+@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--work", type=Path, default=WORK, show_default=True, help="Where the translations are kept.")
+def main(corpora: Path, work: Path) -> None:
     for name in CORPUS:
-        schema = load_schema(name)
-        events = read_facts(knowledge_base(corpora, name, "train"), schema)
-        for facts in events.values():
-            facts.pop(NON_COMMERCIAL, None)
-        store = store_posts(annotated_posts(corpora, name, "train"), schema)
-        train(Supervisor(store, events, schema, Method()).examples, schema, Method()).save(shipped_path(name))
+        schema, method = load_schema(name), Method()
+        posts = annotated_posts(corpora, name, "train")
+        supervisor = Supervisor(store_posts(posts, schema), training_facts(corpora, schema), schema, method)
+        examples = supervisor.examples
+        if name == "earthquake":
+            examples += projected_examples(list(labelled(posts, supervisor, schema)), schema, work)
+        train(examples, schema, method).save(shipped_path(name))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

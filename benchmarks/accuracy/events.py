@@ -10,12 +10,20 @@ from stfilters.events.intake import store_posts
 from stfilters.events.model import open_model
 from stfilters.scoring.templates import score_templates
 
+# Schema, --stated-only, and the target and floor of lenient F1.
+RUNS = [("earthquake", False, 70, 71), ("earthquake", True, 50, 53), ("plane-crash", False, None, 53)]
+LEAST_PRECISION = 75
+
 
 def measure(corpora: Path) -> Iterator[Figure]:
-    model = open_model("earthquake")
-    store = store_posts(annotated_posts(corpora, "earthquake", "test"), model.schema)
-    gold = knowledge_base(corpora, "earthquake", "test")
-    scores = score_templates(gold, extract(store, model), model.schema.slot_types)
-    yield Figure("earthquakes, lenient F1", scores["lenient"]["f1"], target=35, floor=46)
-    yield Figure("earthquakes, lenient precision", scores["lenient"]["precision"])
-    yield Figure("earthquakes, strict F1", scores["strict"]["f1"])
+    for schema, stated_only, target, floor in RUNS:
+        model = open_model(schema)
+        store = store_posts(annotated_posts(corpora, schema, "test"), model.schema)
+        templates = extract(store, model, stated_only)
+        scores = score_templates(knowledge_base(corpora, schema, "test"), templates, model.schema.slot_types)
+        name = schema + " --stated-only" * stated_only
+        least = LEAST_PRECISION if target else None
+        yield Figure(f"{name}, lenient F1", scores["lenient"]["f1"], target, floor)
+        yield Figure(f"{name}, lenient precision", scores["lenient"]["precision"], least, least)
+        yield Figure(f"{name}, lenient recall", scores["lenient"]["recall"])
+        yield Figure(f"{name}, strict F1", scores["strict"]["f1"])

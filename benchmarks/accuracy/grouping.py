@@ -13,7 +13,7 @@ from stfilters.events.schema import load_schema
 from stfilters.records import Record
 
 # The pause that ends an event for the baseline: the best of 1, 3, 6, 12, 24, 48 and 96 hours on the training split.
-PAUSE = 24 * 3600
+PAUSE = 48 * 3600
 
 
 def mixed_stream(corpora: Path, split: str) -> list[Record]:
@@ -54,7 +54,7 @@ def measure(corpora: Path) -> Iterator[Figure]:
     gold = [record.pop("event_id") for record in records]
     found = [record["event_id"] for record in Assigner(load_schema("earthquake")).assign(records)]
     precision, recall, f1 = b_cubed(gold, found)
-    yield Figure("group-events, B-cubed F1", f1, target=85, floor=85)
+    yield Figure("group-events, B-cubed F1", f1, target=85, floor=90)
     yield Figure("group-events, B-cubed precision", precision)
     yield Figure("group-events, B-cubed recall", recall)
     yield Figure(

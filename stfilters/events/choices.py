@@ -2,9 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
 from stfilters.events import moments
@@ -15,8 +15,6 @@ from stfilters.events.votes import Candidate, latest_credible
 from stfilters.places.gazetteer import open_gazetteer
 from stfilters.scoring.similarity import PLACE_KINDS, TOLERANCES
 
-# A single-valued slot stays empty below this confidence.
-_LEAST_CONFIDENCE = 0.2
 # The first post is usually, but not always, from the day of the event.
 _FIRST_POST_CONFIDENCE = 0.7
 # How far a place's own point can be trusted as the event's, and the decimals that are worth giving.
@@ -58,18 +56,24 @@ def choose(election: Election, schema: Schema) -> Choices:
             own = {choice.value.name for kind in PLACE_KINDS for choice in _own(choices, schema, kind)}
             choices[name] = [Choice.of(c) for c in candidates if getattr(c.value, "name", None) not in own]
         elif slot.type not in PLACE_KINDS or slot is not schema.single(slot.type):
-            best = _best(slot, candidates)
-            choices[name] = [Choice.of(best)] if best.confidence >= _LEAST_CONFIDENCE else []
+            choices[name] = [Choice.of(_best(slot, candidates))]
     _date_of_the_time(choices, election, schema)
-    for slot in schema.slots.values():
-        if slot.derived and not choices.get(slot.name) and (derived := _derived(slot, choices, election, schema)):
-            choices[slot.name] = [derived]
-    return choices
+    # A place that is too doubtful to be given as the event's own still tells roughly where that was.
+    return {
+        name: [choice for choice in choices.get(name, ()) if choice.confidence >= _least_confidence(slot)]
+        or list(islice(_derived(slot, choices, election, schema), 1))
+        for name, slot in schema.slots.items()
+    }
+
+
+def _least_confidence(slot: Slot) -> float:
+    """For a stated value. A time needs less, as the time of posting has ruled out most wrong ones."""
+    return 0.2 if slot.type in ("date", "time") else 0.5
 
 
 def _best(slot: Slot, ranked: Sequence[Candidate]) -> Candidate:
-    if slot.rising:
-        return latest_credible(ranked)
+    if slot.trend:
+        return latest_credible(ranked, rising=slot.trend == "rising")
     if slot.type != "time" or len(ranked) == 1:
         return ranked[0]
     # Reports of one instant differ by a minute or two, so each is backed by those near it.
@@ -99,14 +103,10 @@ def _places(ranked: dict[str, list[Candidate]], schema: Schema) -> Choices:
         for candidate in candidates:
             weights[candidate.value.country or ""] += candidate.weight
     country = max(sorted(weights), key=weights.__getitem__, default="")
-    choices = {}
-    for name, candidates in own.items():
-        fitting = [c for c in candidates if (c.value.country or country) == country][:1]
-        # A named country needs little to go on, once the rest of the posts agree with it.
-        choices[name] = [
-            Choice.of(c) for c in fitting if c.confidence >= _LEAST_CONFIDENCE or c.value.kind == "country"
-        ]
-    return choices
+    return {
+        name: [Choice.of(c) for c in candidates if (c.value.country or country) == country][:1]
+        for name, candidates in own.items()
+    }
 
 
 def _date_of_the_time(choices: Choices, election: Election, schema: Schema) -> None:
@@ -117,22 +117,20 @@ def _date_of_the_time(choices: Choices, election: Election, schema: Schema) -> N
             choices[slot.name] = [Choice.of(candidate)]
 
 
-def _derived(slot: Slot, choices: Choices, election: Election, schema: Schema) -> Choice | None:
+def _derived(slot: Slot, choices: Choices, election: Election, schema: Schema) -> Iterator[Choice]:
+    """The ways to work out the slot's value, best first."""
     if slot.derived == "first posts":
         if first := election.summary.first_post:
-            return Choice(moments.iso(first[0])[:10], _FIRST_POST_CONFIDENCE, 1, [first[1]], "first posts")
-        return None
-    for place in [choice for kind in reversed(PLACE_KINDS) for choice in _own(choices, schema, kind)]:
+            yield Choice(moments.iso(first[0])[:10], _FIRST_POST_CONFIDENCE, 1, [first[1]], "first posts")
+        return
+    for place in (choice for kind in reversed(PLACE_KINDS) if slot.derived for choice in _own(choices, schema, kind)):
         site: Site = place.value
-        if place.basis:
-            continue
         if slot.derived != "place":
             trust, decimals = _POINT[site.kind]
             value = round(site.lat if slot.derived == "latitude" else site.lon, decimals)
-            return place._replace(value=value, confidence=place.confidence * trust, basis=site.name)
-        if name := _country_name(site.country) if slot.type == "country" else site.admin1:
-            return place._replace(value=site._replace(name=name), basis=site.name)
-    return None
+            yield place._replace(value=value, confidence=place.confidence * trust, basis=site.name)
+        elif name := _country_name(site.country) if slot.type == "country" else site.admin1:
+            yield place._replace(value=site._replace(name=name), basis=site.name)
 
 
 @lru_cache(maxsize=300)

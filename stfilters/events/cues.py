@@ -3,7 +3,7 @@
     death toll ... _          "_" is the value, and "..." stands for a few words of any kind
     _._ quake                 a number with decimals
     _ (people|more) dead      "|" gives choices; words in round brackets may be left out or repeated
-    kill*|<wounded> _         "*" is any letters; <wounded> is a list of words defined in the same table
+    kill*|<wounded> _         "*" is any letters and "#" a digit; <wounded> is a list of words defined in the same table
     [tsunami*]                square brackets mark words that are the value themselves
     ! no ... [tsunami*]       "!" rules the slot out
 
@@ -79,7 +79,11 @@ class Cues:
                 self._patterns.append(self._compile(key, text))
         for word in self._lists.get(_LOCAL_TIME, ()):
             self._bits[word] = self._bits.get(word, 0) | LOCAL
-        self._wildcards = [(re.compile(translate(word)), bit) for word, bit in self._bits.items() if "*" in word]
+        self._wildcards = [
+            (re.compile(translate(word.replace("#", "[0-9]"))), bit)
+            for word, bit in self._bits.items()
+            if "*" in word or "#" in word
+        ]
         self._any_wildcard = re.compile("|".join(pattern.pattern for pattern, _ in self._wildcards))
         self._selections: dict[tuple[str, ...], Selection] = {}
         self.phrases = Selection([pattern for pattern in self._patterns if pattern.middle])

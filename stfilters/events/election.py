@@ -17,7 +17,7 @@ _TAGGED_AS_OWN = 0.1
 _OWN_TYPES = ("country", "region", "city", "date", "time")
 # What a cue pattern alone is worth. It is all there is for slots that the knowledge base had no values for.
 _CUED = 0.6
-_CUED_AS_OWN = 0.25
+_CUED_AS_OWN = 0.5
 
 
 class Election:
@@ -54,7 +54,11 @@ class Election:
             if slot == cue:
                 probability += (1 - probability) * (_CUED_AS_OWN if single else _CUED)
             least = _TAGGED_AS_OWN if single else _TAGGED
-            if probability >= least and slot not in vetoed and (own or cue in (None, slot)):
+            if (
+                probability >= least
+                and slot not in vetoed
+                and (cue in (None, slot) or (single and not self._slots[cue].multiple))
+            ):
                 value = self._value(post, mention, slot)
                 if value is not None and not (kind in ("date", "time") and self._is_ahead(value, post)):
                     self.ballots[slot][value].add(probability, post)

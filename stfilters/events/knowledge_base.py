@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from math import isclose
 from typing import Any
 
 from stfilters.errors import BadRecord, StfiltersError
@@ -52,7 +53,23 @@ def read_facts(lines: Iterable[Record], schema: Schema, date_order: str | None =
         except BadRecord as error:
             raise StfiltersError(f"knowledge base, event {event_id}: {error}") from None
         events[event_id] = {name: values for name, values in facts.items() if values}
+    if given is lines and _ends_in_totals(list(events.values())):
+        events.popitem()
     return events
+
+
+def _ends_in_totals(rows: list[Facts]) -> bool:
+    """Whether the last row holds nothing but the sums of the rows above, as in many a spreadsheet."""
+    columns = [[value for row in rows for value in row.get(slot, ())] for slot in rows[-1]]
+    return (
+        len(rows) > 2
+        and bool(columns)
+        and all(
+            all(isinstance(value, int | float) for value in column)
+            and isclose(sum(column), 2 * column[-1], rel_tol=1e-3)
+            for column in columns
+        )
+    )
 
 
 def as_templates(events: Mapping[str, Facts]) -> list[Record]:

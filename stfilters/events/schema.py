@@ -45,7 +45,7 @@ _SLOT_KEYS: _Expected = {
     "maximum": _NUMBER,
     "whole": _SWITCH,
     "unit": _TEXT,
-    "rising": _SWITCH,
+    "trend": _TEXT,
     "derived": _TEXT,
     "distinguishes": _NUMBER,
     "cues": _CUES,
@@ -64,7 +64,7 @@ class Slot:
     maximum: float = float("inf")
     whole: bool = False
     unit: str | None = None
-    rising: bool = False
+    trend: str | None = None
     derived: str | None = None
     distinguishes: float | None = None
     cues: dict[str, list[str]] = field(default_factory=dict)
@@ -131,8 +131,10 @@ def _slot(name: str, fields: Any) -> Slot:
     if fields.get("type") not in KINDS:
         raise ValueError(f"slot {name}: set type to one of {', '.join(KINDS)}")
     slot = Slot(name, **fields)
-    if slot.type != "number" and (slot.rising or slot.distinguishes is not None):
-        raise ValueError(f"slot {name}: only a number can have rising or distinguishes")
+    if slot.type != "number" and (slot.trend or slot.distinguishes is not None):
+        raise ValueError(f"slot {name}: only a number can have trend or distinguishes")
+    if slot.trend not in (None, "rising", "varying"):
+        raise ValueError(f'slot {name}: trend is "rising" or "varying"')
     if slot.derived and (slot.multiple or slot.type not in _DERIVATIONS.get(slot.derived, ())):
         choices = "; ".join(f'"{way}" for a {" or ".join(types)}' for way, types in _DERIVATIONS.items())
         raise ValueError(f"slot {name}: derived needs a slot with one value, and is {choices}")

@@ -76,20 +76,20 @@ class Ballot(dict[Hashable, Candidate]):
         return sorted(self.values(), key=lambda candidate: (-candidate.weight, -candidate.first, str(candidate.value)))
 
 
-def latest_credible(ranked: Sequence[Candidate]) -> Candidate:
-    """The figure that stands at the end, for a count that rises as news comes in."""
-    if all(candidate.first == ranked[0].first for candidate in ranked) and ranked[0].first == -inf:
+def latest_credible(ranked: Sequence[Candidate], rising: bool) -> Candidate:
+    """The figure that stands at the end, for a count that changes as news comes in."""
+    if all(candidate.last == -inf for candidate in ranked):
         return ranked[0]
     surest = min(ranked[0].confidence, 0.5)
     standing, *later = sorted((c for c in ranked if c.confidence >= surest), key=lambda c: (c.first, c.value))
     for candidate in later:
-        if _replaces(candidate, standing):
+        if _replaces(candidate, standing, rising):
             standing = candidate
     return standing
 
 
-def _replaces(new: Candidate, standing: Candidate) -> bool:
-    if new.value < standing.value:
+def _replaces(new: Candidate, standing: Candidate, rising: bool) -> bool:
+    if rising and new.value < standing.value:
         # Old figures and parts of the whole keep coming up, so a correction has to outweigh and outlast the figure.
         return new.witnesses >= 2 * standing.witnesses and new.last >= standing.last
     if new.value <= 2 * standing.value:

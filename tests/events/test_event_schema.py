@@ -2,7 +2,7 @@ import pytest
 
 from stfilters.errors import StfiltersError
 from stfilters.events.knowledge_base import read_facts
-from stfilters.events.schema import load_schema
+from stfilters.events.schema import load_schema, parse_schema
 
 EARTHQUAKE = load_schema("earthquake")
 
@@ -60,3 +60,41 @@ def test_facts_are_lists_without_empty_values():
 def test_a_faulty_knowledge_base_is_explained(lines, message):
     with pytest.raises(StfiltersError, match=message):
         read_facts(lines, EARTHQUAKE)
+
+
+@pytest.mark.parametrize(
+    ("slot", "cell", "values"),
+    [
+        ("magnitude", "7,3", [7.3]),
+        ("dead", "1,200", [1200]),
+        ("dead", "1.200", [1200]),
+        ("dead", "n/a", None),
+        ("latitude", "−17,992", [-17.992]),
+        ("depth", "10 km", [10]),
+        ("date", "9 March 2021", ["2021-03-09"]),
+        ("time", "9:14 PM", ["21:14:00"]),
+        ("time", "2021-03-09 18:14:08-03:00", ["21:14:08"]),
+        ("tsunami", "Yes", [True]),
+        ("countries_affected", "Peru; Korea, South", ["Peru", "Korea, South"]),
+        ("countries_affected", "Peru, Bolivia", ["Peru", "Bolivia"]),
+    ],
+)
+def test_cells_of_a_table(slot, cell, values):
+    assert read_facts([{"event_id": "a", slot: cell}], EARTHQUAKE)["a"].get(slot) == values
+
+
+def test_an_ambiguous_cell_is_refused():
+    schema = parse_schema({"name": "flood", "slots": {"flow": {"type": "number"}}})
+    with pytest.raises(StfiltersError, match=r"may be 1\.234 or 1234"):
+        read_facts([{"event_id": "a", "flow": "1,234"}], schema)
+    with pytest.raises(StfiltersError, match="--date-order"):
+        read_facts([{"event_id": "a", "date": "01/02/2024"}], EARTHQUAKE)
+
+
+def test_a_row_of_totals_is_no_event():
+    rows = [
+        {"event_id": "a", "dead": "3", "city": "Lima"},
+        {"event_id": "b", "dead": "4"},
+        {"event_id": "Sum", "dead": "7"},
+    ]
+    assert list(read_facts(rows, EARTHQUAKE)) == ["a", "b"]
