@@ -26,8 +26,8 @@ def measure(corpora: Path) -> Iterator[Figure]:
     error_rate = score(gold, Aligner("bg", pretokenized=True)(unaligned(gold)))["aer"]
     yield Figure("xlwa-en-bg dev, alignment error rate", error_rate, target=15, floor=15.5, lower_is_better=True)
     europarl = projected(corpora, "europarl-ner-en-de", "test")
-    yield Figure("europarl-ner-en-de, strict F1", europarl["strict"]["f1"], target=92, floor=90)
+    yield Figure("europarl-ner-en-de, strict F1", europarl["strict"]["f1"], target=92, floor=91)
     xsid = projected(corpora, "xsid-en-de", "test")
-    yield Figure("xsid-en-de TIMEX, strict F1", xsid["by_label"]["TIMEX"]["strict"]["f1"], target=83, floor=80)
+    yield Figure("xsid-en-de TIMEX, strict F1", xsid["by_label"]["TIMEX"]["strict"]["f1"], target=83, floor=82)
     silver = projected(corpora, "xlwa-silver-spans-en-bg", "dev")
     yield Figure("xlwa-silver-spans-en-bg dev (model-labelled), strict F1", silver["strict"]["f1"])

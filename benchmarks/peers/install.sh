@@ -4,7 +4,7 @@ set -euo pipefail
 peers=$1
 
 "${PYTHON:-python3}" -m venv "$peers"
-"$peers/bin/pip" install --quiet --disable-pip-version-check 'spacy~=3.8.0' nltk
+"$peers/bin/pip" install --quiet --disable-pip-version-check 'spacy~=3.8.0' nltk eflomal
 
 # spaCy's models are not on PyPI. They come from conda-forge, or from spaCy's own downloader.
 if command -v micromamba >/dev/null; then
