@@ -35,40 +35,43 @@ def train_model(languages: tuple[str, str], pairs: Sequence[Pair], dictionary: S
     bitext = Bitext([*pairs, *dictionary])
     model = _first_guess(languages, bitext)
     for number in range(DIAGONAL_ROUNDS + HMM_ROUNDS):
-        counts = _Counts(bitext, Evidence(model, bitext), len(pairs), by_diagonal=number < DIAGONAL_ROUNDS)
+        counts = _Counts(bitext, Evidence(model, bitext), by_diagonal=number < DIAGONAL_ROUNDS)
+        for batch in bitext.batches(stop=len(pairs)):
+            counts.add_sentences(batch)
+        for batch in bitext.batches(start=len(pairs)):
+            counts.add_links(batch)
         # At first every count is small, and the whole discount would leave none.
         discount = DISCOUNT * min(number / DIAGONAL_ROUNDS, 1) ** 2
         model = replace(model, tables=[counts.table(table, at, discount) for at, table in enumerate(model.tables)])
         if number >= DIAGONAL_ROUNDS:
-            model = replace(model, unaligned=counts.unaligned(), jumps=counts.jumps())
+            model = replace(model, unaligned=[*map(counts.unaligned, SIDES)], jumps=counts.jumps())
     return model
 
 
 def _first_guess(languages: tuple[str, str], bitext: Bitext) -> AlignmentModel:
-    tables = []
     compounds = any(packs.setting(lang, "compounds") == "yes" for lang in languages)
-    for length in STEM_LENGTHS_WITH_COMPOUNDS if compounds else STEM_LENGTHS:
-        stems = [Vocabulary.build(map(stemmer(length), forms)) for forms in bitext.forms]
-        ones = [np.ones(len(vocabulary) + 1, np.float32) for vocabulary in stems]
-        table = StemTable(length, stems, np.zeros(1, np.int64), np.zeros(1, np.float32), ones, ones, ones)
-        seen = [
-            np.bincount(n[tokens], minlength=len(one))
-            for n, tokens, one in zip(table.numbers(bitext), bitext.tokens, ones, strict=True)
-        ]
-        tables.append(replace(table, rarities=[(times.sum() / (times + 1)).astype(np.float32) for times in seen]))
-    forward = np.exp(-abs(np.arange(hmm.JUMPS) - hmm.LONGEST_JUMP - 1) / 2) + 0.02
-    return AlignmentModel(languages, tables, [one * UNALIGNED for one in ones], np.stack([forward, forward]))
+    tables = [_empty_table(bitext, length) for length in (STEM_LENGTHS_WITH_COMPOUNDS if compounds else STEM_LENGTHS)]
+    unaligned = [np.full_like(totals, UNALIGNED) for totals in tables[-1].totals]
+    one_step_on = np.exp(-abs(np.arange(hmm.JUMPS) - hmm.LONGEST_JUMP - 1) / 2) + 0.02
+    return AlignmentModel(languages, tables, unaligned, np.stack([one_step_on, one_step_on]))
+
+
+def _empty_table(bitext: Bitext, length: int) -> StemTable:
+    """It knows the stems and how rare they are, and no links."""
+    stems = [Vocabulary.build(map(stemmer(length), forms)) for forms in bitext.forms]
+    ones = [np.ones(len(vocabulary) + 1, np.float32) for vocabulary in stems]
+    table = StemTable(length, stems, np.zeros(1, np.int64), np.zeros(1, np.float32), ones, ones, ones)
+    numbers = table.numbers(bitext)
+    seen = [np.bincount(numbers[side][bitext.tokens[side]], minlength=len(ones[side])) for side in SIDES]
+    return replace(table, rarities=[(times.sum() / (times + 1)).astype(np.float32) for times in seen])
 
 
 def _diagonal_posteriors(evidence: Evidence, batch: Batch) -> list[Array]:
+    """As `Evidence.posteriors`, from a model in which words only tend to keep their relative place."""
+    places = [(np.arange(w.shape[1]) + 0.5) / np.count_nonzero(w, axis=1, keepdims=True) for w in batch.words]
     found = []
-    lengths = [np.count_nonzero(words, axis=1)[:, None, None] for words in batch.words]
     for side, (fit, unaligned) in enumerate(evidence.fits(batch)):
-        own, other = (
-            (np.arange(fit.shape[1])[:, None] + 0.5) / lengths[side],
-            (np.arange(fit.shape[2]) + 0.5) / lengths[1 - side],
-        )
-        near = np.exp(-3 * abs(own - other)) * (fit > 0)
+        near = np.exp(-3 * abs(places[side][:, :, None] - places[1 - side][:, None, :])) * (fit > 0)
         weights = fit * near / (near.sum(axis=2, keepdims=True) + 1e-9)
         found.append(weights / (weights.sum(axis=2, keepdims=True) + unaligned[:, :, None]))
     return [found[0], found[1].transpose(0, 2, 1)]
@@ -77,33 +80,38 @@ def _diagonal_posteriors(evidence: Evidence, batch: Batch) -> list[Array]:
 class _Counts:
     """What one pass over the text expects of links, jumps and unaligned words."""
 
-    def __init__(self, bitext: Bitext, evidence: Evidence, sentences: int, by_diagonal: bool) -> None:
-        self._stems = evidence.stems
+    def __init__(self, bitext: Bitext, evidence: Evidence, by_diagonal: bool) -> None:
+        self._evidence = evidence
+        self._by_diagonal = by_diagonal
         self._jumps = np.ones((2, hmm.JUMPS))
-        self._seen, self._alone = ([np.zeros(len(forms)) for forms in bitext.forms] for _ in range(2))
-        links = []
-        for batch, running_text in [
-            *((b, True) for b in bitext.batches(0, sentences)),
-            *((b, False) for b in bitext.batches(sentences)),
-        ]:
-            if by_diagonal:
-                posteriors = _diagonal_posteriors(evidence, batch)
-            else:
-                posteriors = evidence.posteriors(batch, self._jumps if running_text else None)
-            agreed = (posteriors[0] * posteriors[1]) ** (0.5 if by_diagonal else 1)
-            pair, i, j = np.nonzero(agreed > _NEGLIGIBLE)
-            links.append((batch.words[0][pair, i], batch.words[1][pair, j], agreed[pair, i, j]))
-            for side, words in enumerate(batch.words if running_text else ()):
-                np.add.at(self._seen[side], words.ravel(), (words.ravel() > 0).astype(float))
-                np.add.at(
-                    self._alone[side], words.ravel(), ((1 - posteriors[side].sum(axis=2 - side)) * (words > 0)).ravel()
-                )
-        *self._linked, self._weights = map(np.concatenate, zip(*links, strict=True))
+        # For each side's word types: how often each stands in a sentence, and how often with no link.
+        self._seen = [np.zeros(len(forms)) for forms in bitext.forms]
+        self._alone = [np.zeros(len(forms)) for forms in bitext.forms]
+        self._links: list[tuple[Array, Array, Array]] = []  # source word types, target word types, weights
+
+    def add_links(self, batch: Batch, jumps: Array | None = None) -> list[Array]:
+        if self._by_diagonal:
+            posteriors = _diagonal_posteriors(self._evidence, batch)
+        else:
+            posteriors = self._evidence.posteriors(batch, jumps)
+        # While both directions are still vague, their product would be too small to count.
+        agreed = (posteriors[0] * posteriors[1]) ** (0.5 if self._by_diagonal else 1)
+        pair, i, j = np.nonzero(agreed > _NEGLIGIBLE)
+        self._links.append((batch.words[0][pair, i], batch.words[1][pair, j], agreed[pair, i, j]))
+        return posteriors
+
+    def add_sentences(self, batch: Batch) -> None:
+        posteriors = self.add_links(batch, self._jumps)
+        for side, words in enumerate(batch.words):
+            real = words > 0
+            np.add.at(self._seen[side], words[real], 1.0)
+            np.add.at(self._alone[side], words[real], 1 - posteriors[side].sum(axis=2 - side)[real])
 
     def table(self, earlier: StemTable, number: int, discount: float) -> StemTable:
-        source, target = (self._stems[number][side][self._linked[side]] for side in SIDES)
+        *words, weights = map(np.concatenate, zip(*self._links, strict=True))
+        source, target = (self._evidence.stems[number][side][words[side]] for side in SIDES)
         keys, which = np.unique(source * earlier.width + target, return_inverse=True)
-        counts = np.bincount(which, self._weights)
+        counts = np.bincount(which, weights)
         kept = np.maximum(counts - discount, 0)
         totals, reserves = [], []
         for stems, size in zip(np.divmod(keys, earlier.width), map(len, earlier.totals), strict=True):
@@ -114,14 +122,10 @@ class _Counts:
         keys, kept = np.append(0, keys[kept > 0]), np.append(0, kept[kept > 0]).astype(np.float32)
         return replace(earlier, keys=keys, counts=kept, totals=totals, reserves=reserves)
 
-    def unaligned(self) -> list[Array]:
-        shares = []
-        for stems, alone, seen in zip(self._stems[-1], self._alone, self._seen, strict=True):
-            share = (np.bincount(stems, alone) + _UNALIGNED_PRIOR_WEIGHT * UNALIGNED) / (
-                np.bincount(stems, seen) + _UNALIGNED_PRIOR_WEIGHT
-            )
-            shares.append(share.clip(0.02, 0.9).astype(np.float32))
-        return shares
+    def unaligned(self, side: int) -> Array:
+        alone, seen = (np.bincount(self._evidence.stems[-1][side], times[side]) for times in (self._alone, self._seen))
+        share: Array = (alone + _UNALIGNED_PRIOR_WEIGHT * UNALIGNED) / (seen + _UNALIGNED_PRIOR_WEIGHT)
+        return share.clip(0.02, 0.9).astype(np.float32)
 
     def jumps(self) -> Array:
         weights = self._jumps.copy()
