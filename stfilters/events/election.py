@@ -9,6 +9,7 @@ from stfilters.events.model import Scored, TemplateModel
 from stfilters.events.posts import Mention, Post
 from stfilters.events.schema import DAY
 from stfilters.events.votes import Ballot
+from stfilters.temporal.zones import EASTMOST
 
 # A mention counts as tagged with a slot from this probability on. An event is nearly sure to have a place and a time
 # of its own, so those need less.
@@ -18,6 +19,7 @@ _OWN_TYPES = ("country", "region", "city", "date", "time")
 # What a cue pattern alone is worth. It is all there is for slots that the knowledge base had no values for.
 _CUED = 0.6
 _CUED_AS_OWN = 0.5
+_AFTER_FIRST_POST = DAY / 4
 
 
 class Election:
@@ -28,6 +30,7 @@ class Election:
         self.summary = summary
         self._model = model
         self._slots = model.schema.slots
+        self._own = {name for name, slot in self._slots.items() if slot.type in _OWN_TYPES and not slot.multiple}
 
     def add(self, post: Post, scored: Scored) -> None:
         vote = self._as_in_the_paper if self._model.method.plain else self._with_cues
@@ -42,23 +45,22 @@ class Election:
                 self.ballots[slot][value].add(row[column], post)
 
     def _with_cues(self, post: Post, mention: Mention, row: list[float]) -> None:
-        columns = self._model.columns
+        """A mention votes for each slot that the CRF and the cues together make likely enough."""
         _, _, kind, _, slots, cue, vetoed, _ = mention
-        own = kind in _OWN_TYPES
+        columns = self._model.columns
+        # The date of the event's time is the event's date.
+        inherited = row[columns[slots[0]]] if kind == "time" and slots and slots[0] in columns else 0.0
         for slot in slots:
+            own = slot in self._own
+            # "Pernik" may be the event's town and its region, but no cue for one number serves another.
+            if slot in vetoed or not (cue is None or cue == slot or (own and cue in self._own)):
+                continue
             probability = row[columns[slot]] if slot in columns else 0.0
-            if kind == "time" and slot != slots[0] and slots[0] in columns:
-                # The date of the event's time is the event's date.
-                probability = min(probability + row[columns[slots[0]]], 1.0)
-            single = own and not self._slots[slot].multiple
+            if slot != slots[0]:
+                probability += inherited
             if slot == cue:
-                probability += (1 - probability) * (_CUED_AS_OWN if single else _CUED)
-            least = _TAGGED_AS_OWN if single else _TAGGED
-            if (
-                probability >= least
-                and slot not in vetoed
-                and (cue in (None, slot) or (single and not self._slots[cue].multiple))
-            ):
+                probability += (1 - probability) * (_CUED_AS_OWN if own else _CUED)
+            if probability >= (_TAGGED_AS_OWN if own else _TAGGED):
                 value = self._value(post, mention, slot)
                 if value is not None and not (kind in ("date", "time") and self._is_ahead(value, post)):
                     self.ballots[slot][value].add(probability, post)
@@ -73,8 +75,10 @@ class Election:
         return instant
 
     def _is_ahead(self, value: float | str, post: Post) -> bool:
-        """Whether an instant or a local date comes after the post that states it, or a day after the first post."""
+        """Whether an instant or a local date comes after the post that states it, or well after the first post."""
         if post.time is None or self.summary.first_post is None:
             return False
-        limit = min(moments.latest(post.time), moments.latest(self.summary.first_post[0]) + DAY / 4)
-        return (moments.seconds(value) - 14 * 3600 if isinstance(value, str) else value - moments.SKEW) > limit
+        limit = min(moments.latest(post.time), moments.latest(self.summary.first_post[0]) + _AFTER_FIRST_POST)
+        return (
+            moments.seconds(value) - EASTMOST.total_seconds() if isinstance(value, str) else value - moments.SKEW
+        ) > limit

@@ -9,7 +9,8 @@ from stfilters.events.posts import Post
 from stfilters.events.store import PostStore
 from stfilters.events.templates import fill
 from stfilters.records import Record
-from stfilters.tagging.tagger import POSTS_AT_ONCE
+
+POSTS_AT_ONCE = 4096
 
 
 def extract(
@@ -33,9 +34,9 @@ def extract(
 
 
 def count_votes(batch: list[tuple[Post, Election]], model: TemplateModel) -> None:
-    """Score each post, and add its votes to its event's election."""
-    for start in range(0, len(batch), POSTS_AT_ONCE):
-        part = batch[start : start + POSTS_AT_ONCE]
-        scores = model.score([(post, election.summary) for post, election in part])
-        for (post, election), scored in zip(part, scores, strict=True):
-            election.add(post, scored)
+    """Score each post, and add its votes to its event's election. Posts that share their mentions are scored once."""
+    keys = [(id(post.mentions), election) for post, election in batch]
+    distinct = {key: (post, election.summary) for key, (post, election) in zip(keys, batch, strict=True)}
+    scores = dict(zip(distinct, model.score(list(distinct.values())), strict=True)) if batch else {}
+    for key, (post, election) in zip(keys, batch, strict=True):
+        election.add(post, scores[key])

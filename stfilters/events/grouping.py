@@ -20,7 +20,9 @@ from stfilters.text.forms import fold
 _HOUR = 3600
 # How many of the most recently active events are tried, in the report's countries and elsewhere. This bounds the
 # cost of a report.
-_NEARBY, _ELSEWHERE = 40, 8
+_NEARBY, _ELSEWHERE, _MOST_COUNTRIES = 40, 8, 5
+# In a busy stream some post always fits, so even an event that is still talked about ends after this many windows.
+_MOST_WINDOWS = 3
 # A report with no place of its own joins only an event that is being talked about, and far more than any other.
 _LIVELY = 12 * _HOUR
 _DOMINANT = 3
@@ -28,11 +30,13 @@ _DOMINANT = 3
 _FARTHEST = 4
 # Among several events in one place, a sized report that none pulls on this much is about yet another.
 _LEAST_PULL = 0.3
-_SAME_SIZE = 0.4
-_WELL_KNOWN = 5  # reports
+_SAME_SIZE = 0.4  # in `Slot.steps`
+_WELL_KNOWN, _FAMOUS = 5, 20  # reports
 
 
 class Event:
+    """What the reports so far say of one event."""
+
     def __init__(self, event_id: str, founder: Report) -> None:
         self.id = event_id
         self.first = self.last = founder.time
@@ -42,12 +46,11 @@ class Event:
         self.sizes: dict[str, float] = {}  # the commonest value of each slot that distinguishes events
         self._size_counts: Counter[tuple[str, float]] = Counter()
 
-    def add(self, report: Report, dated: bool) -> None:
-        """`dated` says that the report's instant is the event's."""
+    def add(self, report: Report) -> None:
+        if self.instant is None and self.could_be_at(report):
+            self.instant = report.instant
         self.first, self.last = min(self.first, report.time), max(self.last, report.time)
         self.reports += 1
-        if dated and self.instant is None:
-            self.instant = report.instant
         site = report.site
         if site and (
             not self.site or (self.site.kind == "country" and report.located and site.country == self.site.country)
@@ -107,7 +110,7 @@ class Grouper:
 
     def _join(self, event: Event, report: Report) -> str:
         self.close(event.id)
-        event.add(report, event.could_be_at(report))
+        event.add(report)
         self._events[event.id] = self._by_country[event.site and event.site.country][event.id] = event
         return event.id
 
@@ -119,45 +122,46 @@ class Grouper:
         return "-".join(filter(None, [self._schema.name, day, place, digest]))
 
     def _explaining(self, report: Report) -> Event | None:
-        countries = dict.fromkeys(site.country for site in report.sites)
-        recent = [islice(reversed(self._by_country[country].values()), _NEARBY) for country in islice(countries, 5)]
-        window = self._schema.window
-        events = [
-            event
-            for event in dict.fromkeys(chain(*recent, islice(reversed(self._events.values()), _ELSEWHERE)))
-            if event.first - _HOUR <= report.time <= event.last + window and self._is_near(event, report)
-        ]
-        pulls = {event: pull for event in events if (pull := self._pull(event, report))}
-        if not report.sizes and len(pulls) > 1:
-            pulls = {event: pull * self._stature(event, events) for event, pull in pulls.items()}
-        if report.instant is not None:
-            instant = report.instant
-            if timed := [e for e in events if e.instant is not None and e.could_be_at(report)]:
-                return min(timed, key=lambda event: abs((event.instant or 0) - instant))
-            if report.sizes and report.firm:
-                pulls = {event: pull for event, pull in pulls.items() if event.could_be_at(report)}
-        ranked = sorted(pulls, key=pulls.__getitem__, reverse=True)
-        if not ranked:
+        events = self._candidates(report)
+        if (instant := report.instant) is not None:
+            gaps = {e: abs(e.instant - instant) for e in events if e.instant is not None and e.could_be_at(report)}
+            if gaps:
+                return min(gaps, key=gaps.__getitem__)
+        statures = self._statures(events)
+        if report.sizes and report.firm:
+            events = [event for event in events if event.could_be_at(report)]
+        pulls = {event: pull for event in events if (pull := self._pull(event, report, statures[event]))}
+        if not pulls:
             return None
-        best = ranked[0]
-        minor = best.reports < _WELL_KNOWN * 4 and self._stature(best, events) < 1
-        if report.sizes and minor and pulls[best] < _LEAST_PULL:
+        best, *others = sorted(pulls, key=pulls.__getitem__, reverse=True)
+        if report.sizes and statures[best] < 1 and best.reports < _FAMOUS and pulls[best] < _LEAST_PULL:
             return None
-        if not report.site and len(ranked) > 1 and pulls[best] < _DOMINANT * pulls[ranked[1]]:
+        if not report.site and others and pulls[best] < _DOMINANT * pulls[others[0]]:
             return None
         return best
+
+    def _candidates(self, report: Report) -> list[Event]:
+        countries = islice(dict.fromkeys(site.country for site in report.sites), _MOST_COUNTRIES)
+        nearby = [islice(reversed(self._by_country[country].values()), _NEARBY) for country in countries]
+        window = self._schema.window
+        return [
+            event
+            for event in dict.fromkeys(chain(*nearby, islice(reversed(self._events.values()), _ELSEWHERE)))
+            if event.first - _HOUR <= report.time <= min(event.last + window, event.first + _MOST_WINDOWS * window)
+            and self._is_near(event, report)
+        ]
 
     def _is_near(self, event: Event, report: Report) -> bool:
         same_size = self._misfit(event, report) <= _SAME_SIZE
         lively = report.time - event.last <= _LIVELY
         if not report.site or not event.site:
-            return lively or (same_size if report.sizes else report.factual)
+            return same_size if report.sizes and event.sizes else lively or report.factual
         apart = distance(report.site, event.site) / self._schema.radius
-        if report.site.country == event.site.country:
-            kinds = (report.site.kind, event.site.kind)
-            if not report.located or "country" in kinds or apart <= (2 if "region" in kinds else 1):
-                return True
-        elif apart <= 1 or (not report.located and any(site.country == event.site.country for site in report.sites)):
+        kinds = (report.site.kind, event.site.kind)
+        if report.located and "country" not in kinds:
+            return apart <= (2 if "region" in kinds else 1)
+        named = (report.site,) if report.located else report.sites
+        if apart <= 1 or any(site.country == event.site.country for site in named):
             return True
         # The place may be where help or sympathy comes from, or across a border from the epicentre.
         if not report.located and lively and (same_size or not report.factual) and event.reports >= _WELL_KNOWN:
@@ -166,28 +170,22 @@ class Grouper:
         return apart <= _FARTHEST and (age <= 48 * _HOUR if same_size else age <= 6 * _HOUR and not report.sizes)
 
     def _misfit(self, event: Event, report: Report) -> float:
-        """How far the report's sizes are from the event's, where 1 is as far as one event's can be. 0.5 if unknown."""
-        gaps = [
-            abs(size - event.sizes[slot]) / (self._schema.slots[slot].distinguishes or 1e-9)
-            for slot, size in report.sizes
-            if slot in event.sizes
-        ]
-        return round(max(gaps, default=0.5), 6)
+        """How far the report's sizes are from the event's, in `Slot.steps`; a half if either has none."""
+        slots = self._schema.slots
+        gaps = [slots[slot].steps(size, event.sizes[slot]) for slot, size in report.sizes if slot in event.sizes]
+        return max(gaps, default=0.5)
 
-    def _stature(self, event: Event, rivals: list[Event]) -> float:
-        """1 for the largest of the events, and less for one that is smaller."""
-        shortfall = sum(
-            (max(rival.sizes.get(slot, size) for rival in rivals) - size)
-            / (self._schema.slots[slot].distinguishes or 1e-9)
-            for slot, size in event.sizes.items()
-        )
-        return exp(-shortfall)
+    def _statures(self, events: list[Event]) -> dict[Event, float]:
+        """1 for the largest of the events, and less for those that are smaller."""
+        largest = dict(sorted(size for event in events for size in event.sizes.items()))
+        slots = self._schema.slots
+        return {e: exp(-sum(slots[slot].steps(size, largest[slot]) for slot, size in e.sizes.items())) for e in events}
 
-    def _pull(self, event: Event, report: Report) -> float:
-        """About how many reports like this one the event draws in an hour."""
-        if (misfit := self._misfit(event, report)) > 1:
-            return 0.0
+    def _pull(self, event: Event, report: Report, stature: float) -> float:
+        """Roughly how many reports like this one the event draws in an hour."""
+        hours = abs(report.time - event.first) / _HOUR
         if not report.sizes:
-            # Talk that gives no size is about the event that most talk is about.
-            return float(event.reports**1.5 / (abs(report.time - event.first) / _HOUR + 3))
-        return event.reports / (abs(report.time - event.first) / _HOUR + 0.1) * exp(-3 * misfit**2)
+            # Talk that gives no size is about the large event that most talk is about, for days.
+            return float(stature * event.reports**1.5 / (hours + 3))
+        misfit = self._misfit(event, report)
+        return 0.0 if misfit > 1 else event.reports / (hours + 0.1) * exp(-3 * misfit**2)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from stfilters.errors import StfiltersError
@@ -9,7 +10,7 @@ from stfilters.events import moments
 from stfilters.events.knowledge_base import Facts
 from stfilters.events.posts import Site
 from stfilters.events.reports import Report
-from stfilters.events.schema import DAY, Schema
+from stfilters.events.schema import DAY, Schema, Slot
 from stfilters.scoring.names import namesakes
 from stfilters.scoring.similarity import PLACE_KINDS, canonical, equivalent, event_locator
 
@@ -28,7 +29,8 @@ class _Known:
         date, time = schema.single("date"), schema.single("time")
         if not date or date.name not in facts:
             raise StfiltersError(f"knowledge base, event {event_id}: no date; posts are linked by date and place")
-        self.id, self.facts = event_id, facts
+        self.id = event_id
+        self.sizes = {name: values[0] for name, values in facts.items() if schema.slots[name].distinguishes is not None}
         midnight = moments.seconds(facts[date.name][0])
         clock = canonical(time.slot_type, facts[time.name][0]) if time and time.name in facts else None
         self.instant = None if clock is None else midnight + float(clock)
@@ -40,24 +42,19 @@ class _Known:
         if not self._places:
             raise StfiltersError(f"knowledge base, event {event_id}: no place; posts are linked by date and place")
         self._locate = event_locator(facts, schema.slot_types)
-        self._closeness: dict[Site, int] = {}
+        self.closeness = cache(self._closeness)
 
-    def closeness(self, site: Site) -> int:
-        """0 if the site is none of the event's places and in none; else more, the finer the place."""
-        if site not in self._closeness:
-            self._closeness[site] = max(
-                (1 if slot.multiple else 2 + PLACE_KINDS.index(slot.type))
-                * (
-                    site.country in [known.country for known in namesakes(place, "country") if known.kind == "country"]
-                    if slot.type == "country"
-                    else any(
-                        equivalent(slot.slot_type, name, place, self._locate)
-                        for name in filter(None, (site.name, site.admin1))
-                    )
-                )
-                for slot, place in self._places
+    def _closeness(self, site: Site) -> int:
+        """0 if the site is none of the event's places and lies in none; else more, the finer that place."""
+        matching = [slot for slot, place in self._places if self._lies_in(site, slot, place)]
+        return max((1 if slot.multiple else 2 + PLACE_KINDS.index(slot.type) for slot in matching), default=0)
+
+    def _lies_in(self, site: Site, slot: Slot, place: str) -> bool:
+        if slot.type == "country":
+            return any(
+                known.kind == "country" and known.country == site.country for known in namesakes(place, "country")
             )
-        return self._closeness[site]
+        return any(equivalent(slot.slot_type, name, place, self._locate) for name in (site.name, site.admin1) if name)
 
 
 class Linker:
@@ -96,20 +93,12 @@ class Linker:
 
     def _fit(self, known: _Known, report: Report, closeness: int) -> tuple[float, ...]:
         """Whether the report can be of this event at all, then what ranks it against the others."""
-        timed = report.instant is not None and known.instant is not None
-        gap = abs((report.instant or 0) - (known.instant or 0)) if timed else 0
+        gap = None if report.instant is None or known.instant is None else abs(report.instant - known.instant)
+        on_time = gap is not None and gap <= report.slack
         slots = self._schema.slots
-        misfits = [
-            abs(size - known.facts[slot][0]) / (slots[slot].distinguishes or 1e-9)
-            for slot, size in report.sizes
-            if slot in known.facts
-        ]
-        # First estimates can be far off, so it takes twice the usual gap to set a post aside for its size alone.
-        same = gap <= report.slack and (timed or max(misfits, default=0) <= 2)
-        # A post that gives no size is about the largest event, if there is one to choose.
-        size = (
-            -round(max(misfits))
-            if misfits
-            else max((known.facts[name][0] for name in known.facts if slots[name].distinguishes), default=0)
-        )
-        return same, timed and same, -gap, size, closeness, known.start
+        misfits = [slots[slot].steps(size, known.sizes[slot]) for slot, size in report.sizes if slot in known.sizes]
+        # First estimates can be far off, so it takes two steps to set a post aside for its size alone.
+        same = on_time or (gap is None and max(misfits, default=0) <= 2)
+        # A post that gives no size is about the largest event.
+        size = -round(max(misfits)) if misfits else max(known.sizes.values(), default=0)
+        return same, on_time, -(gap or 0), size, closeness, known.start

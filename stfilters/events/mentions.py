@@ -22,7 +22,8 @@ _DIGIT = re.compile(r"\d")
 _DECIMAL = re.compile(r"\d[.,]\d")
 _STOP = re.compile(r"[.!?;|…]+")
 _CACHED = 100_000
-_place_fields = itemgetter("name", "kind", "lat", "lon", "country", "admin1")
+_RECENT = 8_000
+_position = itemgetter(0, 1)
 
 # A mention without its `at`.
 Found = tuple[int, int, str, Any, tuple[str, ...], str | None, tuple[str, ...]]
@@ -55,6 +56,7 @@ class PostReader:
         self._word = _ByToken(lambda token: sys.intern(_DIGIT.sub("0", placeholder(token)))).__getitem__
         self._fitting = lru_cache(_CACHED)(self._slots_for)
         self._site = lru_cache(_CACHED)(self._site_of)
+        self._recent: dict[str, tuple[object, Post]] = {}
         self._has_text_slots = bool(self._slots_for("text"))
 
     def names_event(self, record: Record) -> bool:
@@ -64,27 +66,37 @@ class PostReader:
         return bool(phrases) and self._add_phrases([], record, phrases, bits)
 
     def read(self, record: Record) -> Post:
+        stamp = record.get("written_at") or record.get("created_at")
+        time = moments.seconds(stamp) if stamp else None
+        # Much of a dump is retweets, which share one reading. Only a clock time's depends on when it was written.
+        text, spans = record["text"], record.get("spans") or ()
+        timed = "TIME" in [span.get("type") for span in spans]
+        basis = (spans, record["offsets"], timed and (time, "written_at" in record))
+        if (earlier := self._recent.get(text)) and earlier[0] == basis:
+            return Post(record["id"], time, *earlier[1][2:])
+        if len(self._recent) == _RECENT:
+            self._recent.clear()
+        post = self._read(record, time)
+        self._recent[text] = basis, post
+        return post
+
+    def _read(self, record: Record, time: float | None) -> Post:
         tokens, text = record["tokens"], record["text"]
         bits = list(map(self._bits, tokens))
         present = reduce(or_, bits, 0)
         found: list[Found] = []
         phrases = self._cues.phrases[present & self._cues.phrases.needs]
         names_event = bool(phrases) and self._add_phrases(found, record, phrases, bits)
-        stamp = record.get("written_at") or record.get("created_at")
-        time = moments.seconds(stamp) if stamp else None
         retweeted = quoted(text)
         taken = self._add_spans(found, record, bits, present, time, bool(retweeted) and "written_at" not in record)
         if present & NUMBER:
             self._add_numbers(found, tokens, bits, present, taken)
-        witness = witness_of(retweeted or text)
-        found.sort(key=itemgetter(0, 1))
-        if self._has_text_slots:
-            mentions = [Mention(*mention, mention[0]) for mention in found]
-            return Post(
-                record["id"], time, witness, names_event, tuple(map(self._word, tokens)), mentions, _pieces(record)
-            )
-        kept, mentions = _cropped(tokens, found)
-        return Post(record["id"], time, witness, names_event, tuple(map(self._word, kept)), mentions)
+        found.sort(key=_position)
+        kept, mentions = (
+            _cropped(tokens, found) if not self._has_text_slots else (tokens, [Mention(*m, m[0]) for m in found])
+        )
+        words, pieces = tuple(map(self._word, kept)), _pieces(record) if self._has_text_slots else ()
+        return Post(record["id"], time, witness_of(retweeted or text), names_event, words, mentions, pieces)
 
     def _bits_of(self, token: str) -> int:
         word = normal(token)
@@ -142,7 +154,7 @@ class PostReader:
             start, end = max(bisect_right(offsets, span["start"]) - 1, 0), bisect_left(offsets, span["end"])
             taken.update(range(start, end))
             if place:
-                if not (grounded := self._site(_place_fields(place))):
+                if not (grounded := self._site(tuple(map(place.get, Site._fields)))):
                     continue
                 kind, (value, slots) = grounded[0].kind, grounded
             else:

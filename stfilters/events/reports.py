@@ -33,7 +33,7 @@ _FRESH = 3600
 def report_of(record: Record, post: Post, schema: Schema) -> Report:
     places = [mention for mention in post.mentions if mention.kind in PLACE_KINDS]
     site, located = _site(places, schema)
-    if site is None and not places and (own := record.get("location")) and own.get("source") != "profile":
+    if site is None and not places and (own := record.get("location")) and own.get("source") not in ("profile", "mention"):
         site = Site(own.get("name") or "", "city", own["lat"], own["lon"], own.get("country"), own.get("admin1"))
         located = True
     cued = [mention for mention in post.mentions if mention.cue and mention.kind in ("number", "text")]

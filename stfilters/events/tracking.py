@@ -6,7 +6,7 @@ from statistics import median_low
 
 from stfilters.events.background import Background
 from stfilters.events.election import Election
-from stfilters.events.extraction import count_votes
+from stfilters.events.extraction import POSTS_AT_ONCE, count_votes
 from stfilters.events.intake import Intake
 from stfilters.events.model import TemplateModel
 from stfilters.events.posts import Post
@@ -112,7 +112,8 @@ class Tracker:
                 )
             batch += [(post, event.election) for post in event.posts[event.counted :]]
             elections[event_id], event.counted = event.election, size
-        count_votes(batch, self._model)
+        for start in range(0, len(batch), POSTS_AT_ONCE):
+            count_votes(batch[start : start + POSTS_AT_ONCE], self._model)
         changed = []
         for event_id, election in elections.items():
             event, template = self._events[event_id], fill(event_id, election, self._model, self._stated_only)

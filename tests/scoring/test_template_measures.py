@@ -25,7 +25,7 @@ PREDICTED = [
 
 
 def test_lenient_credit_is_the_sum_of_similarities():
-    found = scores(GOLD + [event("b", dead=1)], PREDICTED)
+    found = scores([*GOLD, event("b", dead=1)], PREDICTED)
     assert found["lenient"] == {"precision": 67.0, "recall": 55.83, "f1": 60.91}  # 3.35 of 5, and of 6
     assert found["strict"]["f1"] == 0
 
