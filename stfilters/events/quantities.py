@@ -10,6 +10,7 @@ from stfilters.temporal.vocabulary import read_number
 
 _FIGURE = re.compile(r"#?(?P<prefix>[^\W\d_]{1,3})?(?P<sign>[-−+])?(?P<digits>[0-9][0-9.,]{0,18})(?:-\w+)?")
 _SPACED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?: [0-9]{3})+")
+_FACTOR = "1"  # the unit of a word that only multiplies
 _MOST_WORDS = 7
 _BEFORE_UNIT = ("-", "°", "º")
 
@@ -53,6 +54,8 @@ class Quantities:
                 break
         following = tokens[end : end + 2] or [""]
         unit, size = self._units.get(following[-1 if following[0] in _BEFORE_UNIT else 0].lower(), (None, 1))
+        if unit == _FACTOR:
+            return end + 1, round(value * size), None, prefix
         return end, value if size == 1 else round(value * size, 1 if size > 1 else 6), unit, prefix
 
     def _phrase(self, tokens: Sequence[str]) -> float | None:

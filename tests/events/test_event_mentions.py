@@ -23,6 +23,8 @@ def cued(text, lang="en", schema=EARTHQUAKE):
         ("at least twelve people were killed", {"dead": 12}),
         ("twenty-five dead, two hundred hurt", {"dead": 25, "injured": 200}),
         ("death toll rises to 1,200", {"dead": 1200}),
+        ("death toll rises from 12 to 20", {"dead": 20}),
+        ("2.5k injured", {"injured": 2500}),
         ("it killed 3, injuring 20", {"dead": 3, "injured": 20}),
         ("depth: 2.3 mi", {"depth": 3.7}),
         ("10km deep", {"depth": 10}),
