@@ -43,8 +43,7 @@ def slot_rows(template: Record) -> Iterator[Record]:
             "event_id": template.get("event_id"),
             "slot": name,
             "value": value,
-            "confidence": evidence.get("confidence"),
-            "derived": evidence.get("derived"),
+            **{name: evidence.get(name) for name in ("confidence", "witnesses", "derived", "derived_from")},
             "posts": [str(post) for post in items(evidence, "posts")],
             "alternatives": [rival.get("value") for rival in items(evidence, "alternatives") if type(rival) is dict],
         }

@@ -26,7 +26,7 @@ def _slot(event: str, row: Record, slot: Slot | None, sample: Sample) -> Record:
     return {
         "name": row["slot"],
         "unit": slot and (slot.unit or _UNIT_OF_TYPE.get(slot.type)),
-        **{name: row[name] for name in ("value", "confidence", "derived", "alternatives")},
-        "cited": len(row["posts"]),
+        **{name: row[name] for name in ("value", "confidence", "derived", "derived_from", "alternatives")},
+        "cited": row["witnesses"] or len(row["posts"]),
         "quotes": [sample.quotes[quote] for quote in quotes if quote in sample.quotes],
     }

@@ -35,6 +35,7 @@ def template():
 
     def template(event_id, posts, **slots):
         evidence = {"confidence": 0.9, "posts": posts, "alternatives": [{"value": 3, "confidence": 0.2}]}
-        return {"event_id": event_id, "slots": slots, "evidence": dict.fromkeys(slots, evidence | {"derived": False})}
+        counted = {"witnesses": len(posts), "derived": False}
+        return {"event_id": event_id, "slots": slots, "evidence": dict.fromkeys(slots, evidence | counted)}
 
     return template

@@ -82,8 +82,8 @@ def test_csv_of_spans_has_a_row_for_each(post):
 def test_csv_of_templates_has_a_row_for_each_slot_and_takes_no_posts_among_them(post, template):
     event = template("e", ["1", "2"], tsunami=True, countries=["Chile", "Peru"])
     assert list(spreadsheet.write([event]))[1:] == [
-        "e,tsunami,true,0.9,false,1 | 2,3",
-        "e,countries,Chile | Peru,0.9,false,1 | 2,3",
+        "e,tsunami,true,0.9,2,false,,1 | 2,3",
+        "e,countries,Chile | Peru,0.9,2,false,,1 | 2,3",
     ]
     with pytest.raises(StfiltersError, match="different columns"):
         list(spreadsheet.write([event, post(1, "Ouch")]))

@@ -4,7 +4,8 @@
 /**
  * totals   {posts, repeats, errors, events, first, last, languages}; times are Unix seconds
  * places   [{name, kind, admin1, country, nuts, lat, lon}], less what is not known
- * events   [{id, point, slots: [{name, value, unit, confidence, derived, alternatives, cited, quotes}]}]
+ * events   [{id, point, slots: [{name, value, unit, confidence, derived, derived_from, alternatives,
+ *          cited, quotes}]}]
  * sources  how posts were placed, such as ["gps", "mention"]
  * period   how finely posts are counted, such as "hour"
  * counts   [[start of a period, [place, event, source, posts, place, event, ...]]]
@@ -107,7 +108,12 @@ function placeLabel(place) {
   return context ? `${placeName(place)} (${context})` : placeName(place);
 }
 
-const SOURCE_NAMES = { gps: "GPS", mention: "a place in the text", profile: "the author's profile" };
+const SOURCE_NAMES = {
+  gps: "GPS",
+  mention: "a place in the text",
+  platform: "an attached place",
+  profile: "the author's profile",
+};
 const sourceName = (source) => SOURCE_NAMES[data.sources[source]] ?? data.sources[source].replaceAll("_", " ");
 
 /** An event goes by the slots that say where it was, or else by its id. */

@@ -1,9 +1,6 @@
 // A card for each event. Each slot opens to show the posts behind its value, and the rival values.
 "use strict";
 
-// A template names at most this many posts for a slot, so there may be more.
-const MOST_CITED = 20;
-
 /**
  * The events that have posts or evidence under the filters, busiest first; with no filter on, all of them.
  * Evidence counts because posts carry no event id when `extract-event` has grouped them by itself.
@@ -48,24 +45,24 @@ function cardElement(event, posts) {
 }
 
 function slotElement(slot) {
-  const cited = slot.cited >= MOST_CITED ? `${slot.cited}+ posts` : slot.cited && plural(slot.cited, "post");
   const line = element(
     "summary",
     {},
     element("span", {}, slot.name.replaceAll("_", " ")),
     element("b", {}, valueText(slot.value, slot.unit)),
-    element("small", {}, slot.derived ? "derived" : cited),
+    element("small", {}, slot.derived ? "derived" : slot.cited && plural(slot.cited, "post")),
   );
   const details = element("details.slot", {}, line);
   details.addEventListener("toggle", () => details.append(evidenceElement(slot)), { once: true });
   return details;
 }
 
-function evidenceElement({ unit, confidence, derived, alternatives, cited, quotes }) {
+function evidenceElement({ unit, confidence, derived, derived_from, alternatives, cited, quotes }) {
   const notes = [
-    derived && "Worked out from other facts, not stated in a post.",
+    derived && `Not stated in a post, but worked out from: ${derived_from ?? "other facts"}.`,
     alternatives.length && `Also reported: ${alternatives.map((value) => valueText(value, unit)).join("; ")}.`,
     confidence !== null && `Score ${confidence}, which ranks values and is not a probability.`,
+    cited > 1 && "Retweets and copies count as one post.",
     !cited && "No post is named as evidence.",
     cited && !quotes.length && "The text of its posts is not in this page.",
   ];
