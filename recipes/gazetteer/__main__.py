@@ -4,11 +4,13 @@ from pathlib import Path
 
 import click
 
+from recipes.gazetteer.nature import borders
+from recipes.gazetteer.packages import Packages
 from recipes.gazetteer.sources import entries
 from stfilters.places.building import Builder
 from stfilters.places.gazetteer import SHIPPED
 
-CREDIT = "GeoNames (CC BY 4.0), Natural Earth (public domain), Wikidata (CC0), Unicode CLDR (Unicode License v3)"
+CREDITS = ["GeoNames (CC BY 4.0)", "Natural Earth", "Wikidata (CC0)", "Unicode CLDR", "Eurostat (NUTS codes)"]
 
 
 @click.command()
@@ -18,7 +20,9 @@ def main(cache: Path) -> None:
     builder = Builder()
     for entry in entries(cache):
         builder.add(entry)
-    builder.write(SHIPPED, CREDIT)
+    builder.outlines["countries"] = borders(Packages(cache))
+    builder.credits += CREDITS
+    builder.write(SHIPPED)
 
 
 if __name__ == "__main__":

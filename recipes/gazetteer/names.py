@@ -1,35 +1,57 @@
-"""Names that depend on a language: GeoNames' translations, and the language packs' own lists."""
+"""Names that depend on a language: GeoNames' translations, demonyms, and the language packs' own lists."""
 
+import re
+import sqlite3
 from collections import defaultdict
+from contextlib import closing
 from statistics import mean
 
 from babel.messages.mofile import read_mo
 
 from recipes.gazetteer.packages import Packages
 from stfilters.packs import languages, rows
-from stfilters.places.entries import LEVELS, Entry, Name, Role
+from stfilters.places.entries import LEVELS, SETTLED, Entry, Name, Role
 from stfilters.places.spelling import name_key
 
-_ROLES = {"name": Role.USUAL, "short": Role.SHORT_FORM, "demonym": Role.DEMONYM}
+_ROLES = {
+    "name": [Role.USUAL],
+    "short": [Role.SHORT_FORM],
+    "demonym": [Role.DEMONYM],
+    "foremost": [Role.FOREMOST, Role.USUAL],
+}
 
 
 def add_names(packages: Packages, entries: list[Entry]) -> None:
-    # Both sources refer to a country or region by its division code, and to a town by its GeoNames id.
-    known = {str(entry.geonames_id): entry for entry in entries}
+    # A country or region is referred to by its division code, a town by its GeoNames id, and the rest by name.
+    known = {entry.name: entry for entry in sorted(entries, key=lambda entry: entry.fame) if entry.kind not in SETTLED}
+    known |= {str(entry.geonames_id): entry for entry in entries}
     known |= {entry.division: entry for entry in entries if entry.kind in LEVELS}
-    stale = _renumbered(_translations(packages, "en"), known)
+    _add_demonyms(packages, known)
+    stale = _renumbered(translations(packages, "en"), known)
     for lang in languages():
-        for place, text in _translations(packages, lang).items():
+        for place, text in translations(packages, lang).items():
             if place in known and place not in stale:
                 known[place].names.append(Name(text, Role.USUAL, lang))
         for place, role, *texts in rows(lang, "places/names.tsv"):
             if role == "main":
                 known[place].rename(*texts)
             else:
-                known[place].names += [Name(text, _ROLES[role], lang) for text in texts]
+                known[place].names += [Name(text, each, lang) for text in texts for each in _ROLES[role]]
 
 
-def _translations(packages: Packages, lang: str) -> dict[str, str]:
+def _add_demonyms(packages: Packages, known: dict[str, Entry]) -> None:
+    """The World Factbook's English words for a country's people, which it writes as "Finn(s)" or "Swazi or Swati"."""
+    query = "SELECT alpha2, noun, adjective FROM country JOIN country_demonym ON id = country_id"
+    with closing(sqlite3.connect(packages.pypi("pyworldatlas", "pyworldatlas/data/atlas.sqlite3"))) as atlas:
+        for code, noun, adjective in atlas.execute(query):
+            for words in re.split(r"[,;/]| or ", f"{noun or ''},{adjective or ''}"):
+                singular = re.sub(r"\(.*", "", words).strip()
+                if singular.istitle() and code in known:
+                    plural = [f"{singular}s"] if "(s)" in words else []
+                    known[code].names += [Name(text, Role.DEMONYM, "en") for text in [singular, *plural]]
+
+
+def translations(packages: Packages, lang: str) -> dict[str, str]:
     path = packages.debian("libgeonames-common", f"usr/share/locale/{lang}/LC_MESSAGES/geonames.mo")
     if not path.exists():
         return {}

@@ -2,18 +2,22 @@
 
 from pathlib import Path
 
+from recipes.gazetteer.informal import with_informal
 from recipes.gazetteer.names import add_names
+from recipes.gazetteer.nature import features
 from recipes.gazetteer.packages import Packages
 from recipes.gazetteer.regions import regions
-from recipes.gazetteer.towns import towns
+from recipes.gazetteer.towns import add_nuts, towns
 from stfilters.places.entries import Entry
 
 
 def entries(cache: Path) -> list[Entry]:
     """Read the packages, which are fetched into `cache` if they are not there yet."""
     packages = Packages(cache)
-    places = towns(packages)
-    places += regions(packages, places)
+    all_towns = towns(packages)
+    add_nuts(all_towns)
+    places = all_towns + regions(packages, all_towns)
+    places += with_informal(features(packages, places), all_towns)
     add_names(packages, places)
     for place in places:
         place.lat, place.lon = round(place.lat, 3), round(place.lon, 3)

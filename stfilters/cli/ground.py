@@ -1,14 +1,28 @@
 """`ground`: places and locations from the gazetteer."""
 
-from stfilters.cli.filters import filter_command
-from stfilters.places.stage import Grounder
+from pathlib import Path
+
+import click
+
+from stfilters.cli.filters import ReadableFile, filter_command
+from stfilters.places.stage import MIN_CONFIDENCE, Grounder
 from stfilters.records import Stage
 
 
 @filter_command
-def ground() -> Stage:
-    """Link places to GeoNames, and locate each post.
+@click.option("--near", metavar="PLACE", help="Favour places near this one: a name, or LAT,LON.")
+@click.option("--country", metavar="CODE", multiple=True, help="Favour places in this country, or in several: DE,AT.")
+@click.option("--gazetteer", type=ReadableFile(), help="A file from `stfilters build-gazetteer`.")
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    default=MIN_CONFIDENCE,
+    metavar="P",
+    help=f"Write null for a place that is less likely than this.  [default: {MIN_CONFIDENCE}]",
+)
+def ground(near: str | None, country: tuple[str, ...], gazetteer: Path | None, min_confidence: float) -> Stage:
+    """Link places to GeoNames, DBpedia and NUTS, and locate each post.
 
-    Example: ground dump.jsonl | jq -c .location
+    Example: ground --near Sheffield dump.jsonl | jq -c .location
     """
-    return Grounder()
+    return Grounder(gazetteer, near, country, min_confidence)

@@ -1,5 +1,6 @@
-"""Writing a gazetteer file. Places go straight into packed columns, at about 70 bytes each and 14 a name."""
+"""Writing a gazetteer file. Places go straight into packed columns, at about 100 bytes each and 14 a name."""
 
+import io
 from array import array
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,11 +11,14 @@ import numpy as np
 from stfilters import archive
 from stfilters.archive import Array
 from stfilters.packs import languages
-from stfilters.places.entries import KINDS, LEVELS, Entry, Name, Role
-from stfilters.places.gazetteer import FILE_KIND, FILE_VERSION
+from stfilters.places.entries import KINDS, LEVELS, SETTLED, Entry, Name, Role
+from stfilters.places.gazetteer import FILE_KIND, FILE_VERSION, Gazetteer
+from stfilters.places.outlines import Outlines
 from stfilters.places.runs import firsts
-from stfilters.places.spelling import digest, literal_key, name_key
+from stfilters.places.scripts import respelled, sound_keys
+from stfilters.places.spelling import digest, literal_key, name_key, name_words, skeleton_key
 from stfilters.places.towns import index_towns
+from stfilters.places.wording import wording
 
 _TYPECODES = {
     "geonames_id": "I",
@@ -29,14 +33,19 @@ _TYPECODES = {
     "nuts": "H",
     "division": "I",
 }
+_NAME_TYPECODES = {"name_key": "Q", "name_row": "i", "name_role": "B", "name_lang": "B"}
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
+# Only places of some note are found by their sound or their bare name: for the rest, both match too much by chance.
+_NOTED_POPULATION = 10_000
+_NOTED_FAME = 10
+_WELL_KNOWN_POPULATION = 20_000  # such a place is found even if it is misspelt
 
 
-class _Numbering(dict[str, int]):
+class Numbering(dict[str, int]):
     """Numbers each string when it first comes; the empty string is 0."""
 
     def __init__(self, strings: Iterable[str] = ()) -> None:
-        super().__init__((string, number) for number, string in enumerate(["", *strings]))
+        super().__init__((string, number) for number, string in enumerate(dict.fromkeys(["", *strings])))
 
     def __missing__(self, string: str) -> int:
         return self.setdefault(string, len(self))
@@ -46,15 +55,36 @@ class Builder:
     """Collects places in any order, then writes them as one file."""
 
     def __init__(self) -> None:
-        self._columns: dict[str, array[Any]] = {name: array(typecode) for name, typecode in _TYPECODES.items()}
+        self.columns: dict[str, array[Any]] = {name: array(code) for name, code in _TYPECODES.items()}
+        self.timezones, self.nuts = Numbering(), Numbering()
+        self.outlines: dict[str, Outlines] = {}  # of the "countries", and of the "nuts" regions
+        self.credits: list[str] = []
         self._labels: list[bytes] = []
-        self._divisions, self._timezones, self._nuts = _Numbering(), _Numbering(), _Numbering()
-        self._languages = _Numbering(languages())
+        self.divisions = Numbering()
+        self._languages = Numbering(languages())
         self._region_rows: dict[str, int] = {}
-        self._keys = array("Q")
-        self._names = {"name_row": array("i"), "name_role": array("B"), "name_lang": array("B")}
+        self._names: dict[str, array[Any]] = {name: array(code) for name, code in _NAME_TYPECODES.items()}
 
-    def add(self, entry: Entry) -> None:
+    @classmethod
+    def starting_from(cls, base: Gazetteer) -> "Builder":
+        """A builder that holds all of another gazetteer, each place in the row that it has there."""
+        builder = cls()
+        builder.timezones, builder.nuts = Numbering(base.meta["timezones"]), Numbering(base.meta["nuts"])
+        builder._languages = Numbering([*base.meta["languages"], *languages()])
+        builder.outlines, builder.credits = dict(base.outlines), list(base.meta["credits"])
+        for name, column in (builder.columns | builder._names).items():
+            column.frombytes(base.arrays[name].tobytes() if name in base.arrays else b"")
+        labels = [base.label(row) for row in range(len(base))]
+        builder._labels = ["\t".join(label).encode() for label in labels]
+        builder._region_rows = {code: row for row, (_, _, code) in enumerate(labels) if code}
+        builder.columns["division"].extend(builder.divisions[base.division(row)] for row in range(len(base)))
+        return builder
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def add(self, entry: Entry) -> int:
+        """Add a place, and return its row."""
         row = len(self._labels)
         values = (
             entry.geonames_id,
@@ -65,70 +95,110 @@ class Builder:
             entry.seat,
             min(entry.fame, 255),
             int(entry.wikidata[1:] or 0),
-            self._timezones[entry.timezone],
-            self._nuts[entry.nuts],
-            self._divisions[entry.division],
+            self.timezones[entry.timezone],
+            self.nuts[entry.nuts],
+            self.divisions[entry.division],
         )
-        for column, value in zip(self._columns.values(), values, strict=True):
+        for column, value in zip(self.columns.values(), values, strict=True):
             column.append(value)
         own_code = entry.division if entry.kind in LEVELS else ""
         if own_code:
             self._region_rows.setdefault(own_code, row)
         self._labels.append(f"{entry.name}\t{entry.wikipedia}\t{own_code}".encode())
-        self._add_names(row, [Name(entry.name, Role.MAIN), *entry.names])
+        self.add_names(row, [Name(entry.name, Role.MAIN), *entry.names])
+        return row
 
-    def _add_names(self, row: int, names: Iterable[Name]) -> None:
-        for key, role, lang in {keyed for name in names for keyed in _keyed(name)}:
-            self._keys.append(digest(key))
-            self._names["name_row"].append(row)
-            self._names["name_role"].append(role)
-            self._names["name_lang"].append(self._languages[lang or ""])
+    def set_wikipedia(self, row: int, title: str) -> None:
+        name, _, own_code = self._labels[row].split(b"\t")
+        self._labels[row] = b"\t".join([name, title.encode(), own_code])
 
-    def write(self, path: Path, credit: str) -> None:
-        """Store all that was added, with a line that names its sources."""
-        order = np.asarray(self._columns["geonames_id"]).argsort(kind="stable")
+    def add_names(self, row: int, names: list[Name]) -> None:
+        kind = KINDS[self.columns["kind"][row]]
+        if kind in SETTLED:
+            noted = self.columns["population"][row] >= _NOTED_POPULATION
+        else:
+            noted = self.columns["fame"][row] >= _NOTED_FAME
+        keys = {keyed for name in names for keyed in _spelling_keys(name)}
+        if kind in LEVELS or (noted and kind not in SETTLED):
+            keys.update(keyed for name in names for keyed in _bare_keys(name, kind))
+        if noted and kind != "admin2":
+            keys.update(keyed for name in names for keyed in _sound_keys(name))
+        if self.columns["population"][row] >= _WELL_KNOWN_POPULATION:
+            keys.update(Name(skeleton_key(name_key(text)), Role.SOUND) for text, role, _ in names if role == Role.MAIN)
+        digests, rows, roles, langs = self._names.values()
+        for key, role, lang in keys:
+            digests.append(digest(key))
+            rows.append(row)
+            roles.append(role)
+            langs.append(self._languages[lang or ""])
+
+    def write(self, path: Path) -> None:
+        order = np.asarray(self.columns["geonames_id"]).argsort(kind="stable")
         new_rows = np.full(len(order) + 1, -1, np.int32)  # the last one keeps -1 at -1
         new_rows[order] = np.arange(len(order))
-        arrays = {name: np.asarray(column)[order] for name, column in self._columns.items()}
+        arrays = self._name_index(new_rows)
+        arrays |= {name: np.asarray(column)[order] for name, column in self.columns.items()}
         divisions = arrays.pop("division")
         for depth, level in enumerate(LEVELS, 1):
             arrays[level] = new_rows[self._parents(depth)][divisions]
-        labels = [self._labels[row] for row in order.tolist()]
-        arrays["label"] = np.frombuffer(b"".join(labels), np.uint8)
-        arrays["label_start"] = np.cumsum([0, *map(len, labels)], dtype=np.uint32)
+        text = io.BytesIO()
+        lengths = np.fromiter((text.write(self._labels[row]) for row in order.data), np.uint32, len(order))
+        arrays["label"] = np.frombuffer(text.getbuffer(), np.uint8)
+        arrays["label_start"] = np.insert(lengths.cumsum(dtype=np.uint32), 0, 0)
         arrays |= index_towns((arrays["kind"] == _KIND_NUMBERS["city"]).nonzero()[0], arrays["lat"], arrays["lon"])
-        arrays |= self._name_index(new_rows)
+        for name, outlines in self.outlines.items():
+            arrays |= archive.nest(name, outlines.arrays)
         meta = {
-            "credit": credit,
-            "timezones": list(self._timezones),
-            "nuts": list(self._nuts),
+            "credits": self.credits,
+            "timezones": list(self.timezones),
+            "nuts": list(self.nuts),
             "languages": list(self._languages),
-            "countries": {code: int(new_rows[row]) for code, row in self._region_rows.items() if "." not in code},
+            "countries": {
+                code: int(new_rows[row]) for code, row in sorted(self._region_rows.items()) if "." not in code
+            },
+            "outlines": {name: outlines.codes for name, outlines in self.outlines.items()},
         }
         archive.write(path, FILE_KIND, FILE_VERSION, meta, arrays)
 
     def _parents(self, depth: int) -> list[int]:
         """For each division code, the row of the region that its first `depth` parts name."""
-        paths = (code.split(".") for code in self._divisions)
+        paths = (code.split(".") for code in self.divisions)
         return [self._region_rows.get(".".join(path[:depth]), -1) if len(path) >= depth else -1 for path in paths]
 
     def _name_index(self, new_rows: Array) -> dict[str, Array]:
         """Names in the order of their keys. A place keeps the best role of each spelling, in each language."""
-        keys = np.asarray(self._keys)
-        rows, roles, langs = (np.asarray(column) for column in self._names.values())
+        keys, rows, roles, langs = map(np.asarray, self._names.values())
         order = np.lexsort((langs, roles, rows, keys))
         keys, rows, roles, langs = keys[order], new_rows[rows[order]], roles[order], langs[order]
-        starts = np.union1d(firsts(keys), firsts(rows))
-        best = starts.repeat(np.diff(starts, append=len(keys)))
-        keep = (best == np.arange(len(keys))) | ((roles == roles[best]) & (langs[best] != 0))
+        del order
+        keep = np.zeros(len(keys), bool)
+        keep[firsts(keys)] = keep[firsts(rows)] = True
+        keep[1:] |= (roles[1:] == roles[:-1]) & (langs[1:] != langs[:-1]) & (langs[:-1] != 0)
         return {"name_key": keys[keep], "name_row": rows[keep], "name_role": roles[keep], "name_lang": langs[keep]}
 
 
-def _keyed(name: Name) -> Iterator[Name]:
-    """The keys under which a name can be found, each in the place of its text."""
+# Each of these yields the keys under which a name can be found, each key in the place of the name's text.
+
+
+def _spelling_keys(name: Name) -> Iterator[Name]:
     if key := name_key(name.text):
         if name.role == Role.SHORT_FORM:
             yield Name(literal_key(name.text), Role.SHORT_FORM, name.lang)
             yield Name(key, Role.RECASED, name.lang)
         else:
             yield Name(key, name.role, name.lang)
+            if not name.text.isascii():
+                yield Name(name_key(respelled(name.text)), name.role, name.lang)
+
+
+def _bare_keys(name: Name, kind: str) -> Iterator[Name]:
+    if name.role in (Role.MAIN, Role.USUAL, Role.ALIAS):
+        for rule, rest in wording(None).trimmed(name_words(name.text)):
+            if rule == kind or (rule, kind) == ("admin1", "admin2"):
+                yield Name("".join(rest), max(name.role, Role.BARE))
+
+
+def _sound_keys(name: Name) -> Iterator[Name]:
+    """Of the untagged aliases, only those in another script: how Russian spells a name tells how Bulgarian will."""
+    if name.role in (Role.MAIN, Role.USUAL) or (name.role == Role.ALIAS and name.text[0] > "\u024f"):
+        yield from (Name(key, Role.SOUND) for key in sound_keys(name_words(name.text)))

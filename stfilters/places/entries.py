@@ -23,20 +23,23 @@ KINDS = (
 )
 # The administrative levels, largest first. A place has one parent at each, and is its own parent at its own.
 LEVELS = ("country", "admin1", "admin2")
+# Kinds whose prominence shows in their population. That of the others shows only in their fame.
+SETTLED = ("city", "district", *LEVELS)
 
 
 class Role(IntEnum):
     """How a name stands to its place. Where one spelling has several roles, the lowest counts."""
 
-    SHORT_FORM = 0  # "UK" or "Calif.", letter for letter
-    MAIN = 1  # the place's English name
-    USUAL = 2  # what a language calls it: "Köln"
-    DEMONYM = 3  # "Syrian"
-    BARE = 4  # the name without its generic word: "Cook" for Cook County
-    RECASED = 5  # a short form in other case or punctuation: "uk", "Calif"
-    ALIAS = 6  # one of GeoNames' alternate names, of unknown language and age
-    CODE = 7  # an airport's or other code: "LAX"
-    SOUND = 8  # sounds like the name, in another script
+    FOREMOST = 0  # a shared name that, alone, usually means this place: "Washington"
+    SHORT_FORM = 1  # "UK" or "Calif.", letter for letter
+    MAIN = 2  # the place's English name
+    USUAL = 3  # what a language calls it: "Köln"
+    DEMONYM = 4  # "Syrian"
+    BARE = 5  # the name without its generic word: "Cook" for Cook County
+    RECASED = 6  # a short form in other case or punctuation: "uk", "Calif"
+    ALIAS = 7  # one of GeoNames' alternate names, of unknown language and age
+    CODE = 8  # an airport's or other code: "LAX"
+    SOUND = 9  # a name's sound or consonants, by which it is found from another script or a misspelling
 
 
 class Name(NamedTuple):
@@ -53,11 +56,11 @@ class Entry:
     kind: str
     lat: float
     lon: float
-    division: str = ""  # GeoNames' code of the smallest country or region that holds it, or that it is: "GB.ENG.L9"
+    division: str = ""  # GeoNames' code of the smallest country or region that holds it or is it: "GB.ENG.L9"
     geonames_id: int = 0
     population: int = 0
     seat: int = 0  # 2 for a country's capital, 1 for a first-level region's
-    fame: int = 0  # how many alternate names GeoNames has for it
+    fame: int = 0  # how many alternate names GeoNames has for it, or would have: 100 for a household name
     timezone: str = ""
     nuts: str = ""
     wikidata: str = ""  # "Q42448"

@@ -1,181 +1,140 @@
 """The ranker's features, for all candidates of a batch at once. Training and ranking both read them from here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from stfilters.archive import Array
-from stfilters.packs import rows as pack_rows
-from stfilters.places.entries import KINDS, LEVELS, Role
+from stfilters.packs import rows
+from stfilters.places.candidates import RELATIONS, Candidates
+from stfilters.places.entries import KINDS, LEVELS, SETTLED, Role
 from stfilters.places.gazetteer import Gazetteer
-from stfilters.places.geodesy import distance_km
-from stfilters.places.matching import Candidate
-from stfilters.places.posts import Post
-from stfilters.places.runs import spread
+from stfilters.places.matching import Form
+from stfilters.places.posts import Hints
 
-# A mention hears only this many mentions each way, and of those only the likely meanings, which keeps time linear.
-_WINDOW = 12
-_LIKELY = 0.02
+# Kinds that are rare in training share their weights: all that are not settled are one group.
+_GROUPS = len(SETTLED) + 1
+_GROUP = np.array([SETTLED.index(kind) if kind in SETTLED else len(SETTLED) for kind in KINDS])
+_CITY, _ADMIN1, _COUNTRY = (SETTLED.index(kind) for kind in ("city", "admin1", "country"))
 _SHORT_NAME = 3
-RELATIONS = (
-    "unrelated",
-    "within 600 km",
-    "same country",
-    "same admin1",
-    "within 150 km",
-    "within 40 km",
-    "in that country",
-    "in that admin1",
-    "in that admin2",
-    "its country",
-    "its region",
-    "same place",
-)
 
 
 class Term(NamedTuple):
-    """One feature. It adds `weights[name][slots] * values` to the candidates' scores."""
+    """One feature. It adds `weights[slots] * values` to the scores or, if it has no slots, `weights @ values`."""
 
     name: str
     size: int
-    slots: Array | int
+    slots: Array | int | None
     values: Array | float = 1.0
     sign: int = 0  # 1 if it can only speak for a candidate, -1 if only against: training is held to that
 
 
-class Candidates:
-    """The candidates of all mentions of some posts, as flat arrays in the order of post, mention and row."""
+def own_terms(candidates: Candidates) -> Iterator[Term]:
+    """What speaks for a candidate before the other mentions are heard."""
+    mention, role, form, group = candidates.mention, candidates.role, candidates.form, _GROUP[candidates.kind]
+    fame, people, size = candidates.fame, candidates.people, candidates.size
+    length = np.log(candidates.length + 1.0) - 2
+    yield Term("bias", 1, 0)
+    yield Term("kind", _GROUPS, group)
+    yield Term("size", 1, 0, size)
+    yield Term("size by kind", _GROUPS, group, size * (group != _COUNTRY), sign=1)
+    yield Term("fame", 1, 0, np.log1p(fame), sign=1)
+    yield Term("seat", 3, candidates.columns["seat"][candidates.row], sign=1)
+    yield Term("share of namesakes", 1, 0, people / np.bincount(mention, people)[mention], sign=1)
+    yield Term("namesakes", 1, 0, np.log(candidates.counts[mention]))
+    attention, at_home = _attention(candidates)
+    yield Term("attention", 2, (group == _COUNTRY) * 1, attention, sign=1)
+    yield Term("small and abroad", 1, 0, (at_home - attention) ** 2 * np.maximum(0.5 - size, 0), sign=-1)
 
-    def __init__(self, gazetteer: Gazetteer, posts: Sequence[Post]) -> None:
-        self.gazetteer, self.columns, self.posts = gazetteer, gazetteer.arrays, posts
-        mentions = [mention for post in posts for mention in post.mentions]
-        table = np.frombuffer(b"".join([mention.candidates for mention in mentions]), np.int32)
-        fields = table.reshape(-1, len(Candidate._fields)).T.astype(np.intp, order="C")
-        self.row, self.role, self.case, self.length = fields
-        self.counts = np.array([len(mention.candidates) for mention in mentions]) // (4 * len(Candidate._fields))
-        self.mention = np.arange(len(mentions)).repeat(self.counts)
-        sizes = np.array([len(post.mentions) for post in posts])
-        self.post_of_mention = np.arange(len(posts)).repeat(sizes)
-        self._post_end = sizes.cumsum()[self.post_of_mention]
-        self._post_start = self._post_end - sizes[self.post_of_mention]
-        qualifiers = np.array([mention.qualifier for mention in mentions])
-        self._qualifier = np.where(qualifiers < 0, -1, qualifiers + self._post_start)[self.mention]
-        self.kind = self.columns["kind"][self.row].astype(np.intp)
-        self.parents = [self.columns[level][self.row] for level in LEVELS]
-        self._keys = self.mention * (len(gazetteer) + 1) + self.row
+    yield Term("role", len(Role), role)
+    yield Term("role by case", len(Role) * 4, role * 4 + candidates.case)
+    yield Term("role of a short name", len(Role), role, candidates.length <= _SHORT_NAME)
+    alias = role >= Role.ALIAS
+    yield Term("alias of another's name", 1, 0, alias & (np.bincount(mention, ~alias)[mention] > 0), sign=-1)
+    yield Term("size of an alias", 1, 0, size * alias)
+    yield Term("form", len(Form), form)
+    yield Term("size by form", len(Form), form, size, sign=1)
+    yield Term("length by form", len(Form), form, length, sign=1)
 
-    def own_terms(self) -> Iterator[Term]:
-        """What speaks for a candidate before the other mentions are heard."""
-        kinds, roles = len(KINDS), len(Role)
-        people = self.columns["population"][self.row] + 100.0
-        size = np.log10(people) - 4
-        yield Term("bias", 1, 0)
-        yield Term("kind", kinds, self.kind)
-        yield Term("size", 1, 0, size)
-        yield Term("size by kind", kinds, self.kind, size)
-        yield Term("fame", 1, 0, np.log1p(self.columns["fame"][self.row], dtype=float))
-        yield Term("seat", 3, self.columns["seat"][self.row], sign=1)
-        yield Term("share of namesakes", 1, 0, people / np.bincount(self.mention, people)[self.mention])
-        yield Term("namesakes", 1, 0, np.log(self.counts[self.mention]))
-        yield Term("role", roles, self.role)
-        yield Term("role by case", roles * 3, self.role * 3 + self.case)
-        yield Term("role of short name", roles, self.role, self.length <= _SHORT_NAME)
-        yield Term("length", 1, 0, np.log(self.length + 1.0) - 2)
-        yield Term("attention", 2, (self.kind == KINDS.index("country")) * 1, self._attention(), sign=1)
-        # A town often shares its name with the region around it. The more of that it fills, the likelier it is meant.
-        namesake = np.zeros(len(self.row))
-        for parents in self.parents:
-            towns, regions = self._find(self.mention, np.where(self.kind == KINDS.index("city"), parents, -1))
-            np.maximum.at(namesake, regions, people[towns])
-        yield Term("holds its namesake", kinds, self.kind, namesake > 0)
-        yield Term("filled by its namesake", kinds, self.kind, np.sqrt(np.minimum(namesake / people, 1)))
-        yield Term("holds a large namesake", kinds, self.kind, np.log10(np.maximum(namesake / 1e5, 1)))
+    # A name that a text keeps repeating is often the small town that it is about.
+    repeats = np.log(candidates.repeats)
+    town_size = np.where(group == _COUNTRY, 2, size)
+    yield Term("size by repeats", 1, 0, repeats * town_size, sign=-1)
+    yield Term("attention by repeats", 1, 0, repeats * attention, sign=1)
+    yield Term("repeats", 1, 0, repeats)
 
-    def context_terms(self, belief: Array) -> Iterator[Term]:
-        """What the other mentions say, where `belief` is how likely each candidate seemed so far."""
-        # The pattern "town, region" speaks for both, however unlikely either was alone.
-        inside, holds = np.zeros(len(self.row)), np.zeros(len(self.row))
-        settled = np.zeros(len(self.counts), bool)
-        for level, parents in zip(LEVELS, self.parents, strict=True):
-            towns, regions = self._find(self._qualifier, np.where(parents == self.row, -1, parents))
-            inside[towns] = np.maximum(inside[towns], 0.5 + np.sqrt(belief[regions]) / 2)
-            np.maximum.at(holds, regions, 0.5 + np.sqrt(belief[towns]) / 2)
-            settled[self.mention[towns]] |= level != "country"
-        yield Term("inside its qualifier", 1, 0, inside, sign=1)
-        yield Term("holds what it qualifies", 1, 0, holds, sign=1)
-        is_region = (self.kind == KINDS.index("admin1")) | (self.kind == KINDS.index("country"))
-        region_belief = np.bincount(self.mention, belief * is_region, len(self.counts) + 1)
-        yield Term(
-            "outside its qualifier", len(KINDS), self.kind, region_belief[self._qualifier] * (inside == 0), sign=-1
-        )
+    # A town often shares its name with the region around it. The more of that it fills, the likelier it is meant.
+    namesake = np.zeros(len(candidates))
+    for parents in candidates.parents:
+        towns, regions = candidates.find(mention, np.where(group == _CITY, parents, -1))
+        np.maximum.at(namesake, regions, people[towns])
+    yield Term("filled by its namesake", _GROUPS, group, np.sqrt(np.minimum(namesake / people, 1)), sign=-1)
+    yield Term("holds a large namesake", _GROUPS, group, np.log10(np.maximum(namesake / 1e5, 1)), sign=-1)
 
-        # Where a qualifier has named the region, the rest of the post has no say.
-        support = self._support(belief) * ~settled[self.mention]
-        yield Term("other mentions", 1, 0, np.log1p(support.sum(0)))
-        for relation, amount in zip(RELATIONS[1:], support[1:], strict=True):
-            yield Term(f"any: {relation}", 1, 0, np.sqrt(np.minimum(amount, 1.0)), sign=1)
-            yield Term(f"many: {relation}", 1, 0, np.log1p(amount), sign=1)
-        yield Term("isolated", len(KINDS), self.kind, (support[0] > 0) & (support[1:].sum(0) == 0), sign=-1)
+    for number, source in enumerate(Hints._fields):
+        hints = [post.hints[number] for post in candidates.posts]
+        if any(hints):
+            hinted = candidates.hinted(hints)
+            related = hinted[1:].any(0)
+            yield Term(f"{source}: relation", len(RELATIONS) - 1, None, hinted[1:], sign=1)
+            yield Term(
+                f"{source}: small and unrelated", 1, 0, (hinted[0] & ~related) * np.maximum(2 - size, 0), sign=-1
+            )
 
-    def _support(self, belief: Array) -> Array:
-        """[relations, candidates]: how many of the other mentions are believed to stand in each relation to it."""
-        likely = (belief > _LIKELY).nonzero()[0]
-        starts = self.mention[likely].searchsorted(np.arange(len(self.counts) + 1))
-        first = np.maximum(self._post_start[self.mention], self.mention - _WINDOW)
-        last = np.minimum(self._post_end[self.mention], self.mention + _WINDOW + 1)
-        before = spread(starts[first], starts[self.mention])
-        after = spread(starts[self.mention + 1], starts[last])
-        listeners, speakers = np.concatenate([before[0], after[0]]), likely[np.concatenate([before[1], after[1]])]
-        cells = relations(self.columns, self.row[listeners], self.row[speakers]) * len(self.row) + listeners
-        return np.bincount(cells, belief[speakers], len(RELATIONS) * len(self.row)).reshape(len(RELATIONS), -1)
 
-    def _find(self, mentions: Array, rows: Array) -> tuple[Array, Array]:
-        """The positions at which `rows` is a candidate of `mentions`, and the positions of those candidates."""
-        asked = ((mentions >= 0) & (rows >= 0)).nonzero()[0]
-        keys = mentions[asked] * (len(self.gazetteer) + 1) + rows[asked]
-        found = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)
-        hit = self._keys[found] == keys
-        return asked[hit], found[hit]
+def context_terms(candidates: Candidates, belief: Array) -> Iterator[Term]:
+    """What the other mentions say, where `belief` is how likely each candidate seemed so far."""
+    mention, group, count = candidates.mention, _GROUP[candidates.kind], len(candidates.counts)
+    # How likely each mention is a region or country. The last value, 0, is that of mention -1.
+    regional = np.bincount(mention, belief * ((group == _ADMIN1) | (group == _COUNTRY)), count + 1)
 
-    def _attention(self) -> Array:
-        langs = [post.lang for post in self.posts]
-        attention = np.zeros(len(self.row))
-        for lang in set(langs):
-            countries, logarithms = _attention_table(self.gazetteer, lang)
-            spoken = np.array([other == lang for other in langs])[self.post_of_mention[self.mention]]
-            attention[spoken] = logarithms[countries.searchsorted(self.parents[0][spoken])]
-        return attention
+    # The pattern "town, region" speaks for both, however unlikely either was alone. "Oregon, Wisconsin" is a list.
+    inside, holds = np.zeros(len(candidates)), np.zeros(len(candidates))
+    settled = np.zeros(count, bool)
+    for level, parents in zip(LEVELS, candidates.parents, strict=True):
+        towns, regions = candidates.find(candidates.qualifier, np.where(parents == candidates.row, -1, parents))
+        proper = (candidates.role[towns] < Role.ALIAS) | (belief[towns] > 0.1)
+        towns, regions = towns[proper], regions[proper]
+        inside[towns] = np.maximum(inside[towns], 0.5 + np.sqrt(belief[regions]) / 2)
+        np.maximum.at(holds, regions, 0.5 + np.sqrt(belief[towns]) / 2)
+        settled[mention[regions]] = True
+        settled[mention[towns]] |= level != "country"
+    yield Term("inside its qualifier", 2, (regional[mention] > 0.5) * 1, inside, sign=1)
+    yield Term("holds what it qualifies", 1, 0, holds, sign=1)
+    yield Term("outside its qualifier", _GROUPS, group, regional[candidates.qualifier] * (inside == 0), sign=-1)
+
+    # Where such a pair has settled the matter, the rest of the post has no say.
+    # A small place tells more of what a post is about than a large one: that it is local news, and where from.
+    smallness = np.clip(1 - candidates.size / 2.5, 0, 1)
+    support, local = candidates.support(belief, smallness) * ~settled[mention]
+    related = support[1:]
+    yield Term("other mentions", 1, 0, np.log1p(support.sum(0)))
+    yield Term("a faint relation", len(related), None, np.minimum(np.sqrt(related * 10), 1), sign=1)
+    yield Term("a sure relation", len(related), None, np.minimum(related, 1), sign=1)
+    yield Term("many relations", len(related), None, np.log1p(related), sign=1)
+    yield Term("related to a small place", len(related), None, np.sqrt(local[1:]), sign=1)
+    yield Term("size among small places", 1, 0, np.log1p(local.sum(0)) * candidates.size, sign=-1)
+    yield Term("abroad from small places", _GROUPS, group, np.log1p(local[0]), sign=-1)
+    yield Term("isolated", _GROUPS, group, np.log1p(support[0]) * (related.sum(0) < 0.1), sign=-1)
+
+
+def _attention(candidates: Candidates) -> Array:
+    """[2, candidates]: the attention that its post's language pays to its country, and the most that it pays to any."""
+    langs = [post.lang for post in candidates.posts]
+    attention = np.zeros((2, len(candidates)))
+    for lang in set(langs):
+        countries, logarithms = _attention_table(candidates.gazetteer, lang)
+        spoken = np.array([other == lang for other in langs])[candidates.post]
+        attention[1, spoken] = logarithms.max()
+        attention[0, spoken] = logarithms[countries.searchsorted(candidates.parents[0][spoken])]
+    return attention
 
 
 @cache
 def _attention_table(gazetteer: Gazetteer, lang: str) -> tuple[Array, Array]:
     """The rows of all countries, and log10 of how much more than their due a language speaks of them."""
-    times = {code: float(factor) for factor, *codes in pack_rows(lang, "places/countries.tsv") for code in codes}
+    times = {code: float(factor) for factor, *codes in rows(lang, "places/countries.tsv") for code in codes}
     countries = sorted([(-1, ""), *((row, code) for code, row in gazetteer.meta["countries"].items())])
     return np.array([row for row, _ in countries]), np.log10([times.get(code, 1) for _, code in countries])
-
-
-def relations(columns: dict[str, Array], places: Array, others: Array) -> Array:
-    """The closest of `RELATIONS` in which each place stands to the other one."""
-    country, admin1, admin2 = (columns[level][places] for level in LEVELS)
-    other_country, other_admin1, other_admin2 = (columns[level][others] for level in LEVELS)
-    km = distance_km(columns["lat"][places], columns["lon"][places], columns["lat"][others], columns["lon"][others])
-    tests = (
-        km < 600,
-        (country == other_country) & (country >= 0),
-        (admin1 == other_admin1) & (admin1 >= 0),
-        km < 150,
-        km < 40,
-        country == others,
-        admin1 == others,
-        admin2 == others,
-        places == other_country,
-        (places == other_admin1) | (places == other_admin2),
-        places == others,
-    )
-    closest = np.zeros(len(places), np.intp)
-    for number, holds in enumerate(tests, 1):
-        closest[holds] = number
-    return closest

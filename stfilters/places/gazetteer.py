@@ -8,6 +8,7 @@ The file has one row a place, in the order of their GeoNames ids, and stores eac
     label, label_start            UTF-8: name, tab, Wikipedia title, tab, a region's own division code
 
 Names are stored only as sorted 64-bit digests of their keys (name_key), each with its row, role and language.
+Beside them lie an index of the towns by position (towns.py), and polygons (outlines.py).
 """
 
 from bisect import bisect_left
@@ -19,13 +20,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stfilters import archive
+from stfilters.archive import Array
 from stfilters.packs import MODELS
-from stfilters.places.entries import KINDS, Role
+from stfilters.places.entries import KINDS, LEVELS, Role
+from stfilters.places.outlines import Outlines
 from stfilters.places.spelling import digest, literal_key, name_key
-from stfilters.places.towns import nearest_towns
+from stfilters.places.towns import NearestTowns, nearest_towns
 
 FILE_KIND = "gazetteer"
-FILE_VERSION = 1
+FILE_VERSION = 2
 SHIPPED = MODELS / "gazetteer.stf"
 
 
@@ -41,6 +44,7 @@ class Place(NamedTuple):
     country: str | None
     country_name: str | None
     admin1: str | None
+    admin2: str | None
     population: int
     timezone: str | None
     nuts: str | None
@@ -54,7 +58,10 @@ class Gazetteer:
     def __init__(self, path: Path) -> None:
         self.meta, self.arrays = archive.read(path, FILE_KIND, FILE_VERSION)
         # One value comes out of a memoryview several times faster than out of an array.
-        self._cells: dict[str, Any] = {name: array.view(array.dtype.char).data for name, array in self.arrays.items()}
+        self.cells: dict[str, Any] = {name: array.view(array.dtype.char).data for name, array in self.arrays.items()}
+        self.outlines = {
+            name: Outlines(codes, archive.section(name, self.arrays)) for name, codes in self.meta["outlines"].items()
+        }
 
     def __len__(self) -> int:
         return len(self.arrays["kind"])
@@ -63,11 +70,11 @@ class Gazetteer:
         """The row's name, Wikipedia title and own division code; three empty strings for row -1."""
         if row < 0:
             return ["", "", ""]
-        starts = self._cells["label_start"]
-        return str(self._cells["label"][starts[row] : starts[row + 1]], "utf-8").split("\t")
+        starts = self.cells["label_start"]
+        return str(self.cells["label"][starts[row] : starts[row + 1]], "utf-8").split("\t")
 
     def place(self, row: int) -> Place:
-        cells = self._cells
+        cells = self.cells
         name, title, _ = self.label(row)
         country_name, _, country = self.label(cells["country"][row])
         return Place(
@@ -80,6 +87,7 @@ class Gazetteer:
             country or None,
             country_name or None,
             self.label(cells["admin1"][row])[0] or None,
+            self.label(cells["admin2"][row])[0] or None,
             cells["population"][row],
             self.meta["timezones"][cells["timezone"][row]] or None,
             self.meta["nuts"][cells["nuts"][row]] or None,
@@ -89,7 +97,11 @@ class Gazetteer:
 
     def parent(self, place: Place, level: str) -> Place | None:
         """The "country", "admin1" or "admin2" that holds the place, or that it is."""
-        return self._place_or_none(self._cells[level][place.row])
+        return self._place_or_none(self.cells[level][place.row])
+
+    def division(self, row: int) -> str:
+        """GeoNames' code of the smallest region or country that holds the row's place, such as "GB.ENG.L9"."""
+        return next((self.label(parent)[2] for level in LEVELS[::-1] if (parent := self.cells[level][row]) >= 0), "")
 
     def by_id(self, geonames_id: int) -> Place | None:
         ids = self.arrays["geonames_id"]
@@ -104,7 +116,7 @@ class Gazetteer:
 
     def names(self, key: str) -> Iterator[tuple[int, int, str]]:
         """The row, role and language ("" for any) of each name under this key."""
-        cells, wanted = self._cells, digest(key)
+        cells, wanted = self.cells, digest(key)
         keys = cells["name_key"]
         position = bisect_left(keys, wanted)
         while position < len(keys) and keys[position] == wanted:
@@ -115,19 +127,26 @@ class Gazetteer:
     def lookup(self, name: str, kind: str | Sequence[str] | None = None, country: str | None = None) -> list[Place]:
         """The places of this name in any language: by their proper names before by aliases, then largest first."""
         found = [*self.names(literal_key(name)), *self.names(name_key(name))]
-        ranked = sorted((role >= Role.ALIAS, -self._cells["population"][row], row) for row, role, _ in found)
+        ranked = sorted((role >= Role.ALIAS, -self.cells["population"][row], row) for row, role, _ in found)
         kinds = KINDS if kind is None else [kind] if isinstance(kind, str) else kind
         places = map(self.place, dict.fromkeys(row for _, _, row in ranked))
         return [place for place in places if place.kind in kinds and country in (None, place.country)]
 
+    def towns_at(self, lats: Array, lons: Array) -> tuple[NearestTowns, Array]:
+        """Each point's nearest town, and the row of the country that it is in, or -1."""
+        borders = self.outlines.get("countries")
+        codes = borders.codes_at(lats, lons) if borders else [""] * len(lats)
+        countries = np.array([self.meta["countries"].get(code, -1) for code in codes], int)
+        return nearest_towns(self.arrays, lats, lons, countries), countries
+
     def nearest_town(self, lat: float, lon: float) -> Place | None:
         """The town that the point is in or nearest to, if there is one within 400 km."""
-        rows, _ = nearest_towns(self.arrays, np.array([lat]), np.array([lon]))
+        rows = self.towns_at(np.array([lat]), np.array([lon]))[0].rows
         return self._place_or_none(int(rows[0]))
 
     def timezones_at(self, lats: Iterable[float], lons: Iterable[float]) -> list[str | None]:
         """The IANA time zone of each point's nearest town."""
-        rows, _ = nearest_towns(self.arrays, np.fromiter(lats, float), np.fromiter(lons, float))
+        rows = self.towns_at(np.fromiter(lats, float), np.fromiter(lons, float))[0].rows
         zones = np.where(rows < 0, 0, self.arrays["timezone"][rows])
         return [self.meta["timezones"][zone] or None for zone in zones.tolist()]
 

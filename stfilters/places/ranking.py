@@ -5,28 +5,35 @@ The first round weighs each mention alone. Each later round also hears what the 
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from stfilters import archive
 from stfilters.archive import Array
 from stfilters.packs import MODELS
-from stfilters.places.evidence import Candidates, Term
-from stfilters.places.geodesy import distance_km
+from stfilters.places.candidates import Candidates
+from stfilters.places.evidence import Term, context_terms, own_terms
+from stfilters.places.geodesy import NEAR_KM, distance_km
 from stfilters.places.runs import best_of_each
 
 SHIPPED_RANKER = MODELS / "place-ranker.stf"
-NEAR_KM = 161  # 100 miles, the field's usual bound for a right answer
 _FILE_KIND = "place ranker"
-_FILE_VERSION = 1
+_FILE_VERSION = 2
 
 Weights = dict[str, Array]
 
 
+class Choice(NamedTuple):
+    row: int  # -1 if the mention has no candidate
+    form: int
+    confidence: float  # the probability that the place meant is this one, or near it
+
+
 def scores(terms: Iterable[Term], weights: Weights, count: int) -> Array:
     total = np.zeros(count)
-    for term in terms:
-        total += weights[term.name][term.slots] * term.values
+    for name, _, slots, values, _ in terms:
+        total += np.einsum("i,ij->j", weights[name], values) if slots is None else weights[name][slots] * values
     return total
 
 
@@ -53,20 +60,27 @@ class Ranker:
         archive.write(path, _FILE_KIND, _FILE_VERSION, {"rounds": len(self.rounds)}, arrays)
 
     def beliefs(self, candidates: Candidates) -> Array:
-        own, count = list(candidates.own_terms()), len(candidates.row)
-        belief = beliefs(candidates.mention, scores(own, self.rounds[0], count))
-        for weights in self.rounds[1:]:
-            belief = beliefs(candidates.mention, scores([*own, *candidates.context_terms(belief)], weights, count))
+        own = list(own_terms(candidates))
+        # Where every mention is alone in its post, all context terms are 0 and only the last round matters.
+        first, *later = self.rounds if len(candidates.counts) > len(candidates.posts) else self.rounds[-1:]
+        belief = beliefs(candidates.mention, scores(own, first, len(candidates)))
+        for weights in later:
+            terms = [*own, *context_terms(candidates, belief)]
+            belief = beliefs(candidates.mention, scores(terms, weights, len(candidates)))
         return belief
 
-    def choose(self, candidates: Candidates) -> tuple[Array, Array]:
-        """Each mention's best row (-1 if it has none), and the probability that the place meant is there or near."""
-        rows = np.full(len(candidates.counts), -1)
-        if not len(candidates.row):
-            return rows, np.zeros(len(rows))
-        belief = self.beliefs(candidates)
-        best = best_of_each(candidates.mention, belief)
-        rows[candidates.mention[best]] = candidates.row[best]
-        lats, lons, chosen = candidates.columns["lat"], candidates.columns["lon"], rows[candidates.mention]
-        near = distance_km(lats[chosen], lons[chosen], lats[candidates.row], lons[candidates.row]) <= NEAR_KM
-        return rows, np.bincount(candidates.mention, belief * near, len(rows))
+    def choose(self, candidates: Candidates) -> list[Choice]:
+        """The best candidate of each mention."""
+        mentions = len(candidates.counts)
+        rows, forms, confidences = np.full(mentions, -1), np.zeros(mentions, int), np.zeros(mentions)
+        if len(candidates):
+            belief = self.beliefs(candidates)
+            best = best_of_each(candidates.mention, belief)
+            rows[candidates.mention[best]], forms[candidates.mention[best]] = (
+                candidates.row[best],
+                candidates.form[best],
+            )
+            lats, lons, chosen = candidates.columns["lat"], candidates.columns["lon"], rows[candidates.mention]
+            near = distance_km(lats[chosen], lons[chosen], lats[candidates.row], lons[candidates.row]) <= NEAR_KM
+            confidences += np.bincount(candidates.mention, belief * near, mentions)
+        return list(map(Choice, rows.tolist(), forms.tolist(), confidences.round(2).tolist()))

@@ -6,6 +6,9 @@ from hashlib import blake2b
 from stfilters.text.forms import fold
 
 _NOT_LETTERS = re.compile(r"[\W_ʻʼʿ]+")
+_WORD_BREAK = re.compile(r"[\s/_-]+|(?<=\.)|(?<=[a-zа-яäöüß])(?=[A-ZА-ЯÄÖÜ])")
+_REPEATS = re.compile(r"(.)\1+")
+_NO_VOWELS = str.maketrans("", "", "aeiouy")
 # Letters with a stroke, and ligatures, which Unicode does not take apart.
 _PLAIN = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "ə": "a", "æ": "ae", "œ": "oe"})
 
@@ -16,6 +19,16 @@ def name_key(name: str) -> str:
     if not key.isalpha():
         key = _NOT_LETTERS.sub("", key)
     return key if key.isascii() else key.translate(_PLAIN)
+
+
+def name_words(name: str) -> tuple[str, ...]:
+    """The name's words, each as a key. A hashtag's are told apart by their capitals."""
+    return tuple(filter(None, map(name_key, _WORD_BREAK.split(name))))
+
+
+def skeleton_key(key: str) -> str:
+    """The first letter and the consonants, each once, which most misspellings leave as they are: "Kerela", "Calgry"."""
+    return "^" + _REPEATS.sub(r"\1", key[:1] + key[1:].translate(_NO_VOWELS))
 
 
 def literal_key(name: str) -> str:

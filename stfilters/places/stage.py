@@ -1,26 +1,27 @@
 """The `ground` stage: a `place` for each spatial span, and a `location` for the post."""
 
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
-from urllib.parse import quote
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-
-from stfilters.places.entries import LEVELS
-from stfilters.places.evidence import Candidates
-from stfilters.places.gazetteer import Gazetteer, open_gazetteer
-from stfilters.places.matching import Matcher
-from stfilters.places.posts import Gist, Post, gist, post
-from stfilters.places.ranking import Ranker
-from stfilters.places.towns import nearest_towns
+from stfilters.places.bias import bias_rows
+from stfilters.places.candidates import Candidates
+from stfilters.places.entries import KINDS, LEVELS
+from stfilters.places.fields import Fields, location_fields, place_fields
+from stfilters.places.gazetteer import open_gazetteer
+from stfilters.places.matching import Form, Matcher
+from stfilters.places.origins import Origins
+from stfilters.places.posts import Gist, Hints, Post, gist, post
+from stfilters.places.ranking import Choice, Ranker
 from stfilters.records import SPATIAL_LABELS, Record
-
-Fields = dict[str, Any]
 
 MIN_CONFIDENCE = 0.4
 _CACHE_SIZE = 30_000
-_LOCATION_FIELDS = ("geonames_id", "name", "kind", "lat", "lon", "country", "admin1", "nuts")
-_TOWN_KM = 50
+# A post's location is the finest place that it mentions.
+_FINEST_FIRST = ("facility", "other", "district", "city", "admin2", "island", "lake", "mountain", "admin1", "country")
+_COARSENESS = [_FINEST_FIRST.index(kind) if kind in _FINEST_FIRST else len(_FINEST_FIRST) for kind in KINDS]
 
 
 class _Answer(NamedTuple):
@@ -29,98 +30,88 @@ class _Answer(NamedTuple):
 
 
 class Grounder:
-    """Links the spatial spans of each record to the gazetteer."""
+    """Links the spatial spans of each record to the gazetteer, and locates the record.
+
+    `near` (a place name, or "LAT,LON") and `countries` (ISO codes or names) say where a collection comes from.
+    """
 
     name = "ground"
 
-    def __init__(self) -> None:
+    def __init__(
+        self,
+        gazetteer: Path | None = None,
+        near: str | None = None,
+        countries: Sequence[str] = (),
+        min_confidence: float = MIN_CONFIDENCE,
+    ) -> None:
+        self._gazetteer = open_gazetteer(gazetteer)
+        self._matcher, self._ranker = Matcher(self._gazetteer), Ranker.load()
+        self._origins = Origins(self._gazetteer, self._matcher, self._choose)
+        self._bias = Hints(collection=bias_rows(self._gazetteer, self._matcher, near, countries))
+        self._min_confidence = min_confidence
         self._answers: dict[Gist, _Answer] = {}
-        self._fields = lru_cache(_CACHE_SIZE)(self._place_fields)
-        self._candidates = lru_cache(_CACHE_SIZE)(lambda name, lang: self._matcher.candidates(name, lang))
-
-    @cached_property
-    def gazetteer(self) -> Gazetteer:
-        return open_gazetteer()
-
-    @cached_property
-    def _matcher(self) -> Matcher:
-        return Matcher(self.gazetteer)
-
-    @cached_property
-    def _ranker(self) -> Ranker:
-        return Ranker.load()
+        self._fields = lru_cache(_CACHE_SIZE)(lambda row: place_fields(self._gazetteer.place(row)) if row >= 0 else {})
 
     def __call__(self, records: list[Record]) -> list[Record]:
         if len(self._answers) > _CACHE_SIZE:
             self._answers.clear()
-        pending = []
-        for record in records:
-            record["location"] = None
-            if record.get("spans") and (spans := [span for span in record["spans"] if span["label"] in SPATIAL_LABELS]):
-                pending.append((record, spans, gist(record, spans)))
+        hints = self._locate_by_origin(records)
+        pending = [
+            (record, spans, gist(record, spans, hints.get(id(record), self._bias)))
+            for record in records
+            if record.get("spans") and (spans := [span for span in record["spans"] if span["label"] in SPATIAL_LABELS])
+        ]
         # Most posts need no ranking, for a stream repeats its names.
         self._answer(list({key: None for _, _, key in pending if key not in self._answers}))
         for record, spans, key in pending:
             places, location = self._answers[key]
             for span, place in zip(spans, places, strict=True):
                 span["place"] = place and place.copy()
-            record["location"] = location and location.copy()
-        self._locate_points([record for record in records if record.get("geo")])
+            if location and (record["location"] is None or record["location"]["source"] == "profile"):
+                record["location"] = location.copy()
         return records
 
-    def post(self, key: Gist) -> Post:
-        return post(key, self._candidates)
+    def _locate_by_origin(self, records: list[Record]) -> dict[int, Hints]:
+        """Set each record's location as far as its text is not needed, and return hints by the record's identity."""
+        placed = []
+        for record in records:
+            record["location"] = None
+            if record.get("geo") or "platform_place" in record or "profile_location" in record:
+                placed.append(record)
+        hints = {}
+        origins, profiles = self._origins.attached(placed), self._origins.profiles(placed, self._bias)
+        for record, origin, profile in zip(placed, origins, profiles, strict=True):
+            if origin:
+                record["location"] = location_fields(origin.source, self._fields(origin.row)) | origin.own
+            elif profile >= 0:
+                record["location"] = location_fields("profile", self._fields(profile))
+            here = (origin.row,) if origin and origin.row >= 0 else ()
+            hints[id(record)] = Hints(here, (profile,) if profile >= 0 else (), self._bias.collection)
+        return hints
+
+    def _choose(self, posts: list[Post]) -> list[Choice]:
+        return self._ranker.choose(Candidates(self._gazetteer, posts)) if posts else []
 
     def _answer(self, keys: list[Gist]) -> None:
-        if not keys:
-            return
-        posts = [self.post(key) for key in keys]
-        rows, confidences = self._ranker.choose(Candidates(self.gazetteer, posts))
-        rows[confidences < MIN_CONFIDENCE] = -1
-        choices = zip(rows.tolist(), confidences.round(2).tolist(), strict=True)
-        for key, (_, mentions, mention_of_span) in zip(keys, posts, strict=True):
-            chosen = [next(choices) for _ in mentions]
-            places = [{**self._fields(row), "confidence": sure} if row >= 0 else None for row, sure in chosen]
-            location = self._mentioned([row for row, _ in chosen if row >= 0])
+        posts = [post(key, self._matcher.candidates) for key in keys]
+        choices = iter(self._choose(posts))
+        for key, (_, mentions, mention_of_span, _) in zip(keys, posts, strict=True):
+            places: list[Fields | None] = []
+            rows = []
+            for row, form, confidence in islice(choices, len(mentions)):
+                if row >= 0 and confidence >= self._min_confidence:
+                    places.append({**self._fields(row), "exact": form < Form.PART, "confidence": confidence})
+                    rows.append(row)
+                else:
+                    places.append(None)
+            location = location_fields("mention", self._fields(self._central(rows))) if rows else None
             self._answers[key] = _Answer([places[mention] for mention in mention_of_span], location)
 
-    def _mentioned(self, rows: list[int]) -> Fields | None:
+    def _central(self, rows: list[int]) -> int:
         """The place that lies in most of the mentioned ones; among those the finest kind, then the first."""
-        if not rows:
-            return None
-        columns, named = self.gazetteer.arrays, set(rows)
+        cells, named = self._gazetteer.cells, set(rows)
 
         def merit(row: int) -> tuple[int, int]:
-            return len(named & {row, *(columns[level][row] for level in LEVELS)}), -int(columns["kind"][row])
+            return len(named & {row, *(cells[level][row] for level in LEVELS)}), -_COARSENESS[cells["kind"][row]]
 
-        return self._location("mention", max(rows, key=merit) if len(named) > 1 else rows[0])
-
-    def _locate_points(self, records: list[Record]) -> None:
-        if not records:
-            return
-        lats, lons = (np.array([record["geo"][axis] for record in records], float) for axis in ("lat", "lon"))
-        towns, distances = nearest_towns(self.gazetteer.arrays, lats, lons)
-        for record, town, km in zip(records, towns.tolist(), distances.tolist(), strict=True):
-            location = self._location("gps", town if km <= _TOWN_KM else -1)
-            record["location"] = location | {"lat": record["geo"]["lat"], "lon": record["geo"]["lon"]}
-
-    def _location(self, source: str, row: int) -> Fields:
-        fields = self._fields(row) if row >= 0 else {}
-        return {"source": source} | {name: fields.get(name) for name in _LOCATION_FIELDS}
-
-    def _place_fields(self, row: int) -> Fields:
-        place = self.gazetteer.place(row)
-        title = place.wikipedia and quote(place.wikipedia.replace(" ", "_"), safe="!$&'()*+,/:;=@")
-        return {
-            "geonames_id": place.geonames_id,
-            "name": place.name,
-            "kind": place.kind,
-            "lat": place.lat,
-            "lon": place.lon,
-            "country": place.country,
-            "admin1": place.admin1,
-            "nuts": place.nuts,
-            "uri": place.geonames_id and f"https://sws.geonames.org/{place.geonames_id}/",
-            "dbpedia": title and f"http://dbpedia.org/resource/{title}",
-            "wikidata": place.wikidata,
-        }
+        return max(rows, key=merit) if len(named) > 1 else rows[0]

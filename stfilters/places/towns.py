@@ -1,23 +1,29 @@
 """Finding the town that a point is in, or nearest to."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from stfilters.archive import Array
-from stfilters.places.geodesy import KM_PER_DEGREE, distance_km
+from stfilters.places.geodesy import KM_PER_DEGREE, distance_km, latitude_band
 from stfilters.places.runs import best_of_each, spread
 
-_BANDS_PER_DEGREE = 10
 _STEPS_PER_DEGREE = 1000
 _BAND_LENGTH = 360 * _STEPS_PER_DEGREE + 1
 _PEOPLE_PER_KM2 = 6000
 _WIDEST_TOWN_KM = 20
 # Most points have a town close by, so the search widens only for those that have none.
 _SEARCH_KM = (25, 100, 400)
+# The borders are drawn to about 2 km. A town closer than that counts in any case; one further off, if on this side.
+_BORDER_ERROR_KM = 2
+_ABROAD_KM = 25
+_RIVAL_SHARE = 0.6  # how much further off than the nearest town a rival may be
 
 
-def _band(lats: Array) -> Array:
-    bands: Array = ((lats + 90.0) * _BANDS_PER_DEGREE).astype(np.int32)
-    return bands
+class NearestTowns(NamedTuple):
+    rows: Array  # of each point's town, or -1 if none is within 400 km
+    km: Array  # to that town's centre
+    rivals: tuple[Array, Array]  # pairs of a point and a town that is nearly as close to it
 
 
 def _position(bands: Array, lons: Array) -> Array:
@@ -29,18 +35,19 @@ def _position(bands: Array, lons: Array) -> Array:
 
 def index_towns(rows: Array, lats: Array, lons: Array) -> dict[str, Array]:
     """The arrays that `nearest_towns` searches, for the towns in these rows."""
-    positions = _position(_band(lats[rows]), lons[rows])
+    positions = _position(latitude_band(lats[rows]), lons[rows])
     order = positions.argsort(kind="stable")
     return {"town_position": positions[order], "town_row": rows[order].astype(np.int32)}
 
 
-def nearest_towns(arrays: dict[str, Array], lats: Array, lons: Array) -> tuple[Array, Array]:
-    """For each point, the row of its town (-1 if none is within 400 km) and the km to that town's centre.
+def nearest_towns(arrays: dict[str, Array], lats: Array, lons: Array, countries: Array) -> NearestTowns:
+    """The town of each point. `countries` has the row of the country that each is in, or -1.
 
     Distance counts from a town's edge, as its population suggests it: a city's outskirts belong to the city, even
     where a village's centre is closer.
     """
     rows, distances = np.full(len(lats), -1), np.full(len(lats), np.inf)
+    gaps, rivals = np.zeros(len(lats)), np.zeros((2, 0), int)
     for radius in _SEARCH_KM:
         open_points = (rows < 0).nonzero()[0]
         if not len(open_points):
@@ -49,16 +56,20 @@ def nearest_towns(arrays: dict[str, Array], lats: Array, lons: Array) -> tuple[A
         points = open_points[points]
         km = distance_km(lats[points], lons[points], arrays["lat"][towns], arrays["lon"][towns])
         extent = np.minimum(np.sqrt(arrays["population"][towns] / (np.pi * _PEOPLE_PER_KM2)), _WIDEST_TOWN_KM)
-        best = best_of_each(points, np.where(km <= radius, extent - km, -np.inf))
+        abroad = (arrays["country"][towns] != countries[points]) & (countries[points] >= 0) & (km > _BORDER_ERROR_KM)
+        gap = np.where(km <= radius, km - extent + _ABROAD_KM * abroad, np.inf)
+        best = best_of_each(points, -gap)
         best = best[km[best] <= radius]
-        rows[points[best]], distances[points[best]] = towns[best], km[best]
-    return rows, distances
+        rows[points[best]], distances[points[best]], gaps[points[best]] = towns[best], km[best], gap[best]
+        close = gap <= gaps[points] + _RIVAL_SHARE * np.maximum(gaps[points], 0)
+        rivals = np.concatenate([rivals, [points[close], towns[close]]], axis=1)
+    return NearestTowns(rows, distances, (rivals[0], rivals[1]))
 
 
 def _within_box(arrays: dict[str, Array], lats: Array, lons: Array, km: float) -> tuple[Array, Array]:
     """Pairs of a point and a town in the box that reaches `km` each way from it."""
     height = km / KM_PER_DEGREE
-    points, bands = spread(_band(lats - height), _band(lats + height) + 1)
+    points, bands = spread(latitude_band(lats - height), latitude_band(lats + height) + 1)
     width = height / np.maximum(np.cos(np.radians(lats[points])), 0.05)
     west = arrays["town_position"].searchsorted(_position(bands, lons[points] - width))
     east = arrays["town_position"].searchsorted(_position(bands, lons[points] + width), "right")

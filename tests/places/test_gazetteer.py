@@ -24,7 +24,7 @@ def gazetteer(tmp_path_factory):
     ]:
         builder.add(entry)
     path = tmp_path_factory.mktemp("gazetteer") / "ruritania.stf"
-    builder.write(path, "invented")
+    builder.write(path)
     return Gazetteer(path)
 
 

@@ -1,38 +1,14 @@
-"""The stage, on invented posts and the shipped gazetteer. Square brackets mark the spans that it is given."""
+"""The stage, on invented posts and the shipped gazetteer."""
 
 import copy
-import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from marked_posts import GROUND, described, places, post
 
+from stfilters.errors import StfiltersError
 from stfilters.places.stage import Grounder
-
-GROUND = Grounder()
-
-
-def post(marked, lang="en", label="LOCATION", **fields):
-    text, spans = "", []
-    for number, part in enumerate(re.split(r"[\[\]]", marked)):
-        if number % 2:
-            spans.append({"start": len(text), "end": len(text) + len(part), "text": part, "label": label})
-        text += part
-    return {"lang": lang, "text": text, "spans": spans, **fields}
-
-
-def places(marked, lang="en", ground=GROUND, **fields):
-    [record] = ground([post(marked, lang, **fields)])
-    return [span["place"] for span in record["spans"]]
-
-
-def described(marked, lang="en", ground=GROUND, **fields):
-    found = places(marked, lang, ground, **fields)
-    return [place and f"{place['name']}, {place['kind']}, {place['country']}" for place in found]
-
-
-def location(marked, lang="en", **fields):
-    return GROUND([post(marked, lang, **fields)])[0]["location"]
 
 
 def test_a_town_gets_every_field():
@@ -46,10 +22,13 @@ def test_a_town_gets_every_field():
         "lon": -1.466,
         "country": "GB",
         "admin1": "England",
-        "nuts": None,
+        "admin2": "Sheffield",
+        "nuts": "UKE32",
+        "timezone": "Europe/London",
         "uri": "https://sws.geonames.org/2638077/",
         "dbpedia": None,
         "wikidata": None,
+        "exact": True,
     }
 
 
@@ -59,22 +38,11 @@ def test_a_region_is_linked_where_a_source_states_the_link():
 
 
 @pytest.mark.parametrize(
-    ("marked", "lang", "expected"),
-    [
-        ("Fog over [Berlin]", "en", "Berlin, city, DE"),
-        ("Hail in [Oklahoma]", "en", "Oklahoma, admin1, US"),
-        ("Gales across the [UK]", "en", "United Kingdom, country, GB"),
-        ("rain in [portugal]", "en", "Portugal, country, PT"),
-        ("Traffic in #[NewOrleans]", "en", "New Orleans, city, US"),
-        ("Stau in [Köln]", "de", "Cologne, city, DE"),
-        ("Streik in [Mailand]", "de", "Milan, city, IT"),
-        ("Сняг в [Пловдив]", "bg", "Plovdiv, city, BG"),
-        ("Избори в [САЩ]", "bg", "United States, country, US"),
-        ("Lost in [Xyzzyville]", "en", None),
-    ],
+    ("name", "nuts"),
+    [("Munich", "DE212"), ("Bavaria", "DE2"), ("Germany", "DE"), ("London", "UKI"), ("Varna", "BG331"), ("Ohio", None)],
 )
-def test_a_name_alone(marked, lang, expected):
-    assert described(marked, lang) == [expected]
+def test_nuts_is_the_finest_code_that_holds_the_whole_place(name, nuts):
+    assert places(f"[{name}]")[0]["nuts"] == nuts
 
 
 @pytest.mark.parametrize(
@@ -84,6 +52,12 @@ def test_a_name_alone(marked, lang, expected):
         ("Storm in [Athens], [Georgia]", ["Georgia", "Georgia"]),
         ("[Portland], [ME] or [Portland], [OR]?", ["Maine", "Maine", "Oregon", "Oregon"]),
         ("[Springfield] is shut. Avoid [Springfield], [Ohio]", ["Ohio", "Ohio", "Ohio"]),
+        ("[New York], [New York]", ["New York", "New York"]),
+        ("Snow in [Oregon], [Wisconsin], [Ohio]", ["Oregon", "Wisconsin", "Ohio"]),
+        (
+            "[Paris], [Texas] and [London], [Ontario] and [Tbilisi], [Georgia]",
+            [*["Texas"] * 2, *["Ontario"] * 2, "Tbilisi", None],
+        ),
         ("Drove from [Toronto] to [London] in [Ontario]", ["Ontario", "Ontario", "Ontario"]),
     ],
 )
@@ -97,19 +71,51 @@ def test_other_spans_are_left_alone():
     assert record["location"] is None
 
 
-def test_the_location_is_the_finest_mention():
-    found = location("[Nepal] quake: rubble in [Kathmandu]")
-    assert (found["source"], found["name"], found["country"]) == ("mention", "Kathmandu", "NP")
+@pytest.mark.parametrize(
+    "hint",
+    [
+        {"geo": {"lat": 33.45, "lon": -86.8}},
+        {"profile_location": "Hoover, AL"},
+        {
+            "platform_place": {
+                "name": "Alabama, USA",
+                "kind": "admin",
+                "country": "US",
+                "bbox": [-88.5, 30.1, -84.9, 35],
+            }
+        },
+        {"ground": Grounder(near="Tuscaloosa")},
+        {"ground": Grounder(near="33.2,-87.5")},
+        {"ground": Grounder(countries=["us"])},
+    ],
+)
+def test_where_a_post_comes_from_chooses_among_namesakes(hint):
+    assert described("Storm over [Birmingham]") == ["Birmingham, city, GB"]
+    assert described("Storm over [Birmingham] and [Japan]", **hint) == ["Birmingham, city, US", "Japan, country, JP"]
 
 
-def test_a_gps_point_comes_before_the_mentions():
-    found = location("Thinking of [Nepal]", geo={"lat": 52.45, "lon": 13.3})
-    assert (found["source"], found["name"], found["lat"], found["lon"]) == ("gps", "Berlin", 52.45, 13.3)
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"near": "Xyzzyville"}, "has no 'Xyzzyville'"),
+        ({"near": "Springfield"}, "ambiguous; add its region"),
+        ({"near": "151.2,-33.9"}, "latitude first"),
+        ({"countries": ["DE,XY"]}, "'XY' is no country"),
+    ],
+)
+def test_a_bias_that_is_not_clear_is_refused(options, message):
+    with pytest.raises(StfiltersError, match=message):
+        Grounder(**options)
 
 
-def test_a_point_on_the_open_sea_has_no_town():
-    found = location("Waves", geo={"lat": 0, "lon": -30})
-    assert (found["source"], found["lon"], found["geonames_id"], found["country"]) == ("gps", -30, None, None)
+def test_a_facility_does_not_become_the_town_it_is_named_for():
+    assert places("Coffee at [Roma], [Sahara] or [Café Paris]", label="SPATIAL_ENTITY") == [None] * 3
+    assert described("Protest at the [White House]", label="SPATIAL_ENTITY") == ["White House, facility, US"]
+
+
+def test_an_unsure_place_is_null():
+    assert places("Back in [Springfield]") == [None]
+    assert places("Back in [Springfield]", ground=Grounder(min_confidence=0))[0]["confidence"] < 0.4
 
 
 def test_changing_a_result_does_not_change_the_next():
@@ -117,12 +123,15 @@ def test_changing_a_result_does_not_change_the_next():
     assert places("[Leeds]")[0]["name"] == "Leeds"
 
 
-NAMES = st.sampled_from(["Paris", "Texas", "London", "Georgia", "LA", "Köln", "София", "Springfield", "?", "Nowhere X"])
+NAMES = st.sampled_from(
+    ["Paris", "Texas", "London", "Georgia", "LA", "Köln", "София", "Springfield", "?", "Nowhere X"]
+) | st.text(", -/(aZя", min_size=1)
 POSTS = st.builds(
-    lambda names, gap, lang: post(gap.join(f"[{name}]" for name in names), lang),
+    lambda names, gap, lang, home: post(gap.join(f"[{name}]" for name in names), lang, profile_location=home),
     st.lists(NAMES, max_size=5),
     st.sampled_from([", ", " and "]),
     st.sampled_from(["en", "de", "bg", "fr"]),
+    NAMES,
 )
 
 

@@ -1,0 +1,1 @@
+"""The recipe for the ranker that chooses among places of one name."""

@@ -1,0 +1,124 @@
+"""The candidates of a batch of posts, and how they stand to each other."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from stfilters.archive import Array
+from stfilters.places.entries import KINDS, LEVELS, SETTLED
+from stfilters.places.gazetteer import Gazetteer
+from stfilters.places.geodesy import distance_km
+from stfilters.places.matching import Candidate
+from stfilters.places.posts import Post
+from stfilters.places.runs import spread
+
+# How a candidate stands to another place. Of those that hold, the last counts.
+RELATIONS = (
+    "unrelated",
+    "within 600 km",
+    "same country",
+    "same admin1",
+    "within 150 km",
+    "within 40 km",
+    "in that country",
+    "in that admin1",
+    "in that admin2",
+    "its country",
+    "its region",
+    "same place",
+)
+# A mention hears only this many mentions each way, and of those only the likely meanings, which keeps time linear.
+_WINDOW = 12
+_LIKELY = 0.01
+_SETTLED = np.isin(KINDS, SETTLED)
+
+
+class Candidates:
+    """The candidates of all mentions of some posts, as flat arrays in the order of post, mention and row."""
+
+    def __init__(self, gazetteer: Gazetteer, posts: Sequence[Post]) -> None:
+        self.gazetteer, self.columns, self.posts = gazetteer, gazetteer.arrays, posts
+        mentions = [mention for post in posts for mention in post.mentions]
+        table = np.frombuffer(b"".join([mention.candidates for mention in mentions]), np.int32)
+        fields = table.reshape(-1, len(Candidate._fields)).T.astype(np.intp, order="C")
+        self.row, self.form, self.role, self.case, self.length = fields
+        self.counts = np.array([len(mention.candidates) for mention in mentions]) // (4 * len(Candidate._fields))
+        self.mention = np.arange(len(mentions)).repeat(self.counts)
+        self.repeats = np.array([mention.repeats for mention in mentions])[self.mention]
+        sizes = np.array([len(post.mentions) for post in posts])
+        self.post = np.arange(len(posts)).repeat(sizes)[self.mention]
+        self._post_end = sizes.cumsum()[self.post]
+        self._post_start = self._post_end - sizes[self.post]
+        qualifiers = np.array([mention.qualifier for mention in mentions])[self.mention]
+        self.qualifier = np.where(qualifiers < 0, -1, qualifiers + self._post_start)
+        self.kind = self.columns["kind"][self.row].astype(np.intp)
+        self.parents = [self.columns[level][self.row] for level in LEVELS]
+        self.fame = self.columns["fame"][self.row].astype(float)
+        # A sea or landmark with 100 names counts as a town of half a million, and one with none as next to nothing.
+        self.people = np.where(_SETTLED[self.kind], self.columns["population"][self.row] + 100.0, 50 * self.fame**2 + 5)
+        self.size = np.log10(self.people) - 4
+        self._keys = self.mention * len(gazetteer) + self.row
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def find(self, mentions: Array, rows: Array) -> tuple[Array, Array]:
+        """The positions at which `rows` is a candidate of `mentions`, and the positions of those candidates."""
+        asked = ((mentions >= 0) & (rows >= 0)).nonzero()[0]
+        keys = mentions[asked] * len(self.gazetteer) + rows[asked]
+        found = np.minimum(self._keys.searchsorted(keys), len(self) - 1)
+        hit = self._keys[found] == keys
+        return asked[hit], found[hit]
+
+    def support(self, belief: Array, emphasis: Array) -> Array:
+        """[2, relations, candidates]: how many other mentions are believed to stand in each relation to a candidate.
+
+        In the second of the two, each of them counts as much as its `emphasis`.
+        """
+        likely = (belief > _LIKELY).nonzero()[0]
+        starts = self.mention[likely].searchsorted(np.arange(len(self.counts) + 1))
+        first = np.maximum(self._post_start, self.mention - _WINDOW)
+        last = np.minimum(self._post_end, self.mention + _WINDOW + 1)
+        before = spread(starts[first], starts[self.mention])
+        after = spread(starts[self.mention + 1], starts[last])
+        speakers = likely[np.concatenate([before[1], after[1]])]
+        cells = self._cells(np.concatenate([before[0], after[0]]), self.row[speakers])
+        return np.array([self._tally(cells, amounts[speakers]) for amounts in (belief, belief * emphasis)])
+
+    def hinted(self, hints: list[tuple[int, ...]]) -> Array:
+        """[relations, candidates]: whether one of its post's `hints`, which are rows, stands in each relation to it."""
+        ends = np.cumsum([0, *map(len, hints)])
+        listeners, positions = spread(ends[self.post], ends[self.post + 1])
+        rows = np.array([row for rows in hints for row in rows], np.intp)
+        return self._tally(self._cells(listeners, rows[positions]), None) > 0
+
+    def _cells(self, listeners: Array, others: Array) -> Array:
+        cells: Array = _relations(self.columns, self.row[listeners], others) * len(self) + listeners
+        return cells
+
+    def _tally(self, cells: Array, amounts: Array | None) -> Array:
+        return np.bincount(cells, amounts, len(RELATIONS) * len(self)).reshape(len(RELATIONS), -1)
+
+
+def _relations(columns: dict[str, Array], places: Array, others: Array) -> Array:
+    """The position in `RELATIONS` of how each place stands to the other one."""
+    country, admin1, admin2 = (columns[level][places] for level in LEVELS)
+    other_country, other_admin1, other_admin2 = (columns[level][others] for level in LEVELS)
+    km = distance_km(columns["lat"][places], columns["lon"][places], columns["lat"][others], columns["lon"][others])
+    tests = (
+        km < 600,
+        (country == other_country) & (country >= 0),
+        (admin1 == other_admin1) & (admin1 >= 0),
+        km < 150,
+        km < 40,
+        country == others,
+        admin1 == others,
+        admin2 == others,
+        places == other_country,
+        (places == other_admin1) | (places == other_admin2),
+        places == others,
+    )
+    closest = np.zeros(len(places), np.intp)
+    for number, holds in enumerate(tests, 1):
+        closest[holds] = number
+    return closest

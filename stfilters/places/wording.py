@@ -1,0 +1,93 @@
+"""The words that a language puts around place names, and the endings it gives them: its places/words.tsv."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+
+from stfilters.errors import StfiltersError
+from stfilters.packs import languages, rows
+from stfilters.places.entries import KINDS
+from stfilters.places.spelling import name_words
+
+Words = tuple[str, ...]
+
+# The rules for words that can be left off a name. One named for a kind lists that kind's generic words.
+_TRIMMING = (*KINDS, "article", "part", "near")
+_LONGEST_PHRASE = 3
+_SHORTEST_STEM = 3
+_MOST_INFLECTED_WORDS = 3
+
+
+class Wording:
+    """One language's table, or several. All words are held as keys."""
+
+    def __init__(self, langs: tuple[str, ...]) -> None:
+        self.nowhere: set[str] = set()
+        self._same: dict[str, list[str]] = defaultdict(list)
+        self._endings: dict[str, dict[str, list[str]]] = {"ending": defaultdict(list), "adjective": defaultdict(list)}
+        self._before: dict[Words, list[str]] = defaultdict(list)
+        self._after: dict[Words, list[str]] = defaultdict(list)
+        self._prefixes: list[str] = []
+        for lang in langs:
+            for rule, *texts in rows(lang, "places/words.tsv"):
+                self._add(lang, rule, texts)
+
+    def _add(self, lang: str, rule: str, texts: list[str]) -> None:
+        keys = ["".join(name_words(text)) for text in texts]
+        if rule == "nowhere":
+            self.nowhere.update(keys)
+        elif rule == "prefix":
+            self._prefixes += keys
+        elif rule == "same":
+            for key in keys:
+                self._same[key] += [other for other in keys if other != key]
+        elif rule in self._endings:
+            self._endings[rule][keys[0]] += keys[1:]
+        elif rule in _TRIMMING:
+            for text in texts:
+                if not text.startswith("*"):
+                    self._before[name_words(text)].append(rule)
+                if not text.endswith("*"):
+                    self._after[name_words(text)].append(rule)
+        else:
+            raise StfiltersError(f"lang/{lang}/places/words.tsv: there is no rule {rule!r}; see the top of that file")
+
+    def equivalents(self, words: Words) -> Iterator[Words]:
+        """The name with one word spelt another way: "St Louis" for "Saint Louis"."""
+        if len(words) > 1:
+            for at, word in enumerate(words):
+                yield from ((*words[:at], other, *words[at + 1 :]) for other in self._same.get(word, ()))
+
+    def stems(self, words: Words, rule: str) -> Iterator[Words]:
+        """What the name may be without its "ending" (of case or article) or the suffix of an "adjective"."""
+        if len(words) <= _MOST_INFLECTED_WORDS:
+            endings = self._endings[rule]
+            choices = [
+                [word]
+                + [
+                    word[:cut] + plain
+                    for cut in range(max(_SHORTEST_STEM, len(word) - 8), len(word))
+                    for plain in endings.get(word[cut:], ())
+                ]
+                for word in words
+            ]
+            yield from (stem for stem in product(*choices) if stem != words)
+
+    def trimmed(self, words: Words) -> Iterator[tuple[str, Words]]:
+        """Each way to leave a listed phrase off one end of the name: its rule, and the words that remain."""
+        for length in range(1, min(_LONGEST_PHRASE + 1, len(words))):
+            yield from ((rule, words[length:]) for rule in self._before.get(words[:length], ()))
+            yield from ((rule, words[:-length]) for rule in self._after.get(words[-length:], ()))
+
+    def without_prefix(self, words: Words) -> Iterator[Words]:
+        """The name less a part of the compass that is joined to it: "Ostukraine", "#northtexas"."""
+        for prefix in self._prefixes:
+            if words[0].startswith(prefix) and len(words[0]) > len(prefix) + _SHORTEST_STEM:
+                yield words[0][len(prefix) :], *words[1:]
+
+
+@cache
+def wording(lang: str | None) -> Wording:
+    """The language's wording, which is empty if it has no pack. None gives that of all packs together."""
+    return Wording(languages() if lang is None else (lang,))
