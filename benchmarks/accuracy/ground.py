@@ -1,28 +1,60 @@
-"""Grounding with gold mentions."""
+"""Grounding with gold mentions and after tag-space, its calibration, and NUTS codes against Eurostat's polygons."""
 
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import mean
+
+import numpy as np
 
 from benchmarks.accuracy import Figure
 from recipes.corpora import read
-from stfilters.places.geodesy import distance_km
-from stfilters.places.ranking import NEAR_KM
+from stfilters import annotate
+from stfilters.places.entries import KINDS
+from stfilters.places.gazetteer import open_gazetteer
+from stfilters.places.nuts import read_polygons
 from stfilters.places.stage import Grounder
-from stfilters.records import Span
+from stfilters.records import Record
+from stfilters.scoring.places import score_places
 
-FLOORS = {"geocorpora": 67, "lgl": 62, "bsnlp-bg": 94}
+# Each corpus with its target and floor.
+CORPORA = {"geocorpora": (82, 80), "lgl": (87, 87), "bsnlp-bg": (97, 98.5), "n3-news100-de": (None, 93)}
+NUTS = {"DE": (97, 96.5), "BG": (97, 98.5), "GB": (90, 94.5), None: (93, 97.5)}
+POLYGONS = "ground/native-samples/NUTS_RG_10M_2021_4326_LEVL_3.geojson"
 
 
 def measure(corpora: Path) -> Iterator[Figure]:
-    for name, floor in FLOORS.items():
-        records = Grounder()(read(corpora, f"ground/{name}", "test"))
-        right = [_is_right(span) for record in records for span in record["spans"] if "lat" in span]
-        yield Figure(f"{name}, same id or within 161 km", 100 * mean(right), floor=floor)
+    for name, (target, floor) in CORPORA.items():
+        gold = read(corpora, f"ground/{name}", "test")
+        scores = score_places(gold, Grounder()(read(corpora, f"ground/{name}", "test")))
+        yield Figure(f"{name}, same id or within 161 km", scores["accuracy"], target, floor)
+        for figure in ("exact_id", "within_161_km", "precision_of_answers"):
+            yield Figure(f"{name}, {figure.replace('_', ' ')}", scores[figure])
+        posts = [{field: record[field] for field in ("id", "lang", "text")} for record in gold]
+        yield Figure(f"{name}, tag-space | ground F1", score_places(gold, annotate(posts))["end_to_end"]["f1"])
+    tweets_and_news = read(corpora, "ground/geocorpora", "test") + read(corpora, "ground/lgl", "test")
+    yield Figure("geocorpora and lgl, calibration error", _calibration_error(tweets_and_news), lower_is_better=True)
+    yield from _nuts(corpora)
 
 
-def _is_right(span: Span) -> bool:
-    if not (place := span["place"]):
-        return False
-    km = distance_km(place["lat"], place["lon"], span["lat"], span["lon"])
-    return bool(place["geonames_id"] == span.get("geonameid") or km <= NEAR_KM)
+def _calibration_error(records: list[Record]) -> float:
+    """How far the mean confidence is from the share that is right, in points, averaged over bands of 0.1."""
+    gaps, answers = np.zeros(11), 0
+    for record in Grounder(min_confidence=0)(records):
+        for span in record["spans"]:
+            if span["place"] and "lat" in span:
+                right = score_places([{"spans": [span | {"place": None}]}], [{"spans": [span]}])["accuracy"]
+                gaps[int(span["place"]["confidence"] * 10)] += 100 * span["place"]["confidence"] - right
+                answers += 1
+    return float(np.abs(gaps).sum() / answers)
+
+
+def _nuts(corpora: Path) -> Iterator[Figure]:
+    """The share of the towns inside a polygon that have its code. A coarser code counts as a miss."""
+    gazetteer = open_gazetteer()
+    columns = gazetteer.arrays
+    towns = np.isin(columns["kind"], [KINDS.index("city"), KINDS.index("district")]).nonzero()[0]
+    drawn = np.array(read_polygons([corpora / POLYGONS]).codes_at(columns["lat"][towns], columns["lon"][towns]))
+    towns, drawn = towns[drawn != ""], drawn[drawn != ""]
+    agrees = np.array(gazetteer.meta["nuts"])[columns["nuts"][towns]] == drawn
+    for country, (target, floor) in NUTS.items():
+        counted = agrees[columns["country"][towns] == gazetteer.meta["countries"][country]] if country else agrees
+        yield Figure(f"NUTS 3 of towns in {country or 'all countries'}", 100 * counted.mean(), target, floor)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from stfilters.errors import StfiltersError
 from stfilters.records import Record, Span
 from stfilters.scoring.alignments import score_alignments
+from stfilters.scoring.places import has_places, score_places
 from stfilters.scoring.similarity import SlotType
 from stfilters.scoring.spans import score_spans
 from stfilters.scoring.tally import Scores
@@ -53,11 +54,16 @@ def _alignments(gold: list[Record], predicted: Iterable[Record], settings: Setti
     return score_alignments(gold, predicted)
 
 
+def _places(gold: list[Record], predicted: Iterable[Record], settings: Settings) -> Scores:
+    return score_places(gold, predicted)
+
+
 # The first that recognises the gold is used, so the more particular kinds come first.
 SCORERS = {
     "templates": Scorer(lambda gold: "slots" in gold, "slots", "extract-event", _templates),
     "projections": Scorer(lambda gold: "translation_spans" in gold, "original", "project-annotations", _projections),
     "alignments": Scorer(lambda gold: "alignment" in gold, "alignment", "stfilters align", _alignments),
+    "places": Scorer(has_places, "location", "ground (or score with --kind spans)", _places),
     "spans": Scorer(lambda gold: "spans" in gold, "spans", "tag-time or tag-space", _spans),
 }
 
