@@ -21,6 +21,7 @@ COMMANDS = (
     "train-clusters",
     "train-events",
     "group-events",
+    "build-gazetteer",
     "completion",
     "project-annotations",
     "translate",

@@ -1,0 +1,56 @@
+"""`stfilters build-gazetteer`."""
+
+from collections.abc import Callable
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from stfilters.cli.filters import ReadableFile
+from stfilters.cli.options import common_options
+from stfilters.places.extending import extend_gazetteer
+from stfilters.places.geonames import read_alternates, read_places
+from stfilters.places.nuts import read_polygons
+from stfilters.places.own_places import COLUMNS, own_places
+from stfilters.stream.files import read_table
+
+Paths = tuple[Path, ...]
+
+
+def _source(name: str, help_text: str) -> Callable[[Any], Any]:
+    return click.option(name, type=ReadableFile(), multiple=True, help=f"{help_text} May be repeated.")
+
+
+@click.command(params=[option for option in common_options() if option.name == "encoding"])
+@_source("--geonames", "GeoNames' places: allCountries.zip, or a country's file such as BG.zip.")
+@_source("--alternate-names", "GeoNames' alternateNamesV2.zip, for translations and Wikipedia and Wikidata links.")
+@_source("--nuts", "Eurostat's NUTS polygons, as GeoJSON in degrees.")
+@_source("--csv", "Your own places: name, lat, lon, and optionally kind, aliases and population.")
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The new file.")
+@click.option("-q", "--quiet", is_flag=True, help="No progress bar and no summary.")
+def build_gazetteer(
+    geonames: Paths, alternate_names: Paths, nuts: Paths, csv: Paths, encoding: str | None, output: Path, quiet: bool
+) -> None:
+    """Add GeoNames dumps, NUTS polygons and your own places to the shipped gazetteer.
+
+    Example: stfilters build-gazetteer --geonames BG.zip --csv shelters.csv -o my.stf; ground --gazetteer my.stf
+    """
+    sources = geonames + alternate_names + nuts + csv
+    if not sources:
+        raise click.UsageError("Name at least one of --geonames, --alternate-names, --nuts and --csv.")
+    if output.resolve() in map(Path.resolve, sources) or not output.parent.is_dir():
+        raise click.BadParameter("it must be a new file in a folder that exists.", param_hint="--output")
+    for path in sources:  # A mistyped name should not show only after minutes of work.
+        path.stat()
+    bar: dict[str, Any] = {"disable": quiet or None, "leave": False, "unit_scale": True}
+    counts = extend_gazetteer(
+        output,
+        places=tqdm(chain.from_iterable(map(read_places, geonames)), "places", **bar),
+        alternates=tqdm(chain.from_iterable(map(read_alternates, alternate_names)), "names", **bar),
+        polygons=read_polygons(nuts) if nuts else None,
+        own=[place for path in csv for place in own_places(str(path), read_table(path, COLUMNS["lat"], encoding))],
+    )
+    if not quiet:
+        click.echo(f"{output}: " + ", ".join(f"{count:,} {what}" for what, count in counts.items()))
