@@ -45,6 +45,10 @@ PARALLEL = {
         "wmt24pp-en-bg/test": 1000,
     },
 }
+# The grades of candidate that are times whatever the context, and those that are behind a preposition.
+CERTAIN = ("sure", "ref", "end date to", "end date until", "end date and", "end length to", "end length until")
+CERTAIN_IF_LED = ("year", "clock", "season", "part")
+LEADS = ("in", "since", "until", "on", "at", "time at", "time to", "time until")
 EXAMPLES = Path(__file__).parent / "time_examples"
 VARIANTS = 25  # of one invented example, at most
 BLIND_EVERY = 4
@@ -87,10 +91,7 @@ def invented(lang: str) -> Iterator[Record]:
 
 def _is_certain(candidate: Candidate) -> bool:
     """Whether the pack alone is enough to call this a time."""
-    led = candidate.lead in ("in", "since", "until", "on", "at", "time at", "time to", "time until")
-    return candidate.grade in ("sure", "ref", "end date to") or (
-        led and candidate.grade in ("year", "clock", "season", "part")
-    )
+    return candidate.grade in CERTAIN or (candidate.grade in CERTAIN_IF_LED and candidate.lead in LEADS)
 
 
 def _is_plain_noun(candidate: Candidate) -> bool:

@@ -59,7 +59,7 @@ def _date(e: Expression, anchor: Anchor) -> Period:
 
 
 def _offset(e: Expression, anchor: Anchor) -> Period:
-    """ "3 days ago", or "3 days before Easter"."""
+    """As in "3 days ago", or "3 days before Easter"."""
     assert e.length and e.direction
     origin = e._replace(length=None, direction=None, weekday=None if e.anaphoric is None else e.weekday)
     day = _date(origin, anchor).start if origin.names_date else _today(anchor)

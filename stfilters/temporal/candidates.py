@@ -15,6 +15,8 @@ from stfilters.temporal.vocabulary import vocabulary
 
 _NOUNS = ("then", "ordinal", "few", "unit", "units", "season", "decade", "year", "part", "step", "recent", "ref", "mod")
 _LEADS = PREPOSITIONS | {"the", "a"}
+_NO_SUPPORT = ("a", "the", "of", "comma", "then", "step")
+_CLOCK_SIGNS = ("oclock", "meridiem", "clock", "half", "part")
 _MEASURED = ("number", "figures", "ordinal", "unit", "units")
 
 
@@ -54,7 +56,8 @@ def _in_run(run: str, lang: str) -> tuple[Candidate, ...]:
         before = [atom for atom in atoms if atom.end <= start]
         inside = [atom for atom in atoms if start < atom.end <= end]
         grade = _grade(e, inside) if e.number is None else _range_end(readings, at, atoms)
-        if grade is None or _is_measure(e, grade, before[-1:], inside, atoms[len(before) + len(inside) :][:1]):
+        behind = atoms[len(before) + len(inside) :]
+        if grade is None or _is_measure(e, grade, before[-2:], inside, behind[:1]):
             continue
         if before and before[-1].kind == "more" and e.length and before[-1].end > before[-1].start + 1:
             start = before.pop().start  # "the whole day"
@@ -73,7 +76,11 @@ def _is_measure(e: Expression, grade: str, before: list[Atom], inside: list[Atom
     """Whether a word on either side makes this a price, a count or an age: "$2015", "2000 people", "12 years old"."""
     if any(atom[:2] == ("measure", "age" if e.length else None) for atom in behind):
         return inside[-1].kind in _MEASURED
-    return any(atom.kind == "measure" for atom in before) and bool(inside[0].digits) and grade != "sure"
+    if not before or not inside[0].digits or grade == "sure":
+        return False
+    neighbour = before[0] if before[-1].kind == "to" else before[-1]
+    is_phone_number = "year" in grade and len(neighbour.digits) == 3 and neighbour.digits.isdecimal()  # "555-1234"
+    return is_phone_number or before[-1].kind == "measure"
 
 
 def _takes_article(e: Expression, article: str, atoms: list[Atom]) -> bool:
@@ -89,39 +96,40 @@ def _takes_article(e: Expression, article: str, atoms: list[Atom]) -> bool:
 
 
 def _grade(e: Expression, atoms: list[Atom]) -> str:
-    if e.year and all(atom.kind in ("number", "mod") for atom in atoms) and e.mod not in PARTS:
+    """How sure it is that these atoms are a time. The names are features of the shipped models."""
+    kinds = {atom.kind for atom in atoms}
+    if e.year and kinds <= {"number", "mod"} and e.mod not in PARTS:
         return f"{'year' if 1900 < e.year < 2050 else 'old year'}{' round' if e.mod or e.year % 50 == 0 else ''}"
     if len(atoms) == 1:
-        atom = atoms[0]
-        if atom.kind == "figures":
-            return "figures" if len(atom.value) == 2 and "/" in atom.digits else "sure"
-        if atom.kind in ("number", "ordinal"):
-            if "." in atom.digits:
-                return "clock" if e.hour is not None else "sure"
-            return "hour" if e.hour is not None else "year" if e.year else "day"
-        if atom.weak:
-            return f"weak {atom.kind}"
-        plain = atom.kind in ("day", "weekday", "month", "holiday") or (
-            atom.kind == "clock" and len(atom.digits) not in (4, 5)
-        )
-        return "sure" if plain else atom.kind
-    if not e.step and all(
-        atom.weak or atom.kind in ("a", "the", "of", "comma", "mod", "then", "step") for atom in atoms
-    ):
+        return _grade_alone(e, atoms[0])
+    if not e.step and all(atom.weak or atom.kind in _NO_SUPPORT for atom in atoms):
         return "weak"
-    if e.epoch and e.epoch.startswith("XX") and atoms[-1].kind == "s" and len(atoms) == 2 and atoms[0].kind == "number":
-        return "decade"
+    first, last = atoms[0].kind, atoms[-1].kind
+    if e.epoch and e.epoch.startswith("XX") and kinds == {"number", "s"}:
+        return "decade"  # "in the 80s" may be a temperature
     if any(atom.weak and atom.kind in ("unit", "units", "oclock") for atom in atoms) and not (e.direction or e.year):
         return "weak unit"
-    if e.is_duration and atoms[0].kind == "ordinal" and atoms[-1].kind == "unit":
+    if e.is_duration and (first, last) == ("ordinal", "unit"):
         return "nth"
-    if atoms[-1].kind == "number" and not (e.month or e.year or e.names_time or e.nth):
+    if last == "number" and not (e.month or e.year or e.names_time or e.nth):
         return "numbered"
-    if e.hour is not None and not any(
-        atom.digits or atom.kind in ("oclock", "meridiem", "clock", "half", "part") for atom in atoms
-    ):
+    if e.hour is not None and kinds.isdisjoint(_CLOCK_SIGNS) and not any(atom.digits for atom in atoms):
         return "spoken hour"
     return "sure"
+
+
+def _grade_alone(e: Expression, atom: Atom) -> str:
+    if atom.kind == "figures":
+        return "figures" if len(atom.value) == 2 and "/" in atom.digits else "sure"
+    if atom.kind in ("number", "ordinal"):
+        if "." in atom.digits or (atom.digits.startswith("0") and e.hour is not None):
+            return "clock" if e.hour is not None else "sure"
+        return "hour" if e.hour is not None else "year" if e.year else "day"
+    if atom.weak:
+        return f"weak {atom.kind}"
+    if atom.kind == "clock":  # "3:16" may be a score or a verse
+        return "clock" if atom.digits.count(":") == 1 else "sure"
+    return "sure" if atom.kind in ("day", "weekday", "month", "holiday", "division") else atom.kind
 
 
 def _range_end(readings: list[Reading], at: int, atoms: list[Atom]) -> str | None:

@@ -131,7 +131,7 @@ def _from_the_moment(
 
 
 def _reaching_from(now: datetime, e: Expression) -> Interval | None:
-    """ "The past 24 hours" and "the next three days" end or begin with the post."""
+    """A length such as "the past 24 hours" or "the next three days", which ends or begins with the post."""
     assert e.length and e.step
     other = now
     for amount, unit in whole_units(e.length):

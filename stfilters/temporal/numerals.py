@@ -17,7 +17,7 @@ _GROUPED = {False: re.compile(r"\d{1,3}(?:,\d{3})+"), True: re.compile(r"\d{1,3}
 _PLAIN = re.compile(r"\d{1,12}(?:[.,]\d{1,12})?")
 # What comes before the two digits of a short year: "'99", "19-Nov-12", "Nov-02-90".
 _BEFORE_SHORT_YEAR = re.compile(r"(?:(?<!\w)['’‘]|\d[-/][^\W\d]{3,9}[-/]|[^\W\d]{3}-\d\d?-)$")
-_OFFSET = re.compile(r" ?([-+−]) ?(\d\d?)(?::?([0-5]\d))?(?![\d:])")
+_OFFSET = re.compile(r"( ?\+ ?|[-−]| [-−](?=\d{4}))(\d\d?)(?::?([0-5]\d))?(?![\d:])")
 
 
 def read_numeral(phrase: str, start: int, end: int, decimal_comma: bool) -> list[Atom]:
@@ -42,7 +42,7 @@ def join_numbers(atoms: list[Atom], phrase: str, dotted_ordinals: bool) -> list[
     """Merge the atoms that make up one number, ordinal or UTC offset."""
     joined: list[Atom] = []
     for atom in atoms:
-        if joined and joined[-1].digits and joined[-1].start < atom.start < joined[-1].end:
+        if joined and joined[-1].digits and atom.start < joined[-1].end:
             continue  # already taken in, as an ordinal's stop or an offset's digits
         if atom.kind in ("zone", "clock") and (offset := _offset_behind(atom, phrase)):
             joined += [atom, offset] if atom.kind == "clock" else [offset._replace(start=atom.start)]
@@ -60,14 +60,14 @@ def _offset_behind(atom: Atom, phrase: str) -> Atom | None:
     match = _OFFSET.match(phrase, atom.end)
     if not match or int(match[2]) > 14:
         return None
-    if atom.value != "UTC" and not (atom.digits.count(":") == 2 and match[3] and phrase[match.end() :] == ""):
+    if atom.value != "UTC" and not (atom.digits.count(":") == 2 and match[3]):
         return None
-    sign = "+" if match[1] == "+" else "-"
+    sign = "+" if "+" in match[1] else "-"
     return Atom("zone", f"{sign}{int(match[2]):02}:{match[3] or '00'}", atom.end, match.end(), match[0])
 
 
 def _dotted(number: Atom) -> Atom:
-    """ "27." is an ordinal, and "27.3." a day with its month."""
+    """With its stop, "27." is an ordinal, and "27.3." a day with its month."""
     if number.digits.isdecimal() and len(number.digits) <= 2:
         return number._replace(kind="ordinal", end=number.end + 1)
     if re.fullmatch(r"\d\d?\.(?:0?[1-9]|1[012])", number.digits):
@@ -94,9 +94,11 @@ def _merge(joined: list[Atom], atom: Atom) -> Atom | None:
 
 
 def _combined(left: Atom, right: Atom, linked: bool) -> float | None:
+    """The number that the two make, if any. `linked` says that "and" stands between them."""
     a: float = 1 if left.kind == "a" else left.value
     b: float = right.value
     if right.kind == "scale":
+        # In "two thousand three hundred", only the three is multiplied.
         return None if linked else a - a % b + (a % b or 1) * b if a > b else round(a * b)
     if left.kind == "a" and not (linked and right.kind == "fraction"):
         return None
@@ -108,7 +110,7 @@ def _combined(left: Atom, right: Atom, linked: bool) -> float | None:
         return a + float(Fraction(right.digits))
     if right.kind not in ("number", "ordinal") or left.digits or right.digits or not b:
         return None
-    if a >= 20 and b < (10 if a % 100 else 100 if a % 1000 else 1000) and a % 10 == 0:
+    if a >= 20 and b < (10 if a % 100 else 100 if a % 1000 else 1000) and a % 10 == 0:  # "twenty-one"
         return a + b
     if linked and left.start == right.start and a % 100 < 10 and 20 <= b <= 90:  # "einundzwanzig"
         return a + b

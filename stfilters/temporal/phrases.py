@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 from typing import NamedTuple
 
 from stfilters.temporal.atoms import CONNECTORS, PREPOSITIONS, Atom
@@ -11,7 +11,7 @@ from stfilters.temporal.expression import Expression
 from stfilters.temporal.grammar import RULES, Fields
 from stfilters.temporal.vocabulary import vocabulary
 
-LONGEST_PHRASE = 120
+_LONGEST_PHRASE = 120
 _LONGEST_RULE = max(map(len, RULES))
 _SILENT = frozenset({"the", "of", "more", "comma", "joint", "unknown"})
 _BREAKS = (PREPOSITIONS | CONNECTORS | {"idiom", "measure", "ahead", "stop"}) - {"of"}
@@ -19,6 +19,7 @@ _BREAKS = (PREPOSITIONS | CONNECTORS | {"idiom", "measure", "ahead", "stop"}) - 
 _PREFIXES = frozenset(
     {"step", "recent", "then", "mod", "every", "eve", "before", "after", "ahead", "in", "link", "times"}
 )
+_CLOCK_WORDS = ("past", "short", "before", "after", "clock", "part", "less")
 _STEPPED = frozenset({"number", "few", "unit", "units", "weekday", "season"})
 _STEPS = {"PAST_REF": ("recent", None), "PRESENT_REF": ("step", 0), "FUTURE_REF": ("step", 1)}
 
@@ -35,21 +36,17 @@ class Reading(NamedTuple):
 def read_phrase(phrase: str, lead: str, lang: str, month_first: bool) -> tuple[Reading, ...]:
     """Read a span's text together with the word that leads up to it, since "at 8" and "on the 8th" differ."""
     shift = len(lead) + 1
-    readings = parse(vocabulary(lang).atoms(f"{lead} {phrase[:LONGEST_PHRASE]}"), month_first)
+    readings = parse(vocabulary(lang).atoms(f"{lead} {phrase[:_LONGEST_PHRASE]}"), month_first)
     return tuple(Reading(max(0, start - shift), end - shift, e) for start, end, e in readings if end > shift)
 
 
 def parse(atoms: list[Atom], month_first: bool = False) -> list[Reading]:
     """The expressions that the atoms hold: usually one, but "10-12 May" has two."""
-    drafts = [Draft()]
+    drafts: list[Draft] = []
     for fields, taken, connector in _constituents(_spoken(atoms, month_first)):
-        draft = drafts[-1]
-        joins = connector is None or _bridges(draft, connector, fields)
-        if not joins or (merged := draft.merged(fields, taken)) is None:
-            draft, merged = Draft(), fields
-            drafts.append(draft)
-        draft.fields = merged
-        draft.atoms += taken
+        joins = drafts and (connector is None or _bridges(drafts[-1], connector, fields))
+        if not (joins and drafts[-1].take(fields, taken)):
+            drafts.append(Draft(fields, taken))
     # Where a definite word starts: behind its article, or with it if the article is its ending.
     articles = {at: a.kind for a in atoms if "the" in (a.kind, a.value) for at in (a.start, a.end + 1)}
     readings = [_reading(draft, articles) for draft in drafts if not AUXILIARY.issuperset(draft.fields)]
@@ -67,20 +64,20 @@ def _bridges(draft: Draft, connector: str, fields: Fields) -> bool:
 
 
 def _spoken(atoms: list[Atom], month_first: bool) -> list[Atom]:
-    """The atoms that rules look at, with two doubts settled: the order of a date's figures, and "past" as a step."""
-    # Before an article, "following" and "that" are no steps.
-    pairs = zip_longest(atoms, [atom.kind for atom in atoms[1:]])
-    spoken = [
-        a for a, next_kind in pairs if a.kind not in _SILENT and not (a.kind == "step" and next_kind in ("the", "a"))
-    ]
-    for at, (atom, following) in enumerate(pairwise([*spoken, None])):
-        assert atom
-        if atom.kind == "ref" and atom.weak and following and following.kind in _STEPPED:
-            spoken[at] = Atom(*_STEPS[atom.value], atom.start, atom.end)
+    """The atoms that rules look at, with the day first in a date's figures, and with what is a step settled."""
+    spoken: list[Atom] = []
+    for atom in atoms:
+        last = spoken[-1] if spoken else None
+        if last and last.kind == "step" and atom.kind in ("the", "a") and atom.start > last.start:
+            spoken.pop()  # "following the quake"
         elif atom.kind == "figures":
             first, second, *year = atom.value
             if first <= 12 and (second > 12 or (month_first and "." not in atom.digits)):
-                spoken[at] = atom._replace(value=(second, first, *year))
+                atom = atom._replace(value=(second, first, *year))
+        elif last and last.kind == "ref" and last.weak and atom.kind in _STEPPED:
+            spoken[-1] = Atom(*_STEPS[last.value], last.start, last.end)  # "the past", but "the past week"
+        if atom.kind not in _SILENT:
+            spoken.append(atom)
     return spoken
 
 
@@ -139,16 +136,15 @@ def _splits_number(kinds: tuple[str, ...], following: str) -> bool:
         return kinds[0] == "on" and following in ("unit", "units", "weekday", "fraction", "ordinal")
     if following in ("meridiem", "oclock", "zone"):
         return kinds[-2] in ("month", "weekday", "unit", "units")
+    if following == "to":  # "Fri 9-5 pm"
+        return kinds[-2] == "weekday"
     if following == "month":
         return kinds[-2] in ("oclock", "at", "before", "after", "unit", "units")
     return following in ("unit", "units", "s") or (kinds[0] == "at" and following in _CLOCK_WORDS)
 
 
-_CLOCK_WORDS = ("past", "short", "before", "after", "clock", "part", "less")
-
-
 def _reading(draft: Draft, articles: dict[int, str]) -> Reading:
-    content = [atom for atom in draft.atoms if atom.kind not in PREPOSITIONS]
+    content = [atom for atom in draft.atoms if atom.kind not in PREPOSITIONS and atom.kind not in CONNECTORS]
     expression = draft.finish(next((articles[atom.start] for atom in content if atom.start in articles), None))
     if expression.direction is None:
         content = [atom for atom in content if atom.kind != "ahead"]

@@ -15,7 +15,7 @@ from stfilters.errors import StfiltersError
 from stfilters.temporal.atoms import CONNECTORS, KINDS, PREPOSITIONS, Atom
 from stfilters.temporal.numerals import NUMERAL, join_numbers, read_numeral
 
-_PIECE = re.compile(rf"(?P<numeral>{NUMERAL})|[^\W\d_]+|[^\s'’‘#\u0300-\u036f]")
+_PIECE = re.compile(rf"{NUMERAL}|[^\W\d_]+(?:[\u0300-\u036f][^\W\d_]*)*|\n|[^\s'’‘#]")
 _CHOICES = re.compile(r"\{(.*?)\}")
 _MONTH_AND_DAY = re.compile(r"[^\W\d]{3}-\d\d?$")  # "Nov-02", before "-1990"
 _SENTENCE_END = re.compile(r"(?:(?<=[^\W\d]{5})|(?<=\d))\.\s")  # A stop behind a shorter word may abbreviate it.
@@ -42,19 +42,21 @@ class Vocabulary:
 
     def __init__(self, lang: str) -> None:
         self.lang = lang
-        self.decimal_comma = packs.setting(lang, "decimal_sign") == ","
+        self._dotted_ordinals = packs.setting(lang, "ordinal_sign") == "."
+        self._decimal_comma = packs.setting(lang, "decimal_sign") == ","
         self.senses: dict[tuple[str, ...], list[Sense]] = {}
         self._longest: dict[str, int] = {}
         for table in ("numbers.tsv", "time.tsv"):
             for row in spellings(packs.rows(lang, table)):
                 self._add(table, *row)
-        self._parts = {
-            key[0]: senses[-1]
-            for key, senses in self.senses.items()
-            if len(key) == 1 and senses[-1].meanings[0][0] in _COMPOUNDING
-        }
         singles = {" ".join(key): senses[-1].meanings[0][0] for key, senses in self.senses.items()}
-        self.leads = frozenset(word for word, kind in singles.items() if kind in PREPOSITIONS or kind == "the")
+        # Abbreviations turn up inside unrelated words: "fri" + "end".
+        self._parts = {
+            word: kind
+            for word, kind in singles.items()
+            if kind in _COMPOUNDING and word.isalpha() and len(word) >= (3 if kind in _SHORT_PARTS else 4)
+        }
+        self.leads = frozenset(word for word, kind in singles.items() if kind in PREPOSITIONS | CONNECTORS | {"the"})
         self.connectors = {word: kind for word, kind in singles.items() if kind in CONNECTORS or kind == "comma"}
         self.connectors |= dict.fromkeys(_DASHES, "to")
         self._heads = frozenset(word[:3] for word in self._parts)
@@ -86,15 +88,15 @@ class Vocabulary:
                 end += phrase[end - 2 : end + 1 : 2] == ".."  # the last stop of "a.m."
                 atoms += [Atom(*meaning, start, end, "", sense.weak) for meaning in sense.meanings]
             elif text[0].isdecimal():
-                atoms += read_numeral(phrase, start, end, self.decimal_comma)
+                atoms += read_numeral(phrase, start, end, self._decimal_comma)
             elif parts := self.compound(text):
                 for word in parts:
-                    sense = self._sense((word,), atoms) or self._parts[word]
+                    sense = self._sense((word,), atoms) or self.senses[word,][-1]
                     atoms += [Atom(*meaning, start, end, "", sense.weak) for meaning in sense.meanings]
             else:
                 atoms.append(Atom("stop" if text == "." else "unknown", None, start, end))
             at += 1
-        return join_numbers(atoms, phrase, dotted_ordinals=packs.setting(self.lang, "ordinal_sign") == ".")
+        return join_numbers(atoms, phrase, self._dotted_ordinals)
 
     def _longest_entry(
         self, pieces: list[tuple[str, int, int]], at: int, before: list[Atom]
@@ -102,33 +104,30 @@ class Vocabulary:
         for length in range(min(self._longest.get(pieces[at][0], 0), len(pieces) - at), 0, -1):
             if length > 1 and pieces[at][0].isdecimal() and pieces[at][2] < pieces[at + 1][1]:
                 break  # "2day" is a word, and "2 day" is not.
-            if sense := self._sense(tuple(piece[0] for piece in pieces[at : at + length]), before):
+            if sense := self._sense(tuple([piece[0] for piece in pieces[at : at + length]]), before):
                 return length, sense
         return None
 
     def _sense(self, key: tuple[str, ...], before: list[Atom]) -> Sense | None:
         """A sense that asks for the atom before it comes ahead of the word's plain one."""
         previous = before[-1].kind if before else ""
-        return next((sense for sense in self.senses.get(key, ()) if not sense.after or previous in sense.after), None)
+        for sense in self.senses.get(key, ()):
+            if not sense.after or previous in sense.after:
+                return sense
+        return None
 
     def compound(self, word: str, first: bool = True) -> list[str] | None:
         """The listed words that this one is made of, if it is made of nothing else."""
         if len(word) > _LONGEST_COMPOUND or (first and word[:3] not in self._heads):
             return None
-        for cut in range(len(word), 0, -1):
-            sense = self._parts.get(word[:cut])
-            kind = sense.meanings[0][0] if sense else None
-            # Abbreviations turn up inside unrelated words ("fri" + "end"), and so do modifiers ("tag" + "ende").
-            if (
-                kind is None
-                or cut < (3 if kind in _SHORT_PARTS else 4)
-                or (kind == "mod" and not first and len(self.senses[word[:cut],]) == 1)
-            ):
-                continue
-            if cut == len(word):
-                return [word]
-            if rest := self.compound(word[cut:], first=False):
-                return [word[:cut], *rest]
+        for cut in range(len(word), 2, -1):
+            part, rest = word[:cut], word[cut:]
+            # A modifier ends only unrelated words ("tag" + "ende"), unless it has another sense there.
+            if part in self._parts and (first or self._parts[part] != "mod" or len(self.senses[part,]) > 1):
+                if not rest:
+                    return [part]
+                if others := self.compound(rest, first=False):
+                    return [part, *others]
         return None
 
 
@@ -156,25 +155,19 @@ def _meaning(written: str) -> tuple[str, Any]:
 
 def split(phrase: str) -> list[tuple[str, int, int]]:
     """Numerals, words and signs, with offsets. Hyphens that only join two words go, as do abbreviations' stops."""
-    pieces: list[tuple[str, int, int]] = []
+    pieces = []
     for match in _PIECE.finditer(phrase):
-        text, start, end = match[0].lower(), match.start(), match.end()
+        text = match[0].lower()
+        start, end = match.span()
         if text in _DASHES:
             left, right = phrase[start - 1 : start], phrase[end : end + 1]
             between_digits = (left + right).isdecimal() and not _MONTH_AND_DAY.search(phrase, max(0, start - 6), start)
             if left.isalnum() and right.isalnum() and not between_digits:
                 continue
             text = "-"
-        if pieces and unicodedata.combining(phrase[start - 1]) and text.isalpha():
-            start = pieces.pop()[1]
-        if unicodedata.combining(phrase[end : end + 1] or " "):
-            end += 1
-        if end - start > len(text):
-            text = unicodedata.normalize("NFC", phrase[start:end].lower())
-        if pieces and "\n" in phrase[pieces[-1][2] : start]:
-            pieces.append((".", start, start))
-        if text != "." or _SENTENCE_END.match(phrase, start):
-            pieces.append((text, start, end))
+        elif text == "." and not _SENTENCE_END.match(phrase, start):
+            continue
+        pieces.append(("." if text == "\n" else unicodedata.normalize("NFC", text), start, end))
     return pieces
 
 

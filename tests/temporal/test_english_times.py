@@ -36,6 +36,7 @@ EXAMPLES = {
         Crews arrive [tomorrow evening=2015-05-14TEV]
         It began [the day before yesterday=2015-05-11]
         Storms [this weekend=2015-W20-WE] and [next week=2015-W21]
+        Shut on [the weekend of May 2=2015-W18-WE]
         Come on [Friday next week=2015-05-22]
         Done by [the end of the month=2015-05 END]
         We met [last Easter=2015-04-05]
@@ -55,6 +56,7 @@ EXAMPLES = {
     "the clock": """
         Felt at [1:49 PM=2015-05-13T13:49]
         Update [2019-12-16 20:34:02=2019-12-16T20:34:02]
+        Logged [2015-05-12T10:00:00-05:00=2015-05-12T10:00:00] by us
         Landfall at [1400 GMT=2015-05-13T14:00]
         Doors open at [half past six=2015-05-13T06:30]
         Vigil [tonight=2015-05-13TNI] at [8=2015-05-13T20:00]
@@ -64,6 +66,7 @@ EXAMPLES = {
     "ranges": """
         Line closed on [22 May=2015-05-22] from [09:00=2015-05-22T09:00] to [16:00=2015-05-22T16:00]
         Open from [10=2015-06-10] to [12 June=2015-06-12]
+        Out between [3=2015-05-12T15:00] and [4 pm yesterday=2015-05-12T16:00]
         Open [8=2015-05-13T20:00]-[10pm=2015-05-13T22:00]
         Curfew [22:00=2015-05-13T22:00] to [02:00=2015-05-14T02:00]
         It was shut from [28 December=2014-12-28] to [3 January=2015-01-03]
@@ -87,6 +90,7 @@ EXAMPLES = {
         We sat in the sun
         Good morning everyone
         M6.1 quake at 38° 12′N, depth 12 km, event id 4102014
+        Call 555-1234 for help
         Won 3-1 at home
         Tickets cost $2015 each
         Over 2000 people evacuated

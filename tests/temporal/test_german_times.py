@@ -55,6 +55,8 @@ EXAMPLES = {
         Offen [morgen=2015-05-14] von [8.30=2015-05-14T08:30] bis [12 Uhr=2015-05-14T12:00]
         Ferien ab [Ostern 2016=2016-03-27]
         Wir kommen an [Pfingsten=2015-05-24]
+        Offen [Freitag=2015-05-15] [9=2015-05-15T09:00]-[17 Uhr=2015-05-15T17:00]
+        Wasser nur [jeden zweiten Tag=P2D]
         Probe [jeden Montag=XXXX-WXX-1]
     """,
     "no time at all": """

@@ -1,0 +1,111 @@
+"""Times of day."""
+
+import re
+
+from stfilters.temporal.atoms import Atom
+from stfilters.temporal.grammar.rules import UNIT, Fields, rule
+
+HOUR = "number|clock|figures"
+_CLOCK_DIGITS = re.compile(r"(\d\d?)[.,]?(\d\d)")
+
+
+def _clock(atom: Atom) -> Fields | None:
+    """Read "8", "8:10", "8.10" or "0810" as a time. An impossible "25:70" is read too, and then gets no value."""
+    if atom.kind == "clock":
+        return dict(zip(("hour", "minute", "second"), map(int, atom.value.split(":")), strict=False))
+    if match := _CLOCK_DIGITS.fullmatch(atom.digits):
+        hour, minute = int(match[1]), int(match[2])
+        return {"hour": hour, "minute": minute} if hour <= 24 and minute < 60 else None
+    if atom.kind == "number" and atom.value <= 24 and atom.value % 1 in ((0,) if atom.digits else (0, 0.5)):
+        return {"hour": int(atom.value), "minute": int(atom.value % 1 * 60)}
+    return None
+
+
+@rule("clock", f"{HOUR} oclock|meridiem|zone|part", f"{HOUR} oclock meridiem", "clock zone oclock")
+def _time_of_day(time: Atom, *marks: Atom) -> Fields | None:
+    if marks and marks[0].kind == "part" and time.kind == "number" and not time.digits and time.value == 1:
+        return None  # "one morning"
+    clock = _clock(time)
+    return clock and clock | {mark.kind: mark.value for mark in marks if mark.kind != "oclock"}
+
+
+@rule("at number", "at number oclock", "at number meridiem", "at number oclock meridiem")
+def _announced_time(at: Atom, time: Atom, *marks: Atom) -> Fields | None:
+    clock = None if 1900 <= time.value < 2050 and not marks else _time_of_day(time, *marks)
+    if clock and not marks and isinstance(time.value, int) and time.value <= 24:
+        clock["minute"] = None  # Only the hour is said, as people do of the afternoon's.
+    return clock and clock | {"mod": at.value}
+
+
+@rule("at|since|until number unit|units", "at|since|until number unit|units part", "number unit|units part")
+def _hour_word_as_oclock(*atoms: Atom) -> Fields | None:
+    """A weak word for "hours" tells the time too: "um 18h", "в 8 часа". But "от 2 часа" is "for two hours"."""
+    said = {"unit" if atom.kind == "units" else atom.kind: atom for atom in atoms}
+    time, unit = said["number"], said["unit"]
+    if unit.value != "hour" or not unit.weak or ({"at", "part"}.isdisjoint(said) and not 6 <= time.value < 24):
+        return None
+    clock = _clock(time)
+    return clock and clock | {"part": said["part"].value if "part" in said else None}
+
+
+@rule("and|to number units")
+def _end_of_hours(_: Atom, time: Atom, unit: Atom) -> Fields | None:
+    """As in "между 14 и 16 часа"."""
+    return _clock(time) if unit.value == "hour" and unit.weak and 13 <= time.value < 24 else None
+
+
+@rule("number less number", "at number less number")
+def _hour_less_minutes(*atoms: Atom) -> Fields | None:
+    """As in "осем без десет"."""
+    hour, less, minutes = atoms[-3:]
+    return _around_the_hour(minutes, less._replace(kind="short"), hour)
+
+
+@rule(f"{HOUR} in|ahead part", "at number in|ahead|link part", "number oclock in|ahead part")
+def _time_in_part_of_day(*atoms: Atom) -> Fields | None:
+    """As in "8 in the morning"."""
+    clock = _clock(atoms[atoms[0].kind == "at"])
+    return clock and clock | {"part": atoms[-1].value}
+
+
+@rule("number clock")
+def _twelve_noon(twelve: Atom, noon: Atom) -> Fields | None:
+    return _clock(noon) if twelve.value == 12 and not noon.digits else None
+
+
+@rule("number oclock|unit|units number", "at number oclock|unit|units number")
+def _hour_then_minutes(*atoms: Atom) -> Fields | None:
+    """As in "4 Uhr 45", "20h30"."""
+    hour, word, minute = atoms[-3:]
+    if word.kind != "oclock" and not (word.value == "hour" and word.weak and word.end == minute.start):
+        return None
+    if hour.value not in range(25) or minute.value not in range(60) or len(minute.digits) not in (0, 2):
+        return None
+    return {"hour": hour.value, "minute": minute.value}
+
+
+@rule(f"number {UNIT}")
+def _hours_on_the_clock(time: Atom, unit: Atom) -> Fields | None:
+    """Neither "1400 hrs" nor "18.30 часа" is a length."""
+    return _clock(time) if unit.value == "hour" and re.fullmatch(r"\d\d?\.[0-5]\d|\d{4}", time.digits) else None
+
+
+@rule("half number", "number past|short|before|after number|clock", "number before|after half number")
+@rule("number units past|short|before|after number|clock")
+def _around_the_hour(*atoms: Atom) -> Fields | None:
+    """As in "halb acht", "ten past six" and "fünf vor halb acht". A "half" atom holds its minutes from the hour."""
+    clock = _clock(atoms[-1])
+    if not clock or clock["minute"] or any(atom.kind == "units" and atom.value != "minute" for atom in atoms):
+        return None
+    minutes = sum(atom.value for atom in atoms if atom.kind == "half")
+    if atoms[0].kind == "number":
+        if atoms[0].value not in range(1, 31):
+            return None
+        minutes += atoms[0].value * (-1 if any(atom.kind in ("short", "before") for atom in atoms) else 1)
+    hour, minute = divmod(clock["hour"] * 60 + minutes, 60)
+    return {"hour": hour % 24 or (12 if clock["hour"] == 1 else 0), "minute": minute}
+
+
+@rule("meridiem")
+def _stray_meridiem(mark: Atom) -> Fields:
+    return {"meridiem": mark.value}

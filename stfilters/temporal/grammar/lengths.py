@@ -1,0 +1,98 @@
+"""Lengths of time, and steps through the calendar."""
+
+from stfilters.temporal.atoms import Atom
+from stfilters.temporal.expression import CLOCK_UNITS, Length
+from stfilters.temporal.grammar.dates import is_year, numbered_unit
+from stfilters.temporal.grammar.rules import UNIT, Fields, rule
+
+AMOUNT = "number|a|few|fraction"
+
+
+def _length(amount: Atom, unit: Atom) -> Length:
+    return ((1 if amount.kind == "a" else amount.value, unit.value),)
+
+
+@rule(f"{AMOUNT} {UNIT}")
+def _duration(amount: Atom, unit: Atom) -> Fields | None:
+    if unit.value == "weekend":
+        return {"weekend": True}
+    if unit.kind == "unit" and unit.value == "century" and amount.digits.isdecimal() and amount.value > 1:
+        return numbered_unit(amount, unit)  # "20 век"
+    too_old_for_an_age = unit.weak and amount.value in range(120, 1000)  # "681 г."
+    if unit.kind == "unit" and (is_year(amount) or (unit.value == "year" and too_old_for_an_age)):
+        return {"year": amount.value} if unit.value == "year" else None
+    return {"length": _length(amount, unit)}
+
+
+@rule("ordinal number|few units")
+def _first_few(first: Atom, amount: Atom, unit: Atom) -> Fields | None:
+    """As in "the first nine months"."""
+    return {"length": _length(amount, unit)} if first.value == 1 and not first.digits else None
+
+
+@rule(f"fraction a {UNIT}", f"a fraction|few {UNIT}", f"a fraction a {UNIT}")
+def _duration_with_article(*atoms: Atom) -> Fields | None:
+    """As in "half an hour", "a few days"."""
+    return _duration(next(atom for atom in atoms if atom.kind != "a"), atoms[-1])
+
+
+@rule(f"number|a {UNIT} and a fraction", f"number|a {UNIT} and fraction", "unit and fraction")
+def _duration_and_a_half(*atoms: Atom) -> Fields:
+    whole = atoms[0].value if atoms[0].kind == "number" else 1
+    return {"length": ((whole + atoms[-1].value, atoms[atoms[0].kind != "unit"].value),)}
+
+
+@rule("figures unit|units")
+def _fraction_in_digits(fraction: Atom, unit: Atom) -> Fields | None:
+    return {"length": ((0.5, unit.value),)} if fraction.digits == "1/2" else None
+
+
+@rule(UNIT)
+def _bare_unit(unit: Atom) -> Fields:
+    if unit.value == "weekend":
+        return {"weekend": True, "every": unit.kind == "units" or None}
+    return {"length": ((1 if unit.kind == "unit" else None, unit.value),)}
+
+
+@rule("step unit")
+def _step_through(step: Atom, unit: Atom) -> Fields:
+    if unit.value == "weekend":
+        return {"step": step.value, "weekend": True, "unit": "week" if step.value > 0 else None}
+    if unit.value in CLOCK_UNITS:
+        return {"ref": "PRESENT_REF"} if step.value == 0 else {"step": step.value, "length": ((1, unit.value),)}
+    if unit.value == "day":  # "Yesterday" has a word of its own, so "the next day" counts from another day.
+        return {"step": 0 if step.value < 0 and step.weak else step.value, "unit": "day", "anaphoric": True}
+    return {"step": step.value, "unit": unit.value}
+
+
+@rule("recent", "recent unit")
+def _reaching_back(_: Atom, unit: Atom | None = None) -> Fields:
+    """Here "the past month" ends today, which "last month" does not."""
+    if unit and unit.value == "weekend":
+        return {"step": -1, "weekend": True}
+    return {"step": -1, "length": unit and ((1, unit.value),)}
+
+
+@rule("number|few times")
+def _frequency(count: Atom, _: Atom) -> Fields:
+    return {"every": True, "times": count.value}
+
+
+@rule("number s ago")
+def _seconds_ago(amount: Atom, _: Atom, ago: Atom) -> Fields:
+    return {"length": ((amount.value, "second"),), "direction": ago.value}
+
+
+@rule("ago")
+def _ago(ago: Atom) -> Fields:
+    return {"direction": ago.value}
+
+
+@rule("ahead", "in")
+def _within(_: Atom) -> Fields:
+    return {"direction": 1, "tentative": True}
+
+
+@rule("before", "after")
+def _before_or_after(word: Atom) -> Fields:
+    return {"direction": -1 if word.kind == "before" else 1}
