@@ -9,8 +9,8 @@ from benchmarks.accuracy import Figure
 from recipes.corpora import read
 from stfilters import annotate
 from stfilters.places.entries import KINDS
+from stfilters.places.eurostat import read_polygons
 from stfilters.places.gazetteer import open_gazetteer
-from stfilters.places.nuts import read_polygons
 from stfilters.places.stage import Grounder
 from stfilters.records import Record
 from stfilters.scoring.places import score_places

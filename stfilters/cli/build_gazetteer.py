@@ -10,9 +10,9 @@ from tqdm import tqdm
 
 from stfilters.cli.filters import ReadableFile
 from stfilters.cli.options import common_options
+from stfilters.places.eurostat import read_polygons
 from stfilters.places.extending import extend_gazetteer
 from stfilters.places.geonames import read_alternates, read_places
-from stfilters.places.nuts import read_polygons
 from stfilters.places.own_places import COLUMNS, own_places
 from stfilters.stream.files import read_table
 

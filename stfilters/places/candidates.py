@@ -1,6 +1,6 @@
 """The candidates of a batch of posts, and how they stand to each other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -30,7 +30,33 @@ RELATIONS = (
 # A mention hears only this many mentions each way, and of those only the likely meanings, which keeps time linear.
 _WINDOW = 12
 _LIKELY = 0.01
+_MOST_MENTIONS = 200
+_PORTION = 20_000  # candidates
+_LISTENERS_AT_ONCE = 1000
+_CANDIDATE_BYTES = 4 * len(Candidate._fields)
 _SETTLED = np.isin(KINDS, SETTLED)
+
+
+def portions(posts: list[Post]) -> Iterator[list[Post]]:
+    """The posts in portions that are ranked in bounded memory. One of very many mentions is cut into several."""
+    portion: list[Post] = []
+    size = 0
+    for post in posts:
+        for piece in [post] if len(post.mentions) <= _MOST_MENTIONS else _pieces(post):
+            portion.append(piece)
+            size += sum([len(mention.candidates) for mention in piece.mentions]) // _CANDIDATE_BYTES
+            if size > _PORTION:
+                yield portion
+                portion, size = [], 0
+    if portion:
+        yield portion
+
+
+def _pieces(post: Post) -> Iterator[Post]:
+    for start in range(0, len(post.mentions), _MOST_MENTIONS):
+        mentions = post.mentions[start : start + _MOST_MENTIONS]
+        within = {start + at: at for at in range(len(mentions))}
+        yield post._replace(mentions=[one._replace(qualifier=within.get(one.qualifier, -1)) for one in mentions])
 
 
 class Candidates:
@@ -42,7 +68,7 @@ class Candidates:
         table = np.frombuffer(b"".join([mention.candidates for mention in mentions]), np.int32)
         fields = table.reshape(-1, len(Candidate._fields)).T.astype(np.intp, order="C")
         self.row, self.form, self.role, self.case, self.length = fields
-        self.counts = np.array([len(mention.candidates) for mention in mentions]) // (4 * len(Candidate._fields))
+        self.counts = np.array([len(mention.candidates) for mention in mentions]) // _CANDIDATE_BYTES
         self.mention = np.arange(len(mentions)).repeat(self.counts)
         self.repeats = np.array([mention.repeats for mention in mentions])[self.mention]
         sizes = np.array([len(post.mentions) for post in posts])
@@ -70,34 +96,37 @@ class Candidates:
         hit = self._keys[found] == keys
         return asked[hit], found[hit]
 
-    def support(self, belief: Array, emphasis: Array) -> Array:
+    def support(self, listening: Array, belief: Array, emphasis: Array) -> Array:
         """[2, relations, candidates]: how many other mentions are believed to stand in each relation to a candidate.
 
-        In the second of the two, each of them counts as much as its `emphasis`.
+        In the second of the two, each counts as much as its `emphasis`. Only the `listening` candidates get any.
         """
         likely = (belief > _LIKELY).nonzero()[0]
         starts = self.mention[likely].searchsorted(np.arange(len(self.counts) + 1))
-        first = np.maximum(self._post_start, self.mention - _WINDOW)
-        last = np.minimum(self._post_end, self.mention + _WINDOW + 1)
-        before = spread(starts[first], starts[self.mention])
-        after = spread(starts[self.mention + 1], starts[last])
-        speakers = likely[np.concatenate([before[1], after[1]])]
-        cells = self._cells(np.concatenate([before[0], after[0]]), self.row[speakers])
-        return np.array([self._tally(cells, amounts[speakers]) for amounts in (belief, belief * emphasis)])
+        first = starts[np.maximum(self._post_start, self.mention - _WINDOW)]
+        last = starts[np.minimum(self._post_end, self.mention + _WINDOW + 1)]
+        own_first, own_last = starts[self.mention], starts[self.mention + 1]
+        everyone = (listening & (last - first > own_last - own_first)).nonzero()[0]
+        support = np.zeros((2, len(RELATIONS), len(self)))
+        for start in range(0, len(everyone), _LISTENERS_AT_ONCE):
+            some = everyone[start : start + _LISTENERS_AT_ONCE]
+            # The speakers of a listener are one run of `likely`, less those of its own mention in the middle.
+            listeners, positions = spread(first[some], (last - own_last + own_first)[some])
+            positions += np.where(positions < own_first[some][listeners], 0, (own_last - own_first)[some][listeners])
+            speakers = likely[positions]
+            cells = _relations(self.columns, self.row[some][listeners], self.row[speakers]) * len(some) + listeners
+            for tally, amounts in zip(support, (belief[speakers], belief[speakers] * emphasis[speakers]), strict=True):
+                tally[:, some] = np.bincount(cells, amounts, len(RELATIONS) * len(some)).reshape(len(RELATIONS), -1)
+        return support
 
     def hinted(self, hints: list[tuple[int, ...]]) -> Array:
         """[relations, candidates]: whether one of its post's `hints`, which are rows, stands in each relation to it."""
         ends = np.cumsum([0, *map(len, hints)])
         listeners, positions = spread(ends[self.post], ends[self.post + 1])
         rows = np.array([row for rows in hints for row in rows], np.intp)
-        return self._tally(self._cells(listeners, rows[positions]), None) > 0
-
-    def _cells(self, listeners: Array, others: Array) -> Array:
-        cells: Array = _relations(self.columns, self.row[listeners], others) * len(self) + listeners
-        return cells
-
-    def _tally(self, cells: Array, amounts: Array | None) -> Array:
-        return np.bincount(cells, amounts, len(RELATIONS) * len(self)).reshape(len(RELATIONS), -1)
+        hinted = np.zeros((len(RELATIONS), len(self)), bool)
+        hinted[_relations(self.columns, self.row[listeners], rows[positions]), listeners] = True
+        return hinted
 
 
 def _relations(columns: dict[str, Array], places: Array, others: Array) -> Array:

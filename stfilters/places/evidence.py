@@ -108,7 +108,7 @@ def context_terms(candidates: Candidates, belief: Array) -> Iterator[Term]:
     # Where such a pair has settled the matter, the rest of the post has no say.
     # A small place tells more of what a post is about than a large one: that it is local news, and where from.
     smallness = np.clip(1 - candidates.size / 2.5, 0, 1)
-    support, local = candidates.support(belief, smallness) * ~settled[mention]
+    support, local = candidates.support(~settled[mention], belief, smallness)
     related = support[1:]
     yield Term("other mentions", 1, 0, np.log1p(support.sum(0)))
     yield Term("a faint relation", len(related), None, np.minimum(np.sqrt(related * 10), 1), sign=1)

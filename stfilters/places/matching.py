@@ -13,7 +13,7 @@ from stfilters.places.entries import KINDS, LEVELS, SETTLED, Role
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.geodesy import distance_km
 from stfilters.places.scripts import sound_keys, transliterated
-from stfilters.places.spelling import literal_key, name_key, name_words, skeleton_key
+from stfilters.places.spelling import TOO_LONG, literal_key, name_key, name_words, skeleton_key
 from stfilters.places.wording import Wording, Words, wording
 
 
@@ -44,7 +44,6 @@ class Candidate(NamedTuple):
 
 Matches = dict[int, tuple[int, int]]  # a place's row, and its best (form, role)
 
-_LONGEST_NAME = 100
 _LONGEST_SHORT_FORM = 8
 _SHORTEST_MISSPELT = 6
 _LEAST_LIKENESS = 0.83
@@ -95,7 +94,7 @@ class Matcher:
 
     def matches(self, name: str, lang: str) -> Matches:
         """The name as a whole or, failing that, as a town and its region in one span."""
-        words = name_words(name) if len(name) <= _LONGEST_NAME else ()
+        words = name_words(name) if len(name) < TOO_LONG else ()
         if not words or "".join(words) in wording(lang).nowhere:
             return {}
         matches = self._match(words, lang, _MOST_TRIMS)
@@ -173,8 +172,8 @@ class Matcher:
             inner = self._match(name_words(head), lang, 1)
             return self._within(inner, outer) or _merge({}, self._prominent(outer) if not inner else {}, Form.PART)
         for cut in range(max(1, len(words) - 3), len(words)):
-            first, second = (self._named("".join(part), lang) for part in (words[:cut], words[cut:]))
-            if matches := self._within(first, second):
+            first = self._named("".join(words[:cut]), lang)
+            if matches := first and self._within(first, self._named("".join(words[cut:]), lang)):
                 return matches
         town, hyphen, district = name.partition("-")
         if hyphen and not self._prominent(self._named(name_key(district), lang)):
@@ -183,11 +182,14 @@ class Matcher:
 
     def _within(self, first: Matches, second: Matches) -> Matches:
         """The places of `first` that one of `second` holds. Of a large town and a small one by it, the small one."""
+        if not (first and second):
+            return {}
         cells, towns = self._cells, self._of_kind(first, _TOWNS)
         found = {
             row: how
+            for parents in (cells[level] for level in LEVELS)
             for row, how in first.items()
-            if any(cells[level][row] in second and cells[level][row] != row for level in LEVELS)
+            if parents[row] in second and parents[row] != row
         }
         for large, small in () if found else ((towns, second), (second, towns)):
             for city in self._of_kind(self._prominent(large), _TOWNS):

@@ -13,7 +13,7 @@ from stfilters.places.matching import Form, Matcher
 from stfilters.places.points import resolve_points
 from stfilters.places.posts import Hints, Mention, Post
 from stfilters.places.ranking import Choice
-from stfilters.places.spelling import name_key
+from stfilters.places.spelling import TOO_LONG, name_key
 from stfilters.places.wording import wording
 from stfilters.records import Record
 
@@ -50,7 +50,7 @@ class Origins:
         """The row of the place in each record's profile, or -1."""
         if len(self._profiles) > _CACHE_SIZE:
             self._profiles.clear()
-        keys = [(record.get("profile_location") or "", record["lang"]) for record in records]
+        keys = [(_text(record.get("profile_location")), record["lang"]) for record in records]
         if new := list({key: None for key in keys if key not in self._profiles}):
             posts = [Post(lang, [Mention(self._profile_candidates(text, lang))], [0], hints) for text, lang in new]
             for key, (row, form, confidence) in zip(new, self._choose(posts), strict=True):
@@ -93,7 +93,7 @@ class Origins:
 
 
 def _text(value: Any) -> str:
-    return value if isinstance(value, str) else ""
+    return value[:TOO_LONG] if isinstance(value, str) else ""
 
 
 def _box(values: Any) -> tuple[float, ...]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from stfilters.places.spelling import TOO_LONG
 from stfilters.records import Record, Span
 
 # What stands between a town and its region: "Bangor, Maine", "Bangor (Maine)", "#Bangor #Maine".
@@ -45,7 +46,7 @@ def gist(record: Record, spans: list[Span], hints: Hints) -> Gist:
     for span in spans:
         if end >= 0:
             parts.append(_QUALIFYING_GAP.fullmatch(record["text"], end, span["start"]) is not None)
-        parts += span["text"], span["label"]
+        parts += span["text"][:TOO_LONG], span["label"]
         end = span["end"]
     return (*parts, False)
 

@@ -5,6 +5,8 @@ from hashlib import blake2b
 
 from stfilters.text.forms import fold
 
+TOO_LONG = 100  # No name has this many characters, so a text can be cut to them before it keys a cache.
+
 _NOT_LETTERS = re.compile(r"[\W_ʻʼʿ]+")
 _WORD_BREAK = re.compile(r"[\s/_-]+|(?<=\.)|(?<=[a-zа-яäöüß])(?=[A-ZА-ЯÄÖÜ])")
 _REPEATS = re.compile(r"(.)\1+")

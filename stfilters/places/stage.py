@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stfilters.places.bias import bias_rows
-from stfilters.places.candidates import Candidates
+from stfilters.places.candidates import Candidates, portions
 from stfilters.places.entries import KINDS, LEVELS
 from stfilters.places.fields import Fields, location_fields, place_fields
 from stfilters.places.gazetteer import open_gazetteer
@@ -18,7 +18,8 @@ from stfilters.places.ranking import Choice, Ranker
 from stfilters.records import SPATIAL_LABELS, Record
 
 MIN_CONFIDENCE = 0.4
-_CACHE_SIZE = 30_000
+_CACHED_SPANS = 40_000
+_CACHED_PLACES = 20_000
 # A post's location is the finest place that it mentions.
 _FINEST_FIRST = ("facility", "other", "district", "city", "admin2", "island", "lake", "mountain", "admin1", "country")
 _COARSENESS = [_FINEST_FIRST.index(kind) if kind in _FINEST_FIRST else len(_FINEST_FIRST) for kind in KINDS]
@@ -50,11 +51,14 @@ class Grounder:
         self._bias = Hints(collection=bias_rows(self._gazetteer, self._matcher, near, countries))
         self._min_confidence = min_confidence
         self._answers: dict[Gist, _Answer] = {}
-        self._fields = lru_cache(_CACHE_SIZE)(lambda row: place_fields(self._gazetteer.place(row)) if row >= 0 else {})
+        self._cached_spans = 0
+        self._fields = lru_cache(_CACHED_PLACES)(
+            lambda row: place_fields(self._gazetteer.place(row)) if row >= 0 else {}
+        )
 
     def __call__(self, records: list[Record]) -> list[Record]:
-        if len(self._answers) > _CACHE_SIZE:
-            self._answers.clear()
+        if self._cached_spans > _CACHED_SPANS:
+            self._answers, self._cached_spans = {}, 0
         hints = self._locate_by_origin(records)
         pending = [
             (record, spans, gist(record, spans, hints.get(id(record), self._bias)))
@@ -90,7 +94,7 @@ class Grounder:
         return hints
 
     def _choose(self, posts: list[Post]) -> list[Choice]:
-        return self._ranker.choose(Candidates(self._gazetteer, posts)) if posts else []
+        return [one for some in portions(posts) for one in self._ranker.choose(Candidates(self._gazetteer, some))]
 
     def _answer(self, keys: list[Gist]) -> None:
         posts = [post(key, self._matcher.candidates) for key in keys]
@@ -106,6 +110,7 @@ class Grounder:
                     places.append(None)
             location = location_fields("mention", self._fields(self._central(rows))) if rows else None
             self._answers[key] = _Answer([places[mention] for mention in mention_of_span], location)
+            self._cached_spans += len(mention_of_span)
 
     def _central(self, rows: list[int]) -> int:
         """The place that lies in most of the mentioned ones; among those the finest kind, then the first."""

@@ -118,6 +118,12 @@ def test_an_unsure_place_is_null():
     assert places("Back in [Springfield]", ground=Grounder(min_confidence=0))[0]["confidence"] < 0.4
 
 
+def test_a_text_of_many_places_is_ranked_in_pieces():
+    unknown = " and ".join(f"[Xq{number}]" for number in range(450))
+    found = places(f"[Leeds] and {unknown} and [Bangor], [Maine]")
+    assert [place["admin1"] for place in found if place] == ["England", "Maine", "Maine"]
+
+
 def test_changing_a_result_does_not_change_the_next():
     places("[Leeds]")[0]["name"] = "changed"
     assert places("[Leeds]")[0]["name"] == "Leeds"
