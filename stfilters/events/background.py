@@ -3,14 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from datetime import tzinfo
-from functools import cached_property, lru_cache
+from functools import cached_property
 from heapq import nsmallest
 from itertools import pairwise
 
 from stfilters.events.posts import Mention, Post, Site
 from stfilters.events.schema import DAY
-from stfilters.places.gazetteer import open_gazetteer
-from stfilters.temporal.zones import zone_named
 
 # Numbers are left out, since one value can be both a depth and a magnitude (Diamonds section 6).
 POOLED_KINDS = frozenset({"country", "region", "city", "date", "time", "duration"})
@@ -109,12 +107,4 @@ class Summary:
             return None
         [(country, _)] = self._countries.most_common(1)
         finer = next((site for site in self._sites if site.country == country and site.kind != "country"), None)
-        return zone_of(finer or next(site for site in self._sites if site.country == country))
-
-
-@lru_cache(maxsize=10_000)
-def zone_of(site: Site) -> tzinfo | None:
-    gazetteer = open_gazetteer()
-    whole = gazetteer.country(site.country) if site.kind == "country" and site.country else None
-    name = whole.timezone if whole else gazetteer.timezone_at(site.lat, site.lon)
-    return zone_named(name) if name else None
+        return (finer or next(site for site in self._sites if site.country == country)).zone

@@ -98,6 +98,9 @@ def _own(choices: Choices, schema: Schema, kind: str) -> list[Choice]:
 def _places(ranked: dict[str, list[Candidate]], schema: Schema) -> Choices:
     """The event's own country, region and town: those in the country for which all three together speak most."""
     own = {slot.name: ranked.get(slot.name, []) for kind in PLACE_KINDS if (slot := schema.single(kind))}
+    if region := schema.single("region"):
+        # "Guatemala" is also a region of Guatemala, but that is seldom what is meant.
+        own[region.name] = [c for c in own[region.name] if c.value.name != _country_name(c.value.country)]
     weights: dict[str, float] = defaultdict(float)
     for candidates in own.values():
         for candidate in candidates:

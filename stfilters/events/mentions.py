@@ -115,12 +115,14 @@ class PostReader:
         )
 
     def _site_of(self, fields: tuple[Any, ...]) -> tuple[Site, tuple[str, ...]] | None:
-        name, kind, lat, lon, country, admin1 = fields
-        if kind not in PLACE_TYPES or None in (name, lat, lon):
+        place = Site(*fields)
+        if place.kind not in PLACE_TYPES or None in (place.name, place.lat, place.lon):
             return None
-        site = Site(name, PLACE_TYPES[kind], lat, lon, country, admin1)
+        if place.kind == "region" and not place.country:  # "the Middle East"
+            return None
+        site = place._replace(kind=PLACE_TYPES[place.kind])
         # "Pernik" is a town and the region around it, and a post seldom says which it means.
-        namesake = self._fitting("region") if site.kind == "city" and name == admin1 else ()
+        namesake = self._fitting("region") if site.kind == "city" and site.name == site.admin1 else ()
         return site, self._fitting(site.kind) + namesake
 
     def _add(
@@ -195,11 +197,20 @@ class PostReader:
             cue, vetoed = judge(matching, _before(bits, start), bits[start], bits[end : end + REACH])
             if name == EVENT:
                 names_event |= cue is not None
+            elif _in_tag_list(record["tokens"], start):
+                continue
             elif (cue or vetoed) and (kind := self._schema.slots[name].type) in ("boolean", "text"):
                 offsets = record["offsets"]
                 text = record["text"][offsets[start] : offsets[end - 1] + len(record["tokens"][end - 1])]
                 found.append((start, end, kind, kind == "boolean" or text.lstrip("#"), (name,), cue, vetoed))
         return names_event
+
+
+def _in_tag_list(tokens: list[str], at: int) -> bool:
+    """In "#earthquake #tsunami" the words are topics, not reports."""
+    return (
+        tokens[at][0] == "#" and sum(token.startswith(("#", "http")) for token in tokens[max(at - 1, 0) : at + 2]) > 1
+    )
 
 
 def _before(bits: list[int], start: int) -> list[int]:

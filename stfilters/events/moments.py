@@ -60,12 +60,15 @@ def read(span: Span, local: bool, written: float | None, secondhand: bool) -> tu
     kind, value = _parse(span.get("type"), span.get("value") or "")
     if kind != "time":
         return (kind, value) if kind else None
+    reading = _reading(span["text"], value)
+    if reading and not reading[2]:
+        return "date", iso(value)[:10]  # "At 4 am" is rounded too much to give a time of day.
     start, end = map(seconds, span["interval"]) if span.get("interval") else (0, DAY)
     if end - start > _HOUR or (local and not span.get("zone")):
         return kind, Clock(value, None)
-    if span.get("zone") or written is None or _reads_clock(span["text"], value):
+    if span.get("zone") or written is None or reading:
         return kind, Clock(value, start)
-    # "3 hours ago" is rounded too much to give a time of day.
+    # So is "3 hours ago".
     age = written - start
     if secondhand or (age >= _HOUR and age % _HOUR < 60):
         return "date", iso(start)[:10]
@@ -86,8 +89,8 @@ def _parse(timex_type: str | None, value: str) -> tuple[str | None, Any]:
     return None, None
 
 
-def _reads_clock(text: str, local: float) -> bool:
-    """Whether the text gives the hour and minute themselves, rather than how long ago they were."""
+def _reading(text: str, local: float) -> re.Match[str] | None:
+    """The hour and minutes, if the text gives those themselves rather than how long ago they were."""
     hour, minute = divmod(int(local % DAY) // 60, 60)
     figures = _FIGURES.search(text)
-    return bool(figures and int(figures[1]) % 12 == hour % 12 and int(figures[2] or 0) == minute)
+    return figures if figures and int(figures[1]) % 12 == hour % 12 and int(figures[2] or 0) == minute else None

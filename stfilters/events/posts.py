@@ -1,10 +1,12 @@
 """A post cut down to what extraction needs."""
 
 import re
+from datetime import tzinfo
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from stfilters.places.geodesy import distance_km
+from stfilters.temporal.zones import zone_named
 
 _LINK = re.compile(r"https?:\S*")
 # Short enough to survive in a retweet that was cut off at 140 characters.
@@ -20,6 +22,11 @@ class Site(NamedTuple):
     lon: float
     country: str | None
     admin1: str | None
+    timezone: str | None
+
+    @property
+    def zone(self) -> tzinfo | None:
+        return zone_named(self.timezone) if self.timezone else None
 
 
 class Mention(NamedTuple):

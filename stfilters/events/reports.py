@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from stfilters.events import moments
-from stfilters.events.background import zone_of
 from stfilters.events.posts import Mention, Post, Site
 from stfilters.events.schema import Schema
 from stfilters.records import Record
@@ -33,8 +32,13 @@ _FRESH = 3600
 def report_of(record: Record, post: Post, schema: Schema) -> Report:
     places = [mention for mention in post.mentions if mention.kind in PLACE_KINDS]
     site, located = _site(places, schema)
-    if site is None and not places and (own := record.get("location")) and own.get("source") not in ("profile", "mention"):
-        site = Site(own.get("name") or "", "city", own["lat"], own["lon"], own.get("country"), own.get("admin1"))
+    if (
+        site is None
+        and not places
+        and (own := record.get("location"))
+        and own.get("source") not in ("profile", "mention")
+    ):
+        site = Site._make(map(own.get, Site._fields))._replace(name=own.get("name") or "", kind="city")
         located = True
     cued = [mention for mention in post.mentions if mention.cue and mention.kind in ("number", "text")]
     sizes = {m.cue: m.value for m in reversed(cued) if m.cue and schema.slots[m.cue].distinguishes is not None}
@@ -60,7 +64,7 @@ def _site(places: list[Mention], schema: Schema) -> tuple[Site | None, bool]:
 def _instant(post: Post, site: Site | None, time: float, schema: Schema) -> tuple[float | None, float, bool]:
     clocks = [mention.value for mention in post.mentions if mention.kind == "time" and not mention.vetoed]
     for clock in sorted(clocks, key=lambda clock: (clock.counted, clock.instant is None)):
-        instant = clock.resolve(zone_of(site) if site and clock.instant is None else None, post.time)
+        instant = clock.resolve(site.zone if site else None, post.time)
         if instant is not None and -moments.SKEW <= time - instant <= schema.window:
             if not clock.counted and clock.local % _ROUND == 0 and time - instant > _FRESH:
                 return instant, _ROUND, True

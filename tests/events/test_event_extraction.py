@@ -44,6 +44,8 @@ def test_a_value_carries_its_confidence_rivals_and_posts(template):
         ("M6.1 earthquake struck Japan at 6:14 am local time", "time", "21:14:00"),
         ("M6.1 earthquake struck Japan at 6:14 am local time", "date", "2021-03-09"),
         ("M6.1 earthquake in Chile 3 hours ago", "time", None),
+        ("M6.1 earthquake in Chile at 6 pm", "time", None),
+        ("M6.1 in Chile #earthquake #tsunami", "tsunami", None),
         ("RT @bot: M6.1 earthquake in Chile 5 min ago", "time", None),
         ("Quake in Chile. The president speaks at 23:30 UTC", "time", None),
         ("A tsunami hit the coast after the quake", "tsunami", True),
