@@ -14,7 +14,8 @@ from stfilters.packs import languages, rows
 from stfilters.places.entries import KINDS, LEVELS
 from stfilters.places.gazetteer import Gazetteer, Place
 from stfilters.places.geodesy import KM_PER_DEGREE
-from stfilters.places.matching import Matcher, Matches
+from stfilters.places.matches import merged
+from stfilters.places.matching import Matcher
 from stfilters.places.posts import NO_HINTS, Hints, Mention, Post, gist, post
 from stfilters.places.spelling import name_words
 from stfilters.records import Span
@@ -130,9 +131,7 @@ class Examples:
         """Towns' known translations, matched as if they were not known. Half lack their town, as unlisted places do."""
         for geonames_id, name in names.items():
             if geonames_id.isdigit() and (place := self._gazetteer.by_id(int(geonames_id))):
-                matches: Matches = {}
-                for form, found in self._matcher.from_other_script(name_words(name), lang):
-                    matches = {row: (form, role) for row, (_, role) in found.items()} | matches
+                matches = merged(self._matcher.from_other_script(name_words(name), lang))
                 if self._random.random() < 0.5:
                     matches.pop(place.row, None)
                 yield Example(Post(lang, [Mention(self._matcher.pack(name, matches))], []), [_gold(place)], 0.2)

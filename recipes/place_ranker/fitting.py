@@ -13,7 +13,7 @@ from stfilters.places.entries import KINDS
 from stfilters.places.evidence import Term, context_terms, own_terms
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.geodesy import NEAR_KM, distance_km
-from stfilters.places.matching import Form
+from stfilters.places.matches import Form
 from stfilters.places.ranking import Ranker, Weights, beliefs
 from stfilters.records import Span
 

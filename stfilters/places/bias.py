@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from stfilters.errors import StfiltersError
 from stfilters.places.gazetteer import Gazetteer
-from stfilters.places.matching import Form, Matcher
+from stfilters.places.matches import Form
+from stfilters.places.matching import Matcher
 
 _POINT = re.compile(r"\s*([-+]?\d+(?:\.\d+)?)\s*[,\s]\s*([-+]?\d+(?:\.\d+)?)\s*")
 # A name alone has to be this many times larger than any namesake elsewhere.

@@ -67,7 +67,7 @@ class Candidates:
         mentions = [mention for post in posts for mention in post.mentions]
         table = np.frombuffer(b"".join([mention.candidates for mention in mentions]), np.int32)
         fields = table.reshape(-1, len(Candidate._fields)).T.astype(np.intp, order="C")
-        self.row, self.form, self.role, self.case, self.length = fields
+        self.row, self.form, self.role, self.unlike, self.case, self.length = fields
         self.counts = np.array([len(mention.candidates) for mention in mentions]) // _CANDIDATE_BYTES
         self.mention = np.arange(len(mentions)).repeat(self.counts)
         self.repeats = np.array([mention.repeats for mention in mentions])[self.mention]

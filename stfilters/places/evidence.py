@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from stfilters.archive import Array
-from stfilters.packs import rows
 from stfilters.places.candidates import RELATIONS, Candidates
 from stfilters.places.entries import KINDS, LEVELS, SETTLED, Role
 from stfilters.places.gazetteer import Gazetteer
-from stfilters.places.matching import Form
+from stfilters.places.matches import Form
 from stfilters.places.posts import Hints
+from stfilters.places.wording import attention
 
 # Kinds that are rare in training share their weights: all that are not settled are one group.
 _GROUPS = len(SETTLED) + 1
@@ -44,15 +44,16 @@ def own_terms(candidates: Candidates) -> Iterator[Term]:
     yield Term("seat", 3, candidates.columns["seat"][candidates.row], sign=1)
     yield Term("share of namesakes", 1, 0, people / np.bincount(mention, people)[mention], sign=1)
     yield Term("namesakes", 1, 0, np.log(candidates.counts[mention]))
-    attention, at_home = _attention(candidates)
-    yield Term("attention", 2, (group == _COUNTRY) * 1, attention, sign=1)
-    yield Term("small and abroad", 1, 0, (at_home - attention) ** 2 * np.maximum(0.5 - size, 0), sign=-1)
+    noticed, at_home = _attention(candidates)
+    yield Term("attention", 2, (group == _COUNTRY) * 1, noticed, sign=1)
+    yield Term("small and abroad", 1, 0, (at_home - noticed) ** 2 * np.maximum(0.5 - size, 0), sign=-1)
 
     yield Term("role", len(Role), role)
     yield Term("role by case", len(Role) * 4, role * 4 + candidates.case)
     yield Term("role of a short name", len(Role), role, candidates.length <= _SHORT_NAME)
     alias = role >= Role.ALIAS
     yield Term("alias of another's name", 1, 0, alias & (np.bincount(mention, ~alias)[mention] > 0), sign=-1)
+    yield Term("unlike its name", 2, (size > 2) * 1, candidates.unlike, sign=-1)
     yield Term("size of an alias", 1, 0, size * alias)
     yield Term("form", len(Form), form)
     yield Term("size by form", len(Form), form, size, sign=1)
@@ -62,7 +63,7 @@ def own_terms(candidates: Candidates) -> Iterator[Term]:
     repeats = np.log(candidates.repeats)
     town_size = np.where(group == _COUNTRY, 2, size)
     yield Term("size by repeats", 1, 0, repeats * town_size, sign=-1)
-    yield Term("attention by repeats", 1, 0, repeats * attention, sign=1)
+    yield Term("attention by repeats", 1, 0, repeats * noticed, sign=1)
     yield Term("repeats", 1, 0, repeats)
 
     # A town often shares its name with the region around it. The more of that it fills, the likelier it is meant.
@@ -123,18 +124,18 @@ def context_terms(candidates: Candidates, belief: Array) -> Iterator[Term]:
 def _attention(candidates: Candidates) -> Array:
     """[2, candidates]: the attention that its post's language pays to its country, and the most that it pays to any."""
     langs = [post.lang for post in candidates.posts]
-    attention = np.zeros((2, len(candidates)))
+    found = np.zeros((2, len(candidates)))
     for lang in set(langs):
         countries, logarithms = _attention_table(candidates.gazetteer, lang)
         spoken = np.array([other == lang for other in langs])[candidates.post]
-        attention[1, spoken] = logarithms.max()
-        attention[0, spoken] = logarithms[countries.searchsorted(candidates.parents[0][spoken])]
-    return attention
+        found[1, spoken] = logarithms.max()
+        found[0, spoken] = logarithms[countries.searchsorted(candidates.parents[0][spoken])]
+    return found
 
 
 @cache
 def _attention_table(gazetteer: Gazetteer, lang: str) -> tuple[Array, Array]:
     """The rows of all countries, and log10 of how much more than their due a language speaks of them."""
-    times = {code: float(factor) for factor, *codes in rows(lang, "places/countries.tsv") for code in codes}
+    times = attention(lang)
     countries = sorted([(-1, ""), *((row, code) for code, row in gazetteer.meta["countries"].items())])
     return np.array([row for row, _ in countries]), np.log10([times.get(code, 1) for _, code in countries])

@@ -2,34 +2,36 @@
 
 import re
 from array import array
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from difflib import SequenceMatcher
-from enum import IntEnum
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from stfilters.places.entries import KINDS, LEVELS, SETTLED, Role
 from stfilters.places.gazetteer import Gazetteer
-from stfilters.places.geodesy import distance_km
+from stfilters.places.matches import FAMOUS, TOWNS, Form, Index, Matches, merged
 from stfilters.places.scripts import sound_keys, transliterated
 from stfilters.places.spelling import TOO_LONG, literal_key, name_key, name_words, skeleton_key
-from stfilters.places.wording import Wording, Words, wording
+from stfilters.places.wording import Words, wording
 
+_CACHE_SIZE = 30_000
+_MOST_CANDIDATES = 300
+_MOST_STEMS = 40
+_MOST_TRIMS = 2
+_LONGEST_SHORT_FORM = 8
+_SHORTEST_TRANSLITERATED = 3
+_SHORTEST_MISSPELT = 6
+_LEAST_LIKENESS = 0.83
+_SEPARATOR = re.compile(r"[,(/]")
+_GUESSES = (Form.ADJECTIVE, Form.SOUND, Form.NEAR)  # not worth making where the words are a name as they stand
+# A café called Roma is not Rome. One called Sahara is no desert either, but "Lake Tahoe" is the lake.
+_BUILDINGS = ("facility", "other")
+_UNSETTLED = [kind for kind in KINDS if kind not in SETTLED]
+# The kinds that a generic word admits, where they are more than its own. Many islands are held only as regions.
+_ADMITTED = {"admin1": ("admin1", "admin2", "region"), "city": TOWNS, "island": ("island", *LEVELS)}
 
-class Form(IntEnum):
-    """What had to be done to a post's words to find the name. From PART on, the span only lies in or by the place."""
-
-    EXACT = 0
-    QUALIFIED = 1  # "Houston TX"
-    INFLECTED = 2  # "Berlins", "Балканите"
-    GENERIC = 3  # "Bohol province"
-    ADJECTIVE = 4  # "Kölner", "Texans"
-    TRANSLITERATED = 5  # "Своге"
-    SOUND = 6  # "Шефийлд"
-    MISSPELT = 7  # "Calgry"
-    PART = 8  # "northern Italy"
-    NEAR = 9  # "Donetsk airport"
+Found = Iterator[tuple[Form, Matches]]
 
 
 class Candidate(NamedTuple):
@@ -38,199 +40,128 @@ class Candidate(NamedTuple):
     row: int
     form: int
     role: int
+    unlike: int  # 1 for an alias that looks nothing like the place's name: mostly a long-forgotten one
     case: int  # of the name in the post: 0 mixed, 1 lower, 2 upper, 3 in another script than Latin
     length: int  # of the name's key
 
 
-Matches = dict[int, tuple[int, int]]  # a place's row, and its best (form, role)
-
-_LONGEST_SHORT_FORM = 8
-_SHORTEST_MISSPELT = 6
-_LEAST_LIKENESS = 0.83
-_MOST_STEMS = 40
-_MOST_TRIMS = 2
-_MOST_CANDIDATES = 300
-_PROMINENT = 20_000
-_NEARBY_KM = 40
-_SEPARATOR = re.compile(r"\s*[,(/]\s*|\s+-\s+")
-_GUESSES = {Form.ADJECTIVE, Form.SOUND, Form.NEAR}  # not worth making where the words are a name as they stand
-_VENUES = {KINDS.index("facility"), KINDS.index("other")}
-_TOWNS = {KINDS.index("city"), KINDS.index("district")}
-_SETTLED = {KINDS.index(kind) for kind in SETTLED}
-# The kinds that a generic word admits, where they are more than its own. Many islands are held only as regions.
-_ADMITTED = {
-    "admin1": ("admin1", "admin2", "region"),
-    "city": ("city", "district"),
-    "island": ("island", *LEVELS),
-}
-
-
 class Matcher:
     def __init__(self, gazetteer: Gazetteer) -> None:
-        self._gazetteer, self._cells = gazetteer, gazetteer.cells
-        self.candidates = lru_cache(30_000)(self._candidates)
+        self._gazetteer, self.index = gazetteer, Index(gazetteer)
+        self.candidates = lru_cache(_CACHE_SIZE)(self._candidates)
 
-    def _candidates(self, name: str, lang: str, venue: bool) -> bytes:
-        """Each `Candidate` as 32-bit integers, in the order of their rows. A batch joins these into one array.
-
-        A `venue` is never a town or region of the same name: a café called Roma is not Rome.
-        """
+    def _candidates(self, name: str, lang: str, is_facility: bool) -> bytes:
         matches = self.matches(name, lang)
-        if venue:
-            kinds, settled = self._cells["kind"], _SETTLED if " " in name else set(range(len(KINDS))) - _VENUES
-            matches = {row: how for row, how in matches.items() if kinds[row] not in settled or how[0] == Form.NEAR}
+        if is_facility:
+            itself = self.index.of_kind(matches, _UNSETTLED if " " in name else _BUILDINGS)
+            matches = {row: how for row, how in matches.items() if row in itself or how[0] == Form.NEAR}
         return self.pack(name, matches)
 
     def pack(self, name: str, matches: Matches) -> bytes:
-        rows = list(matches)
-        if len(rows) > _MOST_CANDIDATES:
-            rows.sort(key=lambda row: (self._cells["population"][row], self._cells["fame"][row]), reverse=True)
+        """Each `Candidate` as 32-bit integers, in the order of their rows. A batch joins these into one array."""
         key = name_key(name)
         case = 3 if not key.isascii() else 1 if name.islower() else 2 if name.isupper() else 0
+        rows = sorted(matches, key=self.index.size)[-_MOST_CANDIDATES:] if len(matches) > _MOST_CANDIDATES else matches
         packed = array("i")
-        for row in sorted(rows[:_MOST_CANDIDATES]):
-            packed.extend((row, *matches[row], case, len(key)))
+        for row in sorted(rows):
+            form, role = matches[row]
+            unlike = role == Role.ALIAS and key.isascii() and not self._resembles(key, row)
+            packed.extend((row, form, role, unlike, case, len(key)))
         return packed.tobytes()
 
+    def _resembles(self, key: str, row: int) -> bool:
+        main = name_key(self._gazetteer.label(row)[0])
+        return main[:3] in key or key[:3] in main
+
     def matches(self, name: str, lang: str) -> Matches:
-        """The name as a whole or, failing that, as a town and its region in one span."""
+        """The name as a whole; failing that as a town and its region in one span, or as a misspelling."""
         words = name_words(name) if len(name) < TOO_LONG else ()
         if not words or "".join(words) in wording(lang).nowhere:
             return {}
         matches = self._match(words, lang, _MOST_TRIMS)
-        if len(name) <= _LONGEST_SHORT_FORM and (short := self._named(literal_key(name), lang)):
+        if len(name) <= _LONGEST_SHORT_FORM and (short := self.index.named(literal_key(name), lang)):
             # "USA" is also an airport's code, which nobody means by it.
             matches = {row: how for row, how in matches.items() if how[1] != Role.CODE} | short
-        elif " " in name:  # "western KY"
-            short = self._named(literal_key(name.rpartition(" ")[2]), lang)
+        elif matches and " " in name:  # "western KY"
+            short = self.index.named(literal_key(name.rpartition(" ")[2]), lang)
             matches |= {row: (matches[row][0], Role.SHORT_FORM) for row in short.keys() & matches.keys()}
-        if len(words) > 1 and not any(form < Form.PART for form, _ in matches.values()):
-            matches = self._qualified(name, words, lang) or matches
-        return matches or self._misspelt("".join(words))
-
-    def _misspelt(self, key: str) -> Matches:
-        alike = self._named(skeleton_key(key), "") if len(key) >= _SHORTEST_MISSPELT else {}
-        return {
-            row: (Form.MISSPELT, Role.SOUND)
-            for row in alike
-            if SequenceMatcher(None, key, name_key(self._gazetteer.label(row)[0])).ratio() >= _LEAST_LIKENESS
-        }
+        # "West, Texas" is a town, and "West Texas" a part of the state.
+        head, *tails = filter(name_key, _SEPARATOR.split(name))
+        if tails and all(form >= Form.PART for form, _ in matches.values()):
+            return self._qualified(head, tails[0], lang) or matches
+        return matches or self._compound(name, words, lang) or self._misspelt("".join(words))
 
     def _match(self, words: Words, lang: str, trims: int) -> Matches:
         """The places of these very words and, unless one is prominent, of what the words may be a form of."""
-        speech = wording(lang)
-        matches = self._named("".join(words), lang)
-        for other in speech.equivalents(words):
-            _merge(matches, self._named("".join(other), lang), Form.EXACT)
-        if not any(self.is_prominent(row, role) for row, (_, role) in matches.items()):
-            is_name = any(role < Role.ALIAS for _, role in matches.values())
-            derived: Matches = {}
-            for form, found in self._derived(words, lang, speech, trims):
-                _merge(derived, found, form)
-            _merge(
-                matches, {row: how for row, how in derived.items() if not (is_name and how[0] in _GUESSES)}, Form.EXACT
-            )
-        return matches
+        matches = self.index.named("".join(words), lang)
+        for other in wording(lang).equivalents(words):
+            matches = merged([(Form.EXACT, matches), (Form.EXACT, self.index.named("".join(other), lang))])
+        if any(self.index.is_prominent(row, role) for row, (_, role) in matches.items()):
+            return matches
+        derived = merged(self._derived(words, lang, trims))
+        if any(role < Role.ALIAS for _, role in matches.values()):
+            derived = {row: how for row, how in derived.items() if how[0] not in _GUESSES}
+        return derived | matches
 
-    def _derived(self, words: Words, lang: str, speech: Wording, trims: int) -> Iterator[tuple[Form, Matches]]:
-        for stem in islice(speech.stems(words, "ending"), _MOST_STEMS):
-            yield Form.INFLECTED, self._prominent(self._named("".join(stem), lang))
-        for stem in islice(speech.stems(words, "adjective"), _MOST_STEMS):
-            yield Form.ADJECTIVE, self._prominent(self._named("".join(stem), lang))
+    def _derived(self, words: Words, lang: str, trims: int) -> Found:
+        index, speech = self.index, wording(lang)
+        for form, rule in ((Form.INFLECTED, "ending"), (Form.ADJECTIVE, "adjective")):
+            for stem in islice(speech.stems(words, rule), _MOST_STEMS):
+                yield form, index.prominent(index.named("".join(stem), lang))
         for rest in speech.without_prefix(words):
-            yield Form.PART, self._prominent(self._match(rest, lang, 0))
+            yield Form.PART, index.prominent(self._match(rest, lang, 0))
         for rule, rest in speech.trimmed(words) if trims else ():
             if "".join(rest) not in speech.nowhere:
                 yield from self._trimmed(rule, self._match(rest, lang, trims - 1))
         yield from self.from_other_script(words, lang)
 
-    def _trimmed(self, rule: str, found: Matches) -> Iterator[tuple[Form, Matches]]:
+    def _trimmed(self, rule: str, found: Matches) -> Found:
         """What the rest of a name says of the whole, given the rule of the words that were left off."""
         if rule == "article":
             yield Form.EXACT, found
         elif rule == "part":
             yield Form.PART, found
-        elif rule == "near":
-            yield Form.NEAR, self._of_kind(self._proper(found), _TOWNS)
-        else:
-            yield Form.GENERIC, self._of_kind(found, {KINDS.index(kind) for kind in _ADMITTED.get(rule, [rule])})
-            if rule == "admin1":  # A region too small for the gazetteer is mostly named for its seat.
-                yield Form.NEAR, self._of_kind(self._proper(found), _TOWNS)
+        elif rule in KINDS:
+            yield Form.GENERIC, self.index.of_kind(found, _ADMITTED.get(rule, (rule,)))
+        if rule in ("near", "admin1"):  # A region too small for the gazetteer is mostly named for its seat.
+            yield Form.NEAR, self.index.of_kind(self.index.proper(found), TOWNS)
 
-    def from_other_script(self, words: Words, lang: str) -> Iterator[tuple[Form, Matches]]:
+    def from_other_script(self, words: Words, lang: str) -> Found:
         key = "".join(words)
-        if (latin := transliterated(key)) != key:
-            yield Form.TRANSLITERATED, self._named(latin, lang)
+        if len(key) >= _SHORTEST_TRANSLITERATED and (latin := transliterated(key)) != key:
+            yield Form.TRANSLITERATED, self.index.named(latin, lang)
             for sound in sound_keys(words):
-                yield Form.SOUND, self._named(sound, lang)
+                yield Form.SOUND, self.index.named(sound, lang)
 
-    def _qualified(self, name: str, words: Words, lang: str) -> Matches:
-        """The places of a name's first part that lie in or by one of its second: "Bangor, Maine", "Köln-Porz"."""
-        head, *tails = filter(name_key, _SEPARATOR.split(name))
-        if tails:
-            outer = self.matches(tails[0], lang)
-            inner = self._match(name_words(head), lang, 1)
-            return self._within(inner, outer) or _merge({}, self._prominent(outer) if not inner else {}, Form.PART)
+    def _qualified(self, head: str, tail: str, lang: str) -> Matches:
+        """A name and its region or city: "Bangor, Maine". If the name is unknown, the region has to do."""
+        inner, outer = self._match(name_words(head), lang, 1), self.matches(tail, lang)
+        return self._paired(inner, outer) if inner else merged([(Form.PART, self.index.prominent(outer))])
+
+    def _compound(self, name: str, words: Words, lang: str) -> Matches:
+        """Two names with no comma: "Bangor Maine", "Köln-Porz". If the district is unknown, its town has to do."""
+        index = self.index
         for cut in range(max(1, len(words) - 3), len(words)):
-            first = self._named("".join(words[:cut]), lang)
-            if matches := first and self._within(first, self._named("".join(words[cut:]), lang)):
+            first = index.named("".join(words[:cut]), lang)
+            if matches := first and self._paired(first, index.named("".join(words[cut:]), lang)):
                 return matches
-        town, hyphen, district = name.partition("-")
-        if hyphen and not self._prominent(self._named(name_key(district), lang)):
-            return _merge({}, self._of_kind(self._prominent(self._named(name_key(town), lang)), _TOWNS), Form.NEAR)
-        return {}
-
-    def _within(self, first: Matches, second: Matches) -> Matches:
-        """The places of `first` that one of `second` holds. Of a large town and a small one by it, the small one."""
-        if not (first and second):
+        town, _, district = map(name_key, name.partition("-"))
+        if "-" not in name or district in wording(lang).nowhere or index.prominent(index.named(district, lang)):
             return {}
-        cells, towns = self._cells, self._of_kind(first, _TOWNS)
-        found = {
-            row: how
-            for parents in (cells[level] for level in LEVELS)
-            for row, how in first.items()
-            if parents[row] in second and parents[row] != row
+        towns = index.of_kind(index.prominent(index.named(town, lang)), TOWNS)
+        return {row: (Form.NEAR, role) for row, (_, role) in towns.items() if index.is_familiar(row, lang)}
+
+    def _paired(self, first: Matches, second: Matches) -> Matches:
+        index = self.index
+        found = second and (index.inside(first, second) or index.beside(first, second) | index.beside(second, first))
+        return merged([(Form.QUALIFIED, found)])
+
+    def _misspelt(self, key: str) -> Matches:
+        """Only of famous places: a name that is close to a lesser one's is as likely a village that is not listed."""
+        alike = self.index.named(skeleton_key(key), "") if len(key) >= _SHORTEST_MISSPELT else {}
+        return {
+            row: (Form.MISSPELT, Role.SOUND)
+            for row in alike
+            if self.index.size(row) >= FAMOUS
+            and SequenceMatcher(None, key, name_key(self._gazetteer.label(row)[0])).ratio() >= _LEAST_LIKENESS
         }
-        for large, small in () if found else ((towns, second), (second, towns)):
-            for city in self._of_kind(self._prominent(large), _TOWNS):
-                found |= {
-                    row: how
-                    for row, how in self._of_kind(small, _TOWNS).items()
-                    if cells["population"][row] < cells["population"][city]
-                    and abs(cells["lat"][row] - cells["lat"][city]) < 1
-                    and distance_km(*(cells[axis][at] for at in (row, city) for axis in ("lat", "lon"))) < _NEARBY_KM
-                }
-        return _merge({}, found, Form.QUALIFIED)
-
-    def _named(self, key: str, lang: str) -> Matches:
-        matches: Matches = {}
-        for row, role, name_lang in self._gazetteer.names(key):
-            if role in (Role.USUAL, Role.DEMONYM) and name_lang not in ("", lang):
-                role = Role.ALIAS
-            if row not in matches or role < matches[row][1]:
-                matches[row] = Form.EXACT, role
-        return matches
-
-    def is_prominent(self, row: int, role: int = Role.MAIN) -> bool:
-        cells, kind = self._cells, self._cells["kind"][row]
-        size = cells["population"][row] if kind in _SETTLED else cells["fame"][row] * 1000
-        size += _PROMINENT * (cells["country"][row] == row)
-        return bool(size >= (_PROMINENT if role < Role.ALIAS else 10 * _PROMINENT) and role != Role.CODE)
-
-    def _prominent(self, matches: Matches) -> Matches:
-        return {row: how for row, how in matches.items() if self.is_prominent(row, how[1])}
-
-    def _proper(self, matches: Matches) -> Matches:
-        """Less the obscure places that matched only by an alias: a changed name is weak evidence already."""
-        return {row: how for row, how in matches.items() if how[1] < Role.ALIAS or self.is_prominent(row, how[1])}
-
-    def _of_kind(self, matches: Matches, kinds: Container[int]) -> Matches:
-        return {row: how for row, how in matches.items() if self._cells["kind"][row] in kinds}
-
-
-def _merge(matches: Matches, found: Matches, form: Form) -> Matches:
-    """Add what was found in this form. A place that was found before keeps its better match."""
-    for row, (inner, role) in found.items():
-        how = max(form, inner), role
-        matches[row] = min(how, matches.get(row, how))
-    return matches

@@ -9,7 +9,8 @@ import numpy as np
 from stfilters.places.entries import LEVELS
 from stfilters.places.fields import Fields
 from stfilters.places.gazetteer import Gazetteer
-from stfilters.places.matching import Form, Matcher
+from stfilters.places.matches import Form
+from stfilters.places.matching import Matcher
 from stfilters.places.points import resolve_points
 from stfilters.places.posts import Hints, Mention, Post
 from stfilters.places.ranking import Choice
@@ -54,7 +55,9 @@ class Origins:
         if new := list({key: None for key in keys if key not in self._profiles}):
             posts = [Post(lang, [Mention(self._profile_candidates(text, lang))], [0], hints) for text, lang in new]
             for key, (row, form, confidence) in zip(new, self._choose(posts), strict=True):
-                sure = confidence >= _PROFILE_CONFIDENCE and (form == Form.QUALIFIED or self._matcher.is_prominent(row))
+                sure = confidence >= _PROFILE_CONFIDENCE and (
+                    form == Form.QUALIFIED or self._matcher.index.is_prominent(row)
+                )
                 self._profiles[key] = row if sure else -1
         return [self._profiles[key] for key in keys]
 

@@ -19,7 +19,7 @@ from stfilters.places.runs import best_of_each
 
 SHIPPED_RANKER = MODELS / "place-ranker.stf"
 _FILE_KIND = "place ranker"
-_FILE_VERSION = 2
+_FILE_VERSION = 3
 
 Weights = dict[str, Array]
 

@@ -11,7 +11,8 @@ from stfilters.places.candidates import Candidates, portions
 from stfilters.places.entries import KINDS, LEVELS
 from stfilters.places.fields import Fields, location_fields, place_fields
 from stfilters.places.gazetteer import open_gazetteer
-from stfilters.places.matching import Form, Matcher
+from stfilters.places.matches import Form
+from stfilters.places.matching import Matcher
 from stfilters.places.origins import Origins
 from stfilters.places.posts import Gist, Hints, Post, gist, post
 from stfilters.places.ranking import Choice, Ranker

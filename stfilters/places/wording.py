@@ -32,6 +32,7 @@ class Wording:
         for lang in langs:
             for rule, *texts in rows(lang, "places/words.tsv"):
                 self._add(lang, rule, texts)
+        self._dropped = {ending: [""] for ending, plain in self._endings["ending"].items() if "" in plain}
 
     def _add(self, lang: str, rule: str, texts: list[str]) -> None:
         keys = ["".join(name_words(text)) for text in texts]
@@ -62,7 +63,8 @@ class Wording:
     def stems(self, words: Words, rule: str) -> Iterator[Words]:
         """What the name may be without its "ending" (of case or article) or the suffix of an "adjective"."""
         if len(words) <= _MOST_INFLECTED_WORDS:
-            endings = self._endings[rule]
+            # An ending that is replaced is an adjective's, which has a noun after it: "Barmen" is no form of Barmer.
+            endings = self._endings[rule] if len(words) > 1 or rule != "ending" else self._dropped
             choices = [
                 [word]
                 + [
@@ -85,6 +87,12 @@ class Wording:
         for prefix in self._prefixes:
             if words[0].startswith(prefix) and len(words[0]) > len(prefix) + _SHORTEST_STEM:
                 yield words[0][len(prefix) :], *words[1:]
+
+
+@cache
+def attention(lang: str) -> dict[str, float]:
+    """How many times more than their populations suggest the language speaks of some countries, by their codes."""
+    return {code: float(factor) for factor, *codes in rows(lang, "places/countries.tsv") for code in codes}
 
 
 @cache

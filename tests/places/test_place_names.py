@@ -74,6 +74,8 @@ from marked_posts import described, places
         ("en", "Coast", None),
         ("en", "Earth", None),
         ("en", "Xyzzyville", None),
+        ("de", "DDR", None),  # also the code of an airport in Tibet
+        ("de", "Kirow-Straße", None),
     ],
 )
 def test_a_name_alone(lang, name, expected):
@@ -84,6 +86,8 @@ def test_a_name_alone(lang, name, expected):
     ("lang", "name", "whole"),
     [
         ("en", "northern Italy", "Italy"),
+        ("en", "West Texas", "Texas"),
+        ("de", "Leipzig-Erfundenau", "Leipzig"),
         ("en", "western KY", "Kentucky"),
         ("en", "downtown Houston", "Houston"),
         ("en", "Donetsk airport", "Donetsk"),
