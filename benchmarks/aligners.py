@@ -12,7 +12,8 @@ from recipes.aligner import dictionary
 from recipes.corpora import read
 from recipes.projected.parallel import parallel_text
 from stfilters.projection import pharaoh
-from stfilters.projection.alignment import Aligner, both_sides
+from stfilters.projection.alignment import Aligner
+from stfilters.projection.sides import both_sides
 from stfilters.scoring.alignments import score_alignments
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)

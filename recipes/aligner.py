@@ -11,8 +11,8 @@ from babel import Locale
 
 from recipes.projected.parallel import SPLITS, parallel_text
 from stfilters import packs
-from stfilters.projection.alignment import train_aligner
 from stfilters.projection.bitext import Pair
+from stfilters.projection.training import train_aligner
 from stfilters.text.tokens import tokenize
 
 # FreeDict's English-German dictionary is under the GPL, so it is left out.

@@ -6,7 +6,7 @@ import click
 from stfilters.cli.filters import ReadableFile, whole_input_command
 from stfilters.formats.spreadsheet import table
 from stfilters.pipeline import Pipeline
-from stfilters.projection.review import Review, questions, votes
+from stfilters.projection.review import QUESTION_COLUMNS, Review, questions, votes
 from stfilters.stream.files import read_table
 from stfilters.stream.run import Run
 
@@ -20,7 +20,7 @@ def review(run: Run, answers: tuple[Path, ...]) -> Iterable[str] | None:
     """
     if not answers:
         return table(iter(questions(run.posts())), blank={})
-    tables = {path: read_table(path, ["question_id"], run.options.encoding) for path in answers}
+    tables = {path: read_table(path, QUESTION_COLUMNS, run.options.encoding) for path in answers}
     rows = ((f"{path}: line {line}", row) for path, numbered in tables.items() for line, row in numbered)
     stage = Review(votes(rows))
     if not stage.unmatched:

@@ -1,6 +1,6 @@
 from stfilters.cli.filters import model_path, whole_input_command
 from stfilters.cli.projection_options import pretokenized_option, to_option
-from stfilters.projection import alignment
+from stfilters.projection import training
 from stfilters.stream.run import Run
 
 
@@ -13,4 +13,4 @@ def train_aligner(run: Run, to: str, pretokenized: bool) -> None:
     Example: stfilters train-aligner --lang en --to fr pairs.jsonl -o en-fr.stf
     """
     path = model_path(run)
-    alignment.train_aligner(run.posts(), to, pretokenized).save(path)
+    training.train_aligner(run.posts(), to, pretokenized).save(path)

@@ -19,7 +19,7 @@ def read(content: bytes, name: str) -> Iterator[Record]:
     except UnicodeDecodeError as error:
         raise StfiltersError(f"{name} is not UTF-8 ({error.reason} at byte {error.start}); save it as UTF-8") from None
     blocks = (block for filled, block in groupby(lines, lambda line: bool(line[1].strip())) if filled)
-    for number, rows in enumerate(filter(None, (_rows(block, name) for block in blocks)), 1):
+    for number, rows in enumerate(_tokens_and_tags([*filter(None, (_cells(block, name) for block in blocks))]), 1):
         tokens = [token for token, _ in rows]
         *offsets, _ = accumulate((len(token) + 1 for token in tokens), initial=0)
         text = " ".join(tokens)
@@ -33,8 +33,7 @@ def read(content: bytes, name: str) -> Iterator[Record]:
         }
 
 
-def _rows(block: Iterable[tuple[int, str]], name: str) -> list[tuple[str, str]]:
-    """A sentence's tokens and tags: the first and last columns, or the two after a column that counts the tokens."""
+def _cells(block: Iterable[tuple[int, str]], name: str) -> list[list[str]]:
     table = []
     for number, line in block:
         cells = [cell.strip() for cell in line.strip(" \t").split("\t" if "\t" in line.strip() else " ") if cell]
@@ -42,9 +41,15 @@ def _rows(block: Iterable[tuple[int, str]], name: str) -> list[tuple[str, str]]:
             table.append(cells)
         elif not line.startswith(("#", "-DOCSTART-")):
             raise StfiltersError(f"{name}: line {number}: expected a token, and last a tag such as O or B-LOCATION")
-    if all(len(cells) > 2 and cells[0] == str(at) for at, cells in enumerate(table, 1)):
-        return [(cells[1], next(filter(_TAG.fullmatch, cells[2:]))) for cells in table]
-    return [(cells[0], cells[-1]) for cells in table]
+    return table
+
+
+def _tokens_and_tags(sentences: list[list[list[str]]]) -> list[list[tuple[str, str]]]:
+    """The first and last columns, or the two after the first if that counts the tokens throughout the file."""
+    counts = all(len(cells) > 2 and cells[0] == str(at) for table in sentences for at, cells in enumerate(table, 1))
+    if counts and any(len(table) > 2 for table in sentences):
+        return [[(cells[1], next(filter(_TAG.fullmatch, cells[2:]))) for cells in table] for table in sentences]
+    return [[(cells[0], cells[-1]) for cells in table] for table in sentences]
 
 
 def _spans(rows: list[tuple[str, str]], offsets: list[int]) -> list[Span]:

@@ -7,6 +7,8 @@ from xml.etree.ElementTree import ParseError, XMLParser
 from stfilters.errors import StfiltersError
 from stfilters.records import Span
 
+_ENTITY_CURE = "write the character itself, since entities from outside the file are never loaded"
+
 
 @dataclass
 class Element:
@@ -34,7 +36,7 @@ class Markup:
             parser.feed(content)
             parser.close()
         except (ParseError, ValueError, LookupError) as error:
-            cure = "entities from outside the file are never loaded" if "entity" in str(error) else "repair the XML"
+            cure = _ENTITY_CURE if "entity" in str(error) else "repair the XML"
             raise StfiltersError(f"{name}: {error}; {cure}") from None
         self.text = "".join(self._pieces)
 

@@ -5,24 +5,28 @@ As in ISO-TimeML, an event's first MAKEINSTANCE is folded into its span (PHEME s
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain, count, islice
 from pathlib import PurePath
 from xml.sax.saxutils import escape, quoteattr
 
-from stfilters.errors import StfiltersError
+from stfilters.errors import BadRecord, StfiltersError
 from stfilters.formats.markup import Element, Markup, labelled
 from stfilters.records import Record, Span, span_order
+from stfilters.timestamps import read_timestamp
 
 _LABELS = {"TIMEX3": "TIMEX", "EVENT": "EVENT", "SIGNAL": "SIGNAL"}
 _TAGS = {label: tag for tag, label in _LABELS.items()}
 _LINKS = ("MAKEINSTANCE", "TLINK", "SLINK", "ALINK")
 _ATTRIBUTES = {
-    "TIMEX3": "tid type value mod quant freq temporalFunction functionInDocument anchorTimeID beginPoint endPoint",
-    "EVENT": "eid class stem",
-    "SIGNAL": "sid",
-    "MAKEINSTANCE": "eiid eventID pos tense aspect polarity modality cardinality signalID",
+    "TIMEX3": "tid type value mod quant freq temporalFunction functionInDocument anchorTimeID beginPoint endPoint "
+    "valueFromFunction comment",
+    "EVENT": "eid class stem comment",
+    "SIGNAL": "sid comment",
+    "MAKEINSTANCE": "eiid eventID pos nf_morph tense aspect polarity modality cardinality signalID",
 }
-_MOMENT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:T(\d\d):?(\d\d)(?::?(\d\d))?)?")
+_CREATION = ("CREATION_TIME", "PUBLICATION_TIME")
+_MOMENT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:T(\d\d):?(\d\d)(?::?(\d\d))?([-+]\d\d:?\d\d)?)?")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
@@ -40,7 +44,16 @@ def _record(markup: Markup, document: Element, default_id: str) -> Record:
     text, found = markup.body(document, *_LABELS)
     spans = [labelled(span, _LABELS[element.tag], element.attributes) for element, span in found]
     events = {span.get("eid"): span for span in spans if span["label"] == "EVENT"}
-    links = []
+    inline = {element.number for element, _ in found}
+    created = next(
+        (t for t in markup.inside(document, "TIMEX3") if t.attributes.get("functionInDocument") in _CREATION), None
+    )
+    # Tags with no text, or outside the body, are kept for the links that name them.
+    links = [
+        {"tag": e.tag, **e.attributes}
+        for e in markup.inside(document, *_LABELS)
+        if e.number not in inline and e is not created
+    ]
     for link in markup.inside(document, *_LINKS):
         event = events.pop(link.attributes.get("eventID", ""), None) if link.tag == "MAKEINSTANCE" else None
         if event:
@@ -49,12 +62,14 @@ def _record(markup: Markup, document: Element, default_id: str) -> Record:
             links.append({"tag": link.tag, **link.attributes})
     identity = next(map(markup.content, markup.inside(document, "DOCID", "DOCNO")), default_id)
     record: Record = {"id": identity, "text": text, "spans": sorted(spans, key=span_order), "links": links}
-    for timex in markup.inside(document, "TIMEX3"):
-        if timex.attributes.get("functionInDocument") in ("CREATION_TIME", "PUBLICATION_TIME"):
-            moment = _MOMENT.match(timex.attributes.get("value", ""))
-            created_at = moment and "{}-{}-{}T{}:{}:{}Z".format(*moment.groups(default="00"))
-            return record | {"created_at": created_at, "dct": timex.attributes}
-    return record
+    return record | {"created_at": _created_at(created.attributes), "dct": created.attributes} if created else record
+
+
+def _created_at(timex: dict[str, str]) -> str | None:
+    if moment := _MOMENT.match(timex.get("value", "")):
+        with suppress(BadRecord):
+            return read_timestamp("{}-{}-{}T{}:{}:{}".format(*moment.groups(default="00")) + (moment[7] or "Z"))[0]
+    return None
 
 
 def write(records: Iterable[Record]) -> Iterator[str]:
@@ -79,14 +94,22 @@ def _document(record: Record) -> Iterator[str]:
         if span["label"] == "EVENT":
             yield f"<{_tag('MAKEINSTANCE', span | {'eventID': span['eid']})}/>"
     for link in record.get("links") or ():
-        if isinstance(link, dict) and link.get("tag") in _LINKS:
+        if isinstance(link, dict) and link.get("tag") in (*_LINKS, *_LABELS):
             yield f"<{_tag(link['tag'], link)}/>"
     yield "</TimeML>"
 
 
 def _with_ids(spans: list[Span], record: Record) -> list[Span]:
     """Copies of the spans, in which each missing id is one that nothing else has."""
-    taken = {str(value) for item in (*spans, record.get("dct") or {}) for value in item.values()}
+    taken = {
+        str(value)
+        for item in (
+            *spans,
+            record.get("dct") or {},
+            *(link for link in record.get("links") or () if isinstance(link, dict)),
+        )
+        for value in item.values()
+    }
     numbers = count(1)
     copies = [dict(span) for span in spans]
     for span in copies:

@@ -9,9 +9,11 @@ from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.projection.stage import drop_spans
 from stfilters.projection.translation import DEFAULT_SOURCE
-from stfilters.records import Record, Span
+from stfilters.records import Record, Span, span_order
 
 ANSWERS = ("yes", "no", "unsure")
+# Mechanical Turk returns the columns that it was given under "Input".
+QUESTION_COLUMNS = ("question_id", "input_question_id")
 _CONTEXT = 150
 
 # A row of a judge's file: where it stands, for messages, and its cells.
@@ -24,17 +26,15 @@ def _phrases(lang: str | None) -> dict[str, list[str]]:
     return {key: values for key, *values in rows}
 
 
-def question_id(record: Record, span: Span) -> str:
-    """The same in every run. The letter keeps a spreadsheet from reading it as a number."""
-    identity = (record["id"], record.get("lang"), span["start"], span["end"], span["label"], span["text"])
-    return "q" + blake2b(repr(identity).encode(), digest_size=8).hexdigest()
+def _with_question_ids(record: Record, spans: Iterable[Span]) -> list[tuple[str, Span]]:
+    """An id is the same in every run. Its letter keeps a spreadsheet from reading it as a number."""
+    post = blake2b(f"{record['id']} {record['text']}".encode()).hexdigest()
+    return [("q" + blake2b(f"{post} {span_order(span)}".encode(), digest_size=8).hexdigest(), span) for span in spans]
 
 
 def questions(records: Iterable[Record]) -> list[Record]:
     """A row for each span, in its record's language, least confident first."""
-    rows = {
-        question_id(record, span): _question(record, span) for record in records for span in record.get("spans", ())
-    }
+    rows = {key: _question(r, span) for r in records for key, span in _with_question_ids(r, r.get("spans", ()))}
     if not rows:
         raise StfiltersError("no spans to ask about; run project-annotations first")
     return sorted(({"question_id": key, **row} for key, row in rows.items()), key=lambda row: row["confidence"])
@@ -62,14 +62,15 @@ def votes(rows: Iterable[Row]) -> dict[str, Counter[str]]:
     counted: dict[str, Counter[str]] = defaultdict(Counter)
     for place, row in rows:
         columns = [name for name in row if name.startswith("answer") and not name.endswith(("confidence", "gold"))]
-        if not columns or "question_id" not in row:
+        key = next((row[name] for name in QUESTION_COLUMNS if name in row), None)
+        if not columns or key is None:
             raise StfiltersError(f"{place}: the columns question_id and answer are needed; found {', '.join(row)}")
         for word in filter(None, (row[name].lower().strip(" .!") for name in columns)):
             if word not in meanings:
                 raise StfiltersError(
                     f"{place}: cannot read the answer {word[:40]!r}; write {row.get('choices') or ' / '.join(ANSWERS)}"
                 )
-            counted[row["question_id"].lower()][meanings[word]] += 1
+            counted[key.lower()][meanings[word]] += 1
     return dict(counted)
 
 
@@ -84,17 +85,24 @@ class Review:
 
     def __call__(self, records: list[Record]) -> list[Record]:
         for record in records:
-            kept, rejected = [], []
-            earlier = [s for s in record.get("dropped_spans") or () if s.get("reason") == "review"]
-            self.unmatched -= {question_id(record, span) for span in (*record.get("spans", ()), *earlier)}
-            for span in record.get("spans", ()):
-                if given := self._votes.get(question_id(record, span)):
-                    span["votes"] = {answer: given[answer] for answer in ANSWERS}
-                if given and 2 * given["no"] > given.total():
-                    rejected.append(span | {"reason": "review"})
-                else:
-                    kept.append(span)
-            if rejected:
-                record["spans"] = kept
-                drop_spans(record, rejected)
+            dropped = record.get("dropped_spans") or []
+            # A span that an earlier round removed is judged again with the rest.
+            spans = [*record.get("spans", ()), *(span for span in dropped if span.get("reason") == "review")]
+            judged = [(key, span) for key, span in _with_question_ids(record, spans) if key in self._votes]
+            for key, span in judged:
+                self.unmatched.discard(key)
+                span["votes"] = {answer: self._votes[key][answer] for answer in ANSWERS}
+                span.pop("reason", None)
+                if 2 * self._votes[key]["no"] > self._votes[key].total():
+                    span["reason"] = "review"
+            if judged:
+                _sort_out(record, spans, [span for span in dropped if span.get("reason") not in ("review", None)])
         return records
+
+
+def _sort_out(record: Record, spans: list[Span], never_arrived: list[Span]) -> None:
+    spans.sort(key=span_order)
+    record.update(spans=[span for span in spans if span.get("reason") != "review"], dropped_spans=[])
+    if "links" in (original := record.get("original") or {}):
+        record["links"] = original["links"]
+    drop_spans(record, never_arrived + [span for span in spans if span.get("reason") == "review"])

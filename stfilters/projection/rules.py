@@ -1,5 +1,6 @@
 """From word links to spans in the translation (PHEME sections 4.3.1 and 4.4.2, after Spreyer and Frank 2008)."""
 
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 from stfilters.projection.pharaoh import Link
 from stfilters.projection.sentences import Words
+from stfilters.projection.word_parts import part_like
 from stfilters.records import Span, span_order
 
 LONGEST_BREAK = 2
@@ -14,12 +16,11 @@ SHORTEST_BRIDGED_TIMEX = 3
 # These are less often ambiguous than spatial entities and events, and so win a collision.
 _PREFERRED = ("LOCATION", "TIMEX")
 _SMALL_WORD = 3
-_EDGES = ' #.,;:!?…()[]"„“”«»'
+# The confidence of a span that only its spelling placed, and the most for one that had to take a whole hashtag.
+_BY_SPELLING, _TOO_WIDE = 0.5, 0.2
 
 # Each of a span's tokens, with the confidence of its link to each target token.
 _Partners = list[tuple[str, dict[int, float]]]
-# The spans that have landed on each target token.
-_Owners = defaultdict[int, list[Span]]
 
 
 class _Landing(NamedTuple):
@@ -27,6 +28,11 @@ class _Landing(NamedTuple):
     partners: _Partners
     tokens: range  # in the target
     confidence: float
+    part: tuple[int, int] | None = None  # offsets in its one token, if it takes less than all of it
+
+
+# What has landed on each target token.
+_Owners = defaultdict[int, list[_Landing]]
 
 
 def project(
@@ -41,46 +47,37 @@ def project(
         by_token[i][j] = confidence
     ends = [start + len(token) for start, token in zip(source.offsets, source.tokens, strict=True)]
 
-    landings, dropped = [], []
+    landings = []
+    nearby = []
     for given in spans:
         span = given | {"text": source.text[given["start"] : given["end"]]}
         touched = range(bisect_right(ends, span["start"]), bisect_left(source.offsets, span["end"]))
-        if landing := _land(span, [(source.tokens[i], by_token[i]) for i in touched], target):
-            landings.append(landing)
-        else:
-            dropped.append(span | {"reason": "unaligned"})
+        landing = _land(span, [(source.tokens[i], by_token[i]) for i in touched], target)
+        landings.append(_within_hashtag(landing, target) if _is_inside_a_word(span, source) else landing)
+        nearby.append({j for i in range(touched.start - 2, touched.stop + 2) for j in by_token[i]})
 
-    kept = []
+    kept, dropped = [], []
     owners: _Owners = defaultdict(list)
-    for landing in sorted(landings, key=lambda one: (_rank(one.span), -one.confidence)):
-        if settled := _settled(landing, owners, target):
-            kept.append(_moved(settled, source, target))
+    for landing in sorted(_share_tokens(landings, nearby, target), key=lambda one: (_rank(one), -one.confidence)):
+        if landing.tokens and (settled := _settled(landing, owners, target)):
+            kept.append(_moved(settled, target))
             for j in settled.tokens:
-                owners[j].append(settled.span)
+                owners[j].append(settled)
         else:
-            dropped.append(landing.span | {"reason": "collision"})
+            dropped.append(landing.span | {"reason": "collision" if landing.tokens else "unaligned"})
     return sorted(kept, key=span_order), sorted(dropped, key=span_order)
 
 
-def _settled(landing: _Landing, owners: _Owners, target: Words) -> _Landing | None:
-    """A span loses to a rival of a better rank. Between equals the paper chooses freely, so it keeps what is left."""
-    rivals = _rivals(landing, owners)
-    if not rivals:
-        return landing
-    if any(_rank(rival) < _rank(landing.span) for rival in rivals.values()):
-        return None
-    free = [(token, {j: own[j] for j in own.keys() - rivals.keys()}) for token, own in landing.partners]
-    rest = _land(landing.span, free, target)
-    return rest if rest and not _rivals(rest, owners) else None
-
-
-def _rivals(landing: _Landing, owners: _Owners) -> dict[int, Span]:
-    """Who holds these tokens already. Spans that overlap in the source may do so in the target too."""
-    return {j: other for j in landing.tokens for other in owners[j] if not _overlap(landing.span, other)}
-
-
-def _rank(span: Span) -> int:
-    return 0 if span["label"] in _PREFERRED else 1
+def _land(span: Span, partners: _Partners, target: Words, may_bridge: bool = True) -> _Landing:
+    linked = _linked(span, partners, target)
+    if not linked:
+        return _Landing(span, partners, range(0), 0)
+    bridges = may_bridge and (span["label"] != "TIMEX" or len(partners) >= SHORTEST_BRIDGED_TIMEX)
+    tokens = max(_blocks(sorted(linked), LONGEST_BREAK if bridges else 0), key=len)
+    strengths = [max((sure for j, sure in own.items() if j in tokens), default=0) for _, own in partners]
+    inside = len(linked.intersection(tokens))
+    # Lower for weak or missing links, for bridged tokens, and for linked tokens that were left out.
+    return _Landing(span, partners, tokens, sum(strengths) / len(strengths) * inside / len(linked.union(tokens)))
 
 
 def _linked(span: Span, partners: _Partners, target: Words) -> set[int]:
@@ -94,23 +91,14 @@ def _linked(span: Span, partners: _Partners, target: Words) -> set[int]:
         j
         for token, own in partners
         for j in own
-        if (target.tokens[j].strip(_EDGES) or target.tokens[j] in span["text"])
-        and not (is_name and len(token) <= _SMALL_WORD and token.islower())
+        if not _is_stray(target.tokens[j], span) and not (is_name and len(token) <= _SMALL_WORD and token.islower())
     ]
     first, last = min(firm, default=0), max(firm, default=-1)
     return {j for _, own in partners for j in own if first <= j <= last}
 
 
-def _land(span: Span, partners: _Partners, target: Words) -> _Landing | None:
-    linked = _linked(span, partners, target)
-    if not linked:
-        return None
-    bridges = span["label"] != "TIMEX" or len(partners) >= SHORTEST_BRIDGED_TIMEX
-    tokens = max(_blocks(sorted(linked), LONGEST_BREAK if bridges else 0), key=len)
-    strengths = [max((sure for j, sure in own.items() if j in tokens), default=0) for _, own in partners]
-    inside = len(linked.intersection(tokens))
-    # Lower for weak or missing links, for bridged tokens, and for linked tokens that were left out.
-    return _Landing(span, partners, tokens, sum(strengths) / len(strengths) * inside / len(linked.union(tokens)))
+def _is_stray(token: str, span: Span) -> bool:
+    return token not in span["text"] and all(unicodedata.category(sign)[0] == "P" for sign in token)
 
 
 def _blocks(tokens: list[int], longest_break: int) -> list[range]:
@@ -121,21 +109,80 @@ def _blocks(tokens: list[int], longest_break: int) -> list[range]:
     return blocks
 
 
-def _overlap(a: Span, b: Span) -> bool:
-    return bool(a["start"] < b["end"] and b["start"] < a["end"])
-
-
-def _moved(landing: _Landing, source: Words, target: Words) -> Span:
-    span = landing.span
-    start, end = target.extent(landing.tokens)
-    words = target.text[start:end]
+def _is_inside_a_word(span: Span, source: Words) -> bool:
     beside = source.text[max(span["start"] - 1, 0) : span["start"]] + source.text[span["end"] : span["end"] + 1]
-    if any(map(str.isalnum, beside)) and span["text"] in words:
-        # The place in "#PrayForNepal".
-        inner = span["text"]
-    else:
-        # Tokens split at spaces hold the punctuation beside them, and a hashtag holds its sign.
-        inner = words.strip("".join(sign for sign in _EDGES if sign not in span["text"])) or words
-    start += words.index(inner)
+    return any(map(str.isalpha, beside))
+
+
+def _within_hashtag(landing: _Landing, target: Words) -> _Landing:
+    """The place in "#PrayForNepal" takes only its own part of a hashtag in the translation."""
+    if len(landing.tokens) != 1 or not (token := target.tokens[landing.tokens[0]]).lstrip("(").startswith("#"):
+        return landing
+    part = part_like(landing.span["text"], token)
+    return landing._replace(part=part) if part else landing._replace(confidence=min(landing.confidence, _TOO_WIDE))
+
+
+def _share_tokens(landings: list[_Landing], nearby: list[set[int]], target: Words) -> list[_Landing]:
+    """Divide a token such as "London-Paris" among the spans that its parts are spelled like, if there are several.
+
+    `nearby` holds the links of each span and of its neighbours, as only one name may have been linked to the token.
+    """
+    claims: defaultdict[int, dict[int, tuple[int, int]]] = defaultdict(dict)
+    for number, (landing, near) in enumerate(zip(landings, nearby, strict=True)):
+        for j in (landing.tokens or near) if len(landing.tokens) <= 1 else ():
+            if not target.tokens[j].isalpha() and (part := part_like(landing.span["text"], target.tokens[j])):
+                claims[j][number] = part
+    shared = list(landings)
+    for j, parts in claims.items():
+        for number, part in parts.items() if len(set(parts.values())) > 1 else ():
+            landing = landings[number]
+            shared[number] = landing._replace(
+                tokens=range(j, j + 1), part=part, confidence=landing.confidence or _BY_SPELLING
+            )
+    return shared
+
+
+def _rank(landing: _Landing) -> int:
+    return 0 if landing.span["label"] in _PREFERRED else 1
+
+
+def _settled(landing: _Landing, owners: _Owners, target: Words) -> _Landing | None:
+    """A span loses to a rival of a better rank that holds one of its own tokens. Otherwise it keeps what is left."""
+    rivals = _rivals(landing, owners)
+    if not rivals:
+        return landing
+    if any(_rank(rivals[j]) < _rank(landing) for _, own in landing.partners for j in own if j in rivals):
+        return None
+    free = [(token, {j: own[j] for j in own.keys() - rivals.keys()}) for token, own in landing.partners]
+    rests = (_land(landing.span, free, target, may_bridge) for may_bridge in (True, False))
+    return next((rest for rest in rests if rest.tokens and not _rivals(rest, owners)), None)
+
+
+def _rivals(landing: _Landing, owners: _Owners) -> dict[int, _Landing]:
+    return {j: other for j in landing.tokens for other in owners[j] if _collide(landing, other)}
+
+
+def _collide(a: _Landing, b: _Landing) -> bool:
+    """Two spans on one token do, unless they overlap in the source too, or take different parts of it."""
+    nested = a.span["start"] < b.span["end"] and b.span["start"] < a.span["end"]
+    apart = a.part and b.part and (a.part[1] <= b.part[0] or b.part[1] <= a.part[0])
+    return not (nested or apart)
+
+
+def _moved(landing: _Landing, target: Words) -> Span:
+    span = landing.span
+    origin, end = target.extent(landing.tokens)
+    first, last = landing.part or _without_signs(target.text[origin:end], span, target.lang)
+    start, end = origin + first, origin + last
     confidence = landing.confidence * (span["confidence"] if isinstance(span.get("confidence"), float) else 1)
-    return span | {"start": start, "end": start + len(inner), "text": inner, "confidence": round(confidence, 2)}
+    return span | {"start": start, "end": end, "text": target.text[start:end], "confidence": round(confidence, 2)}
+
+
+def _without_signs(text: str, span: Span, lang: str) -> tuple[int, int]:
+    """Tokens that were split at spaces hold the punctuation beside them, and a hashtag holds its sign."""
+    if text.isalpha():
+        return 0, len(text)
+    words = Words.of(text, lang)
+    inner = [at for at, token in enumerate(words.tokens) if not _is_stray(token, span)]
+    start, end = words.extent(range(inner[0], inner[-1] + 1)) if inner else (0, len(text))
+    return start + (text[start] == "#" != span["text"][0] and end - start > 1), end

@@ -11,6 +11,8 @@ from stfilters.text.tokens import tokenize
 # An abbreviation's full stop is part of its token, and so does not match.
 _STOP = re.compile("[.!?…]+")
 _CLOSING = re.compile(r"""["'“”»«)]+""")
+# A line of this length may have been wrapped in mid-sentence.
+_WRAPPED_LINE = 55
 # How many sentences of each side make a pair, and minus the log of how often they do (Gale and Church 1993, table 5).
 _SHAPES = {(1, 1): 0.1, (2, 1): 3.1, (1, 2): 3.1, (2, 2): 4.5, (1, 0): 5.3, (0, 1): 5.3}
 _VARIANCE_PER_CHARACTER = 6.8
@@ -22,25 +24,29 @@ class Words(NamedTuple):
     """A text and its tokens."""
 
     text: str
+    lang: str
     tokens: list[str]
     offsets: list[int]
 
     @classmethod
     def of(cls, text: str, lang: str) -> "Words":
-        return cls(text, *tokenize(text, lang))
+        return cls(text, lang, *tokenize(text, lang))
 
     def extent(self, tokens: range) -> tuple[int, int]:
         return self.offsets[tokens[0]], self.offsets[tokens[-1]] + len(self.tokens[tokens[-1]])
 
 
 def sentences(words: Words) -> list[range]:
-    """Each sentence's tokens. One ends at a blank line, or at a stop that a space and no small letter follow."""
-    cuts, stopped = [0], False
+    """Each sentence's tokens. One ends at a blank line or, unless a small letter follows, at a stop or a short line."""
+    cuts, stopped, line_start = [0], False, 0
     for at, (before, token) in enumerate(pairwise(words.tokens), 1):
         gap = words.text[words.offsets[at - 1] + len(before) : words.offsets[at]]
         stopped = bool(_STOP.fullmatch(before) or (stopped and _CLOSING.fullmatch(before)))
-        if gap.count("\n") > 1 or (gap and stopped and not token[0].islower()):
+        short_line = "\n" in gap and words.offsets[at] - line_start < _WRAPPED_LINE
+        if gap.count("\n") > 1 or (gap and (stopped or short_line) and not token[0].islower()):
             cuts.append(at)
+        if "\n" in gap:
+            line_start = words.offsets[at]
     return [range(*bounds) for bounds in pairwise([*cuts, len(words.tokens)])] if words.tokens else []
 
 

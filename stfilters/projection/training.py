@@ -5,17 +5,20 @@ posteriors. A fixed discount on every count is the sparse prior. It stops a rare
 it, and leaves a small table.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from stfilters import packs
 from stfilters.archive import Array
-from stfilters.errors import StfiltersError
+from stfilters.errors import BadRecord, StfiltersError
 from stfilters.projection import hmm
 from stfilters.projection.bitext import SIDES, Batch, Bitext, Pair
 from stfilters.projection.model import AlignmentModel, Evidence, StemTable, stemmer
+from stfilters.projection.sides import both_sides, stretches, tokens_of
+from stfilters.projection.translation import source_language
+from stfilters.records import Record
 from stfilters.text.word_table import Vocabulary
 
 STEM_LENGTHS = (3, 5)
@@ -28,7 +31,25 @@ _UNALIGNED_PRIOR_WEIGHT = 5
 _NEGLIGIBLE = 0.01
 
 
-def train_model(languages: tuple[str, str], pairs: Sequence[Pair], dictionary: Sequence[Pair] = ()) -> AlignmentModel:
+def train_aligner(
+    records: Iterable[Record], to: str, pretokenized: bool = False, dictionary: Sequence[Pair] = ()
+) -> AlignmentModel:
+    """A model from records that have a `translation`, all from one language."""
+    pairs: list[Pair] = []
+    sources = set()
+    for record in records:
+        try:
+            sides = both_sides(record, to, pretokenized)
+            pairs += [tokens_of(part, *sides) for part in stretches(record, *sides)]
+        except BadRecord as error:
+            raise StfiltersError(f"id {record.get('id')}: {error}") from None
+        sources.add(source_language(record))
+    if len(sources) > 1:
+        raise StfiltersError(f"the texts are in {', '.join(sorted(sources))}; train on one language, or set --lang")
+    return _train((min(sources, default=""), to), pairs, dictionary)
+
+
+def _train(languages: tuple[str, str], pairs: Sequence[Pair], dictionary: Sequence[Pair] = ()) -> AlignmentModel:
     """The entries of a `dictionary` teach words, and nothing about their order."""
     if not pairs:
         raise StfiltersError("nothing to learn from; give records with `text` and `translation`")

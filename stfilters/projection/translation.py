@@ -1,5 +1,7 @@
 """The `translate` stage."""
 
+import re
+
 from stfilters.errors import BadRecord
 from stfilters.projection.sentences import Words, cut_evenly, sentences
 from stfilters.projection.translators import Translator
@@ -15,14 +17,17 @@ def source_language(record: Record) -> str:
     return record.get("lang") or DEFAULT_SOURCE
 
 
-def has_translation(record: Record, to: str) -> bool:
-    if record.get("translation") in (None, "") and record["text"].strip():
-        return False
+def _lacks_translation(record: Record) -> bool:
+    return record.get("translation") in (None, "") and bool(record["text"].strip())
+
+
+def check_translation(record: Record, to: str) -> None:
+    if _lacks_translation(record):
+        raise BadRecord("no translation; give the record one, or run `stfilters translate` first")
     if not isinstance(record.get("translation") or "", str):
         raise BadRecord("the translation is not a string")
-    if (lang := record.get("translation_lang") or to) != to:
+    if re.split("[-_]", (lang := str(record.get("translation_lang") or to)).lower())[0] != to:
         raise BadRecord(f"its translation is in {lang}, not {to}; change --to, or remove `translation`")
-    return True
 
 
 class Translation:
@@ -38,7 +43,7 @@ class Translation:
         self._translator = translator
 
     def __call__(self, records: list[Record]) -> list[Record]:
-        waiting = [(record, _extents(record)) for record in records if not has_translation(record, self._to)]
+        waiting = [(record, _extents(record)) for record in records if _lacks_translation(record)]
         translated = self._translate(waiting) if waiting else {}
         lost = None
         for record, extents in waiting:
@@ -47,10 +52,11 @@ class Translation:
                 _join(record, extents, parts)
             else:
                 lost = _line(record, extents[parts.index("")])
-        # Raised last, so that the other records are not translated again when the batch is retried.
+        # Faults are raised last, so that the other records are not translated again when the batch is retried.
         if lost:
             raise BadRecord(f"the translator gave an empty line for {lost[:60]!r}")
         for record in records:
+            check_translation(record, self._to)
             record.update(translation=record.get("translation") or "", translation_lang=self._to)
         return records
 
@@ -88,7 +94,7 @@ def _join(record: Record, extents: list[tuple[int, int]], parts: list[str]) -> N
         segments.append([start, end, length + len(gap), length := length + len(gap) + len(part)])
         done = end
     # What described an earlier translation does not hold for this one.
-    for stale in ("segments", "alignment", "alignment_confidence", "translation_tokens"):
+    for stale in ("segments", "alignment", "alignment_confidence", "translation_tokens", "translation_lang"):
         record.pop(stale, None)
     record["translation"] = "".join(pieces)
     if len(segments) > 1:

@@ -43,6 +43,11 @@ class Program:
         if len(lines) != len(sentences):
             counts = f"was given {len(sentences)} lines and wrote {len(lines)}"
             raise StfiltersError(f"the translator {self._name} {counts}; it must write exactly one for each")
+        # A program that drops one line and ends with a blank one would otherwise pass.
+        for sentence, line in zip(sentences, lines, strict=True):
+            if not line.strip():
+                where = f"wrote an empty line in the place of {sentence[:60]!r}"
+                raise StfiltersError(f"the translator {self._name} {where}, so its other lines may be out of step")
         return lines
 
 

@@ -41,6 +41,18 @@ def test_timeml_keeps_attributes_instances_and_links():
     assert through_timeml([record, record]) == [record, record]
 
 
+def test_timeml_keeps_anchors_without_text_and_the_zone_of_the_creation_time():
+    document = TIMEML.replace(b'"2021-06-14"', b'"2021-06-14T22:26:00-05:00"').replace(
+        b"Smith", b'<TIMEX3 tid="t2"/>Smith'
+    )
+    [record] = through_timeml(timeml.read(document, "d1.tml"))
+    assert (record["created_at"], record["links"][0]) == ("2021-06-15T03:26:00Z", {"tag": "TIMEX3", "tid": "t2"})
+
+
+def test_a_sentence_of_numbers_is_not_taken_for_a_counting_column():
+    assert [marked(record) for record in conll.read(b"1 CD B-NP B-DATE\n", "a.conll")] == [[("1", "DATE")]]
+
+
 @seed(1)
 @given(st.text("a<>&\"'\r\n]é😱 ", max_size=12))
 def test_any_text_stays_text_in_timeml(noise):

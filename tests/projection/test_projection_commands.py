@@ -90,6 +90,7 @@ def test_a_moses_system_gets_tokens_and_its_answer_is_put_together():
         (python("print(input())"), "was given 2 lines and wrote 1"),
         (python("sys.exit('no licence')"), "ended with status 1: no licence"),
         (python("sys.stdout.buffer.write(bytes([228, 10, 228, 10]))"), "did not write UTF-8"),
+        (python("input(); print(input()); print()"), "wrote an empty line"),
         ("./no-such-translator", "cannot run the translator"),
     ],
 )
@@ -99,11 +100,12 @@ def test_a_failing_translator_gives_an_error_and_no_output(command, message):
     assert message in result.stderr
 
 
-def test_an_empty_answer_costs_only_its_own_record():
-    forgetful = python("print(sys.stdin.read().replace('One', ''), end='')")
-    result = run("translate", "--to", "de", "--translator", forgetful, stdin=[{"text": "One"}, {"text": "Two"}])
-    first, second = map(json.loads, result.stdout.splitlines())
-    assert (result.returncode, "empty line" in first["error"], second["translation"]) == (3, True, "Two")
+def test_a_bare_text_is_taken_for_english_and_tagged():
+    result = run(
+        "project-annotations", "--to", "de", stdin=[{"text": "Hotel in Berlin", "translation": "Hotel in Berlin"}]
+    )
+    record = json.loads(result.stdout)
+    assert (record["original"]["lang"], "Berlin" in [span["text"] for span in record["spans"]]) == ("en", True)
 
 
 def questions(records):
@@ -130,6 +132,14 @@ def test_a_span_goes_only_when_most_judges_are_sure_that_it_is_wrong(projected, 
     assert [span["text"] for span in record["spans"]] == ["Brücke", "München"]
     assert [(span["text"], span["reason"]) for span in record["dropped_spans"]] == [("Gestern", "review")]
     assert run("review", "--answers", tmp_path / "answers.csv", stdin=reviewed).stdout == reviewed
+    (tmp_path / "again.csv").write_text(f"Input.question_id,Answer.answer\n{ids['TIMEX']},yes\n")
+    again = json.loads(run("review", "--answers", tmp_path / "again.csv", stdin=reviewed).stdout)
+    assert (len(again["spans"]), again["dropped_spans"]) == (3, [])
+
+
+def test_posts_that_share_an_id_get_a_question_each():
+    spans = [{"start": 0, "end": 5, "label": "LOCATION"}]
+    assert len(questions([{"id": "1", "text": text, "spans": spans} for text in ("Paris Hilton", "Paris brennt")])) == 2
 
 
 def test_answers_about_other_records_are_reported(projected, tmp_path):

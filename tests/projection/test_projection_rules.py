@@ -91,6 +91,38 @@ def test_signs_and_punctuation_stay_outside():
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "names", "alignment", "translation", "expected"),
+    [
+        ("London - Paris", ["London", "Paris"], "0-0", "London-Paris", ["London", "Paris"]),
+        ("Sofia to Varna", ["Sofia", "Varna"], "0-0 2-0", "София-Варна", ["София", "Варна"]),
+        ("#LondonParis", ["London", "Paris"], "0-0", "#LondonParis", ["London", "Paris"]),
+        ("#PrayForNepal", ["Nepal"], "0-0", "#МолитваЗаНепал", ["Непал"]),
+        ("EU summit", ["EU"], "0-0 1-0", "EU-Gipfel", ["EU-Gipfel"]),
+    ],
+)
+def test_names_find_their_part_of_a_shared_token(text, names, alignment, translation, expected):
+    assert texts(project(text, [(name, "LOCATION") for name in names], alignment, translation)) == expected
+
+
+def test_a_name_that_cannot_be_found_in_a_hashtag_is_doubted():
+    assert (
+        project("#PrayForGermany", [("Germany", "LOCATION")], "0-0", "#BetetFürDeutschland")["spans"][0]["confidence"]
+        == 0.2
+    )
+
+
+def test_an_abbreviation_keeps_its_stop():
+    assert texts(project("2015", [("2015", "TIMEX")], "0-0 0-1", "2015 г., да", "bg")) == ["2015 г."]
+
+
+def test_an_event_whose_bridge_is_taken_keeps_its_first_block():
+    record = project(
+        "arrived yesterday", [("arrived", "EVENT"), ("yesterday", "TIMEX")], "0-0 0-2 1-1", "kam gestern an"
+    )
+    assert texts(record) == ["kam", "gestern"]
+
+
 def test_the_papers_newspaper():
     record = project(
         "The newspaper was printed today and will be burned tomorrow",

@@ -5,10 +5,11 @@ import pytest
 
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.projection import hmm
-from stfilters.projection.alignment import Aligner, train_aligner
+from stfilters.projection.alignment import Aligner
 from stfilters.projection.model import AlignmentModel
 from stfilters.projection.pharaoh import parse
 from stfilters.projection.stage import Projector
+from stfilters.projection.training import train_aligner
 from stfilters.scoring.alignments import score_alignments
 
 ENGLISH = "The police closed the bridge in Sheffield yesterday."
