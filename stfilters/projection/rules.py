@@ -1,6 +1,5 @@
 """From word links to spans in the translation (PHEME sections 4.3.1 and 4.4.2, after Spreyer and Frank 2008)."""
 
-import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -16,6 +15,8 @@ SHORTEST_BRIDGED_TIMEX = 3
 # These are less often ambiguous than spatial entities and events, and so win a collision.
 _PREFERRED = ("LOCATION", "TIMEX")
 _SMALL_WORD = 3
+# Not the signs that belong to a word, as in "Mittel-" and "5%".
+_PUNCTUATION = '#.,;:!?…()[]"„“”«»'
 # The confidence of a span that only its spelling placed, and the most for one that had to take a whole hashtag.
 _BY_SPELLING, _TOO_WIDE = 0.5, 0.2
 
@@ -98,7 +99,7 @@ def _linked(span: Span, partners: _Partners, target: Words) -> set[int]:
 
 
 def _is_stray(token: str, span: Span) -> bool:
-    return token not in span["text"] and all(unicodedata.category(sign)[0] == "P" for sign in token)
+    return token not in span["text"] and not token.strip(_PUNCTUATION)
 
 
 def _blocks(tokens: list[int], longest_break: int) -> list[range]:

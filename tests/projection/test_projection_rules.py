@@ -112,8 +112,9 @@ def test_a_name_that_cannot_be_found_in_a_hashtag_is_doubted():
     )
 
 
-def test_an_abbreviation_keeps_its_stop():
+def test_a_word_keeps_its_own_stop_or_hyphen():
     assert texts(project("2015", [("2015", "TIMEX")], "0-0 0-1", "2015 г., да", "bg")) == ["2015 г."]
+    assert texts(project("Central", [("Central", "LOCATION")], "0-0", "Mittel- und Osteuropa")) == ["Mittel-"]
 
 
 def test_an_event_whose_bridge_is_taken_keeps_its_first_block():
