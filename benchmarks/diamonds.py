@@ -54,14 +54,14 @@ def table(systems: Systems, posts: list[Record], gold: list[Record], view: View)
     gold = list(filter(view.takes_event, gold))
     ids = {event["event_id"] for event in gold}
     store = store_posts((post for post in posts if post["event_id"] in ids and view.takes_post(post)), SCHEMA)
-    templates = {
-        name: [
-            filled
-            for model, unseen in models
-            for filled in extract(store, model, False, sorted(ids.intersection(unseen)))
+
+    def filled(system: str, stated_only: bool = False) -> list[Record]:
+        parts = [
+            extract(store, model, stated_only, sorted(ids.intersection(unseen))) for model, unseen in systems[system]
         ]
-        for name, models in systems.items()
-    }
+        return [template for part in parts for template in part]
+
+    templates = {name: filled(name) for name in systems} | {"default, stated only": filled("default", stated_only=True)}
     yield "| system | strict P | R | F1 | lenient P | R | F1 (95% interval) | p | F1 at 0.95 | p |"
     yield "|---|---|---|---|---|---|---|---|---|---|"
     for name, found in templates.items():

@@ -7,8 +7,8 @@ from functools import cached_property
 from heapq import nsmallest
 from itertools import pairwise
 
-from stfilters.events.posts import Mention, Post, Site
-from stfilters.events.schema import DAY
+from stfilters.events.posts import ANOTHER_EVENT, Mention, Post, Site
+from stfilters.events.schema import DAY, EVENT
 
 # Numbers are left out, since one value can be both a depth and a magnitude (Diamonds section 6).
 POOLED_KINDS = frozenset({"country", "region", "city", "date", "time", "duration"})
@@ -23,6 +23,7 @@ class Background:
     """Counts over an event's posts, in which retweets count once. No result depends on the order of the posts."""
 
     def __init__(self) -> None:
+        self._looking_back: Counter[bool] = Counter()
         self._seen: set[int] = set()
         self._contexts: dict[Hashable, Counter[Context]] = defaultdict(Counter)
         self._first_of_day: dict[tuple[bool, int], tuple[float, str]] = {}
@@ -30,11 +31,13 @@ class Background:
 
     def add(self, post: Post) -> None:
         if post.time is not None:
-            day = (post.names_event, int(post.time // DAY))
+            day = (EVENT in post.signs, int(post.time // DAY))
             self._posts_of_day[day] += 1
             first = (post.time, post.id)
             self._first_of_day[day] = min(first, self._first_of_day.get(day, first))
         words = post.words
+        if post.mentions:
+            self._looking_back[EVENT not in post.signs and ANOTHER_EVENT in post.mentions[-1].vetoed] += 1
         for start, end, kind, value, _, _, _, at in post.mentions:
             if kind in POOLED_KINDS:
                 after = at + end - start
@@ -44,7 +47,7 @@ class Background:
                     self._contexts[value][context] += 1
 
     def summary(self) -> "Summary":
-        return Summary(self._contexts, self._first_post())
+        return Summary(self._contexts, self._first_post(), self._looking_back[True] > self._looking_back[False])
 
     def _first_post(self) -> tuple[float, str] | None:
         """The first post to name the event, passing over a few strays that come days before the rest."""
@@ -60,9 +63,12 @@ class Background:
 class Summary:
     """A background at one moment, with what follows from it worked out once."""
 
-    def __init__(self, contexts: dict[Hashable, Counter[Context]], first_post: tuple[float, str] | None) -> None:
+    def __init__(
+        self, contexts: dict[Hashable, Counter[Context]], first_post: tuple[float, str] | None, long_past: bool
+    ) -> None:
         self._contexts = contexts
-        self.first_post = first_post
+        self.first_post = None if long_past else first_post
+        self.long_past = long_past  # most posts look back on it, so what they say of the past is about this event
         self._shared: dict[Hashable, list[str]] = {}
 
     def shared_features(self, mention: Mention) -> list[str]:

@@ -55,6 +55,8 @@ def choose(election: Election, schema: Schema) -> Choices:
         if slot.multiple:
             own = {choice.value.name for kind in PLACE_KINDS for choice in _own(choices, schema, kind)}
             choices[name] = [Choice.of(c) for c in candidates if getattr(c.value, "name", None) not in own]
+        elif slot.type == "boolean" and _is_drowned(candidates[0], election.doubts[name][False]):
+            continue
         elif slot.type not in PLACE_KINDS or slot is not schema.single(slot.type):
             choices[name] = [Choice.of(_best(slot, candidates))]
     _date_of_the_time(choices, election, schema)
@@ -64,6 +66,11 @@ def choose(election: Election, schema: Schema) -> Choices:
         or list(islice(_derived(slot, choices, election, schema), 1))
         for name, slot in schema.slots.items()
     }
+
+
+def _is_drowned(report: Candidate, doubts: Candidate) -> bool:
+    """Whether one post stands alone against several that deny it or only warn of it, and that have the last word."""
+    return report.witnesses == 1 and doubts.witnesses >= 3 and doubts.last >= report.last
 
 
 def _least_confidence(slot: Slot) -> float:
@@ -126,7 +133,15 @@ def _derived(slot: Slot, choices: Choices, election: Election, schema: Schema) -
         if first := election.summary.first_post:
             yield Choice(moments.iso(first[0])[:10], _FIRST_POST_CONFIDENCE, 1, [first[1]], "first posts")
         return
-    for place in (choice for kind in reversed(PLACE_KINDS) if slot.derived for choice in _own(choices, schema, kind)):
+    own = [choice for kind in reversed(PLACE_KINDS) for choice in _own(choices, schema, kind)]
+    # If all that is known is that it was felt in Tokyo, it was somewhere near there.
+    felt = [
+        c
+        for name, other in schema.slots.items()
+        if other.type == "region" and other.multiple
+        for c in choices.get(name, ())
+    ]
+    for place in (own or felt) if slot.derived else ():
         site: Site = place.value
         if slot.derived != "place":
             trust, decimals = _POINT[site.kind]

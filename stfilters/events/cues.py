@@ -20,22 +20,23 @@ from typing import NamedTuple
 
 from stfilters import packs
 from stfilters.errors import StfiltersError
-from stfilters.events.schema import EVENT, Schema
+from stfilters.events.schema import EVENT, SIGNS, Schema
 
 # What a token is, whatever its letters. A gap crosses neither a number nor the end of a sentence.
-NUMBER, STOP, NAME, CODE, DECIMAL, LOCAL, ANY = 1, 2, 4, 8, 16, 32, 64
+NUMBER, STOP, NAME, CODE, DECIMAL, LOCAL, SINCE, ANY = (1 << bit for bit in range(8))
 _SHAPES = {"<number>": NUMBER, "<stop>": STOP, "<name>": NAME, "<code>": CODE}
-_LOCAL_TIME = "<local>"  # the list of words that put a clock time in the event's zone rather than the author's
+# Lists of words that mean something by themselves, outside any pattern. The packs' words.tsv describe them.
+_MEANINGS = {"<local>": LOCAL, "<since>": SINCE}
 LONGEST_GAP = 4
-REACH = 12  # tokens on either side of a value that a pattern can cover
+REACH = 16  # tokens on either side of a value that a pattern can cover
 _CACHED_SELECTIONS = 10_000
 
 _PATTERN = re.compile(
     r"(?P<veto>!\s)?(?P<left>[^_\[\]]*)(?:(?P<decimal>_\._)|_|\[(?P<middle>[^_\[\]]+)\])(?P<right>[^_\[\]]*)"
 )
 
-# Reading outward from the value: the bits of the next word that must come, and of those that may be passed over first.
-Steps = tuple[tuple[int, int], ...]
+# Reading outward from the value: the bits of the next word that must come, and which and how many may come first.
+Steps = tuple[tuple[int, int, int], ...]
 # The slot that the nearest cue points to, if any, and the slots that are ruled out.
 Verdict = tuple[str | None, tuple[str, ...]]
 
@@ -75,10 +76,11 @@ class Cues:
         for key, text in _rows(schema, lang):
             if key.startswith("<"):
                 self._lists.setdefault(key, []).extend(self._choices(text.replace(" ", "|")))
-            elif key == EVENT or key in schema.slots:
+            elif key in SIGNS or key in schema.slots:
                 self._patterns.append(self._compile(key, text))
-        for word in self._lists.get(_LOCAL_TIME, ()):
-            self._bits[word] = self._bits.get(word, 0) | LOCAL
+        for name, bit in _MEANINGS.items():
+            for word in self._lists.get(name, ()):
+                self._bits[word] = self._bits.get(word, 0) | bit
         self._wildcards = [
             (re.compile(translate(word.replace("#", "[0-9]"))), bit)
             for word, bit in self._bits.items()
@@ -110,19 +112,19 @@ class Cues:
             raise StfiltersError(f'cue "{text}" for {slot}: mark the value once, with _ or with [square brackets]')
         left = self._steps(reversed(parts["left"].split()))
         middle, right = self._steps((parts["middle"] or "").split()), self._steps(parts["right"].split())
-        needs = tuple(wanted for wanted, _ in left + middle + right)
+        needs = tuple(wanted for wanted, *_ in left + middle + right)
         return Pattern(slot, bool(parts["veto"]), DECIMAL if parts["decimal"] else ANY, left, middle, right, needs)
 
     def _steps(self, elements: Iterable[str]) -> Steps:
-        steps, optional = [], 0
+        steps, optional, gaps = [], 0, 0
         for element in elements:
             if element == "...":
-                optional |= ANY
+                optional, gaps = optional | ANY, gaps + 1
             elif element.startswith("(") and element.endswith(")") and len(element) > 2:
-                optional |= self._element(element[1:-1])
+                optional, gaps = optional | self._element(element[1:-1]), gaps + 1
             else:
-                steps.append((self._element(element), optional))
-                optional = 0
+                steps.append((self._element(element), optional, gaps * LONGEST_GAP))
+                optional = gaps = 0
         return tuple(steps)
 
     def _element(self, element: str) -> int:
@@ -162,8 +164,8 @@ def judge(patterns: Iterable[Pattern], before: Sequence[int], own: int, after: S
 def walk(steps: Steps, bits: Sequence[int]) -> int:
     """How many words the steps cover from the start of `bits`, or -1 if they do not match."""
     at = 0
-    for wanted, optional in steps:
-        limit = at + LONGEST_GAP
+    for wanted, optional, longest in steps:
+        limit = at + longest
         while True:
             if at == len(bits):
                 return -1

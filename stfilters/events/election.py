@@ -6,7 +6,7 @@ from typing import Any
 from stfilters.events import moments
 from stfilters.events.background import Summary
 from stfilters.events.model import Scored, TemplateModel
-from stfilters.events.posts import Mention, Post
+from stfilters.events.posts import ANOTHER_EVENT, Mention, Post
 from stfilters.events.schema import DAY
 from stfilters.events.votes import Ballot
 from stfilters.temporal.zones import EASTMOST
@@ -27,6 +27,7 @@ class Election:
 
     def __init__(self, model: TemplateModel, summary: Summary) -> None:
         self.ballots: dict[str, Ballot] = defaultdict(Ballot)
+        self.doubts: dict[str, Ballot] = defaultdict(Ballot)  # denials of a boolean, and mere warnings
         self.summary = summary
         self._model = model
         self._slots = model.schema.slots
@@ -47,6 +48,10 @@ class Election:
     def _with_cues(self, post: Post, mention: Mention, row: list[float]) -> None:
         """A mention votes for each slot that the CRF and the cues together make likely enough."""
         _, _, kind, _, slots, cue, vetoed, _ = mention
+        if ANOTHER_EVENT in vetoed and not self.summary.long_past:
+            return
+        if kind == "boolean" and slots[0] in vetoed:
+            self.doubts[slots[0]][False].add(1, post)
         columns = self._model.columns
         # The date of the event's time is the event's date.
         inherited = row[columns[slots[0]]] if kind == "time" and slots and slots[0] in columns else 0.0

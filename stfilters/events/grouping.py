@@ -31,7 +31,7 @@ _FARTHEST = 4
 # Among several events in one place, a sized report that none pulls on this much is about yet another.
 _LEAST_PULL = 0.3
 _SAME_SIZE = 0.4  # in `Slot.steps`
-_WELL_KNOWN, _FAMOUS = 5, 20  # reports
+_FAMOUS = 20  # reports
 
 
 class Event:
@@ -158,14 +158,16 @@ class Grouper:
             return same_size if report.sizes and event.sizes else lively or report.factual
         apart = distance(report.site, event.site) / self._schema.radius
         kinds = (report.site.kind, event.site.kind)
-        if report.located and "country" not in kinds:
-            return apart <= (2 if "region" in kinds else 1)
-        named = (report.site,) if report.located else report.sites
-        if apart <= 1 or any(site.country == event.site.country for site in named):
+        if not report.located and any(
+            site.kind == "country" and site.country == event.site.country for site in report.sites
+        ):
             return True
-        # The place may be where help or sympathy comes from, or across a border from the epicentre.
-        if not report.located and lively and (same_size or not report.factual) and event.reports >= _WELL_KNOWN:
+        if "country" not in kinds:
+            exact = report.located and not report.felt
+            return apart <= (_FARTHEST if not exact else 2 if "region" in kinds else 1)
+        if apart <= 1 or report.site.country == event.site.country:
             return True
+        # A country's own point says little about how near its border is.
         age = report.time - event.first
         return apart <= _FARTHEST and (age <= 48 * _HOUR if same_size else age <= 6 * _HOUR and not report.sizes)
 

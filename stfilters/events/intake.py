@@ -5,10 +5,10 @@ from functools import cache
 
 from stfilters.events.grouping import Grouper
 from stfilters.events.knowledge_base import event_id_of
-from stfilters.events.mentions import PostReader
 from stfilters.events.posts import Post
+from stfilters.events.reading import PostReader
 from stfilters.events.reports import Report, report_of
-from stfilters.events.schema import Schema
+from stfilters.events.schema import EVENT, Schema
 from stfilters.events.state import State
 from stfilters.events.store import POSTS_IN_MEMORY, PostStore, Spool
 from stfilters.records import Record
@@ -36,10 +36,9 @@ class Intake:
     def report(self, record: Record) -> tuple[Post, Report] | None:
         """None unless the record names an event of the schema's kind."""
         reader = self._reader(record["lang"])
-        if not reader.names_event(record):
-            return None
-        post = reader.read(record)
-        return post, report_of(record, post, self.schema)
+        if reader.finder.may_name_event(record) and EVENT in (post := reader.read(record)).signs:
+            return post, report_of(record, post, self.schema)
+        return None
 
     def resume(self) -> list[Sorted]:
         """The posts of the events that the last run left open, which can now be joined again."""

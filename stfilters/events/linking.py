@@ -98,7 +98,7 @@ class Linker:
         slots = self._schema.slots
         misfits = [slots[slot].steps(size, known.sizes[slot]) for slot, size in report.sizes if slot in known.sizes]
         # First estimates can be far off, so it takes two steps to set a post aside for its size alone.
-        same = on_time or (gap is None and max(misfits, default=0) <= 2)
+        same = on_time or (gap is None and not report.aftershock and max(misfits, default=0) <= 2)
         # A post that gives no size is about the largest event.
         size = -round(max(misfits)) if misfits else max(known.sizes.values(), default=0)
         return same, on_time, -(gap or 0), size, closeness, known.start

@@ -11,6 +11,8 @@ from stfilters.scoring.similarity import SlotType, canonical
 
 _VALUE = re.compile(r"(?P<day>(?:1[6-9]|2[0-2])\d\d-\d\d-\d\d)(?P<clock>T(?:[01]\d|2[0-3]):\d\d(?::\d\d)?)?")
 _FIGURES = re.compile(r"(\d\d?)(?:[:.h]?(\d\d)(?::\d\d)?)?\D*$")
+_YEAR = re.compile(r"\d{4}(?!\d)")
+_LONG_AGO = 60 * DAY
 _EPOCH = datetime(1970, 1, 1)
 _HOUR = 3600
 # Clocks disagree a little, so a post can seem to come before what it reports.
@@ -50,6 +52,14 @@ def latest(written: float) -> float:
 
 def iso(instant: float) -> str:
     return (_EPOCH + timedelta(seconds=round(instant))).isoformat()
+
+
+def is_long_past(span: Span, written: float | None) -> bool:
+    """Whether it names a year, or a date with its year, that ended months before the post."""
+    value = span.get("value") or ""
+    if written is None or not (year := _YEAR.match(value)) or not (year[0] == value or year[0] in span["text"]):
+        return False
+    return value[:7] < iso(max(written - _LONG_AGO, 0))[: min(len(value), 7)]
 
 
 def read(span: Span, local: bool, written: float | None, secondhand: bool) -> tuple[str, Any] | None:

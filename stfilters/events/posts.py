@@ -1,16 +1,42 @@
 """A post cut down to what extraction needs."""
 
 import re
+from collections.abc import Callable
 from datetime import tzinfo
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from stfilters.places.geodesy import distance_km
 from stfilters.temporal.zones import zone_named
+from stfilters.text.forms import URL, USER
 
-_LINK = re.compile(r"https?:\S*")
+CACHED = 100_000
+# Among a mention's `vetoed`: it is about an event that is long past, forecast or figurative.
+ANOTHER_EVENT = "<another event>"
+
+# Links, and a credit such as "via @name" at the end.
+_ADDITIONS = re.compile(r"https?:\S*|(?<!\S)(?:\S{1,4} )?@\w+\W?$")
 # Short enough to survive in a retweet that was cut off at 140 characters.
 _WITNESS_LENGTH = 90
+_MOST_READ = 200
+
+
+T = TypeVar("T")
+
+
+class ByToken(dict[str, T], Generic[T]):
+    """A bounded cache of a function of a token. Links and handles, which seldom recur, share one entry each."""
+
+    def __init__(self, function: Callable[[str], T]) -> None:
+        self._function = function
+
+    def __missing__(self, token: str) -> T:
+        if token.startswith(("http:", "https:", "@")) and len(token) > 1:
+            return self[USER if token[0] == "@" else URL]
+        if len(self) == CACHED:
+            self.clear()
+        result = self[token] = self._function(token)
+        return result
 
 
 class Site(NamedTuple):
@@ -50,7 +76,7 @@ class Post(NamedTuple):
     id: str
     time: float | None  # when it was written, in seconds since 1970
     witness: int  # the same for a post and its retweets
-    names_event: bool  # whether it has one of the schema's words for the event
+    signs: tuple[str, ...]  # those of `schema.SIGNS` that it has
     # The tokens in and around the mentions as the CRF sees them, with no digit but 0 and no link or handle.
     words: tuple[str, ...]
     mentions: list[Mention]
@@ -70,5 +96,5 @@ def quoted(text: str) -> str | None:
 
 
 def witness_of(text: str) -> int:
-    wording = _LINK.sub("", text) if "http" in text else text
+    wording = _ADDITIONS.sub("", text[:_MOST_READ]) if "http" in text or "@" in text else text
     return hash(wording.strip()[:_WITNESS_LENGTH])

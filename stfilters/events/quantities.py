@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from math import inf
 
 from stfilters import packs
 from stfilters.events.cues import NUMBER
@@ -24,8 +25,8 @@ class Quantities:
     def __init__(self, lang: str) -> None:
         self._lang = lang
         self._units = {
-            word: (unit, float(size))
-            for unit, size, words in packs.rows(lang, "events/units.tsv")
+            word: (unit, float(size), float(least[0]) if least else -inf)
+            for unit, size, words, *least in packs.rows(lang, "events/units.tsv")
             for word in words.split()
         }
         self._number = lru_cache(20_000)(self.number)
@@ -53,7 +54,11 @@ class Quantities:
             elif last > end or not tokens[start].isalpha():
                 break
         following = tokens[end : end + 2] or [""]
-        unit, size = self._units.get(following[-1 if following[0] in _BEFORE_UNIT else 0].lower(), (None, 1))
+        unit, size, least = self._units.get(
+            following[-1 if following[0] in _BEFORE_UNIT else 0].lower(), (None, 1, inf)
+        )
+        if value < least:
+            return end, value, None, prefix
         if unit == _FACTOR:
             return end + 1, round(value * size), None, prefix
         return end, value if size == 1 else round(value * size, 1 if size > 1 else 6), unit, prefix

@@ -14,8 +14,9 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-# Cue tables list the words for the event itself as if they were one more slot's.
-EVENT = "event"
+# Cue tables list the signs of what a whole post is, as if they were slots: a report of an event, of a later and lesser
+# one, or of a figure that has been put right.
+SIGNS = EVENT, AFTERSHOCK, REVISION = "event", "aftershock", "revision"
 DAY = 86_400
 
 _SHIPPED = Path(__file__).parent / "schemas"
@@ -127,8 +128,8 @@ def parse_schema(source: dict[str, Any]) -> Schema:
 
 
 def _slot(name: str, fields: Any) -> Slot:
-    if name == EVENT or not name.isidentifier():
-        raise ValueError(f'slot "{name}": use letters, digits and "_" in a name, and not "{EVENT}" alone')
+    if name in SIGNS or not name.isidentifier():
+        raise ValueError(f'slot "{name}": use letters, digits and "_" in a name, and none of {", ".join(SIGNS)}')
     if not isinstance(fields, dict):
         raise ValueError(f"slot {name}: write it as a table, [slots.{name}]")
     _check(fields, _SLOT_KEYS, f"slot {name}")

@@ -6,22 +6,26 @@ from math import expm1, inf, log1p
 from typing import Any
 
 from stfilters.events.posts import Post
+from stfilters.events.schema import REVISION
 
 MOST_POSTS = 20
 # No single mention is certain, which keeps the logarithm finite.
 _SUREST = 0.99
 # Weights are summed as whole millionths, so that the sum is the same in any order.
 _SCALE = 1e6
+# By what factor a count can change in a small step, and in a leap that one post alone cannot vouch for.
+_STEP, _LEAP = 1.25, 10
 
 
 class Candidate:
     """One value for a slot, and its witnesses. A post and its retweets are one witness, with one vote."""
 
-    __slots__ = ("_earliest", "_votes", "_weight", "last", "value")
+    __slots__ = ("_earliest", "_votes", "_weight", "last", "revised", "value")
 
     def __init__(self, value: Any) -> None:
         self.value = value
         self.last = -inf  # when it was last reported
+        self.revised = False  # whether a post gives it as a correction
         self._weight = 0
         self._votes: dict[int, int] = {}
         self._earliest: list[tuple[float, str, int]] = []  # time, id and witness of the first posts
@@ -31,6 +35,8 @@ class Candidate:
         if weight > known:
             self._votes[post.witness] = weight
             self._weight += weight - known
+        if REVISION in post.signs:
+            self.revised = True
         time = -inf if post.time is None else post.time
         if time > self.last:
             self.last = time
@@ -82,18 +88,27 @@ def latest_credible(ranked: Sequence[Candidate], rising: bool) -> Candidate:
         return ranked[0]
     surest = min(ranked[0].confidence, 0.5)
     standing, *later = sorted((c for c in ranked if c.confidence >= surest), key=lambda c: (c.first, c.value))
+    doubted = None
     for candidate in later:
-        if _replaces(candidate, standing, rising):
-            standing = candidate
+        # Two posts that each leap to much the same figure vouch for each other.
+        seconded = doubted is not None and _factor(candidate, doubted) <= 3
+        if candidate.revised or _replaces(candidate, standing, rising, seconded):
+            standing, doubted = candidate, None
+        elif _factor(candidate, standing) > _LEAP:
+            doubted = candidate
     return standing
 
 
-def _replaces(new: Candidate, standing: Candidate, rising: bool) -> bool:
+def _replaces(new: Candidate, standing: Candidate, rising: bool, seconded: bool) -> bool:
     if rising and new.value < standing.value:
-        # Old figures and parts of the whole keep coming up, so a correction has to outweigh and outlast the figure.
+        # Old figures and parts of the whole keep coming up, so a lower one has to outweigh and outlast the figure.
         return new.witnesses >= 2 * standing.witnesses and new.last >= standing.last
-    if new.value <= 2 * standing.value:
-        return True
-    # A leap is a rumour if few report it while many keep to the old figure.
-    superseded = standing.last <= new.first and (new.witnesses > 1 or new.value <= 10 * standing.value)
-    return superseded or new.witnesses * 3 > standing.witnesses
+    factor = _factor(new, standing)
+    if factor > _STEP and standing.last > new.last and standing.witnesses >= 3 * new.witnesses:
+        return False
+    return factor <= _LEAP or seconded or new.witnesses > 1 or (standing.witnesses == 1 and new.value > standing.value)
+
+
+def _factor(one: Candidate, other: Candidate) -> float:
+    smaller, larger = sorted([abs(one.value), abs(other.value)])
+    return float(larger / max(smaller, 1))

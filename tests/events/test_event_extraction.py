@@ -17,7 +17,7 @@ REPORTS = (
 def test_noisy_or_lets_several_weak_mentions_outvote_a_strong_one():
     ballot = Ballot()
     for number, (value, probability) in enumerate([(7.1, 0.7), (7.3, 0.5), (7.3, 0.6)]):
-        ballot[value].add(probability, Post(str(number), number, number, True, (), []))
+        ballot[value].add(probability, Post(str(number), number, number, (), (), []))
     assert [(c.value, round(c.confidence, 4), c.posts) for c in ballot.ranked()] == [
         (7.3, 0.8, ["1", "2"]),
         (7.1, 0.7, ["0"]),
@@ -51,6 +51,9 @@ def test_a_value_carries_its_confidence_rivals_and_posts(template):
         ("A tsunami hit the coast after the quake", "tsunami", True),
         ("No tsunami threat after the quake", "tsunami", None),
         ("Tsunami warning issued after the quake", "tsunami", None),
+        ("Will the earthquake cause a tsunami?", "tsunami", None),
+        ("No deaths or landslides reported", "landslides", None),
+        ("M4.1 quake, depth 700 m", "depth", 0.7),
         ("The quake triggered landslides", "landslides", True),
         ("More than 40 aftershocks so far", "aftershocks", 40),
         ("There were three foreshocks", "foreshocks", 3),
@@ -75,11 +78,24 @@ def toll(number, witnesses=1):
         (toll(3, 5) + toll(12, 3) + toll(20), 20),
         (toll(12, 3) + toll(20, 2) + ["Still sad about the 12 people killed"], 20),  # old news
         (toll(12, 6) + toll(5000) + ["Officials: 12 people killed"], 12),  # a rumour
+        (toll(12, 2) + toll(50000), 12),
+        (toll(120, 6) + toll(240) + ["Officials: 120 people killed"], 120),
+        (toll(12, 2) + toll(600) + toll(900), 900),  # a leap that a second post backs
         (toll(30) + toll(21, 4), 21),  # a correction
+        (toll(90) + ["Death toll revised down to 64"], 64),
+        (toll(3) + ["Chile's 2010 earthquake killed 525 people"], 3),  # another event
+        (["The worst quake since 2010 killed 25 people"], 25),
+        (["The 2010 earthquake in Chile killed 525 people"], 525),  # no post is about any other
     ],
 )
 def test_a_toll_is_the_latest_credible_figure(template, posts, dead):
     assert template(*posts)["slots"]["dead"] == dead
+
+
+def test_a_lone_report_does_not_stand_against_later_denials(template):
+    denials = [f"{'so ' * n}there was no tsunami" for n in range(3)]
+    assert "tsunami" not in template("A tsunami hit the coast", *denials)["slots"]
+    assert "tsunami" in template(*denials, "A tsunami hit the coast")["slots"]
 
 
 def test_a_thousand_retweets_are_one_witness(template):

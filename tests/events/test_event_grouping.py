@@ -64,7 +64,13 @@ def test_grouping_twice_changes_nothing(records):
 
 @pytest.mark.parametrize(
     "text",
-    ["Earthquake drill in Chile today", "Her speech hit Chile like an earthquake", "an earthquake in Italian politics"],
+    [
+        "Earthquake drill in Chile today",
+        "Her speech hit Chile like an earthquake",
+        "an earthquake in Italian politics",
+        "Scientists warn a magnitude 9 earthquake could hit Seattle",
+        "Remembering the 1906 earthquake in San Francisco, magnitude 7.9",
+    ],
 )
 def test_figures_of_speech_report_no_event(annotated, text):
     assert assigned(annotated(text))[0]["event_id"] is None
@@ -75,6 +81,18 @@ def test_linking_to_a_knowledge_base_sets_aftershocks_aside(records, cut, linked
     found = assigned(records, Linker(read_facts(KB, EARTHQUAKE), EARTHQUAKE, cut))
     assert [record["id"] for record in found if record["event_id"] == "k"] == linked
     assert [record["id"] for record in found if record.get("aftershock_of") == "k"] == aside
+
+
+def test_the_wording_tells_an_aftershock_and_a_stray_time_does_not(annotated):
+    posts = annotated("Strong aftershock hits Chile", "Chile quake: the president spoke at 21:45 UTC")
+    found = assigned(posts, Linker(read_facts(KB, EARTHQUAKE), EARTHQUAKE))
+    assert [(record["event_id"], record.get("aftershock_of")) for record in found] == [(None, "k"), ("k", None)]
+
+
+def test_a_quake_felt_far_away_is_another(annotated):
+    posts = annotated("M6.1 earthquake hits Seattle", "Strong earthquake felt in Tokyo", "Earthquake felt in Tacoma")
+    seattle, tokyo, tacoma = (record["event_id"] for record in assigned(posts))
+    assert seattle == tacoma != tokyo is not None
 
 
 def test_extraction_groups_as_the_command_does(records, templates):
