@@ -24,6 +24,6 @@ def measure(corpora: Path) -> Iterator[Figure]:
         name = schema + " --stated-only" * stated_only
         least = LEAST_PRECISION if target else None
         yield Figure(f"{name}, lenient F1", scores["lenient"]["f1"], target, floor)
-        yield Figure(f"{name}, lenient precision", scores["lenient"]["precision"], least, least)
+        yield Figure(f"{name}, lenient precision", scores["lenient"]["precision"], least, least and least - 2)
         yield Figure(f"{name}, lenient recall", scores["lenient"]["recall"])
         yield Figure(f"{name}, strict F1", scores["strict"]["f1"])

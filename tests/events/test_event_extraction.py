@@ -82,8 +82,8 @@ def toll(number, witnesses=1):
         (toll(120, 6) + toll(240) + ["Officials: 120 people killed"], 120),
         (toll(12, 2) + toll(600) + toll(900), 900),  # a leap that a second post backs
         (toll(30) + toll(21, 4), 21),  # a correction
-        (toll(90) + ["Death toll revised down to 64"], 64),
-        (toll(3) + ["Chile's 2010 earthquake killed 525 people"], 3),  # another event
+        ([*toll(90), "Death toll revised down to 64"], 64),
+        ([*toll(3), "Chile's 2010 earthquake killed 525 people"], 3),  # another event
         (["The worst quake since 2010 killed 25 people"], 25),
         (["The 2010 earthquake in Chile killed 525 people"], 525),  # no post is about any other
     ],
