@@ -19,8 +19,7 @@ class Assigner:
     def __init__(self, schema: Schema, linker: Linker | None = None, state: State | None = None) -> None:
         self._linker = linker
         self._intake = Intake(schema, state)
-        self._calendar = Calendar(self._intake)
-        self._calendar.remember((event_id, post.time) for event_id, post in self._intake.resume())
+        self._calendar = Calendar(self._intake, self._intake.resume())
 
     def assign(self, records: Iterable[Record]) -> Iterator[Record]:
         """The records in their order, once all have been read. Only the reports of events are held in memory."""
@@ -45,9 +44,8 @@ class Assigner:
                 if state:
                     state.keep(record, link.event_id, grouped=True)
             yield record
-        self._calendar.advance(
-            (link.event_id, report.time) for link, report in zip(links, reports, strict=True) if link
-        )
+        dated = [(link.event_id, report.time) for link, report in zip(links, reports, strict=True) if link]
+        self._calendar.advance(dated)
 
     def _links(self, reports: list[Report]) -> list[Link | None]:
         if self._linker:

@@ -135,12 +135,8 @@ def _derived(slot: Slot, choices: Choices, election: Election, schema: Schema) -
         return
     own = [choice for kind in reversed(PLACE_KINDS) for choice in _own(choices, schema, kind)]
     # If all that is known is that it was felt in Tokyo, it was somewhere near there.
-    felt = [
-        c
-        for name, other in schema.slots.items()
-        if other.type == "region" and other.multiple
-        for c in choices.get(name, ())
-    ]
+    affected = [other.name for other in schema.slots.values() if other.type == "region" and other.multiple]
+    felt = [choice for name in affected for choice in choices.get(name, ())]
     for place in (own or felt) if slot.derived else ():
         site: Site = place.value
         if slot.derived != "place":

@@ -16,7 +16,6 @@ from stfilters.records import Record
 NEEDS = ("tokenize", "tag-time", "ground")
 GROUPED = "group-events"
 
-
 # A post with the id of its event.
 Sorted = tuple[str, Post]
 

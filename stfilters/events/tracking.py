@@ -1,7 +1,7 @@
 """Events that stay open while posts arrive: for `--follow`, and from one run to the next."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import median_low
 
 from stfilters.events.background import Background
@@ -24,30 +24,34 @@ _SMALL = 50
 class Calendar:
     """Closes the events that have had no post for the schema's window, by the clock of the posts themselves."""
 
-    def __init__(self, intake: Intake) -> None:
+    def __init__(self, intake: Intake, resumed: Iterable[tuple[str, Post]]) -> None:
         self._intake = intake
         self._last: dict[str, float] = {}
+        self._earlier: list[float] = []  # the times of the last two posts
+        self._note([(event_id, post.time) for event_id, post in resumed])
 
-    def remember(self, posts: Iterable[tuple[str, float | None]]) -> list[float]:
-        """Note the event and time of some posts. Returns the times."""
-        dated = [(event_id, time) for event_id, time in posts if time]
-        for event_id, time in dated:
-            self._last[event_id] = max(time, self._last.get(event_id, time))
-        return [time for _, time in dated]
-
-    def advance(self, posts: Iterable[tuple[str, float | None]]) -> list[str]:
-        """Note some new posts. Returns the events that this closes."""
-        # The median, so that one post with a wrong date does not close everything.
-        now = median_low(self.remember(posts) or [0])
-        if self._intake.state:
-            self._intake.state.save_if_due()
-        closed = [event_id for event_id, last in self._last.items() if now - last > self._intake.schema.window]
+    def advance(self, posts: Sequence[tuple[str, float | None]]) -> list[str]:
+        """Note the event and time of some new posts. Returns the other events, if any, that this closes."""
+        now, touched = self._note(posts), {event_id for event_id, _ in posts}
+        intake = self._intake
+        closed = [e for e, last in self._last.items() if now - last > intake.schema.window and e not in touched]
         for event_id in closed:
             del self._last[event_id]
-            self._intake.grouper.close(event_id)
-            if self._intake.state:
-                self._intake.state.close(event_id)
+            intake.grouper.close(event_id)
+            if intake.state:
+                intake.state.close(event_id)
+        if intake.state:
+            intake.state.save_if_due()
         return closed
+
+    def _note(self, posts: Sequence[tuple[str, float | None]]) -> float:
+        """Returns the time now: a median, so that one post with a wrong date does not close everything."""
+        times = self._earlier + [time for _, time in posts if time]
+        self._earlier = times[-2:]
+        for event_id, time in posts:
+            if time:
+                self._last[event_id] = max(time, self._last.get(event_id, time))
+        return median_low(times or [0])
 
 
 class _Open:
@@ -73,11 +77,10 @@ class Tracker:
         self._stated_only = stated_only
         self._intake = Intake(model.schema, state)
         self._events: dict[str, _Open] = defaultdict(_Open)
-        self._calendar = Calendar(self._intake)
         resumed = self._intake.resume()
         for event_id, post in resumed:
             self._events[event_id].add(post)
-        self._calendar.remember((event_id, post.time) for event_id, post in resumed)
+        self._calendar = Calendar(self._intake, resumed)
 
     def follow(self, batches: Iterable[Iterable[Record]]) -> Iterator[list[Record]]:
         """After each batch, its error records and the templates that it changed. At the end, any last corrections."""
@@ -90,10 +93,9 @@ class Tracker:
         for event_id, post in self._intake.sort(_without_errors(records, errors)):
             self._events[event_id].add(post)
             arrived.append((event_id, post.time))
-        touched = {event_id for event_id, _ in arrived}
         closed = self._calendar.advance(arrived)
-        templates = errors + self._templates(touched - set(closed), final=False)
-        templates += self._templates({e for e in closed if e in touched or self._events[e].written}, final=True)
+        templates = errors + self._templates({event_id for event_id, _ in arrived}, final=False)
+        templates += self._templates({event_id for event_id in closed if self._events[event_id].written}, final=True)
         for event_id in closed:
             del self._events[event_id]
         return templates
@@ -105,11 +107,8 @@ class Tracker:
             size = len(event.posts)
             stale = size > event.rescored and (final or size >= event.rescored * _GROWTH)
             if event.election is None or size <= _SMALL or stale:
-                event.election, event.counted, event.rescored = (
-                    Election(self._model, event.background.summary()),
-                    0,
-                    size,
-                )
+                event.election = Election(self._model, event.background.summary())
+                event.counted, event.rescored = 0, size
             batch += [(post, event.election) for post in event.posts[event.counted :]]
             elections[event_id], event.counted = event.election, size
         for start in range(0, len(batch), POSTS_AT_ONCE):

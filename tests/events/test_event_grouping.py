@@ -119,6 +119,12 @@ def test_following_ends_with_the_templates_of_a_single_run(records, templates):
     }
 
 
+def test_one_post_with_a_wrong_date_closes_no_event(annotated):
+    wrong = {"text": "M5.1 earthquake strikes Japan", "created_at": "2031-03-09T22:00:00Z", "event_id": "other"}
+    *_, [last], _ = Tracker(open_model()).follow([post] for post in annotated(POSTS[1], wrong, POSTS[6]))
+    assert (last["slots"]["magnitude"], last["slots"]["dead"]) == (6.8, 4)
+
+
 def test_follow_answers_before_its_input_ends_and_saves_when_stopped(tmp_path):
     arguments = [sys.executable, "-m", "stfilters", "extract-event", "--follow", "--state", tmp_path / "open"]
     with subprocess.Popen(
@@ -137,7 +143,7 @@ def test_state_carries_open_events_to_the_next_run(command, tmp_path):
     _, [second], _ = command("extract-event", "--state", "open", records=POSTS[6:9])
     assert (second["event_id"], second["slots"]["magnitude"], second["slots"]["dead"]) == (first["event_id"], 6.8, 9)
     assert command("extract-event", "--state", "open", records=POSTS[6:9])[1] == [second]
-    command("extract-event", "--state", "open", records=POSTS[9:])
+    command("extract-event", "--state", "open", records=[POSTS[9] | {"id": f"late {n}"} for n in range(3)])
     assert first["event_id"] not in (tmp_path / "open").read_text()
 
 
