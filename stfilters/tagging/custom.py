@@ -7,14 +7,15 @@ from dataclasses import replace
 from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.records import TEMPORAL_LABELS, Record
-from stfilters.tagging.lexicon import Lexicon
+from stfilters.tagging.lexicon import EVENT_CLASSES, Lexicon
 from stfilters.tagging.model import Model
 from stfilters.tagging.training import Settings, train
 from stfilters.text.cluster_set import ClusterSet
-from stfilters.text.forms import placeholder
+from stfilters.text.forms import normal, placeholder
 from stfilters.text.word_table import WordTable
 
 _LEARNT_FROM = ("text", "lang", "tokens", "offsets", "clusters", "cluster_set")
+_TIMEML_CLASSES = ("REPORTING", "PERCEPTION", "ASPECTUAL", "I_ACTION", "OCCURRENCE", "STATE", "I_STATE")
 
 
 def train_tagger(
@@ -39,7 +40,23 @@ def train_tagger(
     for example in examples:
         example["spans"] = [span for span in example["spans"] if span["label"] in wanted]
     lexicon = _shipped_lexicon(_commonest(examples, "lang"), wanted)
-    return train(examples, replace(lexicon, clusters=clusters) if clusters else _with_own(examples, lexicon), settings)
+    classes = _take_event_classes(examples)
+    model = train(examples, replace(lexicon, clusters=clusters) if clusters else _with_own(examples, lexicon), settings)
+    return replace(model, lexicon=replace(model.lexicon, tables={**model.lexicon.tables, **classes}))
+
+
+def _take_event_classes(records: list[Record]) -> dict[str, WordTable]:
+    """Move TimeML's classes from the EVENT spans to a table of each word's commonest one, for `tag-time`.
+
+    They go mostly by the word, and a CRF finds more events as one label than as seven.
+    """
+    events = [span for record in records for span in record["spans"] if span["label"] == "EVENT"]
+    if not events or any(span.get("class") not in _TIMEML_CLASSES for span in events):
+        return {}
+    counts = Counter((normal(span["text"]), span["class"]) for span in events if span["text"].isalpha())
+    for record in records:
+        record["spans"] = [span | {"class": None} if span["label"] == "EVENT" else span for span in record["spans"]]
+    return {EVENT_CLASSES: WordTable.build(dict(pair for pair, _ in reversed(counts.most_common())))}
 
 
 def _commonest(records: list[Record], field: str) -> str:

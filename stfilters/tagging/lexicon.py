@@ -9,6 +9,9 @@ from stfilters.tagging.phrases import PhraseTable
 from stfilters.text.cluster_set import ClusterSet, shipped_clusters
 from stfilters.text.word_table import WordTable
 
+# The name of a table that is no feature: it gives the events that a model finds their classes.
+EVENT_CLASSES = "event classes"
+
 
 @dataclass(frozen=True)
 class Lexicon:
