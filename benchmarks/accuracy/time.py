@@ -49,9 +49,7 @@ def _shipped_events(corpora: Path) -> Iterator[Figure]:
 def _trained_events(corpora: Path) -> Iterator[Figure]:
     """What `stfilters train --label EVENT` makes of TempEval-3, which may not feed a shipped model."""
     records = stfilters.annotate(read(corpora, "time/te3", "train"), steps=["brown-featurize"])
-    # The figure is for spans, and learning their seven classes too would take several times as long.
-    unclassed = ({**record, "spans": [span | {"class": None} for span in record["spans"]]} for record in records)
-    model = train_tagger(unclassed, labels=["EVENT"])
+    model = train_tagger(records, labels=["EVENT"])
     gold = read(corpora, "time/te3", "test")
     scores = score_spans(gold, tagged(gold, TimeTagger(model)), labels={"EVENT"})
     yield Figure("te3 EVENT, trained on te3, strict F1", scores["strict"]["f1"], 80, 79)

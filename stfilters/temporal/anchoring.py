@@ -10,13 +10,13 @@ from stfilters.temporal import periods
 from stfilters.temporal.expression import Expression
 from stfilters.temporal.periods import DAY, Period, containing, shifted
 from stfilters.temporal.tense import Tense
+from stfilters.temporal.time_of_day import clock_hour
 
-_EPOCHS = {3: "decade", 2: "century", 1: "millennium"}
 # How far into a cycle of years the wanted month or date may lie ahead, in days, when no word says "last" or "next".
 # A verb's ending is only a hint ("road closed on 20 May" may be a notice), so it leaves some room.
-_YEAR_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 75, Tense.NONE: 190, Tense.FUTURE: 320}
-_MONTH_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 3, Tense.NONE: 18, Tense.FUTURE: 31}
-_WEEK_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 0, Tense.NONE: 3, Tense.FUTURE: 6}
+_YEAR_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 75, Tense.NONE: 190, Tense.LIKELY_FUTURE: 250, Tense.FUTURE: 320}
+_MONTH_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 3, Tense.NONE: 18, Tense.LIKELY_FUTURE: 25, Tense.FUTURE: 31}
+_WEEK_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 0, Tense.NONE: 3, Tense.LIKELY_FUTURE: 6, Tense.FUTURE: 6}
 
 
 class Anchor(NamedTuple):
@@ -68,11 +68,11 @@ def _offset(e: Expression, anchor: Anchor) -> Period:
     if e.weekday and not origin.weekday:
         return _weekday_of(containing(day, "week"), e.weekday)
     # Weeks counted from a named day give a day; "two weeks ago" is not that exact.
-    exact = e.names_time or (unit == "week" and bool(e.anaphoric or origin.names_date))
-    return containing(day, "day" if exact or unit in ("hour", "minute", "second") else _COARSEST.get(unit, unit))
-
-
-_COARSEST = {"decade": "year", "century": "year", "millennium": "year"}
+    exact = e.names_time or origin.unit == "day" or (unit == "week" and bool(e.anaphoric or origin.names_date))
+    return containing(
+        day,
+        "day" if exact or unit in ("hour", "minute", "second") else "year" if unit in periods.EPOCHS.values() else unit,
+    )
 
 
 def _frame(e: Expression, anchor: Anchor) -> Period | None:
@@ -84,7 +84,7 @@ def _frame(e: Expression, anchor: Anchor) -> Period | None:
     if e.epoch is not None:
         if e.epoch.startswith("XX"):
             return containing(datetime(_full_year(int(e.epoch[2]) * 10, anchor, ahead=9), 1, 1), "decade")
-        return containing(datetime(int(e.epoch.ljust(4, "0")) or 1, 1, 1), _EPOCHS[len(e.epoch)])
+        return containing(datetime(int(e.epoch.ljust(4, "0")) or 1, 1, 1), periods.EPOCHS[len(e.epoch)])
     if e.unit is not None:
         return containing(shifted(_today(anchor), e.step or 0, e.unit), e.unit)
     return None
@@ -163,8 +163,8 @@ def _choose_year(yearly: Callable[[int], Period], e: Expression, anchor: Anchor)
     else:
         ahead = _YEAR_AHEAD[anchor.tense]
     chosen = _choose(candidates, today, None if e.day else e.step, ahead)
-    if e.division and chosen.start <= today < chosen.end:  # In January, "this winter" goes by the new year.
-        return chosen._replace(value=f"{today.year}-{e.division}")
+    if e.division == "WI" and today.month <= 3:  # In January, "this winter" goes by the new year.
+        return chosen._replace(value=f"{chosen.start.year + 1}-WI")
     return chosen
 
 
@@ -212,18 +212,6 @@ def _day_of_time(e: Expression, anchor: Anchor) -> datetime:
     """The day of a time that names none: "last night" and "the next morning" step by days."""
     past_night = e.part == "NI" and anchor.tense < Tense.NONE  # "it rained overnight"
     return _today(anchor) + (-past_night if e.step is None else e.step) * DAY
-
-
-def clock_hour(e: Expression) -> int:
-    """The hour on the 24-hour clock, from what "pm" or "in the evening" says of it."""
-    hour = e.hour or 0
-    if e.meridiem:
-        return hour % 12 + 12 * (e.meridiem == "pm") if hour <= 12 else hour
-    if e.part is None and e.minute is None and 1 <= hour <= 6:  # "see you at 3"
-        return hour + 12
-    if e.part == "NI":
-        return hour + 12 if 6 <= hour <= 12 else hour
-    return hour + 12 if hour < 12 and (e.part in ("AF", "EV") or (e.part == "MI" and hour < 5)) else hour
 
 
 def _time_within(day: Period, e: Expression) -> Period:

@@ -1,5 +1,6 @@
 """Stretches of a text that the grammar can read. They are the CRF's strongest features, and its shortlist."""
 
+import re
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,7 +17,8 @@ from stfilters.temporal.vocabulary import vocabulary
 _NOUNS = ("then", "ordinal", "few", "unit", "units", "season", "decade", "year", "part", "step", "recent", "ref", "mod")
 _LEADS = PREPOSITIONS | {"the", "a"}
 _NO_SUPPORT = ("a", "the", "of", "comma", "then", "step")
-_CLOCK_SIGNS = ("oclock", "meridiem", "clock", "half", "part")
+_CLOCK_SIGNS = ("oclock", "meridiem", "clock", "half", "part", "less", "past", "fraction")
+_FIGURES_TO_FIGURES = re.compile("figures (to|until) figures")
 _MEASURED = ("number", "figures", "ordinal", "unit", "units")
 
 
@@ -56,6 +58,8 @@ def _in_run(run: str, lang: str) -> tuple[Candidate, ...]:
         before = [atom for atom in atoms if atom.end <= start]
         inside = [atom for atom in atoms if start < atom.end <= end]
         grade = _grade(e, inside) if e.number is None else _range_end(readings, at, atoms)
+        if grade == "figures" and _FIGURES_TO_FIGURES.search(" ".join(atom.kind for atom in atoms)):
+            grade = "sure"  # "5/20 to 5/25"
         behind = atoms[len(before) + len(inside) :]
         if grade is None or _is_measure(e, grade, before[-2:], inside, behind[:1]):
             continue
@@ -76,7 +80,7 @@ def _is_measure(e: Expression, grade: str, before: list[Atom], inside: list[Atom
     """Whether a word on either side makes this a price, a count or an age: "$2015", "2000 people", "12 years old"."""
     if any(atom[:2] == ("measure", "age" if e.length else None) for atom in behind):
         return inside[-1].kind in _MEASURED
-    if not before or not inside[0].digits or grade == "sure":
+    if not before or not inside[0].digits or (grade == "sure" and (len(inside) > 1 or len(inside[0].digits) > 5)):
         return False
     neighbour = before[0] if before[-1].kind == "to" else before[-1]
     is_phone_number = "year" in grade and len(neighbour.digits) == 3 and neighbour.digits.isdecimal()  # "555-1234"
@@ -84,7 +88,7 @@ def _is_measure(e: Expression, grade: str, before: list[Atom], inside: list[Atom
 
 
 def _takes_article(e: Expression, article: str, atoms: list[Atom]) -> bool:
-    """The article of "the next day" is the expression's; that of "the May 5 attack" or "the 3-day trip" is not."""
+    """TimeML's rule: a span takes the article of "the next day", but not that of "the May 5 attack"."""
     first = atoms[0].kind
     if article == "a":
         return first in ("weekday", "part", "mod") and e.day is None

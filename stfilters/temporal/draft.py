@@ -32,6 +32,13 @@ def _counts(atoms: list[Atom]) -> bool:
     return any(atom.kind in _AMOUNTS or atom.value == "a" for atom in atoms)
 
 
+def _is_days_away(fields: Fields) -> bool:
+    """Whether this is an offset of a stated number of days or larger units, and nothing more."""
+    if fields.keys() - {"tentative", "mod"} != {"length", "direction"}:
+        return False
+    return all(amount is not None and unit not in CLOCK_UNITS for amount, unit in fields["length"])
+
+
 def _fit_together(have: Fields, new: Fields) -> bool:
     """Whether these can describe one time, each saying something else of it."""
     if (have.keys() & new.keys()) - {"mod", "anaphoric", "every"}:
@@ -74,6 +81,8 @@ class Draft:
         if "length" in have:
             is_doubtful_month = atoms[0].weak and new.keys() == {"month"}  # "the past week may have"
             return None if is_doubtful_month else self._length_and(new)
+        if have.keys() == {"step", "unit"} and have["unit"] == "day" and _is_days_away(new):  # "heute in einer Woche"
+            return have | new | {"tentative": None}
         if "length" in new:
             return None if _counts(atoms) or len(new) > 1 else self._and_bare_unit(*new["length"][0])
         if "direction" in new:  # "the morning after"
@@ -130,7 +139,9 @@ class Draft:
             return None if "step" in have or "every" in have else have | new | {"tentative": None}
         if unit in CLOCK_UNITS:
             return None
-        if "every" in have or ("direction" in have and new.keys() <= {"part", "hour", "minute", "meridiem"}):
+        if _is_days_away(have) and new.keys() == {"step", "unit"} and new["unit"] == "day":  # "a year ago today"
+            return have | new | {"tentative": None}
+        if "every" in have or ("direction" in have and new.keys() <= {"part", "hour", "minute", "meridiem", "dial"}):
             return have | new if have.keys().isdisjoint(new) else None  # "every day 8 pm"
         if amount == 1 and not _counts(self.atoms) and (_NAMES | {"unit"}) & new.keys():  # "the week of 4 May"
             return {key: value for key, value in have.items() if key != "length"} | new | {"grain": unit}
@@ -141,7 +152,7 @@ class Draft:
         definite = article is not None
         fields = dict(self.fields)
         length = fields.get("length")
-        offset = length and not fields.get("every") and "step" not in fields
+        offset = length and not fields.get("every") and ("step" not in fields or "unit" in fields)
         if not offset or (fields.get("tentative") and (definite or not _counts(self.atoms))):
             fields.update(direction=None, tentative=None)
         if length and self._is_current_unit(fields, article == "the"):  # "im Jahr" is "a year"

@@ -32,6 +32,9 @@ class Expression(NamedTuple):
     second: int | None = None
     meridiem: str | None = None
     zone: str | None = None
+    dial: str | None = (
+        None  # an hour that may be on the 12-hour clock: "spoken" ("half past three") or "written" (3:30)
+    )
 
     # A move from the present
     step: int | None = None  # last -1, this 0, next 1
@@ -67,6 +70,11 @@ class Expression(NamedTuple):
     def names_time(self) -> bool:
         """Whether a time or a part of the day is given."""
         return self.hour is not None or self.part is not None
+
+    @property
+    def either_half(self) -> bool:
+        """Whether the hour may be before or after noon."""
+        return self.dial is not None and not (self.meridiem or self.part or self.zone)
 
     @property
     def is_duration(self) -> bool:

@@ -45,13 +45,16 @@ def find_mentions(record: Record, spans: list[Span], month_first: bool) -> list[
         _read_context(mention, tokens, lang)
     if len(mentions) > 1:
         _join_ranges(mentions, text, lang)
+        if _take_in_years(mentions, text):
+            _join_ranges(mentions, text, lang)
         _place_times(mentions, tokens)
     return mentions
 
 
 def _read_context(mention: Mention, tokens: list[str], lang: str) -> None:
     expression = mention.expression
-    if expression.unit or expression.year or expression.ref or (expression.length and not expression.tentative):
+    is_fixed = expression.unit or expression.year or expression.ref or (expression.length and not expression.tentative)
+    if is_fixed and not expression.names_time:
         return
     mention.tense = tense_around(tokens, mention.first, mention.last, lang)
     if not expression.tentative or mention.tense == Tense.FUTURE:
@@ -73,6 +76,26 @@ def _join_ranges(mentions: list[Mention], text: str, lang: str) -> None:
         right.continues = connector in ("to", "until")
 
 
+def _take_in_years(mentions: list[Mention], text: str) -> bool:
+    """Join the year of "March 3-5, 2012" to the 5, now that this is known to be a day. Says whether there was one."""
+    kept = mentions[:1]
+    for mention in mentions[1:]:
+        date, year = kept[-1], mention.expression.year
+        follows = text[date.end : mention.start].strip() in ("", ",")
+        if (
+            follows
+            and date.expression.day
+            and date.expression.year in (None, year)
+            and mention.expression == Expression(year)
+        ):
+            date.end, date.last, date.expression = mention.end, mention.last, date.expression._replace(year=year)
+        else:
+            kept.append(mention)
+    changed = len(kept) < len(mentions)
+    mentions[:] = kept
+    return changed
+
+
 def _place_times(mentions: list[Mention], tokens: list[str]) -> None:
     """Put each bare time of day on the nearest day that its sentence names."""
     for at, mention in enumerate(mentions):
@@ -88,4 +111,7 @@ def _place_times(mentions: list[Mention], tokens: list[str]) -> None:
                 options.append((distance, other.start, other))
         if options:
             date = min(options, key=lambda option: option[:2])[2]
-            mention.expression, mention.tense = ranges.on_day_of(mention.expression, date.expression), date.tense
+            mention.expression, mention.tense = (
+                ranges.on_day_of(mention.expression, date.expression),
+                date.tense or mention.tense,
+            )

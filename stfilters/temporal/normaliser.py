@@ -2,28 +2,21 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime, timedelta, timezone, tzinfo
+from datetime import datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 
 from stfilters import packs
 from stfilters.records import Record, Span
-from stfilters.temporal import zones
+from stfilters.temporal import time_of_day, zones
 from stfilters.temporal.expression import Expression
 from stfilters.temporal.mentions import Mention, find_mentions
-from stfilters.temporal.periods import DAY, Period, containing, shifted, whole_units
-from stfilters.temporal.tense import REPORT_LENGTH, Tense
+from stfilters.temporal.periods import DAY, containing, shifted, whole_units
+from stfilters.temporal.tense import REPORT_LENGTH
 from stfilters.temporal.timeline import Days, Placed, Said, place_post, place_report
 from stfilters.temporal.zones import Interval
 
+_MIDNIGHT = time()
 _SECOND = timedelta(seconds=1)
-_HOUR = timedelta(hours=1)
-# How far behind and ahead of the post a time with no day may lie, before it is taken for another day's.
-_CLOCK_WINDOW = {
-    Tense.PAST: (24 * _HOUR, _HOUR / 4),
-    Tense.LIKELY_PAST: (24 * _HOUR, 12 * _HOUR),
-    Tense.NONE: (21 * _HOUR, 21 * _HOUR),
-    Tense.FUTURE: (3 * _HOUR, 24 * _HOUR),
-}
 
 
 def normalise(record: Record, spans: list[Span], now: datetime | None, zone: tzinfo | None) -> list[Span]:
@@ -34,27 +27,43 @@ def normalise(record: Record, spans: list[Span], now: datetime | None, zone: tzi
     said = tuple([(m.expression, m.tense, m.continues) for m in mentions])
     stated = [m.expression.zone and zones.stated_zone(m.expression.zone, zone, now) for m in mentions]
     clocks = [zones.zone_named(name) if name else zone for name in stated]
-    place = place_report if len(record["tokens"]) > REPORT_LENGTH else place_post
-    placed = place(said, tuple([now and _midnight(zones.local_time(now, clock) if clock else now) for clock in clocks]))
+    is_report = len(record["tokens"]) > REPORT_LENGTH
+    place = place_report if is_report else place_post
+    # The minute of writing says nothing of a report's times, and midnight in UTC stands for a date with no time.
+    minute = None if is_report or not now or now.time() == _MIDNIGHT else now
+    placed = place(said, tuple([_day_of(m, now, minute, clock) for m, clock in zip(mentions, clocks, strict=True)]))
 
     anywhere = None
     timexes = []
     for at, (mention, meaning, clock) in enumerate(zip(mentions, placed, clocks, strict=True)):
         if meaning is None:
             continue
-        value, period, interval = meaning.value, meaning.period, None
+        e, value, period, interval = mention.expression, meaning.value, meaning.period, None
         if period is None:
             if now:
-                value, interval = _from_the_moment(mention.expression, meaning, now, clock)
+                value, interval = _from_the_moment(e, meaning, now, clock)
         elif clock is None:
             anywhere = anywhere or _in_any_zone(place, said, now)
-            interval = _widened(anywhere[at], now, mention.tense) if meaning.floating else anywhere[at]
+            if (interval := anywhere[at]) and minute and e.names_time:
+                interval = time_of_day.widened(e, mention.tense, interval, minute, meaning.floating)
         else:
-            if now and meaning.floating and not any(m.continues for m in mentions[at : at + 2]):
-                period = _nearest_day(mention, period, zones.local_time(now, clock))
+            if minute and e.hour is not None and not any(m.continues for m in mentions[at : at + 2]):
+                local = zones.local_time(minute, clock)
+                period = time_of_day.other_half(e, mention.tense, period, local)
+                period = time_of_day.nearest_day(e, mention.tense, period, local) if meaning.floating else period
             value, interval = period.value, zones.in_utc(period.start, period.end, clock)
         timexes.append(_span(record["text"], mention, meaning.type, value, interval, stated[at]))
     return timexes
+
+
+def _day_of(mention: Mention, now: datetime | None, minute: datetime | None, zone: tzinfo | None) -> datetime | None:
+    """The author's "today", as this expression means it."""
+    if now is None:
+        return None
+    local = zones.local_time(now, zone) if zone else now
+    if zone and minute and time_of_day.is_still_last_night(mention.expression, mention.tense, local):
+        local -= DAY
+    return datetime(local.year, local.month, local.day)
 
 
 def _span(text: str, at: Mention, kind: str, value: str | None, interval: Interval | None, zone: str | None) -> Span:
@@ -68,10 +77,6 @@ def _span(text: str, at: Mention, kind: str, value: str | None, interval: Interv
         span["zone"] = zone
     span["interval"] = interval and [f"{interval[0].isoformat()}Z", f"{interval[1].isoformat()}Z"]
     return span
-
-
-def _midnight(moment: datetime) -> datetime:
-    return datetime(moment.year, moment.month, moment.day)
 
 
 @lru_cache(maxsize=1024)
@@ -93,24 +98,6 @@ def _in_any_zone(
                 so_far = widest[at]
                 widest[at] = (min(start, so_far[0]), max(end, so_far[1])) if so_far else (start, end)
     return widest
-
-
-def _widened(interval: Interval | None, now: datetime | None, tense: Tense) -> Interval | None:
-    """In an unknown zone, a time with no day may be anywhere in its window around the post."""
-    if interval is None or now is None:
-        return interval
-    behind, ahead = _CLOCK_WINDOW[tense]
-    return min(interval[0], now - behind), max(interval[1], now + ahead + _HOUR / 60)
-
-
-def _nearest_day(mention: Mention, today: Period, now: datetime) -> Period:
-    """Move a time with no day into its window: "struck at 23:50", posted at ten past midnight, was yesterday."""
-    behind, ahead = _CLOCK_WINDOW[mention.tense]
-    if mention.expression.hour == 24 and mention.tense < Tense.NONE:
-        ahead = timedelta()
-    move = -DAY if today.start - now > ahead else DAY if now - today.start > behind else timedelta()
-    day = datetime.fromisoformat(today.value[:10]) + move
-    return Period(day.isoformat()[:10] + today.value[10:], today.start + move, today.end + move, today.grain)
 
 
 def _from_the_moment(

@@ -26,6 +26,7 @@ _SMALLER = {
     "quarter": (3, "month"), "halfyear": (6, "month"), "year": (12, "month"), "decade": (10, "year"),
     "century": (100, "year"), "millennium": (1000, "year"),
 }  # fmt: skip
+EPOCHS = {3: "decade", 2: "century", 1: "millennium"}  # by the digits of their values
 DAY = timedelta(days=1)
 
 

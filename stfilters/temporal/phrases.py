@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from stfilters import packs
 from stfilters.temporal.atoms import CONNECTORS, PREPOSITIONS, Atom
 from stfilters.temporal.draft import AUXILIARY, PARTS, Draft
 from stfilters.temporal.expression import Expression
@@ -37,6 +38,11 @@ def read_phrase(phrase: str, lead: str, lang: str, month_first: bool) -> tuple[R
     """Read a span's text together with the word that leads up to it, since "at 8" and "on the 8th" differ."""
     shift = len(lead) + 1
     readings = parse(vocabulary(lang).atoms(f"{lead} {phrase[:_LONGEST_PHRASE]}"), month_first)
+    if packs.setting(lang, "clock") != "12":
+        readings = [
+            r._replace(expression=r.expression._replace(dial=None)) if r.expression.dial == "written" else r
+            for r in readings
+        ]
     return tuple(Reading(max(0, start - shift), end - shift, e) for start, end, e in readings if end > shift)
 
 
@@ -59,6 +65,8 @@ def _bridges(draft: Draft, connector: str, fields: Fields) -> bool:
     """Whether a word that mostly parts expressions joins these: "2 years and 9 months", "the last Sunday in May"."""
     if connector == "and":
         return "length" in fields and "length" in draft.fields
+    if connector == "ahead" and "length" in fields:
+        return draft.fields.get("unit") == "day"
     is_nth = "nth" in draft.fields or (draft.fields.get("step") == -1 and "weekday" in draft.fields)
     return connector in ("in", "ahead", "link") and is_nth and "month" in fields and "day" not in fields
 
@@ -133,7 +141,8 @@ def _splits_number(kinds: tuple[str, ...], following: str) -> bool:
     if len(kinds) < 2 or kinds[-1] not in ("number", "ordinal"):
         return False
     if kinds[-1] == "ordinal":
-        return kinds[0] == "on" and following in ("unit", "units", "weekday", "fraction", "ordinal")
+        numbered = following in ("unit", "units", "weekday", "fraction", "ordinal")
+        return (kinds[0] == "on" and numbered) or (kinds[0] == "at" and (numbered or following == "month"))
     if following in ("meridiem", "oclock", "zone"):
         return kinds[-2] in ("month", "weekday", "unit", "units")
     if following == "to":  # "Fri 9-5 pm"

@@ -1,6 +1,7 @@
 """What neighbouring expressions take from each other: the ends of a range, and a time from the date beside it."""
 
 from stfilters.temporal.expression import NAME_FIELDS, Expression
+from stfilters.temporal.time_of_day import clock_hour
 
 _DATE_FIELDS = (*NAME_FIELDS, "step", "unit", "length", "direction", "anaphoric", "every")
 
@@ -14,7 +15,7 @@ def _counting_like(bare: Expression, other: Expression) -> Expression:
         return other._replace(length=((number, other.length[0][1]),), mod=bare.mod)
     hour, minute = divmod(round(number * 100), 100)  # "8.30 - 12 Uhr"
     if other.hour is not None and hour <= 24 and minute < 60:
-        return bare._replace(hour=hour, minute=minute)
+        return bare._replace(hour=hour, minute=minute, dial=other.dial if hour < 12 else None)
     if isinstance(number, int):
         if other.day and number <= 31:
             return bare._replace(day=number)
@@ -41,6 +42,10 @@ def share(left: Expression, right: Expression) -> tuple[Expression, Expression]:
         left, right = _share_clock(left, right)
     if right.month and left.day and not left.month and left.unit is None:
         left = left._replace(month=right.month if left.day <= (right.day or 31) else (right.month - 2) % 12 + 1)
+    if left.month and left.day and right.day and not right.month and right.unit is None:
+        right = right._replace(month=left.month if right.day >= left.day else left.month % 12 + 1)
+    if left.weekday and left.step is None and not left.day and right.weekday and right.unit == "week":
+        left = _filled(left, right, "step", "unit")  # "Monday to Wednesday next week"
     if right.year and not left.year and left.unit is None and (left.month or left.division):
         left = left._replace(year=right.year - ((left.month or 0) > (right.month or 12)))
     if right.era and (left.year or left.epoch):
@@ -52,17 +57,19 @@ def share(left: Expression, right: Expression) -> tuple[Expression, Expression]:
 
 def _share_clock(left: Expression, right: Expression) -> tuple[Expression, Expression]:
     assert left.hour is not None and right.hour is not None
-    crosses_twelve = left.hour % 12 > right.hour % 12
-    office_hours = 0 < right.hour < left.hour <= 12 and not (right.meridiem or right.part)
-    other_half = {"am": "pm", "pm": "am"}
-    if right.meridiem and not left.meridiem and left.hour <= 12:
-        left = left._replace(meridiem=other_half[right.meridiem] if crosses_twelve else right.meridiem)
-    elif left.meridiem and not right.meridiem and right.hour <= 12:
-        right = right._replace(meridiem=other_half[left.meridiem] if crosses_twelve else left.meridiem)
+    first, last = left.hour, right.hour
+    crosses_twelve = first % 12 > last % 12
+    opposite = {"am": "pm", "pm": "am"}
+    if right.meridiem and not left.meridiem and first <= 12:
+        left = left._replace(meridiem=opposite[right.meridiem] if crosses_twelve else right.meridiem)
+    elif left.meridiem and not right.meridiem and last <= 12:
+        right = right._replace(meridiem=opposite[left.meridiem] if crosses_twelve else left.meridiem)
     elif right.part and not crosses_twelve:
         left = _filled(left, right, "part")
-    elif office_hours:
-        right = right._replace(meridiem="pm")  # "from 9 to 5"
+    elif max(first, last) > 12:  # "22:00 to 2:00" is on the 24-hour clock
+        left, right = left._replace(dial=None), right._replace(dial=None)
+    elif right.either_half:  # "from 9 to 5"
+        right = right._replace(meridiem="pm" if clock_hour(left) > last else "am")
     return _filled(left, right, "zone"), _filled(right, left, "zone")
 
 

@@ -56,7 +56,7 @@ class Runs(dict[str, str]):
                 self._pairs.update(pairwise(words))
             key_word = max(words, key=len)
             for word in words:
-                own = role if word is key_word else "u" if word is words[-1] and role != "p" else "p"
+                own = role if word is key_word else "u" if word is words[-1] and role in "muk" else "p"
                 self._listed[word] = _greatest((own, self._listed.get(word, "-")))
 
     def __call__(self, tokens: list[str]) -> list[tuple[int, int]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.records import TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order
+from stfilters.tagging.lexicon import EVENT_CLASSES
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger
 from stfilters.temporal import zones
@@ -48,9 +49,11 @@ class TimeTagger:
     ) -> None:
         self._given = None
         self._given_labels: set[str] = set()
+        self._given_classes = None
         if model is not None:
             self._given = Tagger(model if isinstance(model, Model) else Model.load(Path(model)))
             self._given_labels = self._given.model.labels & TEMPORAL_LABELS
+            self._given_classes = self._given.model.lexicon.tables.get(EVENT_CLASSES)
             if not self._given_labels:
                 raise StfiltersError("this model finds neither TIMEX nor EVENT spans; give it to tag-space")
         self._zone = None if timezone is None else zones.parse_zone(timezone)
@@ -63,7 +66,7 @@ class TimeTagger:
                 for record in group:
                     record.setdefault("spans", [])
                 continue
-            classify(chain.from_iterable(events or ()), lang)
+            classify(chain.from_iterable(events or ()), lang, self._given_classes)
             for at, record in enumerate(group):
                 spans = events[at] if events else []
                 if extents and extents[at]:

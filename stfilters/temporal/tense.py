@@ -12,12 +12,16 @@ SENTENCE_ENDS = frozenset({".", "!", "?", "|", ";", "!!", "!!!"})
 
 
 class Tense(IntEnum):
-    """LIKELY_PAST comes from a verb's form alone, which a participle may share."""
+    """A verb's form alone gives only a LIKELY one: "closed" may be a participle, and "is" need not be a plan."""
 
     PAST = -2
     LIKELY_PAST = -1
     NONE = 0
-    FUTURE = 1
+    LIKELY_FUTURE = 1
+    FUTURE = 2
+
+
+_TENSES = {"past": Tense.PAST, "past?": Tense.LIKELY_PAST, "future": Tense.FUTURE}
 
 
 @cache
@@ -45,17 +49,23 @@ def _cue(token: str, lang: str) -> str:
 
 def tense_around(tokens: list[str], first: int, last: int, lang: str) -> Tense:
     """The tense of tokens[first:last]: that of the nearest cue before them in their sentence, else behind them."""
-    if first and (lead := _cue(tokens[first - 1], lang)) in ("since", "until"):
-        if lead == "since":
-            return Tense.PAST
-        return (
-            Tense.NONE
-            if _nearest(tokens[max(0, first - _REACH) : first][::-1], lang).startswith("past")
-            else Tense.FUTURE
-        )
-    cue = _nearest(tokens[max(0, first - _REACH) : first][::-1], lang) or _nearest(tokens[last : last + _REACH], lang)
-    unmarked = Tense.LIKELY_PAST if len(tokens) > REPORT_LENGTH else Tense.NONE
-    return {"past": Tense.PAST, "past?": Tense.LIKELY_PAST, "future": Tense.FUTURE}.get(cue, unmarked)
+    before, behind = tokens[max(0, first - _REACH) : first][::-1], tokens[last : last + _REACH]
+    lead = next((cue for token in before[:2] if (cue := _cue(token, lang)) != "article"), "")
+    if lead == "since":
+        return Tense.PAST
+    cue = _nearest(before, lang)
+    if lead == "until":
+        return Tense.NONE if cue.startswith("past") else Tense.FUTURE
+    cue = cue or _nearest(behind, lang)
+    is_report = len(tokens) > REPORT_LENGTH
+    if lead == "for" and cue != "future" and not is_report:
+        return Tense.LIKELY_FUTURE
+    if cue in _TENSES:
+        return _TENSES[cue]
+    if is_report:
+        return Tense.LIKELY_PAST
+    is_plan = lead == "on" and any(_cue(token, lang) == "present" for token in before)
+    return Tense.LIKELY_FUTURE if is_plan else Tense.NONE
 
 
 def _nearest(tokens: list[str], lang: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from stfilters.temporal import ranges
 from stfilters.temporal.anchoring import Anchor, locate
 from stfilters.temporal.expression import CLOCK_UNITS, Expression
-from stfilters.temporal.periods import DAY, SECONDS, Period, containing, shifted
+from stfilters.temporal.periods import DAY, EPOCHS, SECONDS, Period, containing, shifted
 from stfilters.temporal.tense import Tense
 from stfilters.temporal.values import open_value, timex_type
 
@@ -17,7 +17,8 @@ _FIRST_BC = 5000
 _TODAY = Expression(step=0, unit="day")
 _NOWADAYS = Expression(ref="PRESENT_REF")
 _ASIDE = 3  # A bare year that is further from a story's date than this is named in passing.
-_COARSE = ("decade", "century", "millennium")
+# A story names this many other years, and as many for each "yesterday" or weekday. One with its month counts three.
+_MANY_YEARS = 12
 
 # An expression, its tense, and whether it is the far end of a range that the one before it opens.
 Said = tuple[Expression, Tense, bool]
@@ -42,7 +43,7 @@ def place_report(said: tuple[Said, ...], days: Days, is_report: bool = True) -> 
     if story:  # In a history, "today" is the present age and no one day.
         said = tuple((_NOWADAYS if e == _TODAY else e, tense, continues) for e, tense, continues in said)
     periods = _follow(said, days, story)
-    return [_placed(e, period, story or is_report, story) for (e, _, _), period in zip(said, periods, strict=True)]
+    return [_placed(e, period, story) for (e, _, _), period in zip(said, periods, strict=True)]
 
 
 @lru_cache(maxsize=20_000)
@@ -51,7 +52,7 @@ def place_post(said: tuple[Said, ...], days: Days) -> list[Placed | None]:
     return place_report(said, days, is_report=False)
 
 
-def _placed(e: Expression, period: Period | None, is_long: bool, story: bool) -> Placed | None:
+def _placed(e: Expression, period: Period | None, story: bool) -> Placed | None:
     if period is None:
         if e.number is not None:
             return None
@@ -61,7 +62,7 @@ def _placed(e: Expression, period: Period | None, is_long: bool, story: bool) ->
         return Placed(timex_type(e), open_value(e), seconds=_clock_offset(e), rolling=rolling)
     if period.start.year >= _FIRST_BC:
         return Placed(timex_type(e), f"BC{_BC_ORIGIN - int(period.value[:4]):04}{period.value[4:]}")
-    return Placed(timex_type(e), period.value, period, e.hour is not None and ranges.lacks_day(e) and not is_long)
+    return Placed(timex_type(e), period.value, period, e.hour is not None and ranges.lacks_day(e) and not story)
 
 
 def _is_story(expressions: list[Expression], today: datetime | None, is_report: bool) -> bool:
@@ -76,7 +77,7 @@ def _is_story(expressions: list[Expression], today: datetime | None, is_report: 
     first, *others = expressions
     months = [e.month - (first.month or 0) for e in others if e.month and not e.year]
     goes_on = bool(first.year and first.day) and all(gap % 12 <= 3 for gap in months[:1])
-    return told > 12 * deictic and (told >= 12 or goes_on)
+    return told > _MANY_YEARS * deictic and (told >= _MANY_YEARS or goes_on)
 
 
 def _clock_offset(e: Expression) -> float | None:
@@ -105,7 +106,7 @@ def _follow(said: tuple[Said, ...], days: Days, story: bool) -> list[Period | No
         if before and period and e.hour is not None and before.start - DAY < period.start < before.start:
             period = locate(_time_only(e), Anchor(containing(before.start, "day").end))  # "22:00 to 2:00"
         found.append(period)
-        if period and period.grain not in _COARSE:
+        if period and period.grain not in EPOCHS.values():
             focus = period if _moves(focus, period, None) else focus
             thread = period if _moves(thread, period, _ASIDE) else thread
     return found

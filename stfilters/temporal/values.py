@@ -2,9 +2,10 @@
 
 from datetime import datetime
 
-from stfilters.temporal.anchoring import Anchor, clock_hour, locate
+from stfilters.temporal.anchoring import Anchor, locate
 from stfilters.temporal.expression import CLOCK_UNITS, Expression
 from stfilters.temporal.periods import duration_value
+from stfilters.temporal.time_of_day import clock_hour
 
 _SOME_LEAP_YEAR = Anchor(datetime(2000, 6, 1))
 

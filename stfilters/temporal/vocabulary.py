@@ -57,7 +57,12 @@ class Vocabulary:
             if kind in _COMPOUNDING and word.isalpha() and len(word) >= (3 if kind in _SHORT_PARTS else 4)
         }
         self.leads = frozenset(word for word, kind in singles.items() if kind in PREPOSITIONS | CONNECTORS | {"the"})
-        self.connectors = {word: kind for word, kind in singles.items() if kind in CONNECTORS or kind == "comma"}
+        self.connectors = {
+            " ".join(key): kind
+            for key, senses in self.senses.items()
+            for sense in senses
+            if (kind := sense.meanings[0][0]) in CONNECTORS or kind == "comma"
+        }
         self.connectors |= dict.fromkeys(_DASHES, "to")
         self._heads = frozenset(word[:3] for word in self._parts)
 

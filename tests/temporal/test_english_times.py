@@ -28,6 +28,9 @@ EXAMPLES = {
         The school will be closed on [Monday=2015-05-18]
         No power since [Thursday=2015-05-07]
         It happened in [June=2014-06]
+        My exam is on [Monday=2015-05-18]
+        The match was moved to [Saturday=2015-05-16]
+        Rent was due on [the 28th=2015-04-28]
         Shut until [January=2016-01]
     """,
     "counted from today": """
@@ -47,6 +50,8 @@ EXAMPLES = {
         Quake [6 min ago=2015-05-13T14:24]
         Posted [30m ago=2015-05-13T14:00]
         It rained [three days ago=2015-05-10]
+        I will leave [a week from today=2015-05-20]
+        It opened [3 years ago today=2012-05-13]
         We left [a few years ago=PAST_REF]
         The ferry leaves in [two hours=2015-05-13T16:30]
         It was done in [two hours=PT2H]
@@ -58,7 +63,9 @@ EXAMPLES = {
         Update [2019-12-16 20:34:02=2019-12-16T20:34:02]
         Logged [2015-05-12T10:00:00-05:00=2015-05-12T10:00:00] by us
         Landfall at [1400 GMT=2015-05-13T14:00]
-        Doors open at [half past six=2015-05-13T06:30]
+        Doors open at [half past six=2015-05-13T18:30]
+        Call me at [3:30=2015-05-13T15:30]
+        The show will start at [8=2015-05-13T20:00]
         Vigil [tonight=2015-05-13TNI] at [8=2015-05-13T20:00]
         See you at [3=2015-05-13T15:00]
         Woke [last night=2015-05-12TNI] at [2am=2015-05-13T02:00]
@@ -68,6 +75,9 @@ EXAMPLES = {
         Open from [10=2015-06-10] to [12 June=2015-06-12]
         Out between [3=2015-05-12T15:00] and [4 pm yesterday=2015-05-12T16:00]
         Open [8=2015-05-13T20:00]-[10pm=2015-05-13T22:00]
+        The fair ran [March 3=2012-03-03]-[5, 2012=2012-03-05]
+        Shut from [Monday=2015-05-18] to [Wednesday next week=2015-05-20]
+        Sale from [5/20=2015-05-20] to [5/25=2015-05-25]
         Curfew [22:00=2015-05-13T22:00] to [02:00=2015-05-14T02:00]
         It was shut from [28 December=2014-12-28] to [3 January=2015-01-03]
     """,
@@ -77,6 +87,7 @@ EXAMPLES = {
         Gone for [more than two weeks=P2W MORE_THAN]
         Drills [every Monday=XXXX-WXX-1] at [5pm=XXXX-WXX-1T17:00]
         Forty quakes in [the past month=P1M]
+        Bins go out [every other Tuesday=P2W]
         Water comes [twice a day=P1D]
     """,
     "dates named earlier": """

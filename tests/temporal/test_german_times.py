@@ -20,6 +20,7 @@ EXAMPLES = {
     "tense": """
         Der Damm brach am [Freitag=2015-05-08]
         Das Fest findet am [Montag=2015-05-18] statt
+        Das Spiel wurde auf [Samstag=2015-05-16] verschoben
         Kein Strom seit [Donnerstag=2015-05-07]
         [Heute Nacht=2015-05-12TNI] hat es gebebt
         [Heute Nacht=2015-05-13TNI] wird es kalt
@@ -42,11 +43,15 @@ EXAMPLES = {
         Beginn um [20.30 Uhr=2015-05-13T20:30]
         Anpfiff um [20.45=2015-05-13T20:45]
         Wir treffen uns [morgen=2015-05-14] um [halb acht=2015-05-14T07:30]
+        Kaffee [morgen=2015-05-14] um [halb vier=2015-05-14T15:30]
+        Das Beben war [gestern=2015-05-12] um [3 Uhr=2015-05-12T03:00]
+        Wir treffen uns um [3=2015-05-13T15:00]
         Abfahrt um [8 Uhr abends=2015-05-13T20:00]
         Es war [gestern=2015-05-12] gegen [22 Uhr=2015-05-12T22:00 APPROX]
     """,
     "offsets": """
         Die Räumung beginnt [in drei Stunden=2015-05-13T19:30]
+        Wir ziehen [heute in einer Woche=2015-05-20] um
         Der Sturm kam [vor drei Tagen=2015-05-10]
         Wir haben es [in drei Stunden=PT3H] geschafft
     """,
@@ -57,6 +62,7 @@ EXAMPLES = {
         Wir kommen an [Pfingsten=2015-05-24]
         Offen [Freitag=2015-05-15] [9=2015-05-15T09:00]-[17 Uhr=2015-05-15T17:00]
         Wasser nur [jeden zweiten Tag=P2D]
+        Es brannte in [der Nacht von Samstag=2015-05-09TNI] auf [Sonntag=2015-05-10]
         Probe [jeden Montag=XXXX-WXX-1]
     """,
     "no time at all": """
@@ -64,6 +70,7 @@ EXAMPLES = {
         Endstand 2:1 für Kiel
         Rund 2000 Helfer sind im Einsatz
         Ein 58-Jähriger wurde gerettet
+        Version 3.5. ist da
         Nur der 3. Platz
     """,
 }

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import stfilters
 from stfilters import packs
 from stfilters.errors import StfiltersError
+from stfilters.tagging.custom import train_tagger
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.training import Settings, train
 from stfilters.temporal.normaliser import normalise
@@ -59,6 +60,15 @@ def test_a_users_model_sets_the_extents_and_the_other_label_is_still_found():
 def test_a_users_span_that_the_pack_cannot_read_is_kept_without_a_value():
     [record] = tag({"text": "zzz on Purim 2015"}, stage=TimeTagger(_model("TIMEX", "zzz on Purim 2015")))
     assert [(span["text"], span["value"]) for span in record["spans"] if span["label"] == "TIMEX"] == [("Purim", None)]
+
+
+def test_a_users_event_keeps_the_class_that_its_word_had():
+    spans = [{"start": 3, "end": 8, "label": "EVENT", "class": "I_STATE"}]
+    examples = stfilters.annotate(
+        [{"text": "We hoped so", "lang": "en", "spans": spans}] * 20, steps=["brown-featurize"]
+    )
+    [record] = tag({"text": "We hoped so"}, stage=TimeTagger(train_tagger(examples)))
+    assert [(span["text"], span["class"]) for span in record["spans"]] == [("hoped", "I_STATE")]
 
 
 def test_a_model_for_places_is_refused():

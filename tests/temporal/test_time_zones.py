@@ -78,6 +78,20 @@ def test_just_after_midnight_a_late_time_was_yesterday(timexes):
     assert timexes("It struck at 23:50", created_at="2015-05-14T00:10:00Z")[0]["value"] == "2015-05-13T23:50"
 
 
+def test_in_the_small_hours_tonight_began_yesterday(timexes):
+    spans = timexes("The quake struck at 11:50 pm tonight", created_at="2015-05-14T00:20:00Z")
+    assert [span["value"] for span in spans] == ["2015-05-13T23:50"]
+
+
+def test_a_past_hour_is_not_put_in_the_coming_afternoon(timexes):
+    assert timexes("Woke up at 5 today", created_at="2015-05-13T07:30:00Z")[0]["value"] == "2015-05-13T05:00"
+
+
+def test_winters_follow_one_another(timexes):
+    spans = timexes("Dry last winter, wet this winter, and next winter?", created_at="2015-01-20T12:00:00Z")
+    assert [span["value"] for span in spans] == ["2014-WI", "2015-WI", "2016-WI"]
+
+
 def test_a_retweet_counts_from_the_original(timexes):
     assert timexes("Rain today", written_at="2015-05-01T10:00:00Z")[0]["value"] == "2015-05-01"
 
@@ -85,7 +99,9 @@ def test_a_retweet_counts_from_the_original(timexes):
 @seed(0)
 @settings(max_examples=150, deadline=None)
 @given(
-    st.sampled_from(["yesterday", "tonight", "on Friday", "last week", "at 11:45 pm", "on 1 June", "5 min ago"]),
+    st.sampled_from(
+        ["yesterday", "tonight", "on Friday", "last week", "at 11:45 pm", "on 1 June", "5 min ago", "today at 5:30"]
+    ),
     st.sampled_from(["It was", "It will be", "Rain"]),
     st.integers(-12, 14),
     st.integers(0, 40 * 24),
@@ -94,7 +110,7 @@ def test_with_no_zone_the_interval_holds_for_every_zone(phrase, verb, offset, ho
     post = {"text": f"{verb} {phrase}", "lang": "en"}
     post["created_at"] = f"{(datetime(2015, 5, 1, 0, 20) + timedelta(hours=hours)).isoformat()}Z"
     records = stfilters.annotate([post, post | {"timezone": f"{offset:+03}:00"}], steps=["tag-time"])
-    wide, exact = (next(s["interval"] for s in record["spans"] if s["label"] == "TIMEX") for record in records)
+    wide, exact = ([s["interval"] for s in record["spans"] if s["label"] == "TIMEX"][-1] for record in records)
     assert wide[0] <= exact[0] < exact[1] <= wide[1]
 
 

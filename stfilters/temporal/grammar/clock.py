@@ -9,16 +9,21 @@ HOUR = "number|clock|figures"
 _CLOCK_DIGITS = re.compile(r"(\d\d?)[.,]?(\d\d)")
 
 
-def _clock(atom: Atom) -> Fields | None:
+def _clock(atom: Atom, bare: bool = False) -> Fields | None:
     """Read "8", "8:10", "8.10" or "0810" as a time. An impossible "25:70" is read too, and then gets no value."""
     if atom.kind == "clock":
-        return dict(zip(("hour", "minute", "second"), map(int, atom.value.split(":")), strict=False))
-    if match := _CLOCK_DIGITS.fullmatch(atom.digits):
-        hour, minute = int(match[1]), int(match[2])
-        return {"hour": hour, "minute": minute} if hour <= 24 and minute < 60 else None
-    if atom.kind == "number" and atom.value <= 24 and atom.value % 1 in ((0,) if atom.digits else (0, 0.5)):
-        return {"hour": int(atom.value), "minute": int(atom.value % 1 * 60)}
-    return None
+        fields: Fields = dict(zip(("hour", "minute", "second"), map(int, atom.value.split(":")), strict=False))
+    elif match := _CLOCK_DIGITS.fullmatch(atom.digits):
+        fields = {"hour": int(match[1]), "minute": int(match[2])}
+        if fields["hour"] > 24 or fields["minute"] >= 60:
+            return None
+    elif atom.kind == "number" and atom.value <= 24 and atom.value % 1 in ((0,) if atom.digits else (0, 0.5)):
+        fields = {"hour": int(atom.value), "minute": int(atom.value % 1 * 60)}
+    else:
+        return None
+    if 1 <= fields["hour"] < 12 and "second" not in fields and not atom.digits.startswith("0"):
+        fields["dial"] = "spoken" if not atom.digits or (bare and atom.digits.isdecimal()) else "written"
+    return fields
 
 
 @rule("clock", f"{HOUR} oclock|meridiem|zone|part", f"{HOUR} oclock meridiem", "clock zone oclock")
@@ -31,10 +36,17 @@ def _time_of_day(time: Atom, *marks: Atom) -> Fields | None:
 
 @rule("at number", "at number oclock", "at number meridiem", "at number oclock meridiem")
 def _announced_time(at: Atom, time: Atom, *marks: Atom) -> Fields | None:
-    clock = None if 1900 <= time.value < 2050 and not marks else _time_of_day(time, *marks)
-    if clock and not marks and isinstance(time.value, int) and time.value <= 24:
-        clock["minute"] = None  # Only the hour is said, as people do of the afternoon's.
+    if not marks and 1900 <= time.value < 2050:
+        return None
+    clock = _time_of_day(time, *marks) if marks else _clock(time, bare=True)
     return clock and clock | {"mod": at.value}
+
+
+@rule("at ordinal")
+def _hour_at_sentence_end(at: Atom, hour: Atom) -> Fields | None:
+    """In "um 3." the stop ends the sentence, and makes no ordinal."""
+    has_only_a_stop = hour.digits and hour.end - hour.start == len(hour.digits) + 1
+    return _announced_time(at, hour._replace(kind="number")) if has_only_a_stop else None
 
 
 @rule("at|since|until number unit|units", "at|since|until number unit|units part", "number unit|units part")
@@ -44,7 +56,7 @@ def _hour_word_as_oclock(*atoms: Atom) -> Fields | None:
     time, unit = said["number"], said["unit"]
     if unit.value != "hour" or not unit.weak or ({"at", "part"}.isdisjoint(said) and not 6 <= time.value < 24):
         return None
-    clock = _clock(time)
+    clock = _clock(time, bare=True)
     return clock and clock | {"part": said["part"].value if "part" in said else None}
 
 
@@ -103,7 +115,18 @@ def _around_the_hour(*atoms: Atom) -> Fields | None:
             return None
         minutes += atoms[0].value * (-1 if any(atom.kind in ("short", "before") for atom in atoms) else 1)
     hour, minute = divmod(clock["hour"] * 60 + minutes, 60)
-    return {"hour": hour % 24 or (12 if clock["hour"] == 1 else 0), "minute": minute}
+    return {
+        "hour": hour % 24 or (12 if clock["hour"] == 1 else 0),
+        "minute": minute,
+        "dial": "spoken" if 1 <= hour < 12 else None,
+    }
+
+
+@rule("fraction number")
+def _half_past(half: Atom, hour: Atom) -> Fields | None:
+    """As in "half seven"."""
+    clock = _clock(hour) if half.value == 0.5 and not hour.digits and hour.value in range(1, 13) else None
+    return clock and clock | {"minute": 30}
 
 
 @rule("meridiem")

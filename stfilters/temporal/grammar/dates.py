@@ -35,6 +35,13 @@ def _announced_day(first: Atom, day: Atom, month: Atom | None = None) -> Fields 
     }
 
 
+@rule("number ordinal number", "number ordinal number unit")
+def _roman_month(day: Atom, month: Atom, year: Atom, *_: Atom) -> Fields | None:
+    """As in "24.V.2015". A pack lists Roman numerals as doubtful ordinals."""
+    fits = month.weak and month.value <= 12 and _is_day(day) and is_year(year)
+    return {"day": day.value, "month": month.value, "year": year.value} if fits else None
+
+
 @rule("on|weekday number")
 def _announced_figures(first: Atom, date: Atom) -> Fields | None:
     """Both "am 10.10" and "Monday 21.08" are dates, though they lack the last stop; "Monday 21.30" is a time."""

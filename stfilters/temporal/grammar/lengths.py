@@ -60,9 +60,21 @@ def _step_through(step: Atom, unit: Atom) -> Fields:
         return {"step": step.value, "weekend": True, "unit": "week" if step.value > 0 else None}
     if unit.value in CLOCK_UNITS:
         return {"ref": "PRESENT_REF"} if step.value == 0 else {"step": step.value, "length": ((1, unit.value),)}
-    if unit.value == "day":  # "Yesterday" has a word of its own, so "the next day" counts from another day.
-        return {"step": 0 if step.value < 0 and step.weak else step.value, "unit": "day", "anaphoric": True}
+    if unit.value == "day":  # "Yesterday" and "tomorrow" have words of their own.
+        return {"step": max(step.value, 0), "unit": "day", "anaphoric": True}
     return {"step": step.value, "unit": unit.value}
+
+
+@rule("then step unit")
+def _day_before(_: Atom, step: Atom, unit: Atom) -> Fields | None:
+    """As in "the previous day", which steps back where "the last day" does not."""
+    return {"step": step.value, "unit": "day", "anaphoric": True} if unit.value == "day" else None
+
+
+@rule("every number|ordinal weekday")
+def _fortnightly(_: Atom, nth: Atom, __: Atom) -> Fields | None:
+    """As in "every other Tuesday"."""
+    return {"every": True, "length": ((2, "week"),)} if nth.value == 2 else None
 
 
 @rule("recent", "recent unit")
