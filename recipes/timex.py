@@ -104,7 +104,7 @@ def pack_labelled(lines: Iterable[str], lang: str) -> Iterator[Record]:
     find = CandidateFinder(lang)
     for line in lines:
         [record] = tokenised([{"text": line}], lang)
-        if (candidates := find(record)) and all(map(_is_certain, candidates)):
+        if (candidates := find([record]).get(0)) and all(map(_is_certain, candidates)):
             yield record | {"spans": [_timex(candidate.start, candidate.end) for candidate in candidates]}
 
 
@@ -133,7 +133,7 @@ def projected(pairs: list[Record], lang: str) -> Iterator[Record]:
     english = ExtentTagger(Model.load(packs.MODELS / "en" / "timex.stf"), "en")
     for pair in pairs:
         [record] = tokenised([{"text": pair["translation"]}], lang)
-        candidates = find(record)
+        candidates = find([record]).get(0, [])
         if all(map(_is_certain, candidates)):
             continue
         [source] = tokenised([{"text": pair["text"]}], "en")
@@ -161,13 +161,11 @@ def training_records(corpora: Path, lang: str) -> list[Record]:
 
 
 def build(records: list[Record], lang: str) -> Model:
-    find = CandidateFinder(lang)
     excerpts, marks = [], []
-    for record in records:
-        if candidates := find(record):
-            part, features = excerpt(record, candidates)
-            excerpts.append(part | {"spans": record["spans"]})
-            marks.append(features)
+    for at, candidates in CandidateFinder(lang)(records).items():
+        part, features = excerpt(records[at], candidates)
+        excerpts.append(part | {"spans": records[at]["spans"]})
+        marks.append(features)
     # Without their words, some examples teach the marks alone, which is all there is to know of an unseen form.
     chance = random.Random(0)
     for at in range(0, len(excerpts), BLIND_EVERY):

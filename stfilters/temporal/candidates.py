@@ -1,6 +1,7 @@
 """Stretches of a text that the grammar can read. They are the CRF's strongest features, and its shortlist."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from stfilters.temporal.expression import Expression
 from stfilters.temporal.phrases import Reading, parse
 from stfilters.temporal.ranges import share
 from stfilters.temporal.runs import Runs
-from stfilters.temporal.vocabulary import vocabulary
+from stfilters.temporal.vocabulary import lowered, vocabulary
 
 _NOUNS = ("then", "ordinal", "few", "unit", "units", "season", "decade", "year", "part", "step", "recent", "ref", "mod")
 _LEADS = PREPOSITIONS | {"the", "a"}
@@ -39,13 +40,14 @@ class CandidateFinder:
         self._lang = lang
         self._runs = Runs(lang)
 
-    def __call__(self, record: Record) -> list[Candidate]:
-        text, tokens, offsets = record["text"], record["tokens"], record["offsets"]
-        found = []
-        for first, last in self._runs(tokens):
-            at, stop = offsets[first], offsets[last - 1] + len(tokens[last - 1])
-            for start, end, grade, lead, _ in _in_run(text[at:stop], self._lang):
-                found.append(Candidate(at + start, at + end, grade, lead, at))
+    def __call__(self, records: Sequence[Record]) -> dict[int, list[Candidate]]:
+        """The candidates of each record that has any, by the record's number."""
+        found: dict[int, list[Candidate]] = {}
+        for post, first, last in self._runs([record["tokens"] for record in records]):
+            record = records[post]
+            at, stop = record["offsets"][first], record["offsets"][last - 1] + len(record["tokens"][last - 1])
+            for start, end, grade, lead, _ in _in_run(lowered(record["text"][at:stop]), self._lang):
+                found.setdefault(post, []).append(Candidate(at + start, at + end, grade, lead, at))
         return found
 
 

@@ -36,8 +36,7 @@ class ExtentTagger:
 
     def tag(self, records: Sequence[Record]) -> list[list[Span]]:
         found: list[list[Span]] = [[] for _ in records]
-        shortlist = [(at, candidates) for at, candidates in enumerate(map(self._candidates, records)) if candidates]
-        if shortlist:
+        if shortlist := self._candidates(records).items():
             excerpts, marks = zip(*(excerpt(records[at], candidates) for at, candidates in shortlist), strict=True)
             for (at, candidates), spans in zip(shortlist, self._tagger.tag(excerpts, marks), strict=True):
                 found[at] = _on_candidates(records[at], spans, candidates)

@@ -9,7 +9,7 @@ from stfilters.temporal import ranges
 from stfilters.temporal.expression import Expression
 from stfilters.temporal.phrases import read_phrase
 from stfilters.temporal.tense import SENTENCE_ENDS, Tense, follows_tally, tense_around
-from stfilters.temporal.vocabulary import vocabulary
+from stfilters.temporal.vocabulary import lowered, vocabulary
 
 _NEAR = 12  # tokens between a time of day and the date that it lies on
 
@@ -36,7 +36,7 @@ def find_mentions(record: Record, spans: list[Span], month_first: bool) -> list[
         start, end = span["start"], span["end"]
         first = bisect_left(offsets, start)
         lead = tokens[first - 1].lower() if first else ""
-        readings = read_phrase(text[start:end], lead if lead in words.leads else "", lang, month_first)
+        readings = read_phrase(lowered(text[start:end]), lead if lead in words.leads else "", lang, month_first)
         for reading in readings:
             a = start if reading is readings[0] else start + reading.start
             b = end if reading is readings[-1] else start + reading.end

@@ -4,11 +4,15 @@ Each token gets one letter for the part that it can play, and a regular expressi
 """
 
 import re
-from collections.abc import Iterable
-from itertools import pairwise
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, pairwise, repeat
+
+import numpy as np
 
 from stfilters.temporal.atoms import KINDS
 from stfilters.temporal.vocabulary import Sense, split, vocabulary
+from stfilters.text.word_types import shared_numbering
 
 # From the least part to the greatest. A word with several senses plays the greatest.
 _KINDS_BY_ROLE = {
@@ -25,10 +29,9 @@ _RANK = {role: rank for rank, role in enumerate(["-", *_KINDS_BY_ROLE])}
 _ROLE = dict.fromkeys(KINDS, "p") | {kind: role for role, kinds in _KINDS_BY_ROLE.items() for kind in kinds.split()}
 _RUN = re.compile(r"(?:[plmu][cplmu]{0,3})?[knT](?:[cplmu]{0,3}[knT]){0,12}(?:[cp]?[mu]){0,3}")
 _PROMISING = re.compile(r"T|n[uk]|[ln][puk]?n")
-_WORTH_A_LOOK = re.compile(rf"{_PROMISING.pattern}|k[^-]|[^-]k")
-_PLAIN_NUMBER = re.compile(r"\d{1,3}|\d{5,}|[03-9]\d{3}|\d+[.,]\d|\d+(?:[.,]\d{3})+")
+_PLAIN_NUMBER = re.compile(r"\d{1,3}|\d{5,}|[3-9]\d{3}|\d+[.,]\d|\d+(?:[.,]\d{3})+")
 _DAY_AND_MONTH = re.compile(r"\d\d?\.\d\d?\.")
-_CACHED_TOKENS = 100_000
+_BETWEEN_POSTS = ("<edge>",)  # a token that plays no part
 
 
 def _greatest(roles: Iterable[str]) -> str:
@@ -42,11 +45,14 @@ def _role_of(sense: Sense) -> str:
     return role
 
 
-class Runs(dict[str, str]):
-    """Finds the runs in one language. As a dictionary, it is the cache of each token's letter."""
+class Runs:
+    """Finds the runs in posts of one language."""
 
     def __init__(self, lang: str) -> None:
         self._words = vocabulary(lang)
+        self._numbering = shared_numbering(lang)
+        self._round = 0
+        self._of_type = b""  # each word type's letter
         self._listed: dict[str, str] = {}
         self._pairs: set[tuple[str, str]] = set()  # neighbours in a phrase that is a time
         for words, senses in self._words.senses.items():
@@ -59,42 +65,47 @@ class Runs(dict[str, str]):
                 own = role if word is key_word else "u" if word is words[-1] and role in "muk" else "p"
                 self._listed[word] = _greatest((own, self._listed.get(word, "-")))
 
-    def __call__(self, tokens: list[str]) -> list[tuple[int, int]]:
-        """The first token of each run, and the one behind its last."""
-        roles = "".join(map(self.__getitem__, tokens))
-        if not _WORTH_A_LOOK.search(roles):
-            return []
-        return [
-            run.span()
-            for run in _RUN.finditer(roles)
-            if _PROMISING.search(run[0]) or ("k" in run[0] and self._has_phrase(tokens[run.start() : run.end()]))
-        ]
+    def __call__(self, posts: Sequence[list[str]]) -> Iterator[tuple[int, int, int]]:
+        """For each run: the number of its post, its first token, and the one behind its last."""
+        starts = [0, *accumulate([len(tokens) + 1 for tokens in posts])]
+        for run in _RUN.finditer(self._roles(posts)):
+            if (promising := _PROMISING.search(run[0])) or "k" in run[0]:
+                post = bisect_right(starts, run.start()) - 1
+                first, last = run.start() - starts[post], run.end() - starts[post]
+                if promising or self._has_phrase(posts[post][first:last]):
+                    yield post, first, last
+
+    def _roles(self, posts: Sequence[list[str]]) -> str:
+        """The letters of all tokens, with a "-" behind each post."""
+        tokens = chain.from_iterable(chain.from_iterable(zip(posts, repeat(_BETWEEN_POSTS))))
+        with self._numbering.use() as (this_round, numbers):
+            if this_round != self._round:
+                self._round, self._of_type = this_round, b""
+            types = np.fromiter(map(numbers.__getitem__, tokens), np.intp)
+            if len(self._of_type) < len(numbers.types):
+                self._of_type += "".join(map(self._word_role, numbers.since(len(self._of_type)).normals)).encode()
+            return np.frombuffer(self._of_type, np.uint8).take(types).tobytes().decode()
 
     def _has_phrase(self, tokens: list[str]) -> bool:
         return not self._pairs.isdisjoint(pairwise([token.lower().strip("#.'’") for token in tokens if token != "-"]))
 
-    def __missing__(self, token: str) -> str:
-        if len(token) > 40 or (token[0] == "@" and len(token) > 1) or token.startswith("http"):
-            return "-"
-        if len(self) >= _CACHED_TOKENS:
-            self.clear()
-        word = token.lower().lstrip("#")
+    def _word_role(self, word: str) -> str:
         if word.isalpha():
-            role = self._role(word)
-        else:
-            pieces = [piece for piece, _, _ in split(word)]
-            roles = "".join(map(self._role, pieces))
-            is_time = "nu" in roles or _DAY_AND_MONTH.fullmatch(word) or not self._pairs.isdisjoint(pairwise(pieces))
-            role = "-" if "-" in roles else "T" if is_time else _greatest(roles or "c")
-        self[token] = role
-        return role
+            return self._role(word)
+        pieces = [piece for piece, _, _ in split(word)]
+        roles = "".join(map(self._role, pieces))
+        if "-" in roles:
+            return "-"
+        is_time = "nu" in roles or _DAY_AND_MONTH.fullmatch(word) or not self._pairs.isdisjoint(pairwise(pieces))
+        return "T" if is_time else _greatest(roles or "c")
 
     def _role(self, piece: str) -> str:
         if piece[0].isdecimal():
             return "n" if _PLAIN_NUMBER.fullmatch(piece) else "T"
         if role := self._listed.get(piece):
             return role
-        parts = self._words.compound(piece) or ()
+        if not (parts := self._words.compound(piece)):
+            return "-"
         # "Dreijährig" is a time and "dreiundzwanzig" a number, but "someone" is neither.
         roles = {self._listed[part] for part in parts}
-        return "T" if "T" in roles else "n" if parts and self._listed[parts[0]] == "n" else "-"
+        return "T" if "T" in roles else "n" if self._listed[parts[0]] == "n" else "-"

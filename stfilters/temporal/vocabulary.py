@@ -158,6 +158,12 @@ def _meaning(written: str) -> tuple[str, Any]:
     return kind, float(value) if "." in value else int(value)
 
 
+def lowered(phrase: str) -> str:
+    """The phrase in lower case, as a key for caches, unless that would move its offsets."""
+    lower = phrase.lower()
+    return lower if len(lower) == len(phrase) else phrase
+
+
 def split(phrase: str) -> list[tuple[str, int, int]]:
     """Numerals, words and signs, with offsets. Hyphens that only join two words go, as do abbreviations' stops."""
     pieces = []
