@@ -45,7 +45,7 @@ def _without_lang(posts: Iterable[Record]) -> Iterator[Record]:
 
 
 def _as_v1_tweet(post: Record) -> Record:
-    """The post in an invented tweet of Twitter's API v1.1, with the fields of a real one: about 2.5 kB."""
+    """The post in an invented tweet of Twitter's API v1.1, with the fields of a real one: about 2 kB."""
     number, words = int(post["id"]), post["text"].split()
     created = f"{_BEGINNING + timedelta(seconds=number):%a %b %d %H:%M:%S +0000 %Y}"
     pictures = ("image_url", "image_url_https", "background_image_url", "background_image_url_https", "banner_url")
