@@ -20,6 +20,7 @@ _LEADS = PREPOSITIONS | {"the", "a"}
 _NO_SUPPORT = ("a", "the", "of", "comma", "then", "step")
 _CLOCK_SIGNS = ("oclock", "meridiem", "clock", "half", "part", "less", "past", "fraction")
 _FIGURES_TO_FIGURES = re.compile("figures (to|until) figures")
+_LONGEST_RUN = 400  # code points
 _MEASURED = ("number", "figures", "ordinal", "unit", "units")
 
 
@@ -30,6 +31,7 @@ class Candidate(NamedTuple):
     end: int
     grade: str  # "sure", or the reason for doubt
     lead: str  # the kind of word before it
+    expression: Expression | None  # None where it depends on the order in which the author writes day and month
     reach: int = 0
 
 
@@ -46,12 +48,14 @@ class CandidateFinder:
         for post, first, last in self._runs([record["tokens"] for record in records]):
             record = records[post]
             at, stop = record["offsets"][first], record["offsets"][last - 1] + len(record["tokens"][last - 1])
-            for start, end, grade, lead, _ in _in_run(lowered(record["text"][at:stop]), self._lang):
-                found.setdefault(post, []).append(Candidate(at + start, at + end, grade, lead, at))
+            for start, end, grade, lead, e, _ in _in_run(
+                lowered(record["text"][at : min(stop, at + _LONGEST_RUN)]), self._lang
+            ):
+                found.setdefault(post, []).append(Candidate(at + start, at + end, grade, lead, e, at))
         return found
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def _in_run(run: str, lang: str) -> tuple[Candidate, ...]:
     atoms = vocabulary(lang).atoms(run)
     readings = parse(atoms)
@@ -74,7 +78,8 @@ def _in_run(run: str, lang: str) -> tuple[Candidate, ...]:
             lead = f"time {lead}"  # "tonight at 8", "22:00 to 2:00"
         elif lead not in _LEADS:
             lead = "other"
-        found.append(Candidate(start, end, grade, str(lead)))
+        has_figures = any(atom.kind == "figures" for atom in inside)
+        found.append(Candidate(start, end, grade, str(lead), None if has_figures else e))
     return tuple(found)
 
 

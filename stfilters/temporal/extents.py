@@ -20,7 +20,7 @@ def excerpt(record: Record, candidates: list[Candidate]) -> tuple[Record, list[t
     stop = bisect_left(offsets, candidates[-1].end) + _MARGIN
     offsets = offsets[begin:stop]
     marks = []
-    for start, end, grade, lead, _ in candidates:
+    for start, end, grade, lead, _, _ in candidates:
         first, last = bisect_right(offsets, start) - 1, bisect_left(offsets, end)
         marks += [(first, f"begins {grade}"), (first, f"=begins {grade} after {lead}")]
         marks += [(token, f"inside {grade}") for token in range(first + 1, last)]
@@ -51,6 +51,10 @@ def _on_candidates(record: Record, spans: list[Span], candidates: list[Candidate
     for span in spans:
         if touched := candidates[bisect_right(ends, span["start"]) : bisect_left(starts, span["end"])]:
             last = bisect_left(offsets, touched[-1].end) - 1
-            end = min(span["end"], offsets[last] + len(record["tokens"][last]))
-            kept.append({"start": max(span["start"], touched[0].reach), "end": end})
+            stop = offsets[last] + len(record["tokens"][last])
+            start, end = max(span["start"], touched[0].reach), min(span["end"], stop)
+            # A span that is just its candidate, but for an abbreviation's stop, has been read already.
+            is_same = start == touched[0].start and end - touched[0].end in (0, 1)
+            read = touched[0].expression if is_same else None
+            kept.append({"start": start, "end": end, "expression": read})
     return kept

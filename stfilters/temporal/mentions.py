@@ -4,6 +4,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
 
+from stfilters import packs
 from stfilters.records import Record, Span
 from stfilters.temporal import ranges
 from stfilters.temporal.expression import Expression
@@ -11,6 +12,7 @@ from stfilters.temporal.phrases import read_phrase
 from stfilters.temporal.tense import SENTENCE_ENDS, Tense, follows_tally, tense_around
 from stfilters.temporal.vocabulary import lowered, vocabulary
 
+_LONGEST_PHRASE = 120  # code points
 _NEAR = 12  # tokens between a time of day and the date that it lies on
 
 
@@ -35,8 +37,16 @@ def find_mentions(record: Record, spans: list[Span], month_first: bool) -> list[
     for span in spans:
         start, end = span["start"], span["end"]
         first = bisect_left(offsets, start)
+        if span.get("expression"):
+            mentions.append(Mention(start, end, first, bisect_left(offsets, end), span["expression"]))
+            continue
         lead = tokens[first - 1].lower() if first else ""
-        readings = read_phrase(lowered(text[start:end]), lead if lead in words.leads else "", lang, month_first)
+        readings = read_phrase(
+            lowered(text[start : min(end, start + _LONGEST_PHRASE)]),
+            lead if lead in words.leads else "",
+            lang,
+            month_first,
+        )
         for reading in readings:
             a = start if reading is readings[0] else start + reading.start
             b = end if reading is readings[-1] else start + reading.end
@@ -52,6 +62,8 @@ def find_mentions(record: Record, spans: list[Span], month_first: bool) -> list[
 
 
 def _read_context(mention: Mention, tokens: list[str], lang: str) -> None:
+    if mention.expression.dial == "written" and packs.setting(lang, "clock") != "12":
+        mention.expression = mention.expression._replace(dial=None)
     expression = mention.expression
     is_fixed = expression.unit or expression.year or expression.ref or (expression.length and not expression.tentative)
     if is_fixed and not expression.names_time:

@@ -5,14 +5,12 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from stfilters import packs
 from stfilters.temporal.atoms import CONNECTORS, PREPOSITIONS, Atom
 from stfilters.temporal.draft import AUXILIARY, PARTS, Draft
 from stfilters.temporal.expression import Expression
 from stfilters.temporal.grammar import RULES, Fields
 from stfilters.temporal.vocabulary import vocabulary
 
-_LONGEST_PHRASE = 120
 _LONGEST_RULE = max(map(len, RULES))
 _SILENT = frozenset({"the", "of", "more", "comma", "joint", "unknown"})
 _BREAKS = (PREPOSITIONS | CONNECTORS | {"idiom", "measure", "ahead", "stop"}) - {"of"}
@@ -33,16 +31,11 @@ class Reading(NamedTuple):
     expression: Expression
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def read_phrase(phrase: str, lead: str, lang: str, month_first: bool) -> tuple[Reading, ...]:
     """Read a span's text together with the word that leads up to it, since "at 8" and "on the 8th" differ."""
     shift = len(lead) + 1
-    readings = parse(vocabulary(lang).atoms(f"{lead} {phrase[:_LONGEST_PHRASE]}"), month_first)
-    if packs.setting(lang, "clock") != "12":
-        readings = [
-            r._replace(expression=r.expression._replace(dial=None)) if r.expression.dial == "written" else r
-            for r in readings
-        ]
+    readings = parse(vocabulary(lang).atoms(f"{lead} {phrase}"), month_first)
     return tuple(Reading(max(0, start - shift), end - shift, e) for start, end, e in readings if end > shift)
 
 

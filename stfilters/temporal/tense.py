@@ -5,6 +5,7 @@ from enum import IntEnum
 from functools import cache, lru_cache
 
 from stfilters import packs
+from stfilters.text.forms import LONGEST_WORD
 
 _REACH = 25  # tokens
 REPORT_LENGTH = 120  # tokens; a longer text is no post but a report, and mostly of what has happened
@@ -36,7 +37,7 @@ def _cues(lang: str) -> tuple[dict[str, str], list[tuple[re.Pattern[str], str]]]
     return words, patterns
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def _cue(token: str, lang: str) -> str:
     words, patterns = _cues(lang)
     word = token.lower().replace("’", "'")
@@ -50,7 +51,7 @@ def _cue(token: str, lang: str) -> str:
 def tense_around(tokens: list[str], first: int, last: int, lang: str) -> Tense:
     """The tense of tokens[first:last]: that of the nearest cue before them in their sentence, else behind them."""
     before, behind = tokens[max(0, first - _REACH) : first][::-1], tokens[last : last + _REACH]
-    lead = next((cue for token in before[:2] if (cue := _cue(token, lang)) != "article"), "")
+    lead = next((cue for token in before[:2] if (cue := _cue(token[:LONGEST_WORD], lang)) != "article"), "")
     if lead == "since":
         return Tense.PAST
     cue = _nearest(before, lang)
@@ -64,18 +65,18 @@ def tense_around(tokens: list[str], first: int, last: int, lang: str) -> Tense:
         return _TENSES[cue]
     if is_report:
         return Tense.LIKELY_PAST
-    is_plan = lead == "on" and any(_cue(token, lang) == "present" for token in before)
+    is_plan = lead == "on" and any(_cue(token[:LONGEST_WORD], lang) == "present" for token in before)
     return Tense.LIKELY_FUTURE if is_plan else Tense.NONE
 
 
 def _nearest(tokens: list[str], lang: str) -> str:
     """The first cue. A verb that only looks past gives way to an auxiliary just beyond it: "will be closed"."""
     for at, token in enumerate(tokens):
-        cue = _cue(token, lang)
+        cue = _cue(token[:LONGEST_WORD], lang)
         if cue == "end":
             break
         if cue == "past?":
-            beyond = [_cue(other, lang) for other in tokens[at + 1 : at + 4]]
+            beyond = [_cue(other[:LONGEST_WORD], lang) for other in tokens[at + 1 : at + 4]]
             return "future" if "future" in beyond else "present" if "present" in beyond else cue
         if cue in ("past", "future"):
             return cue
@@ -84,6 +85,6 @@ def _nearest(tokens: list[str], lang: str) -> str:
 
 def follows_tally(tokens: list[str], first: int, lang: str) -> bool:
     """Whether the span ends a phrase that looks back: "the worst flood in 20 years", "9 fires in 7 days"."""
-    if any(token[0].isdecimal() for token in tokens[max(0, first - 3) : first]):
+    if any(token[0].isdecimal() for token in tokens[max(0, first - 4) : first]):
         return True
-    return any(_cue(token, lang) == "superlative" for token in tokens[max(0, first - 8) : first])
+    return any(_cue(token[:LONGEST_WORD], lang) == "superlative" for token in tokens[max(0, first - 8) : first])
