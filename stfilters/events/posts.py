@@ -14,11 +14,10 @@ CACHED = 100_000
 # Among a mention's `vetoed`: it is about an event that is long past, forecast or figurative.
 ANOTHER_EVENT = "<another event>"
 
-# Links, and a credit such as "via @name" at the end.
-_ADDITIONS = re.compile(r"https?:\S*|(?<!\S)(?:\S{1,4} )?@\w+\W?$")
+_LINK = re.compile(r"https?:\S*")
+_CREDIT = re.compile(r" (?:\S{1,4} )?@\w+\W?$")  # "via @name"
 # Short enough to survive in a retweet that was cut off at 140 characters.
 _WITNESS_LENGTH = 90
-_MOST_READ = 200
 
 
 T = TypeVar("T")
@@ -96,5 +95,7 @@ def quoted(text: str) -> str | None:
 
 
 def witness_of(text: str) -> int:
-    wording = _ADDITIONS.sub("", text[:_MOST_READ]) if "http" in text or "@" in text else text
-    return hash(wording.strip()[:_WITNESS_LENGTH])
+    wording = (_LINK.sub("", text) if "http" in text else text).strip()
+    if 0 < wording.rfind("@") < _WITNESS_LENGTH + 6:
+        wording = _CREDIT.sub("", wording)
+    return hash(wording[:_WITNESS_LENGTH].rstrip())

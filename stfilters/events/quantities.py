@@ -10,6 +10,7 @@ from stfilters.events.cues import NUMBER
 from stfilters.temporal.vocabulary import read_number
 
 _FIGURE = re.compile(r"#?(?P<prefix>[^\W\d_]{1,3})?(?P<sign>[-−+])?(?P<digits>[0-9][0-9.,]{0,18})(?:-\w+)?")
+_LETTERS = re.compile(r"[^\W\d_]+")
 _SPACED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?: [0-9]{3})+")
 _FACTOR = "1"  # the unit of a word that only multiplies
 _MOST_WORDS = 7
@@ -29,12 +30,17 @@ class Quantities:
             for unit, size, words, *least in packs.rows(lang, "events/units.tsv")
             for word in words.split()
         }
+        # Few words even begin as a number word does, and this spares the others a full reading.
+        words = _LETTERS.findall(" ".join(row[1] for row in packs.rows(lang, "numbers.tsv") if len(row) > 1))
+        self._heads = tuple({word[:3] for word in words if len(word) > 1})
         self._number = lru_cache(20_000)(self.number)
 
     def number(self, token: str) -> tuple[float, str | None] | None:
         """The value of a single token, and its prefix."""
         if token.isalpha():
-            return None if (value := read_number(token.lower(), self._lang)) is None else (value, None)
+            word = token.lower()
+            value = read_number(word, self._lang) if word.startswith(self._heads) else None
+            return None if value is None else (value, None)
         if not (figure := _FIGURE.fullmatch(token)):
             return None
         digits = figure["digits"].rstrip(".")
