@@ -8,7 +8,8 @@ from heapq import nsmallest
 from itertools import pairwise
 
 from stfilters.events.posts import ANOTHER_EVENT, Mention, Post, Site
-from stfilters.events.schema import DAY, EVENT
+from stfilters.events.schema import EVENT
+from stfilters.scoring.similarity import DAY
 
 # Numbers are left out, since one value can be both a depth and a magnitude (Diamonds section 6).
 POOLED_KINDS = frozenset({"country", "region", "city", "date", "time", "duration"})

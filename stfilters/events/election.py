@@ -7,8 +7,8 @@ from stfilters.events import moments
 from stfilters.events.background import Summary
 from stfilters.events.model import Scored, TemplateModel
 from stfilters.events.posts import ANOTHER_EVENT, Mention, Post
-from stfilters.events.schema import DAY
 from stfilters.events.votes import Ballot
+from stfilters.scoring.similarity import DAY
 from stfilters.temporal.zones import EASTMOST
 
 # A mention counts as tagged with a slot from this probability on. An event is nearly sure to have a place and a time

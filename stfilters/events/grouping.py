@@ -12,19 +12,19 @@ from itertools import chain, islice
 from math import exp
 
 from stfilters.events import moments
+from stfilters.events.moments import HOUR
 from stfilters.events.posts import Site, distance
 from stfilters.events.reports import Report
 from stfilters.events.schema import Schema
 from stfilters.text.forms import fold
 
-_HOUR = 3600
 # How many of the most recently active events are tried, in the report's countries and elsewhere. This bounds the
 # cost of a report.
 _NEARBY, _ELSEWHERE, _MOST_COUNTRIES = 40, 8, 5
 # In a busy stream some post always fits, so even an event that is still talked about ends after this many windows.
 _MOST_WINDOWS = 3
 # A report with no place of its own joins only an event that is being talked about, and far more than any other.
-_LIVELY = 12 * _HOUR
+_LIVELY = 12 * HOUR
 _DOMINANT = 3
 # Tremors cross borders: a fresh event of the same size is the same one, up to this many times the schema's radius.
 _FARTHEST = 4
@@ -66,7 +66,7 @@ class Event:
         if report.instant is None:
             return False
         if self.instant is None:
-            return self.first - 24 * _HOUR < report.instant <= self.first + moments.SKEW
+            return self.first - 24 * HOUR < report.instant <= self.first + moments.SKEW
         return abs(self.instant - report.instant) <= report.slack
 
 
@@ -91,7 +91,7 @@ class Grouper:
             elif report.located or report.sizes or (report.site and report.factual):
                 event = Event(self._name(report), report)
                 assigned[at] = self._join(self._events.get(event.id, event), report)
-                while waiting and report.time - (early := reports[waiting[-1]]).time <= _HOUR:
+                while waiting and report.time - (early := reports[waiting[-1]]).time <= HOUR:
                     before = waiting.pop()
                     if self._explaining(early) is event:
                         assigned[before] = self._join(event, early)
@@ -147,7 +147,7 @@ class Grouper:
         return [
             event
             for event in dict.fromkeys(chain(*nearby, islice(reversed(self._events.values()), _ELSEWHERE)))
-            if event.first - _HOUR <= report.time <= min(event.last + window, event.first + _MOST_WINDOWS * window)
+            if event.first - HOUR <= report.time <= min(event.last + window, event.first + _MOST_WINDOWS * window)
             and self._is_near(event, report)
         ]
 
@@ -169,7 +169,7 @@ class Grouper:
             return True
         # A country's own point says little about how near its border is.
         age = report.time - event.first
-        return apart <= _FARTHEST and (age <= 48 * _HOUR if same_size else age <= 6 * _HOUR and not report.sizes)
+        return apart <= _FARTHEST and (age <= 48 * HOUR if same_size else age <= 6 * HOUR and not report.sizes)
 
     def _misfit(self, event: Event, report: Report) -> float:
         """How far the report's sizes are from the event's, in `Slot.steps`; a half if either has none."""
@@ -185,7 +185,7 @@ class Grouper:
 
     def _pull(self, event: Event, report: Report, stature: float) -> float:
         """Roughly how many reports like this one the event draws in an hour."""
-        hours = abs(report.time - event.first) / _HOUR
+        hours = abs(report.time - event.first) / HOUR
         if not report.sizes:
             # Talk that gives no size is about the large event that most talk is about, for days.
             return float(stature * event.reports**1.5 / (hours + 3))

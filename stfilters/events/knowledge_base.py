@@ -8,9 +8,9 @@ from typing import Any
 
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.events import moments
-from stfilters.events.schema import DAY, Schema, Slot
+from stfilters.events.schema import Schema, Slot
 from stfilters.records import Record
-from stfilters.scoring.similarity import PLACE_KINDS, canonical
+from stfilters.scoring.similarity import DAY, PLACE_KINDS, canonical
 from stfilters.timestamps import read_date, read_timestamp
 
 # An event's values by slot, in a list even where the slot takes one.

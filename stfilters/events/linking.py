@@ -10,9 +10,9 @@ from stfilters.events import moments
 from stfilters.events.knowledge_base import Facts
 from stfilters.events.posts import Site
 from stfilters.events.reports import Report
-from stfilters.events.schema import DAY, Schema, Slot
+from stfilters.events.schema import Schema, Slot
 from stfilters.scoring.names import namesakes
-from stfilters.scoring.similarity import PLACE_KINDS, canonical, equivalent, event_locator
+from stfilters.scoring.similarity import DAY, PLACE_KINDS, canonical, equivalent, event_locator
 
 
 class Link(NamedTuple):

@@ -15,7 +15,7 @@ from stfilters.records import Record
 from stfilters.scoring.names import PLACE_TYPES
 from stfilters.text.forms import URL, normal
 
-_DIGIT = re.compile(r"\d")
+DIGIT = re.compile(r"\d")
 _DECIMAL = re.compile(r"\d[.,]\d")
 _STOP = re.compile(r"[.!?;|…]+")
 _position = itemgetter(0, 1)
@@ -76,7 +76,7 @@ class MentionFinder:
     def _bits_of(self, token: str) -> int:
         word = normal(token)
         shape = NUMBER if self._quantities.number(token) else STOP if word == URL or _STOP.fullmatch(token) else 0
-        if _DIGIT.search(token):
+        if DIGIT.search(token):
             shape |= CODE | (DECIMAL if _DECIMAL.search(token) else 0)
         return self._cues.bits(word, shape | (NAME if token[:1].isupper() else 0))
 

@@ -5,16 +5,15 @@ from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from stfilters.events.schema import DAY
 from stfilters.records import Span
-from stfilters.scoring.similarity import SlotType, canonical
+from stfilters.scoring.similarity import DAY, SlotType, canonical
 
 _VALUE = re.compile(r"(?P<day>(?:1[6-9]|2[0-2])\d\d-\d\d-\d\d)(?P<clock>T(?:[01]\d|2[0-3]):\d\d(?::\d\d)?)?")
 _FIGURES = re.compile(r"(\d\d?)(?:[:.h]?(\d\d)(?::\d\d)?)?\D*$")
 _YEAR = re.compile(r"\d{4}(?!\d)")
 _LONG_AGO = 60 * DAY
 _EPOCH = datetime(1970, 1, 1)
-_HOUR = 3600
+HOUR = 3600
 # Clocks disagree a little, so a post can seem to come before what it reports.
 SKEW = 120
 
@@ -74,13 +73,13 @@ def read(span: Span, local: bool, written: float | None, secondhand: bool) -> tu
     if reading and not reading[2]:
         return "date", iso(value)[:10]  # "At 4 am" is rounded too much to give a time of day.
     start, end = map(seconds, span["interval"]) if span.get("interval") else (0, DAY)
-    if end - start > _HOUR or (local and not span.get("zone")):
+    if end - start > HOUR or (local and not span.get("zone")):
         return kind, Clock(value, None)
     if span.get("zone") or written is None or reading:
         return kind, Clock(value, start)
     # So is "3 hours ago".
     age = written - start
-    if secondhand or (age >= _HOUR and age % _HOUR < 60):
+    if secondhand or (age >= HOUR and age % HOUR < 60):
         return "date", iso(start)[:10]
     return kind, Clock(value, start, counted=True)
 

@@ -1,18 +1,16 @@
 """Cutting annotated records down to posts."""
 
-import re
 import sys
 from collections.abc import Sequence
 
 from stfilters.events import moments
-from stfilters.events.mentions import Found, MentionFinder
+from stfilters.events.mentions import DIGIT, Found, MentionFinder
 from stfilters.events.posts import ByToken, Mention, Post, quoted, witness_of
 from stfilters.events.schema import Schema
 from stfilters.records import Record
 from stfilters.tagging.features import REACH
 from stfilters.text.forms import placeholder
 
-_DIGIT = re.compile(r"\d")
 _RECENT = 8_000
 
 
@@ -21,7 +19,7 @@ class PostReader:
 
     def __init__(self, schema: Schema, lang: str) -> None:
         self.finder = MentionFinder(schema, lang)
-        self._word = ByToken(lambda token: sys.intern(_DIGIT.sub("0", placeholder(token)))).__getitem__
+        self._word = ByToken(lambda token: sys.intern(DIGIT.sub("0", placeholder(token)))).__getitem__
         self._recent: dict[str, tuple[object, Post]] = {}
         self._has_text_slots = any(slot.type == "text" for slot in schema.slots.values())
 

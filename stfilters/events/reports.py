@@ -28,7 +28,7 @@ class Report(NamedTuple):
 _SLACK = {False: 90, True: 180}
 # Hours later, "at 4:30" is rounded. Within the hour, a clock time that fits the place's zone is in it.
 _ROUND = 1800
-_FRESH = 3600
+_FRESH = moments.HOUR
 
 
 def report_of(record: Record, post: Post, schema: Schema) -> Report:

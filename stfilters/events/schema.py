@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from stfilters.errors import StfiltersError
-from stfilters.scoring.similarity import KINDS, SlotType
+from stfilters.scoring.similarity import DAY, KINDS, SlotType
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -17,7 +17,6 @@ else:
 # Cue tables list the signs of what a whole post is, as if they were slots: a report of an event, of a later and lesser
 # one, or of a figure that has been put right.
 SIGNS = EVENT, AFTERSHOCK, REVISION = "event", "aftershock", "revision"
-DAY = 86_400
 
 _SHIPPED = Path(__file__).parent / "schemas"
 _DERIVATIONS = {

@@ -18,7 +18,7 @@ from stfilters.text.forms import fold
 TOLERANCES = {"date": 1, "time": 300, "duration": 10, "country": 500, "region": 50, "city": 10}
 PLACE_KINDS = ("country", "region", "city")
 
-_DAY = 86_400
+DAY = 86_400
 _AMOUNT = r"(\d+(?:\.\d+)?)"
 _CLOCK = re.compile(r"(?:[\d-]{10}[T ]|T)?(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?(?:Z|\+00:?00)?")
 _DURATION = re.compile(rf"PT(?:{_AMOUNT}H)?(?:{_AMOUNT}M)?(?:{_AMOUNT}S)?")
@@ -59,7 +59,7 @@ def similarity(slot_type: SlotType, predicted: Any, gold: Any, locate: Locator |
         # The paper divides by g, which fails south of the equator and at zero.
         return max(1 - abs(x - g) / abs(g), 0.0) if g else 0.0
     else:
-        gap = min((x - g) % _DAY, (g - x) % _DAY) if kind == "time" else abs(x - g)
+        gap = min((x - g) % DAY, (g - x) % DAY) if kind == "time" else abs(x - g)
     return float(gap <= (TOLERANCES[kind] if slot_type.tolerance is None else slot_type.tolerance))
 
 
