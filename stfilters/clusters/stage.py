@@ -46,12 +46,12 @@ class _Paths:
         with self._numbering.use() as (this_round, numbers):
             if this_round != self._round:
                 self._round, self._of_type = this_round, []
-            posts = [[*map(numbers.__getitem__, record["tokens"])] for record in records]
+            row = numbers.row([record["tokens"] for record in records])
             self._of_type += numbers.since(len(self._of_type)).paths(self._clusters)
-            path = self._of_type.__getitem__
-            for record, types in zip(records, posts, strict=True):
-                record["cluster_set"] = self._clusters.name
-                record["clusters"] = [*map(path, types)]
+            paths = [*map(self._of_type.__getitem__, row.types.tolist())]
+        for record, start in zip(records, row.starts.tolist(), strict=True):
+            record["cluster_set"] = self._clusters.name
+            record["clusters"] = paths[start : start + len(record["tokens"])]
 
 
 @cache

@@ -1,16 +1,15 @@
 """A batch of posts as one row of word-type numbers, padded so that a window is a slice."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
 from stfilters.archive import Array
 from stfilters.records import Record
-from stfilters.tagging.features import CASES, EDGE, REACH, keys_of, letter_case
+from stfilters.tagging.features import CASES, keys_of, letter_case
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.text.forms import fold
-from stfilters.text.word_types import Key, TypeNumbers, WordTypes
+from stfilters.text.word_types import TypeNumbers, WordTypes
 
 # A caller's own features: for each record, pairs of a token's index and a feature's name.
 # The whole window sees a mark, unless its name starts with "=": then only its own token does.
@@ -18,15 +17,14 @@ Marks = Sequence[Sequence[tuple[int, str]]]
 
 
 class Batch:
-    """`types` runs: edge, edge, first post, edge, edge, second post, ... edge, edge."""
+    """The posts' `Row`, with the types that the lexicon reads in place of those that it does not."""
 
     def __init__(self, records: Sequence[Record], lexicon: Lexicon, numbers: TypeNumbers) -> None:
-        padding = [EDGE] * REACH
-        parts: list[Sequence[Key]] = [padding] * (2 * len(records) + 1)
-        parts[1::2] = posts = [keys_of(record, lexicon) for record in records]
-        self.lengths = np.fromiter(map(len, posts), np.int64, len(posts))
-        self.starts = np.cumsum(self.lengths + REACH) - self.lengths
-        self.types = np.fromiter(map(numbers.__getitem__, chain.from_iterable(parts)), np.int64)
+        types, self.starts, self.lengths = numbers.row([record["tokens"] for record in records])
+        self.types = types.copy()
+        for record, start in zip(records, self.starts.tolist(), strict=True):
+            if (keys := keys_of(record, lexicon)) is not record["tokens"]:
+                self.types[start : start + len(keys)] = [*map(numbers.__getitem__, keys)]
 
     def place(self, marks: Marks) -> tuple[Array, list[str]]:
         """The position and the name of every mark."""

@@ -17,14 +17,13 @@ from stfilters.tagging.phrases import PARTS, PhraseTable
 from stfilters.text.cluster_set import ClusterSet
 from stfilters.text.forms import placeholder
 from stfilters.text.word_table import WordTable
-from stfilters.text.word_types import Key, WordTypes
+from stfilters.text.word_types import PADDING, Key, WordTypes
 
-REACH = 2
+REACH = PADDING
 WINDOW = (-2, -1, 0, 1, 2)
 NEIGHBOURS = (-1, 0, 1)
 # A bigram is placed at its first word. These are the offsets from which a token sees it.
 BIGRAM_WINDOWS = {"word": (-2, -1, 0, 1), "shape": (-1, 0)}
-EDGE = "<edge>"  # the word before a post's first token and after its last
 CASES = ("lower", "title", "upper", "hashtag", "other")
 
 Features = dict[str, float]

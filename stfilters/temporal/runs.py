@@ -5,8 +5,8 @@ Each token gets one letter for the part that it can play, and a regular expressi
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain, pairwise, repeat
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,7 +31,6 @@ _RUN = re.compile(r"(?:[plmu][cplmu]{0,3})?[knT](?:[cplmu]{0,3}[knT]){0,12}(?:[c
 _PROMISING = re.compile(r"T|n[uk]|[ln][puk]?n")
 _PLAIN_NUMBER = re.compile(r"\d{1,3}|\d{5,}|[3-9]\d{3}|\d+[.,]\d|\d+(?:[.,]\d{3})+")
 _DAY_AND_MONTH = re.compile(r"\d\d?\.\d\d?\.")
-_BETWEEN_POSTS = ("<edge>",)  # a token that plays no part
 
 
 def _greatest(roles: Iterable[str]) -> str:
@@ -65,26 +64,25 @@ class Runs:
                 own = role if word is key_word else "u" if word is words[-1] and role in "muk" else "p"
                 self._listed[word] = _greatest((own, self._listed.get(word, "-")))
 
-    def __call__(self, posts: Sequence[list[str]]) -> Iterator[tuple[int, int, int]]:
+    def __call__(self, posts: list[list[str]]) -> Iterator[tuple[int, int, int]]:
         """For each run: the number of its post, its first token, and the one behind its last."""
-        starts = [0, *accumulate([len(tokens) + 1 for tokens in posts])]
-        for run in _RUN.finditer(self._roles(posts)):
+        roles, starts = self._roles(posts)
+        for run in _RUN.finditer(roles):
             if (promising := _PROMISING.search(run[0])) or "k" in run[0]:
                 post = bisect_right(starts, run.start()) - 1
                 first, last = run.start() - starts[post], run.end() - starts[post]
                 if promising or self._has_phrase(posts[post][first:last]):
                     yield post, first, last
 
-    def _roles(self, posts: Sequence[list[str]]) -> str:
-        """The letters of all tokens, with a "-" behind each post."""
-        tokens = chain.from_iterable(chain.from_iterable(zip(posts, repeat(_BETWEEN_POSTS))))
+    def _roles(self, posts: list[list[str]]) -> tuple[str, list[int]]:
+        """The letters of the posts' `Row`, whose edges play no part, and where each post starts in them."""
         with self._numbering.use() as (this_round, numbers):
             if this_round != self._round:
                 self._round, self._of_type = this_round, b""
-            types = np.fromiter(map(numbers.__getitem__, tokens), np.intp)
+            row = numbers.row(posts)
             if len(self._of_type) < len(numbers.types):
                 self._of_type += "".join(map(self._word_role, numbers.since(len(self._of_type)).normals)).encode()
-            return np.frombuffer(self._of_type, np.uint8).take(types).tobytes().decode()
+            return np.frombuffer(self._of_type, np.uint8).take(row.types).tobytes().decode(), row.starts.tolist()
 
     def _has_phrase(self, tokens: list[str]) -> bool:
         return not self._pairs.isdisjoint(pairwise([token.lower().strip("#.'’") for token in tokens if token != "-"]))

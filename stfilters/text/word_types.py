@@ -6,14 +6,21 @@ The stages that read every token of a language share one numbering, and with it 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain
 from threading import Lock
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
+import numpy as np
+
+from stfilters.archive import Array
 from stfilters.text.cluster_set import ClusterSet
 from stfilters.text.forms import LONGEST_WORD, placeholder
 
 MOST_TYPES = 100_000
 MOST_TOKENS = 200_000  # Links and handles are many tokens of few types.
+
+EDGE = "<edge>"  # the word before a post's first token and after its last
+PADDING = 2  # edges between two posts
 
 # A token, or a token with the cluster path that its record gives it.
 Key = str | tuple[str, str | None]
@@ -41,12 +48,21 @@ class WordTypes:
         return cast(list[str | None], self._columns[clusters.name])
 
 
+class Row(NamedTuple):
+    """A batch's type numbers, padded: edge, edge, first post, edge, edge, second post, ... edge, edge."""
+
+    types: Array
+    starts: Array  # of each post
+    lengths: Array
+
+
 class TypeNumbers(dict[Key, int]):
     """Token -> the number of its type. Links and handles share their placeholder's number."""
 
     def __init__(self) -> None:
         self.types: list[Key] = []
         self._latest = (0, WordTypes([]))
+        self._latest_row: tuple[list[list[str]], Row] | None = None
 
     def __missing__(self, key: Key) -> int:
         if not isinstance(key, tuple) and (form := placeholder(key)) != key:
@@ -57,6 +73,16 @@ class TypeNumbers(dict[Key, int]):
         number = self[key] = len(self.types)
         self.types.append(key)
         return number
+
+    def row(self, posts: list[list[str]]) -> Row:
+        """The posts' tokens, numbered. Stages that read one batch in turn get the same arrays: do not change them."""
+        if self._latest_row is None or self._latest_row[0] != posts:
+            parts = [[EDGE] * PADDING] * (2 * len(posts) + 1)
+            parts[1::2] = posts
+            types = np.fromiter(map(self.__getitem__, chain.from_iterable(parts)), np.int64)
+            lengths = np.fromiter(map(len, posts), np.int64, len(posts))
+            self._latest_row = list(map(list, posts)), Row(types, np.cumsum(lengths + PADDING) - lengths, lengths)
+        return self._latest_row[1]
 
     def since(self, known: int) -> WordTypes:
         """The types from number `known` on. Stages that keep in step get the same object."""
