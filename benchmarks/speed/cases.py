@@ -76,6 +76,8 @@ CASES = {
     "other: group-events": Case("stfilters group-events", "sample: en"),
     "other: convert to CSV": Case("stfilters convert --to csv", "sample: en"),
     "other: report": Case("stfilters report", "sample: en"),
+    # The 21,000 English-Bulgarian sentence pairs.
+    "pairs: align": Case("stfilters align --to bg", "pairs", (rate(4_000),)),
     # Tweets and news sentences in the three languages, so that every model is open.
     "memory: 100,000 posts": Case(_ANNOTATE, "tenth", (MEMORY,)),
     "memory: a million posts": Case(_ANNOTATE, "million", (MEMORY, flat_memory("memory: 100,000 posts"))),

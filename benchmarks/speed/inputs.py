@@ -8,6 +8,7 @@ from pathlib import Path
 import orjson
 
 from recipes.corpora import raw_lines, read
+from recipes.projected.parallel import parallel_text
 from stfilters.records import Record
 
 # The languages are compared on as many words each, since a cache pays more the longer it runs.
@@ -89,6 +90,7 @@ INPUTS: dict[str, Callable[[Path], Iterable[Record]]] = {
     "one": lambda _: [{"lang": "en", "created_at": "2015-05-13T14:30:00Z", "text": "Quake hit Sheffield yesterday"}],
     "tweets": lambda corpora: islice(_posts(corpora, {"en.tweets": 1}), 100_000),
     "crisis": _crisis_stream,
+    "pairs": lambda corpora: parallel_text(corpora, "bg"),
     "en": lambda corpora: _sample(corpora, "en"),
     "de": lambda corpora: _sample(corpora, "de"),
     "bg": lambda corpora: _sample(corpora, "bg"),
