@@ -1,4 +1,8 @@
-"""Train a language's place tagger: python -m recipes.space CORPORA LANG"""
+"""Train the place taggers: python -m recipes.space CORPORA [LANG]...
+
+A CRF trained on gold picks the raw lines that it finds hard, the teacher labels them, and the shipped CRF is trained on
+both. The teacher and its labels are kept in --work, and are made only if they are not there.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,30 +10,50 @@ from pathlib import Path
 import click
 
 from recipes.gazetteer.sources import entries
-from recipes.space.gold import CORPORA, training_gold
-from recipes.space.names import phrase_table
-from recipes.space.words import word_table
+from recipes.projected.records import facility_records
+from recipes.space import silver
+from recipes.space.gold import CORPORA, lessons, training_gold
+from recipes.space.lexicon import build_lexicon, swappable_names
+from recipes.space.mixture import SETTINGS, biased, credible, mixture
 from stfilters import packs
+from stfilters.records import Record
+from stfilters.stream.files import read_objects
+from stfilters.stream.output import write_lines
 from stfilters.tagging.lexicon import Lexicon
-from stfilters.tagging.training import Settings, train
+from stfilters.tagging.tagger import Tagger
+from stfilters.tagging.training import train
 
-SETTINGS = Settings(iterations=100, c1=0.1, c2=1.0, mark_ends=True)
-# Trained for likelihood, a CRF misses more than it invents. This is taken off the score of "no place".
-RECALL_BIAS = 0.5
+FIRST_PASS = replace(SETTINGS, iterations=40, mark_ends=False)
+
+
+def taught(corpora: Path, lang: str, gold: list[Record], lexicon: Lexicon, work: Path) -> list[Record]:
+    labels, folder = work / f"{lang}.jsonl", work / "teacher"
+    if not labels.exists():
+        from recipes.space.teacher import TAGS, Teacher
+
+        if not folder.exists():
+            Teacher().learn(lessons(corpora), folder)
+        lines = silver.hard_lines(corpora, lang, Tagger(train(gold, lexicon, FIRST_PASS)))
+        write_lines(silver.labelled(lines, Teacher(folder).probabilities(lines), TAGS), labels)
+    return list(read_objects(labels))
 
 
 @click.command(help=__doc__)
 @click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("lang", type=click.Choice(list(CORPORA)))
+@click.argument("languages", nargs=-1, type=click.Choice(list(CORPORA)))
+@click.option("--work", type=Path, default="build/space", show_default=True)
 @click.option("--packages", type=Path, default="build/packages", help="Where the gazetteer's sources are kept.")
-def main(corpora: Path, lang: str, packages: Path) -> None:
-    tables = {"case": word_table(corpora, lang)}
-    lexicon = Lexicon.for_language(lang, tables, {"places": phrase_table(entries(packages), lang)})
-    gold = training_gold(corpora, lang, lexicon)
-    model = train([record for name, times in CORPORA[lang].items() for record in gold[name] * times], lexicon, SETTINGS)
-    bias = model.bias.copy()
-    bias[0] -= RECALL_BIAS
-    replace(model, bias=bias).save(packs.MODELS / lang / "space.stf")
+def main(corpora: Path, languages: tuple[str, ...], work: Path, packages: Path) -> None:
+    work.mkdir(parents=True, exist_ok=True)
+    places = entries(packages)
+    for lang in languages or CORPORA:
+        lexicon, names = build_lexicon(corpora, lang, places), swappable_names(places, lang)
+        gold = training_gold(corpora, lang)
+        sources = gold | {"teacher": taught(corpora, lang, mixture(lang, gold, names), lexicon, work)}
+        if packs.shipped_model(lang, "aligner"):
+            sources["projected"] = credible(facility_records(corpora, lang))
+        model = train(mixture(lang, sources, names), lexicon, SETTINGS)
+        biased(model, lang).save(packs.MODELS / lang / "space.stf")
 
 
 if __name__ == "__main__":

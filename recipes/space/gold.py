@@ -1,23 +1,57 @@
 """The gold corpora, brought to one convention: that of docs/guidelines.md."""
 
+import random
 import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Container
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from recipes.corpora import fingerprint, held_out, read
-from recipes.space.words import head_words
+from recipes.space.words import names_a_facility
 from stfilters.records import Record, Span
-from stfilters.tagging.lexicon import Lexicon
-from stfilters.text.forms import fold, normal
 from stfilters.text.tokens import tokenize
 
-# Corpus -> how many times it is trained on.
-CORPORA = {
-    "en": {"space/wnut16": 2, "space/btc": 1, "space/idrisi-re": 1, "ground/geocorpora": 1},
-}
-TELL_FACILITIES_APART = {"space/wnut16", "space/idrisi-re"}
-FACILITY_KINDS = {"street", "transport", "venue", "business", "building", "grounds"}
 
-_LOOSE_SIGN = re.compile(r"(?<!\S)([#@]) (?=\w)")
+class Corpus(NamedTuple):
+    name: str
+    tells_facilities_apart: bool = False
+    # Whether it leaves nationality adjectives and the like unlabelled, as we do.
+    strict: bool = False
+    # Whether its `other_spans` hold every person and organisation, in labels that the teacher knows.
+    labels_all_names: bool = False
+    omits_head_words: bool = False
+    # How many records with a place, and without, the teacher learns from. It is slow.
+    taught: tuple[int, int] = (0, 0)
+
+
+CORPORA = {
+    "en": [
+        Corpus("space/wnut16", tells_facilities_apart=True, strict=True, labels_all_names=True, taught=(900, 1500)),
+        Corpus("space/idrisi-re", tells_facilities_apart=True, strict=True, taught=(1100, 100)),
+        Corpus("space/btc", labels_all_names=True, taught=(1500, 1800)),
+        Corpus("ground/geocorpora", taught=(900, 200)),
+    ],
+    "de": [
+        Corpus("space/germeval14", strict=True, labels_all_names=True, taught=(3500, 1500)),
+        Corpus("space/mobie-tweets", taught=(1200, 150)),
+        Corpus("space/mobie-rss"),
+        Corpus("space/smartdata", taught=(500, 0)),
+    ],
+    "bg": [
+        Corpus("space/slavicner-bg", omits_head_words=True, strict=True, labels_all_names=True, taught=(1500, 400)),
+        Corpus("space/bg-ner", omits_head_words=True, strict=True),
+        Corpus("space/wikiann-bg", taught=(900, 900)),
+    ],
+}
+TRAIN_LINE = "location-route"
+
+# The spaces that a corpus's tokeniser put into "#tag", "@user" and "Unna-Ost".
+_LOOSE_SIGN = re.compile(r"(?<!\S)[#@]( )(?=\w)")
+_LOOSE_HYPHEN = re.compile(r"(?<=\w)( )-( )(?=\w)")
+_SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}[.!?])\s+|\n\s*")
 
 
 def tokenised(record: Record) -> Record:
@@ -25,36 +59,112 @@ def tokenised(record: Record) -> Record:
     return record
 
 
-def training_gold(corpora: Path, lang: str, lexicon: Lexicon) -> dict[str, list[Record]]:
-    """Each corpus's train split, less any text that is in a dev or test split."""
-    unseen = held_out(corpora, "space") | held_out(corpora, "ground")
-    heads = head_words(lang)
-    gold = {}
-    for name in CORPORA[lang]:
-        records = [record for record in read(corpora, name, "train") if fingerprint(record["text"]) not in unseen]
-        for record in records:
-            if name == "space/btc":
-                _rejoin_signs(record)
-            record["spans"] = [span for span in record["spans"] if _is_place(span, record, lexicon)]
-            if name not in TELL_FACILITIES_APART:
+def training_gold(corpora: Path, lang: str) -> dict[str, list[Record]]:
+    """Each corpus's train split, tokenised, less repeats and any text that is in a dev or test split.
+
+    A span has `unsure` set where its label is our guess, because its corpus calls a facility a location.
+    """
+    seen = held_out(corpora, "space") | held_out(corpora, "ground")
+    gold: dict[str, list[Record]] = {}
+    for corpus in CORPORA[lang]:
+        gold[corpus.name] = []
+        for whole in read(corpora, corpus.name, "train"):
+            for record in _sentences(whole) if corpus.name == "space/smartdata" else [whole]:
+                if (key := fingerprint(record["text"])) not in seen:
+                    seen.add(key)
+                    gold[corpus.name].append(tokenised(_detokenised(record, corpus)))
+    not_places = never_labelled([record for c in CORPORA[lang] if c.strict for record in gold[c.name]])
+    for corpus in CORPORA[lang]:
+        for record in gold[corpus.name]:
+            spans = (span for span in record["spans"] if not _in_handle(span, record["text"]))
+            record["spans"] = [span for span in spans if is_place(span, () if corpus.strict else not_places)]
+            if not corpus.tells_facilities_apart:
                 for span in record["spans"]:
-                    if heads.get(span["text"].lower().split()[-1]) in FACILITY_KINDS and " " in span["text"]:
-                        span["label"] = "SPATIAL_ENTITY"
-        gold[name] = list(map(tokenised, records))
+                    if corpus.omits_head_words:
+                        _take_head_word(span, record["text"], lang)
+                    _sort(span, lang)
     return gold
 
 
-def _rejoin_signs(record: Record) -> None:
-    """Undo a tokeniser's "# tag" and "@ user"."""
-    gaps = [match.end(1) for match in _LOOSE_SIGN.finditer(record["text"])]
-    record["text"] = text = _LOOSE_SIGN.sub(r"\1", record["text"])
-    for span in record["spans"]:
-        span["start"], span["end"] = (at - sum(gap < at for gap in gaps) for at in (span["start"], span["end"]))
+def lessons(corpora: Path) -> list[Record]:
+    """The teacher's share of the gold. English facilities are rare, so the records that hold one come first, and twice."""
+    chosen: list[Record] = []
+    for lang in CORPORA:
+        for corpus, records in zip(CORPORA[lang], training_gold(corpora, lang).values(), strict=True):
+            random.Random(0).shuffle(records)
+            built = [r for r in records if any(span["label"] == "SPATIAL_ENTITY" for span in r["spans"])]
+            placed = (built * 2 if lang == "en" else []) + [record for record in records if record["spans"]]
+            empty = [record for record in records if not record["spans"]]
+            share = placed[: corpus.taught[0]] + empty[: corpus.taught[1]]
+            chosen += [record | {"labels_all_names": corpus.labels_all_names} for record in share]
+    return chosen
+
+
+def _sentences(document: Record) -> list[Record]:
+    text = document["text"]
+    cuts = [0, *(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]
+    return [
+        document
+        | {
+            "text": text[start:end],
+            "spans": [
+                span | {"start": span["start"] - start, "end": span["end"] - start}
+                for span in document["spans"]
+                if start <= span["start"] and span["end"] <= end
+            ],
+        }
+        for start, end in pairwise(cuts)
+    ]
+
+
+def _detokenised(record: Record, corpus: Corpus) -> Record:
+    text, spans = record["text"], record["spans"]
+    gaps = [match.start(1) for match in _LOOSE_SIGN.finditer(text)] if corpus.name == "space/btc" else []
+    if "mobie" in corpus.name:
+        edges = {span[side] for span in spans for side in ("start", "end")}
+        hyphens = [match for match in _LOOSE_HYPHEN.finditer(text) if edges.isdisjoint(match.span())]
+        gaps = [match.start(side) for match in hyphens for side in (1, 2)]
+    if gaps:
+        record["text"] = text = "".join(letter for at, letter in enumerate(text) if at not in gaps)
+        for span in spans:
+            span["start"], span["end"] = (at - bisect_left(gaps, at) for at in (span["start"], span["end"]))
+            span["text"] = text[span["start"] : span["end"]]
+    return record
+
+
+def never_labelled(records: list[Record]) -> set[str]:
+    """Words that these records use, but hardly ever as a place: "Russian", "Kölner"."""
+    used = Counter(token.lower() for record in records for token in record["tokens"])
+    labelled = Counter(word for r in records for span in r["spans"] for word in span["text"].lower().split())
+    return {word for word, count in used.items() if count >= 3 and labelled[word] < 0.15 * count}
+
+
+def _in_handle(span: Span, text: str) -> bool:
+    return "@" in text[max(span["start"] - 1, 0) : span["start"] + 1]
+
+
+def is_place(span: Span, not_places: Container[str]) -> bool:
+    """False for train lines, directions ("stadteinwärts"), and the words that `never_labelled` found."""
+    if not (name := span["text"].strip("# ")):
+        return False
+    if span.get("source_label") == TRAIN_LINE or (span.get("source_label") == "location" and name[0].islower()):
+        return False
+    return span["label"] == "SPATIAL_ENTITY" or name.lower() not in not_places
+
+
+def _take_head_word(span: Span, text: str, lang: str) -> None:
+    """Of "летище София", a corpus may mark only the town."""
+    head = text[: span["start"]].removesuffix(" ").rpartition(" ")[2]
+    if head.islower() and text[span["start"] - 1] == " " and names_a_facility(head, lang):
+        span["start"] -= len(head) + 1
         span["text"] = text[span["start"] : span["end"]]
 
 
-def _is_place(span: Span, record: Record, lexicon: Lexicon) -> bool:
-    """Handles and nationality adjectives are not."""
-    if "@" in record["text"][max(span["start"] - 1, 0) : span["start"] + 1] or not span["text"].strip("# "):
-        return False
-    return lexicon.phrases["places"].get([fold(normal(word)) for word in span["text"].split()]) != "demonym"
+def _sort(span: Span, lang: str) -> None:
+    """Tell a facility from a location by its head word. A town named as a train stop is still a town."""
+    built = names_a_facility(span["text"], lang)
+    source = span.get("source_label")
+    if source == "location-stop":
+        span["label"], span["unsure"] = "SPATIAL_ENTITY" if built else "LOCATION", True
+    elif source in {None, "LOC", "location"}:
+        span["label"], span["unsure"] = "SPATIAL_ENTITY" if built else "LOCATION", built or " " in span["text"]

@@ -1,49 +1,91 @@
 """The gazetteer's names as a phrase table for one language."""
 
+import re
+import unicodedata
 from bisect import bisect
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from stfilters import packs
-from stfilters.places.entries import Entry, Name, Role
+from stfilters.places.entries import LEVELS, Entry, Name, Role
 from stfilters.tagging.phrases import PhraseTable
 from stfilters.text.forms import fold, normal
 from stfilters.text.tokens import tokenize
 
 # Where each language is at home, and even villages are talked about.
 HOME = {"en": {"US", "GB", "CA", "AU", "NZ", "IE"}, "de": {"DE", "AT", "CH"}, "bg": {"BG"}}
+KINDS = {"district": "city", "continent": "country"} | {kind: kind for kind in ("city", "facility", *LEVELS)}
 SIZES = [3_000, 20_000, 100_000, 1_000_000]
+WELL_KNOWN = 60  # in the gazetteer's measure of fame
 LONGEST_NAME = 5
 
 
-def phrase_table(places: Iterable[Entry], lang: str) -> PhraseTable:
-    """Each name gets the class of its most prominent bearer."""
+def phrase_table(names: Iterable[tuple[str, int, str]], lang: str) -> PhraseTable:
+    """From (name, rank, classes). A name that several places bear gets the classes of the highest in rank."""
+    ranked: dict[str, tuple[int, str]] = {}
+    for name, rank, classes in names:
+        for form in _inflections(name, lang) if rank >= 2 else [name]:
+            ranked[form] = max(ranked.get(form, (rank, classes)), (rank - (form != name), classes))
     best: dict[tuple[str, ...], tuple[int, str]] = {}
-    for place in places:
-        for name, rank, classes in _names(place, lang):
-            words = tuple(fold(normal(token)) for token in tokenize(name, lang)[0])
-            # The joined form is how a hashtag spells it.
-            for phrase in {words, ("".join(filter(str.isalpha, words)),) if rank >= 2 else words}:
-                if 0 < len(phrase) <= LONGEST_NAME and all(phrase) and (rank, classes) > best.get(phrase, (-9, "")):
-                    best[phrase] = rank, classes
+    for name, (rank, classes) in ranked.items():
+        words = tuple(fold(normal(token)) for token in ([name] if name.isalpha() else tokenize(name, lang)[0]))
+        hashtag = ("".join(filter(str.isalpha, "".join(words))),)
+        for phrase in {words, hashtag} if rank >= 2 else {words}:
+            if 0 < len(phrase) <= LONGEST_NAME and all(phrase):
+                best[phrase] = max(best.get(phrase, (rank, classes)), (rank, classes))
     return PhraseTable.build({phrase: classes for phrase, (_, classes) in best.items()})
 
 
-def _names(place: Entry, lang: str) -> Iterator[tuple[str, int, str]]:
-    """(name, rank, classes)"""
-    home = place.country in HOME.get(lang, ())
-    kind = place.kind if place.kind in {"city", "admin1", "admin2", "country"} else "nature"
-    size = 5 if place.kind in {"country", "continent"} else bisect(SIZES, place.population)
-    cyrillic = packs.setting(lang, "script") == "Cyrillic"
-    for name in [Name(place.name, Role.MAIN), *place.names]:
-        if any("а" <= letter <= "я" for letter in name.text) and not cyrillic:
+def place_names(places: Iterable[Entry], lang: str) -> Iterator[tuple[str, int, str]]:
+    """(name, rank, classes) for all that the language may call these places."""
+    for place in places:
+        home = place.country in HOME.get(lang, ())
+        kind = KINDS.get(place.kind, "nature")
+        size = 5 if kind == "country" else max(bisect(SIZES, place.population), 3 * (place.fame >= WELL_KNOWN))
+        if kind in {"city", "admin2"} and not home and size == 0:
             continue
-        if name.role == Role.DEMONYM:
-            if name.lang in {lang, None}:
-                yield name.text, 4, "demonym"
-        elif name.role == Role.SHORT_FORM:
-            yield name.text, 3, f"short {kind}"
-        elif name.role == Role.MAIN or (name.role in {Role.USUAL, Role.BARE} and name.lang in {lang, None}):
-            if home or size > 0 or kind != "city":
-                yield name.text, size + home, f"{kind} size{size}" + " home" * home
-        elif name.role == Role.ALIAS and size >= 3 and len(name.text) > 3 and fold(name.text).isascii():
-            yield name.text, 0, "alias"
+        rank = (size if kind in {"city", "admin2"} else max(size, 2)) + 2 * home
+        classes = f"{kind} size{size}" + " home" * home
+        for name in [Name(place.name, Role.MAIN), *place.names]:
+            own = name.lang == lang or (name.lang is None and name.role != Role.ALIAS)
+            if not _in_script(name.text, lang):
+                if name.role == Role.MAIN and rank >= 2 and _rules(lang, "letters"):
+                    yield _transcribed(name.text, lang), rank - 2, f"{kind} size{size} guessed"
+            elif name.role == Role.DEMONYM:
+                if own:
+                    yield name.text, 6, "demonym"
+            elif name.role == Role.SHORT_FORM:
+                yield name.text, rank + 1, f"short {kind}"
+            elif own and name.role in {Role.FOREMOST, Role.MAIN, Role.USUAL, Role.BARE}:
+                yield name.text, rank, classes
+            elif name.role in {Role.ALIAS, Role.USUAL} and len(name.text) > 3:
+                if _rules(lang, "respell"):
+                    for form in {name.text, _rewritten(name.text.lower(), lang, "respell")}:
+                        yield form, rank - 1, classes if home else f"{kind} size{size} guessed"
+                elif size >= 3 and fold(name.text).isascii():
+                    yield name.text, 0, "alias"
+
+
+@cache
+def _rules(lang: str, use: str) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(old), new) for kind, old, new in packs.rows(lang, "name_forms.tsv") if kind == use]
+
+
+def _rewritten(name: str, lang: str, use: str) -> str:
+    for pattern, replacement in _rules(lang, use):
+        name = pattern.sub(replacement, name)
+    return name
+
+
+def _transcribed(name: str, lang: str) -> str:
+    [(latin, own)] = _rules(lang, "letters")
+    return _rewritten(fold(name), lang, "transcribe").translate(str.maketrans(latin.pattern, own))
+
+
+def _inflections(name: str, lang: str) -> set[str]:
+    return {name} | {new for old, to in _rules(lang, "inflect") if (new := old.sub(to, name.lower())) != name.lower()}
+
+
+def _in_script(name: str, lang: str) -> bool:
+    letter = next(filter(str.isalpha, name), "0")
+    return unicodedata.name(letter, "").startswith((packs.setting(lang, "script") or "").upper())

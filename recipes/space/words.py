@@ -3,11 +3,12 @@
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 
-from recipes.corpora import raw_lines
+from recipes.corpora import raw_lines, read
 from stfilters import packs
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.text.forms import normal
@@ -18,30 +19,62 @@ from stfilters.text.word_table import WordTable
 PERSON_LOCALES = {"en": ["en", "en_US", "en_GB"], "de": ["de_DE", "de_AT", "en_US"], "bg": ["bg_BG"]}
 CASE_BANDS = ([0.03, 0.25, 0.6, 0.9], ["lower", "lower mostly", "mixed", "title mostly", "title"])
 LEAST_COUNT = 2
+FACILITY_KINDS = {"street", "transport", "venue", "business", "building", "grounds"}
 
 
 def word_table(corpora: Path, lang: str) -> WordTable:
     classes: dict[str, list[str]] = defaultdict(list)
-    for word, name in (*_usage(corpora, lang), *_people(lang), *head_words(lang).items()):
+    for word, name in (*_usage(corpora, lang), *_people(corpora, lang)):
         classes[word].append(name)
+    for word in {*classes, *(head.lstrip("-") for head in head_words(lang))}:
+        if kind := head_kind(word, lang):
+            classes[word].append(kind)
     return WordTable.build({word: " ".join(names) for word, names in classes.items()})
 
 
+@cache
 def head_words(lang: str) -> dict[str, str]:
-    """Word -> kind of place, such as "avenue" -> "street"."""
+    """Word or "-ending" -> kind of place, such as "avenue" -> "street"."""
     return {word: kind for kind, words in packs.rows(lang, "facilities.tsv") for word in words.split()}
 
 
-def _people(lang: str) -> Iterator[tuple[str, str]]:
+def head_kind(word: str, lang: str) -> str | None:
+    heads = head_words(lang)
+    return heads.get(word) or next((heads[end] for at in range(len(word)) if (end := f"-{word[at:]}") in heads), None)
+
+
+def names_a_facility(name: str, lang: str) -> bool:
+    words = name.lstrip("#").lower().split() or [""]
+    return any(head_kind(word, lang) in FACILITY_KINDS for word in (words[0], words[-1]))
+
+
+def wikipedia_names(corpora: Path, lang: str) -> Iterator[tuple[str, str]]:
+    """(name, label) from WikiANN. Its sentences are too noisy for the CRF, but its names make good lists."""
+    if (corpora / f"space/wikiann-{lang}").is_dir():
+        for record in read(corpora, f"space/wikiann-{lang}", "train"):
+            yield from ((span["text"], span["label"]) for span in record["spans"] + record["other_spans"])
+
+
+def person_names(lang: str) -> tuple[list[str], list[str]]:
+    """First names and last names."""
     lists = [import_module(f"faker.providers.person.{locale}").Provider for locale in PERSON_LOCALES.get(lang, [])]
-    first = {normal(name) for names in lists for name in names.first_names}
-    last = {normal(name) for names in lists for name in names.last_names}
+    first = sorted({name for names in lists for name in names.first_names})
+    return first, sorted({name for names in lists for name in names.last_names})
+
+
+def _people(corpora: Path, lang: str) -> Iterator[tuple[str, str]]:
+    first, last = (set(map(normal, names)) for names in person_names(lang))
+    for text, label in wikipedia_names(corpora, lang):
+        if label == "PER" and len(words := text.lower().split()) == 2 and "".join(words).isalpha():
+            first.add(words[0])
+            last.add(words[1])
     return ((word, "first-name" if word in first else "last-name") for word in sorted(first | last))
 
 
 def _usage(corpora: Path, lang: str) -> Iterator[tuple[str, str]]:
     """How a word is cased inside a sentence, how common it is, and how often a spatial signal goes before it."""
     priors = {word: senses["spatial"] for word, senses in Lexicon.for_language(lang).signals.items()}
+    strongest = max(priors.values())
     pairs: Counter[tuple[float, str]] = Counter()
     for path in sorted((corpora / "text" / "raw").glob(f"{lang}.*.txt.xz")):
         for line in raw_lines(corpora, path.name.removesuffix(".txt.xz")):
@@ -59,7 +92,7 @@ def _usage(corpora: Path, lang: str) -> Iterator[tuple[str, str]]:
         counts[word] += count
         capitals[word] += count * token[0].isupper()
         uppers[word] += count * (token.isupper() and len(token) > 1)
-        signalled[word] += count * prior / max(priors.values())
+        signalled[word] += count * prior / strongest
     for word, count in counts.items():
         if count >= LEAST_COUNT:
             share = capitals[word] / count

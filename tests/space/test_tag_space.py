@@ -47,6 +47,62 @@ def test_english(text, expected):
     assert places(text) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Hochwasser in Passau und Deggendorf", ["Passau", "Deggendorf"]),
+        ("Im Süden Deutschlands schneit es", ["Deutschlands"]),
+        ("Proteste in den Vereinigten Staaten", ["Vereinigten Staaten"]),
+        ("Stau auf der A7 bei Kassel", [("A7",), "Kassel"]),
+        ("Unfall in der Goethestraße", [("Goethestraße",)]),
+        ("Die S3 fällt aus, sagt ein französischer Sprecher", []),
+        ("ERDBEBEN IN KÖLN HEUTE FRÜH", ["KÖLN"]),
+        ("Erdbeben\u00a0in\u00a0Ko\u0308ln", ["Ko\u0308ln"]),
+    ],
+)
+def test_german(text, expected):
+    assert places(text, "de") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Силно земетресение разлюля Перник и София", ["Перник", "София"]),
+        ("Наводнение в Шефийлд", ["Шефийлд"]),
+        ("Той замина за Съединените щати", ["Съединените щати"]),
+        ("Опашки на летище София тази сутрин", [("летище София",)]),
+        ("СИЛНО ЗЕМЕТРЕСЕНИЕ В ПЕРНИК", ["ПЕРНИК"]),
+        ("Българският отбор загуби", []),
+    ],
+)
+def test_bulgarian(text, expected):
+    assert places(text, "bg") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Shaking again in #NewZealand", ["NewZealand"]),
+        ("So sad #PrayForNepal", ["Nepal"]),
+        ("so sad #prayfornepal", ["nepal"]),
+        ("Awful news from Kathmandu #PrayForNepal", ["Kathmandu", "Nepal"]),
+        ("Awful news from Nepal #PrayForNepal", ["Nepal"]),
+        ("Please give what you can #PuertoRicoRelief", ["PuertoRico"]),
+        ("Boats are needed in Kochi #KeralaFloods", ["Kochi"]),
+        ("Stay safe #HurricaneHarvey #ReadingList #romance", []),
+        ("see https://example.org/#PrayForNepal", []),
+    ],
+)
+def test_hashtags(text, expected):
+    assert places(text) == expected
+
+
+def test_a_mixed_stream_is_tagged_by_each_posts_language():
+    texts = ["Heavy flooding in Leeds today", "Heute gibt es Hochwasser in Passau", "Днес има наводнение в Русе"]
+    records = stfilters.annotate(texts, steps=["tag-space"])
+    assert [(r["lang"], r["spans"][0]["text"]) for r in records] == [("en", "Leeds"), ("de", "Passau"), ("bg", "Русе")]
+
+
 def test_a_language_without_a_pack_gets_no_spans():
     assert places("Séisme à Paris", "fr") == []
 

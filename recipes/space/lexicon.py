@@ -1,0 +1,34 @@
+"""All that a place tagger knows of words before it is trained."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from recipes.space.names import phrase_table, place_names
+from recipes.space.words import wikipedia_names, word_table
+from stfilters.clusters.paths import open_clusters
+from stfilters.places.entries import Entry
+from stfilters.tagging.lexicon import Lexicon
+from stfilters.tagging.phrases import PhraseTable
+
+
+def gazetteer_table(corpora: Path, lang: str, places: Sequence[Entry]) -> PhraseTable:
+    titles = (re.split(r" [(,]", name)[0] for name, label in wikipedia_names(corpora, lang) if label == "LOCATION")
+    listed = ((title, 1, "listed") for title in titles if title.istitle())
+    return phrase_table(chain(place_names(places, lang), listed), lang)
+
+
+def swappable_names(places: Sequence[Entry], lang: str) -> list[str]:
+    """Names of places that might well be written about."""
+    return sorted(
+        {name.title() for name, rank, classes in place_names(places, lang) if rank >= 2 and "size" in classes}
+    )
+
+
+def build_lexicon(corpora: Path, lang: str, places: Sequence[Entry]) -> Lexicon:
+    phrases = {"places": gazetteer_table(corpora, lang, places)}
+    lexicon = Lexicon.for_language(lang, {"case": word_table(corpora, lang)}, phrases)
+    published = corpora / "text" / "brown-ready" / f"{lang}.spacy.paths.xz"
+    return replace(lexicon, published=open_clusters(published)) if published.exists() else lexicon
