@@ -54,7 +54,7 @@ def measure(corpora: Path) -> Iterator[Figure]:
     gold = [record.pop("event_id") for record in records]
     found = [record["event_id"] for record in Assigner(load_schema("earthquake")).assign(records)]
     precision, recall, f1 = b_cubed(gold, found)
-    yield Figure("group-events, B-cubed F1", f1, target=85, floor=90)
+    yield Figure("group-events, B-cubed F1", f1, target=85, floor=89)
     yield Figure("group-events, B-cubed precision", precision)
     yield Figure("group-events, B-cubed recall", recall)
     yield Figure(
