@@ -13,13 +13,13 @@ from stfilters.scoring.spans import score_spans
 MERGED = {"SPATIAL_ENTITY": "LOCATION"}
 # Corpus -> target and floor, with labels merged.
 GOALS = {
-    "idrisi-re": (89, None),
-    "btc": (None, None),
-    "wnut17": (None, None),
-    "germeval14": (83, None),
-    "mobie-tweets": (85, None),
-    "smartdata": (None, None),
-    "slavicner-bg": (85, None),
+    "idrisi-re": (89, 83.5),
+    "btc": (None, 59),
+    "wnut17": (None, 55),
+    "germeval14": (83, 81),
+    "mobie-tweets": (85, 76.5),
+    "smartdata": (None, 73),
+    "slavicner-bg": (85, 90),
 }
 
 
@@ -62,8 +62,8 @@ def measure(corpora: Path) -> Iterator[Figure]:
 
     gold = read(corpora, "space/wnut16", "test")
     by_label = score_spans(gold, found := tagged(gold))["by_label"]
-    yield Figure("wnut16 LOCATION, strict F1", by_label["LOCATION"]["strict"]["f1"], 74, 69)
-    yield Figure("wnut16 SPATIAL_ENTITY, strict F1", by_label["SPATIAL_ENTITY"]["strict"]["f1"], 38, None)
+    yield Figure("wnut16 LOCATION, strict F1", by_label["LOCATION"]["strict"]["f1"], 74, 72)
+    yield Figure("wnut16 SPATIAL_ENTITY, strict F1", by_label["SPATIAL_ENTITY"]["strict"]["f1"], 38, 41)
     yield Figure("wnut16, labels merged, unseen names", on_unseen_names(gold, found))
     for corpus, (target, floor) in GOALS.items():
         gold = read(corpora, f"space/{corpus}", "test")

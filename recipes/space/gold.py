@@ -87,7 +87,7 @@ def training_gold(corpora: Path, lang: str) -> dict[str, list[Record]]:
 
 
 def lessons(corpora: Path) -> list[Record]:
-    """The teacher's share of the gold. English facilities are rare, so the records that hold one come first, and twice."""
+    """The teacher's share of the gold. English facilities are rare, so their records come first, and twice."""
     chosen: list[Record] = []
     for lang in CORPORA:
         for corpus, records in zip(CORPORA[lang], training_gold(corpora, lang).values(), strict=True):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from recipes.corpora import raw_lines, read
 from stfilters import packs
+from stfilters.space.hashtags import FACILITY_KINDS
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.text.forms import normal
 from stfilters.text.tokens import tokenize
@@ -19,7 +20,6 @@ from stfilters.text.word_table import WordTable
 PERSON_LOCALES = {"en": ["en", "en_US", "en_GB"], "de": ["de_DE", "de_AT", "en_US"], "bg": ["bg_BG"]}
 CASE_BANDS = ([0.03, 0.25, 0.6, 0.9], ["lower", "lower mostly", "mixed", "title mostly", "title"])
 LEAST_COUNT = 2
-FACILITY_KINDS = {"street", "transport", "venue", "business", "building", "grounds"}
 
 
 def word_table(corpora: Path, lang: str) -> WordTable:

@@ -15,9 +15,11 @@ _WORD_SHAPE = re.compile(r"A?a+|A+(?!a)|_+")
 _MOST_WORDS = 3  # in a name, and before it in a hashtag without capitals
 _FEWEST_LETTERS = 4
 # Classes from the shipped models' word lists.
+FACILITY_KINDS = frozenset({"street", "transport", "venue", "business", "building", "grounds"})
 _WELL_KNOWN = frozenset({"country", "admin1", "size3", "size4"})
 _NOT_ITS_NAME = frozenset({"short", "guessed"})
 _COMMON_WORD = frozenset({"lower", "mixed", "signalled0", "compass"})
+_FREQUENT = frozenset({"count1", "count2"})
 _PERSON = frozenset({"first-name", "last-name"})
 _OFTEN_A_PLACE = frozenset({"signalled2", "signalled3"})
 
@@ -25,7 +27,8 @@ _OFTEN_A_PLACE = frozenset({"signalled2", "signalled3"})
 class _Inner(NamedTuple):
     start: int
     end: int
-    after_signal: bool  # "for" in #PrayForNepal
+    is_meant: bool  # as a place, not as part of an event's name: true after the "for" of #PrayForNepal
+    label: str = "LOCATION"
 
 
 class HashtagPlaces:
@@ -48,21 +51,24 @@ class HashtagPlaces:
                 continue
             start, end = hashtag.span(1)
             name = hashtag[1][inner.start : inner.end]
-            span = {"start": start + inner.start, "end": start + inner.end, "text": name, "label": "LOCATION"}
+            span = {"start": start + inner.start, "end": start + inner.end, "text": name, "label": inner.label}
             if tagged := [other for other in spans if other["start"] < end and start < other["end"]]:
                 if span_order(tagged[0]) == (start, end, "LOCATION"):
                     tagged[0].update(span)
-            elif (inner.after_signal or not placed) and all(_key(name) != _key(other["text"]) for other in spans):
+            elif (inner.is_meant or not placed) and all(_key(name) != _key(other["text"]) for other in spans):
                 spans.append(span)
                 spans.sort(key=span_order)
 
     def _find(self, hashtag: str) -> _Inner | None:
-        """The longest place that is only a part of the hashtag."""
+        """The longest place that is only a part of the hashtag; or all of it, if it names a facility: #HannoverHbf."""
         if self._places.get([_key(hashtag)]):
             return None
         cuts = _cuts(hashtag)
         found = self._between_cuts(hashtag, cuts) if len(cuts) > 2 else self._between_words(hashtag)
-        return max(found, key=lambda inner: inner.end - inner.start, default=None)
+        place = max(found, key=lambda inner: inner.end - inner.start, default=None)
+        if place and place.start == 0 and FACILITY_KINDS & self._classes(hashtag[place.end :].lstrip("_").lower()):
+            return _Inner(0, len(hashtag), True, "SPATIAL_ENTITY")
+        return place
 
     def _between_cuts(self, hashtag: str, cuts: list[int]) -> Iterator[_Inner]:
         for at, start in enumerate(cuts):
@@ -91,15 +97,16 @@ class HashtagPlaces:
                 if word in self._signals or self._is_word(word)
             ]
 
+    def _classes(self, word: str) -> set[str]:
+        return set((self._words.get(word) or "").split())
+
     def _is_word(self, word: str) -> bool:
-        return len(word) >= _FEWEST_LETTERS and not {"count1", "count2"}.isdisjoint(
-            (self._words.get(word) or "").split()
-        )
+        return len(word) >= _FEWEST_LETTERS and bool(_FREQUENT & self._classes(word))
 
     def _is_place(self, name: str) -> bool:
         if len(name) < _FEWEST_LETTERS or not (place := self._places.get([name])):
             return False
-        classes = {*place.split(), *(self._words.get(name) or "").split()}
+        classes = {*place.split(), *self._classes(name)}
         if not classes & _WELL_KNOWN or classes & _NOT_ITS_NAME or classes & _COMMON_WORD:
             return False
         return "country" in classes or not classes & _PERSON or bool(classes & _OFTEN_A_PLACE)

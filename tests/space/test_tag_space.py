@@ -89,6 +89,7 @@ def test_bulgarian(text, expected):
         ("Awful news from Nepal #PrayForNepal", ["Nepal"]),
         ("Please give what you can #PuertoRicoRelief", ["PuertoRico"]),
         ("Boats are needed in Kochi #KeralaFloods", ["Kochi"]),
+        ("Delayed again #GlasgowAirport", [("GlasgowAirport",)]),
         ("Stay safe #HurricaneHarvey #ReadingList #romance", []),
         ("see https://example.org/#PrayForNepal", []),
     ],
