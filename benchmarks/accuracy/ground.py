@@ -8,9 +8,9 @@ import numpy as np
 from benchmarks.accuracy import Figure
 from recipes.corpora import read
 from stfilters import annotate
-from stfilters.places.entries import KINDS
 from stfilters.places.eurostat import read_polygons
 from stfilters.places.gazetteer import open_gazetteer
+from stfilters.places.points import resolve_points
 from stfilters.places.stage import Grounder
 from stfilters.records import Record
 from stfilters.scoring.places import score_places
@@ -51,10 +51,26 @@ def _nuts(corpora: Path) -> Iterator[Figure]:
     """The share of the towns inside a polygon that have its code. A coarser code counts as a miss."""
     gazetteer = open_gazetteer()
     columns = gazetteer.arrays
-    towns = np.isin(columns["kind"], [KINDS.index("city"), KINDS.index("district")]).nonzero()[0]
-    drawn = np.array(read_polygons([corpora / POLYGONS]).codes_at(columns["lat"][towns], columns["lon"][towns]))
+    towns = columns["town_row"]
+    polygons = read_polygons([corpora / POLYGONS])
+    drawn = np.array(polygons.codes_at(columns["lat"][towns], columns["lon"][towns]))
     towns, drawn = towns[drawn != ""], drawn[drawn != ""]
     agrees = np.array(gazetteer.meta["nuts"])[columns["nuts"][towns]] == drawn
     for country, (target, floor) in NUTS.items():
         counted = agrees[columns["country"][towns] == gazetteer.meta["countries"][country]] if country else agrees
         yield Figure(f"NUTS 3 of towns in {country or 'all countries'}", 100 * counted.mean(), target, floor)
+
+    # Points about 4 km from where people live.
+    random, people = np.random.default_rng(1), columns["population"][towns]
+    homes = random.choice(towns, 5000, p=people / people.sum())
+    lats, lons = (
+        columns[axis][homes] + random.normal(0, spread, 5000) for axis, spread in (("lat", 0.03), ("lon", 0.04))
+    )
+    pairs = [
+        (code, spot.nuts or "")
+        for code, spot in zip(polygons.codes_at(lats, lons), resolve_points(gazetteer, lats, lons), strict=True)
+        if code
+    ]
+    yield Figure("NUTS of points, level 3 agrees", 100 * np.mean([code == found for code, found in pairs]))
+    wrong = 100 * np.mean([not code.startswith(found) for code, found in pairs])
+    yield Figure("NUTS of points, another region", wrong, lower_is_better=True)

@@ -22,9 +22,9 @@ def with_informal(features: list[Entry], towns: list[Entry]) -> list[Entry]:
             for feature in known:
                 feature.geonames_id = int(fields[0])
             continue
-        kind, lat, lon, division, geonames_id, fame = fields
+        kind, lat, lon, division, geonames_id, fame, nuts = [*fields, ""][:7]
         entry = Entry(name, kind, float(lat), float(lon), division, int(geonames_id or 0), fame=int(fame))
-        entry.nuts = division_nuts(division)
+        entry.nuts = nuts or division_nuts(division)
         if kind != "sea":
             entry.timezone = towns[distance_km(entry.lat, entry.lon, *points).argmin()].timezone
         for feature in known:

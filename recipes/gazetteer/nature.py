@@ -98,11 +98,12 @@ def _is_linked_rightly(fields: Fields) -> bool:
 def _entry(kind: str, fields: Fields, geometry: shapely.GeometryCollection) -> Entry:
     largest = max(geometry.geoms, key=lambda part: (part.area, part.length))
     point = shapely.shortest_line(largest, largest.centroid).coords[0]
-    name = (fields.get("name_en") or fields["name"]).split("/")[0]
+    name = fields["name"] if fields["name"].startswith("Lake ") else fields.get("name_en") or fields["name"]
+    name = name.split("/")[0].strip()
     entry = Entry(name[0].upper() + name[1:], kind, point[1], point[0], wikidata=fields.get("wikidataid") or "")
     entry.fame = max(10, round(200 * 0.72 ** fields["scalerank"]))
-    # A lesser river or lake is not known without its generic word, and shares its bare name with some town.
-    if kind in _FULL_NAMES and entry.fame < _KNOWN_BARE and " " not in entry.name:
+    # A lake or lesser river is not known without its generic word, and shares its bare name with some town.
+    if kind in _FULL_NAMES and " " not in entry.name and (kind == "lake" or entry.fame < _KNOWN_BARE):
         entry.name = _FULL_NAMES[kind].format(entry.name)
         fields = {field: text for field, text in fields.items() if field != "name_en"} | {"name": ""}
     others = [fields["name"].title(), fields.get("name_ru"), fields.get("name_alt"), fields.get("namealt")]

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from recipes.gazetteer.informal import with_informal
+from recipes.gazetteer.kreise import kreise
 from recipes.gazetteer.names import add_names
 from recipes.gazetteer.nature import features
 from recipes.gazetteer.packages import Packages
-from recipes.gazetteer.regions import regions
+from recipes.gazetteer.regions import drop_shared_links, regions
 from recipes.gazetteer.towns import add_nuts, towns
+from recipes.gazetteer.villages import villages
 from stfilters.places.entries import Entry
 
 
@@ -18,6 +20,8 @@ def entries(cache: Path) -> list[Entry]:
     add_nuts(all_towns)
     places = all_towns + regions(packages, all_towns)
     places += with_informal(features(packages, places), all_towns)
+    places += kreise(packages, all_towns) + villages(packages, all_towns)
+    drop_shared_links(places)
     add_names(packages, places)
     for place in places:
         place.lat, place.lon = round(place.lat, 3), round(place.lon, 3)

@@ -6,6 +6,8 @@ import click
 
 from recipes.gazetteer.names import translations
 from recipes.gazetteer.packages import Packages
+from recipes.gazetteer.towns import towns
+from recipes.gazetteer.villages import villages
 from recipes.place_ranker.examples import Examples
 from recipes.place_ranker.fitting import train
 from stfilters.places.gazetteer import open_gazetteer
@@ -17,15 +19,17 @@ from stfilters.places.ranking import SHIPPED_RANKER
 @click.argument("cache", type=click.Path(file_okay=False, path_type=Path))
 def main(corpora: Path, cache: Path) -> None:
     """Train the ranker on the shipped gazetteer. CACHE is the folder of that gazetteer's packages."""
-    source = Examples(open_gazetteer())
+    source, packages = Examples(open_gazetteer()), Packages(cache)
     gold = list(source.gold(corpora))
     examples = [
         *gold,
         *source.with_hints(gold),
         *source.foremost(),
         *source.seats(),
+        *source.local_namesakes(),
         *source.pairs_and_lists(1000),
-        *source.from_other_script("bg", translations(Packages(cache), "bg")),
+        *source.from_other_script("bg", translations(packages, "bg")),
+        *source.villages("bg", villages(packages, towns(packages))),
     ]
     train(open_gazetteer(), [example for example in examples if example.golds]).save(SHIPPED_RANKER)
 

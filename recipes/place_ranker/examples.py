@@ -1,8 +1,8 @@
 """What the ranker learns from: gold mentions, and generated posts for what no corpus has enough of."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import cycle
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -11,20 +11,20 @@ import numpy as np
 
 from recipes.corpora import fingerprint, held_out, read
 from stfilters.packs import languages, rows
-from stfilters.places.entries import KINDS, LEVELS
+from stfilters.places.entries import KINDS, LEVELS, Entry, Role
 from stfilters.places.gazetteer import Gazetteer, Place
 from stfilters.places.geodesy import KM_PER_DEGREE
 from stfilters.places.matches import merged
-from stfilters.places.matching import Matcher
-from stfilters.places.posts import NO_HINTS, Hints, Mention, Post, gist, post
-from stfilters.places.spelling import name_words
-from stfilters.records import Span
+from stfilters.places.posts import NO_HINTS, Hints, Mention, Post, gist
+from stfilters.places.resolver import Resolver
+from stfilters.places.spelling import name_key, name_words
+from stfilters.records import Record, Span
 
 # Each corpus with the weight of its mentions. The tweets of IDRISI repeat the places of 19 disasters.
-CORPORA = {"geocorpora": 2.0, "lgl": 2.0, "geowebnews": 0.7, "geovirus": 0.3, "idrisi-d": 0.3, "bsnlp-bg": 0.3}
+CORPORA = {"geocorpora": 3.0, "lgl": 4.0, "geowebnews": 0.7, "geovirus": 0.3, "idrisi-d": 0.3, "bsnlp-bg": 0.3}
 # Assumed, for want of a corpus: how often a hint is near a town that the post names, if it has 1,000 people and if it
 # has 10 million.
-_LOCAL = {"attached": (0.9, 0.4), "profile": (0.7, 0.2), "collection": (0.97, 0.7)}
+_LOCAL = {"attached": (0.9, 0.4), "profile": (0.7, 0.2), "collection": (0.98, 0.85)}
 
 
 class Example(NamedTuple):
@@ -35,20 +35,14 @@ class Example(NamedTuple):
 
 class Examples:
     def __init__(self, gazetteer: Gazetteer) -> None:
-        self._gazetteer, self._matcher, self._random = gazetteer, Matcher(gazetteer), Random(1)
+        self._gazetteer, self._resolver, self._random = gazetteer, Resolver(gazetteer), Random(1)
 
     def gold(self, corpora: Path) -> Iterator[Example]:
         unseen = held_out(corpora, "ground")
         for name, weight in CORPORA.items():
             for record in read(corpora, f"ground/{name}", "train"):
                 if record["spans"] and fingerprint(record["text"]) not in unseen:
-                    seen = post(gist(record, record["spans"], NO_HINTS), self._matcher.candidates)
-                    golds = {
-                        at: span
-                        for at, span in zip(seen.mention_of_span, record["spans"], strict=True)
-                        if "lat" in span
-                    }
-                    yield Example(seen, [golds.get(at, {}) for at in range(len(seen.mentions))], weight)
+                    yield self._example(record, record["spans"], weight)
 
     def with_hints(self, examples: list[Example]) -> Iterator[Example]:
         """Short gold posts again, with a made-up origin or profile: near a place they name, in its country, or not."""
@@ -74,44 +68,68 @@ class Examples:
         """A town at about this distance or, as profiles and platforms often have, its region or country."""
         lat, lon = (gold[axis] + self._random.gauss(0, km / KM_PER_DEGREE) for axis in ("lat", "lon"))
         town = self._gazetteer.nearest_town(max(-89, min(lat, 89)), lon)
-        level = self._random.choice([None, None, None, *LEVELS])
+        level = self._random.choice([None, None, None, "country", *LEVELS])
         place = town and (self._gazetteer.parent(town, level) if level else town)
         return place.row if place else -1
 
     def pairs_and_lists(self, count: int) -> Iterator[Example]:
         """Posts such as "Paris, Texas and London, Ontario", and lists that look like them: "Oregon, Wisconsin"."""
-        cities = self._largest("city", 30_000)
+        choice, cities, regions = self._random.choice, self._largest("city", 30_000), self._largest("admin1", 600)
         famous = {city.name for city in cities[:1500]}
-        namesakes = [city for city in cities if city.name in famous]
-        regions = defaultdict(list)
-        for region in self._largest("admin1", 600):
-            regions[region.country].append(region)
-        lists = [cities[:300], self._largest("country", 200), regions["US"]]
-        for _ in range(count):
-            parts: list[tuple[Place, bool]] = []
-            for town in self._random.choices(self._random.choice([namesakes, cities]), k=self._random.randint(1, 3)):
-                if region := self._gazetteer.parent(town, self._random.choice(["admin1", "country"])):
-                    parts += [(town, True), (region, False)]
-            if parts:
-                town, region = parts[0][0], parts[1][0]
-                yield self._invented([(town._replace(name=f"{town.name}, {region.name}"), False)])
-            listed = self._random.sample(self._random.choice(lists), self._random.randint(2, 4))
-            yield from (self._invented(parts), self._invented([(place, place != listed[-1]) for place in listed]))
+        namesakes, countries = [city for city in cities if city.name in famous], self._largest("country", 200)
+        renowned = sorted(cities, key=lambda city: -self._gazetteer.cells["fame"][city.row])[:300]
+        seats = {city.name for city in cities[:4000] if city.name == city.admin1}
+        provinces = [region for region in regions if region.name not in seats]
+        lists = [renowned, countries, provinces, [region for region in regions if region.country == "US"]]
+        for number in range(count):
+            towns = self._random.choices(choice([namesakes, cities]), k=self._random.randint(1, 3))
+            pairs = [(town, self._gazetteer.parent(town, choice(["admin1", "country"]))) for town in towns]
+            if pairs := [pair for pair in pairs if pair[1]]:
+                yield self._invented(
+                    [place for pair in pairs for place in pair], [", ", choice([" and ", " is far from "])]
+                )
+                town, region = pairs[0]
+                yield self._invented([town._replace(name=f"{town.name}, {region.name}")])
+            yield self._invented(self._random.sample(choice(lists), self._random.randint(2, 4)))
+            mixed = [choice(choice(lists)) for _ in range(3)]
+            yield self._invented(mixed, [", ", " and "])
+            if number % 2:
+                yield self._invented([choice(choice(lists)) for _ in range(2)], [" has news of "])
+            if number % 4 == 0:  # A village that is not listed, with the name of a town elsewhere.
+                region = choice(choice([regions, countries]))
+                yield self._invented([region._replace(name=choice(namesakes).name, geonames_id=None, lat=-90), region])
 
     def foremost(self) -> Iterator[Example]:
         """The names whose usual meaning a language pack declares."""
         for lang in languages():
-            for code, role, *names in rows(lang, "places/names.tsv"):
+            for _, role, *names in rows(lang, "places/names.tsv"):
                 for name in names if role == "foremost" else ():
-                    mention = Mention(self._matcher.candidates(name, lang, False))
-                    place = self._gazetteer.by_id(int(code)) if code.isdigit() else self._gazetteer.country(code)
-                    yield Example(Post(lang, [mention], []), [_gold(place)], 20)
+                    [row] = {row for row, role, _ in self._gazetteer.names(name_key(name)) if role == Role.FOREMOST}
+                    yield Example(self._resolver.alone(name, lang, NO_HINTS), [_gold(self._gazetteer.place(row))], 20)
 
     def seats(self) -> Iterator[Example]:
         """Large towns in a region of their own name. Alone, such a name means the town."""
         for town in self._largest("city", 4000):
             if town.name in (town.admin1, town.admin2) and self._gazetteer.lookup(town.name, "city")[0] == town:
-                yield self._invented([(town, False)])
+                yield self._invented([town])._replace(weight=0.7)
+
+    def local_namesakes(self) -> Iterator[Example]:
+        """Sizeable towns with a larger namesake, named in a collection from their country or with their region."""
+        for town in self._largest("city", 6000):
+            if self._gazetteer.lookup(town.name, "city")[0].country != town.country:
+                alone, country = self._invented([town]), self._gazetteer.parent(town, "country")
+                yield alone._replace(post=alone.post._replace(hints=Hints(collection=(country.row,))), weight=1)
+                if region := self._gazetteer.parent(town, "admin1"):
+                    yield self._invented([town, region], [" is a town of "])._replace(weight=1)
+
+    def villages(self, lang: str, villages: list[Entry]) -> Iterator[Example]:
+        """The villages of a language's own country. A third are taken away, as some are always missing."""
+        for village in self._random.sample(villages, len(villages) // 2):
+            name, gold = village.names[0].text, {"lat": village.lat, "lon": village.lon}
+            matches = self._resolver.matcher.matches(name, lang)
+            if self._random.random() < 1 / 3:
+                matches = {row: how for row, how in matches.items() if self._gazetteer.place(row).geonames_id}
+            yield Example(Post(lang, [Mention(self._resolver.pack(name, matches))], []), [gold], 0.3)
 
     def _largest(self, kind: str, count: int) -> list[Place]:
         columns = self._gazetteer.arrays
@@ -119,22 +137,27 @@ class Examples:
         order = np.argsort(~columns["population"][of_kind], kind="stable")[:count]
         return [self._gazetteer.place(row) for row in of_kind[order].tolist()]
 
-    def _invented(self, parts: list[tuple[Place, bool]]) -> Example:
-        """A post that names these places, each with whether the next follows it after a comma."""
-        mentions = [
-            Mention(self._matcher.candidates(place.name, "en", False), at + 1 if followed else -1)
-            for at, (place, followed) in enumerate(parts)
-        ]
-        return Example(Post("en", mentions, []), [_gold(place) for place, _ in parts], 0.3)
+    def _invented(self, places: list[Place], gaps: Sequence[str] = (", ",)) -> Example:
+        """A post that names these places, with the gaps between them in turn."""
+        text, spans = "", []
+        for place, gap in zip(places, cycle(gaps)):
+            spans.append({"start": len(text), "end": len(text + place.name), "text": place.name, "label": "LOCATION"})
+            text += place.name + gap
+        return self._example({"lang": "en", "text": text, "spans": spans}, list(map(_gold, places)), 0.3)
+
+    def _example(self, record: Record, golds: list[Span], weight: float) -> Example:
+        post = self._resolver.post(gist(record, record["spans"], NO_HINTS))
+        known = {mention: gold for mention, gold in zip(post.mention_of_span, golds, strict=True) if "lat" in gold}
+        return Example(post, [known.get(mention, {}) for mention in range(len(post.mentions))], weight)
 
     def from_other_script(self, lang: str, names: dict[str, str]) -> Iterator[Example]:
         """Towns' known translations, matched as if they were not known. Half lack their town, as unlisted places do."""
         for geonames_id, name in names.items():
             if geonames_id.isdigit() and (place := self._gazetteer.by_id(int(geonames_id))):
-                matches = merged(self._matcher.from_other_script(name_words(name), lang))
+                matches = merged(self._resolver.matcher.from_other_script(name_words(name), lang))
                 if self._random.random() < 0.5:
                     matches.pop(place.row, None)
-                yield Example(Post(lang, [Mention(self._matcher.pack(name, matches))], []), [_gold(place)], 0.2)
+                yield Example(Post(lang, [Mention(self._resolver.pack(name, matches))], []), [_gold(place)], 0.2)
 
 
 def _gold(place: Place) -> Span:

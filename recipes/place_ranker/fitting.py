@@ -17,7 +17,7 @@ from stfilters.places.matches import Form
 from stfilters.places.ranking import Ranker, Weights, beliefs
 from stfilters.records import Span
 
-ROUNDS = 3
+ROUNDS = 4
 L2 = 0.5
 _VAST = ("country", "continent", "region", "mountain", "sea", "river")
 _BOUNDS = {-1: (None, 0), 0: (None, None), 1: (0, None)}

@@ -5,21 +5,21 @@ from collections.abc import Sequence
 
 from stfilters.errors import StfiltersError
 from stfilters.places.gazetteer import Gazetteer
-from stfilters.places.matches import Form
-from stfilters.places.matching import Matcher
+from stfilters.places.posts import Hints
+from stfilters.places.resolver import Resolver
 
 _POINT = re.compile(r"\s*([-+]?\d+(?:\.\d+)?)\s*[,\s]\s*([-+]?\d+(?:\.\d+)?)\s*")
-# A name alone has to be this many times larger than any namesake elsewhere.
-_CLEAR_LEAD = 3
+_CONFIDENCE = 0.55
 
 
-def bias_rows(gazetteer: Gazetteer, matcher: Matcher, near: str | None, countries: Sequence[str]) -> tuple[int, ...]:
-    """The rows of the places to favour. Each of `countries` may be a list, such as "DE,AT,CH"."""
-    rows = [_country(gazetteer, name.strip()) for names in countries for name in names.split(",")]
-    if near is not None:
-        point = _POINT.fullmatch(near)
-        rows.append(_town_at(gazetteer, *map(float, point.groups())) if point else _named(gazetteer, matcher, near))
-    return tuple(rows)
+def collection_hints(resolver: Resolver, near: str | None, countries: Sequence[str]) -> Hints:
+    """The places to favour. Each of `countries` may be a list, such as "DE,AT,CH"."""
+    rows = tuple(_country(resolver.gazetteer, name.strip()) for names in countries for name in names.split(","))
+    if near is None:
+        return Hints(collection=rows)
+    if point := _POINT.fullmatch(near):
+        return Hints(collection=(*rows, _town_at(resolver.gazetteer, float(point[1]), float(point[2]))))
+    return Hints(collection=(*rows, _named(resolver, near, Hints(collection=rows))))
 
 
 def _country(gazetteer: Gazetteer, name: str) -> int:
@@ -34,19 +34,12 @@ def _town_at(gazetteer: Gazetteer, lat: float, lon: float) -> int:
     raise StfiltersError(f"--near: there is no town near {lat:g},{lon:g}; give the latitude first, then the longitude")
 
 
-def _named(gazetteer: Gazetteer, matcher: Matcher, name: str) -> int:
-    matches = matcher.matches(name, "")
-    places = [gazetteer.place(row) for row, (form, _) in matches.items() if form < Form.PART]
-    if not places:
-        raise StfiltersError(
-            f"--near: the gazetteer has no {name!r}; give a larger town, or a point such as 53.38,-1.47"
-        )
-    best, *others = sorted(places, key=lambda place: (-place.population, place.row))
-    apart = [place for place in others if (place.country, place.admin1) != (best.country, best.admin1)]
-    if apart and apart[0].population * _CLEAR_LEAD > best.population:
-        choices = " or ".join(repr(f"{name}, {place.admin1 or place.country_name}") for place in (best, apart[0]))
-        raise StfiltersError(f"--near: {name!r} is ambiguous; add its region, as in {choices}")
-    # Of a town and the region that is named for it, the town.
-    return next(
-        (place for place in others if place.kind == "city" and place not in apart and best.kind != "city"), best
-    ).row
+def _named(resolver: Resolver, name: str, hints: Hints) -> int:
+    [(row, _, confidence, _)] = resolver.choose([resolver.alone(name, "und", hints)])
+    if row < 0:
+        raise StfiltersError(f"--near: the gazetteer has no {name!r}; give a larger town, or a point: 53.38,-1.47")
+    if confidence < _CONFIDENCE:
+        place = resolver.gazetteer.place(row)
+        example = f"{place.name}, {place.admin1 or place.country_name}"
+        raise StfiltersError(f"--near: {name!r} is ambiguous; add its region, as in {example!r}, or give a point")
+    return row

@@ -145,7 +145,7 @@ class Builder:
         lengths = np.fromiter((text.write(self._labels[row]) for row in order.data), np.uint32, len(order))
         arrays["label"] = np.frombuffer(text.getbuffer(), np.uint8)
         arrays["label_start"] = np.insert(lengths.cumsum(dtype=np.uint32), 0, 0)
-        arrays |= index_towns((arrays["kind"] == _KIND_NUMBERS["city"]).nonzero()[0], arrays["lat"], arrays["lon"])
+        arrays |= index_towns(arrays)
         for name, outlines in self.outlines.items():
             arrays |= archive.nest(name, outlines.arrays)
         meta = {

@@ -1,6 +1,7 @@
 """The candidates of a batch of posts, and how they stand to each other."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,7 +9,6 @@ from stfilters.archive import Array
 from stfilters.places.entries import KINDS, LEVELS, SETTLED
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.geodesy import distance_km
-from stfilters.places.matching import Candidate
 from stfilters.places.posts import Post
 from stfilters.places.runs import spread
 
@@ -27,14 +27,29 @@ RELATIONS = (
     "its region",
     "same place",
 )
+# From this relation on, two places are as good as one: a town and its suburb, or the region that is named for it.
+CLOSE_BY = RELATIONS.index("within 40 km")
 # A mention hears only this many mentions each way, and of those only the likely meanings, which keeps time linear.
 _WINDOW = 12
 _LIKELY = 0.01
 _MOST_MENTIONS = 200
 _PORTION = 20_000  # candidates
 _LISTENERS_AT_ONCE = 1000
-_CANDIDATE_BYTES = 4 * len(Candidate._fields)
 _SETTLED = np.isin(KINDS, SETTLED)
+
+
+class Candidate(NamedTuple):
+    """One place that a name may mean, and how the name matched it."""
+
+    row: int
+    form: int
+    role: int
+    unlike: int  # 1 for an alias that looks nothing like the place's name: mostly a long-forgotten one
+    case: int  # of the name in the post: 0 mixed, 1 lower, 2 upper, 3 in another script than Latin
+    length: int  # of the name's key
+
+
+_CANDIDATE_BYTES = 4 * len(Candidate._fields)
 
 
 def portions(posts: list[Post]) -> Iterator[list[Post]]:
@@ -74,9 +89,11 @@ class Candidates:
         sizes = np.array([len(post.mentions) for post in posts])
         self.post = np.arange(len(posts)).repeat(sizes)[self.mention]
         self._post_end = sizes.cumsum()[self.post]
+        self.company = sizes[self.post]  # how many mentions its post has
         self._post_start = self._post_end - sizes[self.post]
         qualifiers = np.array([mention.qualifier for mention in mentions])[self.mention]
         self.qualifier = np.where(qualifiers < 0, -1, qualifiers + self._post_start)
+        self.is_pair = np.array([mention.is_pair for mention in mentions])[self.mention]
         self.kind = self.columns["kind"][self.row].astype(np.intp)
         self.parents = [self.columns[level][self.row] for level in LEVELS]
         self.fame = self.columns["fame"][self.row].astype(float)
@@ -114,7 +131,7 @@ class Candidates:
             listeners, positions = spread(first[some], (last - own_last + own_first)[some])
             positions += np.where(positions < own_first[some][listeners], 0, (own_last - own_first)[some][listeners])
             speakers = likely[positions]
-            cells = _relations(self.columns, self.row[some][listeners], self.row[speakers]) * len(some) + listeners
+            cells = relations(self.columns, self.row[some][listeners], self.row[speakers]) * len(some) + listeners
             for tally, amounts in zip(support, (belief[speakers], belief[speakers] * emphasis[speakers]), strict=True):
                 tally[:, some] = np.bincount(cells, amounts, len(RELATIONS) * len(some)).reshape(len(RELATIONS), -1)
         return support
@@ -125,11 +142,11 @@ class Candidates:
         listeners, positions = spread(ends[self.post], ends[self.post + 1])
         rows = np.array([row for rows in hints for row in rows], np.intp)
         hinted = np.zeros((len(RELATIONS), len(self)), bool)
-        hinted[_relations(self.columns, self.row[listeners], rows[positions]), listeners] = True
+        hinted[relations(self.columns, self.row[listeners], rows[positions]), listeners] = True
         return hinted
 
 
-def _relations(columns: dict[str, Array], places: Array, others: Array) -> Array:
+def relations(columns: dict[str, Array], places: Array, others: Array) -> Array:
     """The position in `RELATIONS` of how each place stands to the other one."""
     country, admin1, admin2 = (columns[level][places] for level in LEVELS)
     other_country, other_admin1, other_admin2 = (columns[level][others] for level in LEVELS)

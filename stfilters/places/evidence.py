@@ -7,17 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from stfilters.archive import Array
-from stfilters.places.candidates import RELATIONS, Candidates
+from stfilters.places.candidates import CLOSE_BY, RELATIONS, Candidates, relations
 from stfilters.places.entries import KINDS, LEVELS, SETTLED, Role
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.matches import Form
 from stfilters.places.posts import Hints
+from stfilters.places.runs import best_of_each
 from stfilters.places.wording import attention
 
 # Kinds that are rare in training share their weights: all that are not settled are one group.
 _GROUPS = len(SETTLED) + 1
 _GROUP = np.array([SETTLED.index(kind) if kind in SETTLED else len(SETTLED) for kind in KINDS])
-_CITY, _ADMIN1, _COUNTRY = (SETTLED.index(kind) for kind in ("city", "admin1", "country"))
+_CITY, _ADMIN2, _ADMIN1, _COUNTRY = (SETTLED.index(kind) for kind in ("city", "admin2", "admin1", "country"))
 _SHORT_NAME = 3
 
 
@@ -87,13 +88,45 @@ def own_terms(candidates: Candidates) -> Iterator[Term]:
 
 def context_terms(candidates: Candidates, belief: Array) -> Iterator[Term]:
     """What the other mentions say, where `belief` is how likely each candidate seemed so far."""
+    settled = np.zeros(len(candidates.counts), bool)
+    yield from _qualifier_terms(candidates, belief, settled)
+    group = _GROUP[candidates.kind]
+    # A small place tells more of what a post is about than a large one: that it is local news, and where from.
+    smallness = np.clip(1 - candidates.size / 2.5, 0, 1)
+    # Where "town, region" has settled the matter, the rest of the post has no say.
+    support, local = candidates.support(~settled[candidates.mention], belief, smallness)
+    related = support[1:]
+    yield Term("other mentions", 1, 0, np.log1p(support.sum(0)))
+    yield Term("a faint relation", len(related), None, np.minimum(np.sqrt(related * 10), 1), sign=1)
+    yield Term("a sure relation", len(related), None, np.minimum(related, 1), sign=1)
+    yield Term("many relations", len(related), None, np.log1p(related), sign=1)
+    yield Term("related to a small place", len(related), None, np.sqrt(local[1:]), sign=1)
+    # A story, which has many names, keeps closer to one neighbourhood than a post or a list does.
+    story = np.clip(np.log(np.maximum(candidates.company, 1) / 2), 0, 1)
+    yield Term("related in a story", len(related), None, story * np.minimum(np.sqrt(related * 10), 1), sign=1)
+    yield Term("size among small places", 1, 0, np.log1p(local.sum(0)) * candidates.size, sign=-1)
+    yield Term("abroad from small places", _GROUPS, group, np.log1p(local[0]), sign=-1)
+    isolation = np.log1p(support[0]) * (related.sum(0) < 0.1)
+    yield Term("isolated", _GROUPS, group, isolation, sign=-1)
+    yield Term(
+        "isolated from small places",
+        1,
+        0,
+        np.sqrt(local.sum(0)) * (local[3:].sum(0) < 0.02) * (group <= _ADMIN2),
+        sign=-1,
+    )
+    yield Term("isolated but famous", 1, 0, isolation * np.minimum(candidates.fame, 100) / 100, sign=1)
+
+
+def _qualifier_terms(candidates: Candidates, belief: Array, settled: Array) -> Iterator[Term]:
+    """What a name says of the one before it. This also marks the mentions that it has `settled`."""
     mention, group, count = candidates.mention, _GROUP[candidates.kind], len(candidates.counts)
     # How likely each mention is a region or country. The last value, 0, is that of mention -1.
     regional = np.bincount(mention, belief * ((group == _ADMIN1) | (group == _COUNTRY)), count + 1)
+    is_regional = (regional[mention] > 0.5) * 1
 
     # The pattern "town, region" speaks for both, however unlikely either was alone. "Oregon, Wisconsin" is a list.
     inside, holds = np.zeros(len(candidates)), np.zeros(len(candidates))
-    settled = np.zeros(count, bool)
     for level, parents in zip(LEVELS, candidates.parents, strict=True):
         towns, regions = candidates.find(candidates.qualifier, np.where(parents == candidates.row, -1, parents))
         proper = (candidates.role[towns] < Role.ALIAS) | (belief[towns] > 0.1)
@@ -102,23 +135,24 @@ def context_terms(candidates: Candidates, belief: Array) -> Iterator[Term]:
         np.maximum.at(holds, regions, 0.5 + np.sqrt(belief[towns]) / 2)
         settled[mention[regions]] = True
         settled[mention[towns]] |= level != "country"
-    yield Term("inside its qualifier", 2, (regional[mention] > 0.5) * 1, inside, sign=1)
+    yield Term("inside its qualifier", 2, is_regional, inside, sign=1)
     yield Term("holds what it qualifies", 1, 0, holds, sign=1)
     yield Term("outside its qualifier", _GROUPS, group, regional[candidates.qualifier] * (inside == 0), sign=-1)
 
-    # Where such a pair has settled the matter, the rest of the post has no say.
-    # A small place tells more of what a post is about than a large one: that it is local news, and where from.
-    smallness = np.clip(1 - candidates.size / 2.5, 0, 1)
-    support, local = candidates.support(~settled[mention], belief, smallness)
-    related = support[1:]
-    yield Term("other mentions", 1, 0, np.log1p(support.sum(0)))
-    yield Term("a faint relation", len(related), None, np.minimum(np.sqrt(related * 10), 1), sign=1)
-    yield Term("a sure relation", len(related), None, np.minimum(related, 1), sign=1)
-    yield Term("many relations", len(related), None, np.log1p(related), sign=1)
-    yield Term("related to a small place", len(related), None, np.sqrt(local[1:]), sign=1)
-    yield Term("size among small places", 1, 0, np.log1p(local.sum(0)) * candidates.size, sign=-1)
-    yield Term("abroad from small places", _GROUPS, group, np.log1p(local[0]), sign=-1)
-    yield Term("isolated", _GROUPS, group, np.log1p(support[0]) * (related.sum(0) < 0.1), sign=-1)
+    # Where it is not inside, "Byala, Ruse" still says that it is near, and "Paris, Kenya" that it is not in France.
+    likeliest = np.full(count + 1, -1)
+    best = best_of_each(mention, belief)
+    likeliest[mention[best]] = np.where(belief[best] > 0.3, candidates.row[best], -1)
+    asked = (candidates.is_pair & (inside == 0) & (likeliest[candidates.qualifier] >= 0)).nonzero()[0]
+    others = likeliest[candidates.qualifier[asked]]
+    country, admin1 = candidates.parents[0][asked], candidates.parents[1][asked]
+    is_near = relations(candidates.columns, candidates.row[asked], others) >= CLOSE_BY
+    is_near |= (admin1 >= 0) & (admin1 == candidates.columns["admin1"][others])
+    near, far = np.zeros(len(candidates)), np.zeros(len(candidates))
+    near[asked], far[asked] = is_near, ~is_near & (country >= 0)
+    yield Term("near the other of its pair", 1, 0, near * (candidates.size < 1), sign=1)
+    yield Term("small and far from the other of its pair", 1, 0, far * (candidates.size < 0), sign=-1)
+    yield Term("far from the region of its pair", 2, is_regional, far * regional[candidates.qualifier], sign=-1)
 
 
 def _attention(candidates: Candidates) -> Array:

@@ -24,7 +24,7 @@ _DIVISION_KINDS = (*_POINT_KINDS, "country", "admin1", "admin2")
 # A dump's feature is taken for a shipped one that lacks an id if it is of some note, and this near to it.
 _SAME_FEATURE_FAME = 10
 _SAME_FEATURE_KM = {"sea": 2000, "river": 1500, "region": 300, "mountain": 300, "island": 200, "lake": 200}
-_SAME_POINT_KM = 3
+_SAME_POINT_KM = 5
 
 
 def extend_gazetteer(
@@ -52,6 +52,8 @@ class _Extension:
         rows = np.full(ids[-1] + 1, -1, np.int32)
         rows[ids[ids > 0]] = (ids > 0).nonzero()[0]
         self._row_of_id = array("i", rows.tobytes())
+        villages = ((ids == 0) & (self._base.arrays["kind"] == KINDS.index("city"))).nonzero()[0]
+        self._lacking_ids = {self._base.place(row).country for row in villages.tolist()}
 
     def _row(self, geonames_id: int) -> int:
         return self._row_of_id[geonames_id] if geonames_id < len(self._row_of_id) else -1
@@ -73,8 +75,8 @@ class _Extension:
         return new
 
     def _same_feature(self, entry: Entry) -> int:
-        """The row of the shipped sea, river or the like that this is, or -1."""
-        if entry.fame < _SAME_FEATURE_FAME:
+        """The row of the shipped sea, river or village without an id that this is, or -1."""
+        if entry.fame < _SAME_FEATURE_FAME and (entry.kind != "city" or entry.country not in self._lacking_ids):
             return -1
         words = name_words(entry.name)
         forms = [words, *(rest for rule, rest in wording(None).trimmed(words) if rule == entry.kind)]

@@ -4,10 +4,12 @@ from typing import Any
 from urllib.parse import quote
 
 from stfilters.places.gazetteer import Place
+from stfilters.places.matches import Form
 
 Fields = dict[str, Any]
 
 _LOCATION_FIELDS = ("geonames_id", "name", "kind", "lat", "lon", "country", "admin1", "nuts", "timezone")
+_NUTS_2_LENGTH = 4
 # What DBpedia leaves unescaped in a URI.
 _UNESCAPED = "!$&'()*+,/:;=@"
 
@@ -30,6 +32,14 @@ def place_fields(place: Place) -> Fields:
         "dbpedia": title and f"http://dbpedia.org/resource/{title}",
         "wikidata": place.wikidata,
     }
+
+
+def span_fields(place: Fields, form: int, confidence: float) -> Fields:
+    """A span's whole `place`."""
+    fields = {**place, "exact": form < Form.PART, "confidence": confidence}
+    if form == Form.NEAR and place["nuts"]:  # A town's airport or county often lies in the next level 3 region.
+        fields["nuts"] = place["nuts"][:_NUTS_2_LENGTH]
+    return fields
 
 
 def location_fields(source: str, place: Fields) -> Fields:

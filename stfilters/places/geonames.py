@@ -121,6 +121,7 @@ def _misfit(path: Path, number: int, row: list[str], wanted: str) -> StfiltersEr
 
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    number = 0
     try:
         for number, line in enumerate(_lines(path), 1):
             if line.strip() and not line.startswith("#"):
@@ -129,6 +130,8 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
         raise StfiltersError(f"{path} is not UTF-8 text, as GeoNames' files are; use the file as downloaded") from error
     except Exception as error:  # Each decompressor has exception types of its own.
         raise StfiltersError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+    if not number:
+        raise StfiltersError(f"{path} is empty; download it again")
 
 
 def _lines(path: Path) -> Iterator[str]:

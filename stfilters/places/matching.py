@@ -1,22 +1,17 @@
 """From a name in a post to the places that it may mean."""
 
 import re
-from array import array
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
 
-from stfilters.places.entries import KINDS, LEVELS, SETTLED, Role
+from stfilters.places.entries import KINDS, LEVELS, Role
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.matches import FAMOUS, TOWNS, Form, Index, Matches, merged
 from stfilters.places.scripts import sound_keys, transliterated
 from stfilters.places.spelling import TOO_LONG, literal_key, name_key, name_words, skeleton_key
 from stfilters.places.wording import Words, wording
 
-_CACHE_SIZE = 30_000
-_MOST_CANDIDATES = 300
 _MOST_STEMS = 40
 _MOST_TRIMS = 2
 _LONGEST_SHORT_FORM = 8
@@ -25,53 +20,15 @@ _SHORTEST_MISSPELT = 6
 _LEAST_LIKENESS = 0.83
 _SEPARATOR = re.compile(r"[,(/]")
 _GUESSES = (Form.ADJECTIVE, Form.SOUND, Form.NEAR)  # not worth making where the words are a name as they stand
-# A café called Roma is not Rome. One called Sahara is no desert either, but "Lake Tahoe" is the lake.
-_BUILDINGS = ("facility", "other")
-_UNSETTLED = [kind for kind in KINDS if kind not in SETTLED]
 # The kinds that a generic word admits, where they are more than its own. Many islands are held only as regions.
 _ADMITTED = {"admin1": ("admin1", "admin2", "region"), "city": TOWNS, "island": ("island", *LEVELS)}
 
 Found = Iterator[tuple[Form, Matches]]
 
 
-class Candidate(NamedTuple):
-    """One place that a name may mean, and how the name matched it."""
-
-    row: int
-    form: int
-    role: int
-    unlike: int  # 1 for an alias that looks nothing like the place's name: mostly a long-forgotten one
-    case: int  # of the name in the post: 0 mixed, 1 lower, 2 upper, 3 in another script than Latin
-    length: int  # of the name's key
-
-
 class Matcher:
     def __init__(self, gazetteer: Gazetteer) -> None:
         self._gazetteer, self.index = gazetteer, Index(gazetteer)
-        self.candidates = lru_cache(_CACHE_SIZE)(self._candidates)
-
-    def _candidates(self, name: str, lang: str, is_facility: bool) -> bytes:
-        matches = self.matches(name, lang)
-        if is_facility:
-            itself = self.index.of_kind(matches, _UNSETTLED if " " in name else _BUILDINGS)
-            matches = {row: how for row, how in matches.items() if row in itself or how[0] == Form.NEAR}
-        return self.pack(name, matches)
-
-    def pack(self, name: str, matches: Matches) -> bytes:
-        """Each `Candidate` as 32-bit integers, in the order of their rows. A batch joins these into one array."""
-        key = name_key(name)
-        case = 3 if not key.isascii() else 1 if name.islower() else 2 if name.isupper() else 0
-        rows = sorted(matches, key=self.index.size)[-_MOST_CANDIDATES:] if len(matches) > _MOST_CANDIDATES else matches
-        packed = array("i")
-        for row in sorted(rows):
-            form, role = matches[row]
-            unlike = role == Role.ALIAS and key.isascii() and not self._resembles(key, row)
-            packed.extend((row, form, role, unlike, case, len(key)))
-        return packed.tobytes()
-
-    def _resembles(self, key: str, row: int) -> bool:
-        main = name_key(self._gazetteer.label(row)[0])
-        return main[:3] in key or key[:3] in main
 
     def matches(self, name: str, lang: str) -> Matches:
         """The name as a whole; failing that as a town and its region in one span, or as a misspelling."""
@@ -136,6 +93,9 @@ class Matcher:
     def _qualified(self, head: str, tail: str, lang: str) -> Matches:
         """A name and its region or city: "Bangor, Maine". If the name is unknown, the region has to do."""
         inner, outer = self._match(name_words(head), lang, 1), self.matches(tail, lang)
+        if (country := self._gazetteer.meta["countries"].get(tail.strip())) is not None:  # "Berlin, DE"
+            inside = self.index.inside(inner, {country: (Form.EXACT, Role.CODE)})
+            return self._paired(inner, outer) | merged([(Form.QUALIFIED, inside)])
         return self._paired(inner, outer) if inner else merged([(Form.PART, self.index.prominent(outer))])
 
     def _compound(self, name: str, words: Words, lang: str) -> Matches:

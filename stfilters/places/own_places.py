@@ -23,6 +23,7 @@ _WHOLE_NUMBER = re.compile(r"\d+(\.0+)?|\d{1,3}([,.' \u00a0\u202f]\d{3})+")
 
 def own_places(source: str, rows: Iterable[tuple[int, dict[str, str]]]) -> Iterator[Entry]:
     """The places in the numbered rows of the file `source`. Their names come before any namesake's."""
+    line = 0
     for line, row in rows:
         cells = {field: next((row[name] for name in names if name in row), "") for field, names in COLUMNS.items()}
         try:
@@ -31,6 +32,8 @@ def own_places(source: str, rows: Iterable[tuple[int, dict[str, str]]]) -> Itera
             yield _entry({field: " ".join(cell.split()) for field, cell in cells.items()})
         except BadRecord as error:
             raise StfiltersError(f"{source}: line {line}: {error}") from None
+    if not line:
+        raise StfiltersError(f"{source} has no rows; it needs a header with name, lat and lon, and a place a row")
 
 
 def _entry(cells: dict[str, str]) -> Entry:

@@ -6,10 +6,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from stfilters.places.spelling import TOO_LONG
+from stfilters.places.wording import wording
 from stfilters.records import Record, Span
 
-# What stands between a town and its region: "Bangor, Maine", "Bangor (Maine)", "#Bangor #Maine".
-_QUALIFYING_GAP = re.compile(r"\s?[,(/]?\s?#?")
+# What stands between two spans. The first two can join a town to its region: "Bangor, Maine", "#Bangor #Maine".
+# The third is a word such as "and", which makes a list of them, unless it is the language's "in".
+_GAP = re.compile(r"(\s?[,(]\s?#?)|(\s?/?\s?#?)|(.{1,6})")
+_APART, _COMMA, _SPACE, _SHORT = range(4)
 
 
 class Hints(NamedTuple):
@@ -22,14 +25,17 @@ class Hints(NamedTuple):
 
 NO_HINTS = Hints()
 
-# All of a record that its answer depends on, and so the key of the cache of answers: its language and hints, then for
-# each spatial span its text, its label and whether the next follows directly. A flat tuple is the cheapest to hash.
-Gist = tuple[Any, ...]
+
+class Toponym(NamedTuple):
+    text: str
+    label: str = "LOCATION"
+    wider: str = ""  # the text with a generic word that stands just outside the span: "Washington state"
 
 
 class Mention(NamedTuple):
-    candidates: bytes  # from `Matcher.candidates`
+    candidates: bytes  # from `Resolver.candidates`
     qualifier: int = -1  # the position of the mention that directly follows it
+    is_pair: bool = False  # whether the two are joined by a comma, and are no part of a longer list
     repeats: int = 1  # how many spans it stands for
 
 
@@ -40,33 +46,42 @@ class Post(NamedTuple):
     hints: Hints = NO_HINTS
 
 
+# All of a record that its answer depends on, and so the key of the cache of answers: its language and hints, then for
+# each spatial span the gap before it and the fields of its `Toponym`. A flat tuple is the cheapest to make and to hash.
+Gist = tuple[Any, ...]
+
+
 def gist(record: Record, spans: list[Span], hints: Hints) -> Gist:
+    text, speech = record["text"], wording(record["lang"])
     parts = [record["lang"], hints]
-    end = -1
+    last_end = -1
     for span in spans:
-        if end >= 0:
-            parts.append(_QUALIFYING_GAP.fullmatch(record["text"], end, span["start"]) is not None)
-        parts += span["text"][:TOO_LONG], span["label"]
-        end = span["end"]
-    return (*parts, False)
+        start, end = speech.widened(text, span["start"], span["end"])
+        gap = _APART
+        if last_end >= 0 and (between := _GAP.fullmatch(text, last_end, start)):
+            gap = _SPACE if between[0].strip(" #") in speech.within else between.lastindex or _APART
+        wider = text[start:end][:TOO_LONG] if end - start > len(span["text"]) else ""
+        parts += gap, span["text"][:TOO_LONG], span["label"], wider
+        last_end = end
+    return tuple(parts)
 
 
-def post(parts: Gist, candidates: Callable[[str, str, bool], bytes]) -> Post:
+def read_gist(parts: Gist, candidates: Callable[[Toponym, str], bytes]) -> Post:
     """A name is one mention throughout a post, unless different names follow it: "Portland, ME or Portland, OR"."""
     lang, hints = parts[:2]
-    names = list(zip(parts[2::3], parts[3::3], strict=True))
-    pairs = [
-        (name, names[at + 1] if followed else None)
-        for at, (name, followed) in enumerate(zip(names, parts[4::3], strict=True))
-    ]
+    gaps, names = [*parts[2::4], _APART, _APART], list(map(Toponym, parts[3::4], parts[4::4], parts[5::4]))
+    pairs = [(name, names[at + 1] if gaps[at + 1] in (_COMMA, _SPACE) else None) for at, name in enumerate(names)]
     # A bare name means what it does where it is first qualified, except in "New York, New York".
     first = {name: (name, qualifier) for name, qualifier in reversed(pairs) if qualifier and qualifier != name}
     keys = [(name, qualifier) if qualifier else first.get(name, (name, None)) for name, qualifier in pairs]
     repeats = Counter(keys)
     positions = {key: position for position, key in enumerate(repeats)}
-    following = {key: positions[keys[at + 1]] for at, key in enumerate(pairs) if key[1] and keys[at + 1] != key}
+    qualifiers = {
+        key: (positions[keys[at + 1]], gaps[at + 1] == _COMMA and gaps[at] != _COMMA and gaps[at + 2] == _APART)
+        for at, key in enumerate(pairs)
+        if key[1] and keys[at + 1] != key
+    }
     mentions = [
-        Mention(candidates(text, lang, label == "SPATIAL_ENTITY"), following.get(((text, label), qualifier), -1), count)
-        for ((text, label), qualifier), count in repeats.items()
+        Mention(candidates(key[0], lang), *qualifiers.get(key, (-1, False)), count) for key, count in repeats.items()
     ]
     return Post(lang, mentions, [positions[key] for key in keys], hints)

@@ -12,14 +12,14 @@ import numpy as np
 from stfilters import archive
 from stfilters.archive import Array
 from stfilters.packs import MODELS
-from stfilters.places.candidates import Candidates
+from stfilters.places.candidates import CLOSE_BY, Candidates, relations
 from stfilters.places.evidence import Term, context_terms, own_terms
-from stfilters.places.geodesy import NEAR_KM, distance_km
 from stfilters.places.runs import best_of_each
 
 SHIPPED_RANKER = MODELS / "place-ranker.stf"
 _FILE_KIND = "place ranker"
-_FILE_VERSION = 3
+_FILE_VERSION = 4
+_LEAD = 1.2
 
 Weights = dict[str, Array]
 
@@ -27,7 +27,8 @@ Weights = dict[str, Array]
 class Choice(NamedTuple):
     row: int  # -1 if the mention has no candidate
     form: int
-    confidence: float  # the probability that the place meant is this one, or near it
+    confidence: float  # the probability that the place meant is this one, holds it, is in it, or is close by
+    is_toss_up: bool  # whether a namesake elsewhere is about as likely
 
 
 def scores(terms: Iterable[Term], weights: Weights, count: int) -> Array:
@@ -71,16 +72,14 @@ class Ranker:
 
     def choose(self, candidates: Candidates) -> list[Choice]:
         """The best candidate of each mention."""
-        mentions = len(candidates.counts)
-        rows, forms, confidences = np.full(mentions, -1), np.zeros(mentions, int), np.zeros(mentions)
+        mention, count = candidates.mention, len(candidates.counts)
+        rows, forms, confidences, rivals = np.full(count, -1), np.zeros(count, int), np.zeros(count), np.zeros(count)
         if len(candidates):
             belief = self.beliefs(candidates)
-            best = best_of_each(candidates.mention, belief)
-            rows[candidates.mention[best]], forms[candidates.mention[best]] = (
-                candidates.row[best],
-                candidates.form[best],
-            )
-            lats, lons, chosen = candidates.columns["lat"], candidates.columns["lon"], rows[candidates.mention]
-            near = distance_km(lats[chosen], lons[chosen], lats[candidates.row], lons[candidates.row]) <= NEAR_KM
-            confidences += np.bincount(candidates.mention, belief * near, mentions)
-        return list(map(Choice, rows.tolist(), forms.tolist(), confidences.round(2).tolist()))
+            best = best_of_each(mention, belief)
+            rows[mention[best]], forms[mention[best]] = candidates.row[best], candidates.form[best]
+            alike = relations(candidates.columns, candidates.row, rows[mention]) >= CLOSE_BY
+            confidences += np.bincount(mention, belief * alike, count)
+            np.maximum.at(rivals, mention, belief * ~alike)
+        toss_ups = confidences < _LEAD * rivals
+        return list(map(Choice, rows.tolist(), forms.tolist(), confidences.round(2).tolist(), toss_ups.tolist()))

@@ -2,13 +2,14 @@
 
 import re
 from hashlib import blake2b
+from itertools import pairwise
 
 from stfilters.text.forms import fold
 
 TOO_LONG = 100  # No name has this many characters, so a text can be cut to them before it keys a cache.
 
 _NOT_LETTERS = re.compile(r"[\W_ʻʼʿ]+")
-_WORD_BREAK = re.compile(r"[\s/_-]+|(?<=\.)|(?<=[a-zа-яäöüß])(?=[A-ZА-ЯÄÖÜ])")
+_WORD_BREAK = re.compile(r"[\s/_-]+|(?<=\.)")
 _REPEATS = re.compile(r"(.)\1+")
 _NO_VOWELS = str.maketrans("", "", "aeiouy")
 # Letters with a stroke, and ligatures, which Unicode does not take apart.
@@ -25,6 +26,8 @@ def name_key(name: str) -> str:
 
 def name_words(name: str) -> tuple[str, ...]:
     """The name's words, each as a key. A hashtag's are told apart by their capitals."""
+    if not (name.istitle() or name.islower() or name.isupper()):
+        name = "".join(f"{one} " if one.islower() and after.isupper() else one for one, after in pairwise(f"{name} "))
     return tuple(filter(None, map(name_key, _WORD_BREAK.split(name))))
 
 

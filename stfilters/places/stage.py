@@ -6,16 +6,13 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from stfilters.places.bias import bias_rows
-from stfilters.places.candidates import Candidates, portions
+from stfilters.places.bias import collection_hints
 from stfilters.places.entries import KINDS, LEVELS
-from stfilters.places.fields import Fields, location_fields, place_fields
+from stfilters.places.fields import Fields, location_fields, place_fields, span_fields
 from stfilters.places.gazetteer import open_gazetteer
-from stfilters.places.matches import Form
-from stfilters.places.matching import Matcher
 from stfilters.places.origins import Origins
-from stfilters.places.posts import Gist, Hints, Post, gist, post
-from stfilters.places.ranking import Choice, Ranker
+from stfilters.places.posts import Gist, Hints, gist
+from stfilters.places.resolver import Resolver
 from stfilters.records import SPATIAL_LABELS, Record
 
 MIN_CONFIDENCE = 0.4
@@ -47,9 +44,9 @@ class Grounder:
         min_confidence: float = MIN_CONFIDENCE,
     ) -> None:
         self._gazetteer = open_gazetteer(gazetteer)
-        self._matcher, self._ranker = Matcher(self._gazetteer), Ranker.load()
-        self._origins = Origins(self._gazetteer, self._matcher, self._choose)
-        self._bias = Hints(collection=bias_rows(self._gazetteer, self._matcher, near, countries))
+        self._resolver = Resolver(self._gazetteer)
+        self._bias = collection_hints(self._resolver, near, countries)
+        self._origins = Origins(self._resolver, self._bias)
         self._min_confidence = min_confidence
         self._answers: dict[Gist, _Answer] = {}
         self._cached_spans = 0
@@ -84,7 +81,7 @@ class Grounder:
             if record.get("geo") or "platform_place" in record or "profile_location" in record:
                 placed.append(record)
         hints = {}
-        origins, profiles = self._origins.attached(placed), self._origins.profiles(placed, self._bias)
+        origins, profiles = self._origins.attached(placed), self._origins.profiles(placed)
         for record, origin, profile in zip(placed, origins, profiles, strict=True):
             if origin:
                 record["location"] = location_fields(origin.source, self._fields(origin.row)) | origin.own
@@ -94,18 +91,15 @@ class Grounder:
             hints[id(record)] = Hints(here, (profile,) if profile >= 0 else (), self._bias.collection)
         return hints
 
-    def _choose(self, posts: list[Post]) -> list[Choice]:
-        return [one for some in portions(posts) for one in self._ranker.choose(Candidates(self._gazetteer, some))]
-
     def _answer(self, keys: list[Gist]) -> None:
-        posts = [post(key, self._matcher.candidates) for key in keys]
-        choices = iter(self._choose(posts))
+        posts = [self._resolver.post(key) for key in keys]
+        choices = iter(self._resolver.choose(posts))
         for key, (_, mentions, mention_of_span, _) in zip(keys, posts, strict=True):
             places: list[Fields | None] = []
             rows = []
-            for row, form, confidence in islice(choices, len(mentions)):
-                if row >= 0 and confidence >= self._min_confidence:
-                    places.append({**self._fields(row), "exact": form < Form.PART, "confidence": confidence})
+            for row, form, confidence, is_toss_up in islice(choices, len(mentions)):
+                if row >= 0 and confidence >= self._min_confidence and not is_toss_up:
+                    places.append(span_fields(self._fields(row), form, confidence))
                     rows.append(row)
                 else:
                     places.append(None)

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from stfilters.archive import Array
+from stfilters.places.entries import KINDS
 from stfilters.places.geodesy import KM_PER_DEGREE, distance_km, latitude_band
 from stfilters.places.runs import best_of_each, spread
 
+_CITY, _DISTRICT = KINDS.index("city"), KINDS.index("district")
 _STEPS_PER_DEGREE = 1000
 _BAND_LENGTH = 360 * _STEPS_PER_DEGREE + 1
 _PEOPLE_PER_KM2 = 6000
@@ -33,9 +35,10 @@ def _position(bands: Array, lons: Array) -> Array:
     return positions
 
 
-def index_towns(rows: Array, lats: Array, lons: Array) -> dict[str, Array]:
-    """The arrays that `nearest_towns` searches, for the towns in these rows."""
-    positions = _position(latitude_band(lats[rows]), lons[rows])
+def index_towns(arrays: dict[str, Array]) -> dict[str, Array]:
+    """What `nearest_towns` needs besides a gazetteer's columns. A point resolves only to a town that has an id."""
+    rows = (np.isin(arrays["kind"], [_CITY, _DISTRICT]) & (arrays["geonames_id"] > 0)).nonzero()[0]
+    positions = _position(latitude_band(arrays["lat"][rows]), arrays["lon"][rows])
     order = positions.argsort(kind="stable")
     return {"town_position": positions[order], "town_row": rows[order].astype(np.int32)}
 
@@ -47,7 +50,7 @@ def nearest_towns(arrays: dict[str, Array], lats: Array, lons: Array, countries:
     where a village's centre is closer.
     """
     rows, distances = np.full(len(lats), -1), np.full(len(lats), np.inf)
-    gaps, rivals = np.zeros(len(lats)), np.zeros((2, 0), int)
+    rivals = np.zeros((2, 0), int)
     for radius in _SEARCH_KM:
         open_points = (rows < 0).nonzero()[0]
         if not len(open_points):
@@ -58,10 +61,17 @@ def nearest_towns(arrays: dict[str, Array], lats: Array, lons: Array, countries:
         extent = np.minimum(np.sqrt(arrays["population"][towns] / (np.pi * _PEOPLE_PER_KM2)), _WIDEST_TOWN_KM)
         abroad = (arrays["country"][towns] != countries[points]) & (countries[points] >= 0) & (km > _BORDER_ERROR_KM)
         gap = np.where(km <= radius, km - extent + _ABROAD_KM * abroad, np.inf)
-        best = best_of_each(points, -gap)
-        best = best[km[best] <= radius]
-        rows[points[best]], distances[points[best]], gaps[points[best]] = towns[best], km[best], gap[best]
-        close = gap <= gaps[points] + _RIVAL_SHARE * np.maximum(gaps[points], 0)
+        nearest = np.zeros(len(lats), int)
+        closest = best_of_each(points, -gap)
+        nearest[points[closest]] = closest
+        # A district is no answer, but it speaks for its own city: Wannsee is in Berlin, though Potsdam is closer.
+        elsewhere = arrays["admin1"][towns] != arrays["admin1"][towns[nearest[points]]]
+        merit = np.where(arrays["kind"][towns] == _DISTRICT, -np.inf, -gap - _ABROAD_KM * elsewhere)
+        best = best_of_each(points, merit)
+        best = best[merit[best] > -np.inf]
+        rows[points[best]], distances[points[best]] = towns[best], km[best]
+        least = gap[nearest[points]]
+        close = (gap <= least + _RIVAL_SHARE * np.maximum(least, 0)) & (rows[points] >= 0)
         rivals = np.concatenate([rivals, [points[close], towns[close]]], axis=1)
     return NearestTowns(rows, distances, (rivals[0], rivals[1]))
 

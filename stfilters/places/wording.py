@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 
 from stfilters.errors import StfiltersError
@@ -24,6 +24,10 @@ class Wording:
 
     def __init__(self, langs: tuple[str, ...]) -> None:
         self.nowhere: set[str] = set()
+        self.within: set[str] = set()
+        self.fanciful: set[str] = set()
+        self._leading: tuple[str, ...] = ()
+        self._trailing: tuple[str, ...] = ()
         self._same: dict[str, list[str]] = defaultdict(list)
         self._endings: dict[str, dict[str, list[str]]] = {"ending": defaultdict(list), "adjective": defaultdict(list)}
         self._before: dict[Words, list[str]] = defaultdict(list)
@@ -38,6 +42,14 @@ class Wording:
         keys = ["".join(name_words(text)) for text in texts]
         if rule == "nowhere":
             self.nowhere.update(keys)
+        elif rule == "within":
+            self.within.update(texts)
+        elif rule == "fanciful":
+            self.fanciful.update(keys)
+        elif rule == "beside":
+            spellings = {spelling for text in texts for spelling in (text, text.capitalize(), text.title())}
+            self._leading += tuple(sorted(text[:-1] for text in spellings if text.endswith("*")))
+            self._trailing += tuple(sorted(text[1:] for text in spellings if text.startswith("*")))
         elif rule == "prefix":
             self._prefixes += keys
         elif rule == "same":
@@ -53,6 +65,16 @@ class Wording:
                     self._after[name_words(text)].append(rule)
         else:
             raise StfiltersError(f"lang/{lang}/places/words.tsv: there is no rule {rule!r}; see the top of that file")
+
+    def widened(self, text: str, start: int, end: int) -> tuple[int, int]:
+        """A span's extent, with the generic word that stands beside it, if one does."""
+        if text.endswith(self._leading, 0, start):
+            wider = start - max(len(word) for word in self._leading if text.endswith(word, 0, start))
+            return (start if text[wider - 1 : wider].isalpha() else wider), end
+        if text.startswith(self._trailing, end):
+            wider = end + max(len(word) for word in self._trailing if text.startswith(word, end))
+            return start, (end if text[wider : wider + 1].isalpha() else wider)
+        return start, end
 
     def equivalents(self, words: Words) -> Iterator[Words]:
         """The name with one word spelt another way: "St Louis" for "Saint Louis"."""
@@ -95,7 +117,7 @@ def attention(lang: str) -> dict[str, float]:
     return {code: float(factor) for factor, *codes in rows(lang, "places/countries.tsv") for code in codes}
 
 
-@cache
+@lru_cache(1000)
 def wording(lang: str | None) -> Wording:
     """The language's wording, which is empty if it has no pack. None gives that of all packs together."""
     return Wording(languages() if lang is None else (lang,))

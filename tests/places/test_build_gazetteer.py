@@ -35,6 +35,7 @@ PLACES = (
     dump_row(40_000_001, "Dolno Izmisleno", "Долно Измислено", 42.3, 24.9, "P.PPL", "BG.51", 4000)
     + dump_row(40_000_002, "Danube River", ",".join(f"Danube {n}" for n in range(20)), 45.2, 29.7, "H.STM", "RO")
     + dump_row(40_000_003, "Hotel Nowhere", "", 42.1, 24.7, "S.HTL", "BG.51")
+    + dump_row(40_000_004, "Kalotina", "", 42.99, 22.87, "P.PPL", "BG.58")
     + dump_row(728193, "Plovdiv", "Tepetata", 42.15, 24.75, "P.PPLA", "BG.51", 340_000)
 )
 NAMES = (
@@ -81,7 +82,8 @@ def test_a_shipped_town_gains_names_and_links(ground):
     assert (place["dbpedia"], place["wikidata"]) == ("http://dbpedia.org/resource/Plovdiv", "Q459")
 
 
-def test_a_shipped_river_gains_its_id(ground):
+def test_a_shipped_river_and_village_gain_their_ids(ground):
+    assert places("[Калотина]", "bg", ground)[0]["geonames_id"] == 40_000_004
     assert places("[Danube]", ground=ground)[0]["geonames_id"] == 40_000_002
 
 
@@ -117,6 +119,8 @@ def test_polygons_code_a_point_exactly(ground):
         ({"geonames": NAMES}, "line 1: expected 19 columns"),
         ({"geonames": PLACES.replace("42.1\t", "north\t")}, "line 3: expected 19 columns"),
         ({"alternate_names": PLACES}, "line 1: expected up to 10 columns"),
+        ({"geonames": ""}, "is empty"),
+        ({"csv": "name,lat,lon\n"}, "has no rows"),
         ({"nuts": "[]"}, "not GeoJSON with polygons"),
         ({"nuts": regions(BG4=square(5e6, 2e6, 6e6, 3e6))}, "not in degrees"),
         ({"csv": "name,lat\nHut,53\n"}, "line 2: no lon"),

@@ -39,7 +39,15 @@ def test_a_region_is_linked_where_a_source_states_the_link():
 
 @pytest.mark.parametrize(
     ("name", "nuts"),
-    [("Munich", "DE212"), ("Bavaria", "DE2"), ("Germany", "DE"), ("London", "UKI"), ("Varna", "BG331"), ("Ohio", None)],
+    [
+        ("Munich", "DE212"),
+        ("Bavaria", "DE2"),
+        ("Germany", "DE"),
+        ("London", "UKI"),
+        ("Varna", "BG331"),
+        ("Merseyside", "UKD7"),
+        ("Ohio", None),
+    ],
 )
 def test_nuts_is_the_finest_code_that_holds_the_whole_place(name, nuts):
     assert places(f"[{name}]")[0]["nuts"] == nuts
@@ -113,9 +121,19 @@ def test_a_facility_does_not_become_the_town_it_is_named_for():
     assert described("Protest at the [White House]", label="SPATIAL_ENTITY") == ["White House, facility, US"]
 
 
+def test_a_region_that_rules_out_every_candidate():
+    assert described("A farm near [Paris], [Kenya]") == [None, "Kenya, country, KE"]
+    assert described("Attacks in [Paris], [Kenya] and [Mali]")[0] == "Paris, city, FR"
+
+
 def test_an_unsure_place_is_null():
     assert places("Back in [Springfield]") == [None]
-    assert places("Back in [Springfield]", ground=Grounder(min_confidence=0))[0]["confidence"] < 0.4
+    assert places("Back in [Birmingham]", ground=Grounder(min_confidence=0.95)) == [None]
+
+
+def test_two_villages_of_one_name_are_no_matter_for_a_coin():
+    assert places("Пожар в [Богдан]", "bg") == [None]
+    assert places("Пожар в [Богдан], област [Пловдив]", "bg")[0]["nuts"] == "BG421"
 
 
 def test_a_text_of_many_places_is_ranked_in_pieces():

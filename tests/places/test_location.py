@@ -75,6 +75,10 @@ def test_a_platform_place_is_never_made_finer_than_it_is(place, name):
     assert (location("Here", platform_place=place) or {}).get("name") == name
 
 
+def test_an_outer_district_belongs_to_its_city():
+    assert location("At the lake", geo={"lat": 52.43, "lon": 13.14})["nuts"] == "DE300"
+
+
 def test_of_the_mentions_the_finest_counts():
     assert location("[Nepal] quake: rubble in [Kathmandu]")["name"] == "Kathmandu"
 
@@ -86,6 +90,8 @@ def test_of_the_mentions_the_finest_counts():
         ("Paris, TX", "Paris"),
         ("brooklyn, ny, usa", "Brooklyn"),
         ("Chicago ❤️", "Chicago"),
+        ("Toronto, CA", "Toronto"),
+        ("Paradise", None),
         ("Earth", None),
         ("Home", None),
         ("überall", None),

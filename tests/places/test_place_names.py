@@ -60,6 +60,8 @@ from marked_posts import described, places
         ("en", "Mt Everest", "Mount Everest, mountain, None"),
         ("bg", "област Варна", "Varna, admin1, BG"),
         ("bg", "гр. Русе", "Ruse, city, BG"),
+        ("de", "Kreis Kassel", "Landkreis Kassel, region, DE"),
+        ("bg", "с. Калотина", "Kalotina, city, BG"),
         # Informal regions and nature
         ("en", "Bay Area", "San Francisco Bay Area, region, US"),
         ("en", "West Africa", "Western Africa, region, None"),
@@ -92,13 +94,29 @@ def test_a_name_alone(lang, name, expected):
         ("en", "downtown Houston", "Houston"),
         ("en", "Donetsk airport", "Donetsk"),
         ("de", "Ostukraine", "Ukraine"),
-        ("de", "Landkreis Passau", "Passau"),
         ("bg", "Северна България", "Bulgaria"),
     ],
 )
 def test_a_part_gets_the_whole_and_is_marked(lang, name, whole):
     [place] = places(f"[{name}]", lang)
     assert (place["name"], place["exact"]) == (whole, False)
+
+
+@pytest.mark.parametrize(
+    ("lang", "marked", "kind"),
+    [
+        ("en", "Fires in [Washington] state", "admin1"),
+        ("en", "A [Washington] statement", "city"),
+        ("de", "Stau im Landkreis [Leipzig]", "region"),
+        ("bg", "Сняг в област [Русе]", "admin1"),
+    ],
+)
+def test_a_generic_word_just_outside_the_span_counts(lang, marked, kind):
+    assert places(marked, lang)[0]["kind"] == kind
+
+
+def test_what_is_only_near_a_town_gets_a_coarser_nuts_code():
+    assert places("[Flughafen München]", "de")[0]["nuts"] == "DE21"
 
 
 def test_a_name_that_only_looks_like_a_part():
