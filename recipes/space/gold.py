@@ -60,7 +60,7 @@ def tokenised(record: Record) -> Record:
 
 
 def training_gold(corpora: Path, lang: str) -> dict[str, list[Record]]:
-    """Each corpus's train split, tokenised, less repeats and any text that is in a dev or test split.
+    """Each corpus's train split, tokenised, less repeats and any text that is a dev or test record's.
 
     A span has `unsure` set where its label is our guess, because its corpus calls a facility a location.
     """

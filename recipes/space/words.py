@@ -10,7 +10,7 @@ from pathlib import Path
 
 from recipes.corpora import raw_lines, read
 from stfilters import packs
-from stfilters.space.hashtags import FACILITY_KINDS
+from stfilters.space.word_lists import FACILITY_KINDS
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.text.forms import normal
 from stfilters.text.tokens import tokenize

@@ -1,27 +1,21 @@
 """Places inside hashtags, as in #PrayForNepal. No corpus marks them, so they are found by rule."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from stfilters import packs
 from stfilters.records import Span, span_order
-from stfilters.tagging.lexicon import Lexicon
+from stfilters.space.word_lists import WordLists, name_key
 from stfilters.text.forms import LONGEST_WORD, fold
 
-_HASHTAG = re.compile(rf"#(?<![\w/]#)(\w{{6,{LONGEST_WORD}}})(?![\w-])")
+_LETTER = r"\w\u0300-\u036f"
+_HASHTAG = re.compile(rf"#(?<![\w/]#)([{_LETTER}]{{6,{LONGEST_WORD}}})(?![{_LETTER}-])")
 _WORD_SHAPE = re.compile(r"A?a+|A+(?!a)|_+")
 _MOST_WORDS = 3  # in a name, and before it in a hashtag without capitals
-_FEWEST_LETTERS = 4
-# Classes from the shipped models' word lists.
-FACILITY_KINDS = frozenset({"street", "transport", "venue", "business", "building", "grounds"})
-_WELL_KNOWN = frozenset({"country", "admin1", "size3", "size4"})
-_NOT_ITS_NAME = frozenset({"short", "guessed"})
-_COMMON_WORD = frozenset({"lower", "mixed", "signalled0", "compass"})
-_FREQUENT = frozenset({"count1", "count2"})
-_PERSON = frozenset({"first-name", "last-name"})
-_OFTEN_A_PLACE = frozenset({"signalled2", "signalled3"})
 
 
 class _Inner(NamedTuple):
@@ -32,12 +26,14 @@ class _Inner(NamedTuple):
 
 
 class HashtagPlaces:
-    """Finds well-known places with the word lists of a shipped model."""
+    """Finds well-known places in one language's hashtags."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._places = lexicon.phrases["places"]
-        self._words = lexicon.tables["case"]
-        self._signals = lexicon.signals
+    def __init__(self, lists: WordLists, lang: str) -> None:
+        self._lists = lists
+        rows = packs.rows(lang, "hashtags.tsv")
+        self._governing, self._organisation = (
+            {word for row in rows if row[0] == kind for word in row[1].split()} for kind in ("governs", "organisation")
+        )
         self._place_in = lru_cache(30_000)(self._find)
 
     def add(self, text: str, spans: list[Span]) -> None:
@@ -55,65 +51,63 @@ class HashtagPlaces:
             if tagged := [other for other in spans if other["start"] < end and start < other["end"]]:
                 if span_order(tagged[0]) == (start, end, "LOCATION"):
                     tagged[0].update(span)
-            elif (inner.is_meant or not placed) and all(_key(name) != _key(other["text"]) for other in spans):
+            elif (inner.is_meant or not placed) and all(name_key(name) != name_key(other["text"]) for other in spans):
                 spans.append(span)
                 spans.sort(key=span_order)
 
-    def _find(self, hashtag: str) -> _Inner | None:
+    def _find(self, written: str) -> _Inner | None:
+        hashtag = unicodedata.normalize("NFC", written)
+        if not (place := self._longest(hashtag)) or hashtag == written:
+            return place
+        letters = [at for at, letter in enumerate(f"{written} ") if not unicodedata.combining(letter)]
+        fits = len(letters) == len(hashtag) + 1
+        return place._replace(start=letters[place.start], end=letters[place.end]) if fits else None
+
+    def _longest(self, hashtag: str) -> _Inner | None:
         """The longest place that is only a part of the hashtag; or all of it, if it names a facility: #HannoverHbf."""
-        if self._places.get([_key(hashtag)]):
+        if self._lists.place_classes([name_key(hashtag)]):
             return None
         cuts = _cuts(hashtag)
         found = self._between_cuts(hashtag, cuts) if len(cuts) > 2 else self._between_words(hashtag)
         place = max(found, key=lambda inner: inner.end - inner.start, default=None)
-        if place and place.start == 0 and FACILITY_KINDS & self._classes(hashtag[place.end :].lstrip("_").lower()):
+        if place and place.start == 0 and self._lists.heads_a_facility(hashtag[place.end :].lstrip("_").lower()):
             return _Inner(0, len(hashtag), True, "SPATIAL_ENTITY")
         return place
 
     def _between_cuts(self, hashtag: str, cuts: list[int]) -> Iterator[_Inner]:
-        for at, start in enumerate(cuts):
-            for end in cuts[at + 1 : at + 1 + _MOST_WORDS]:
+        for first, start in enumerate(cuts):
+            for after, end in enumerate(cuts[first + 1 : first + 1 + _MOST_WORDS], first + 1):
                 name = hashtag[start:end]
-                if name[0].isalpha() and name[-1].isalpha() and self._is_place(_key(name)):
-                    befores = (_key(hashtag[cut:start]) for cut in cuts[:at])
-                    yield _Inner(start, end, any(before in self._signals for before in befores))
+                if name[0].isalpha() and name[-1].isalpha() and self._lists.is_well_known(name):
+                    befores = [hashtag[cut:start].strip("_").lower() for cut in cuts[max(first - 2, 0) : first]]
+                    following = hashtag[end : cuts[min(after + 1, len(cuts) - 1)]].lower()
+                    if not self._governing.isdisjoint(befores):
+                        yield _Inner(start, end, True)
+                    elif not any(map(self._makes_a_name, [*befores[-1:], following])):
+                        yield _Inner(start, end, False)
 
     def _between_words(self, written: str) -> Iterator[_Inner]:
         """Nothing shows where the words of #prayfornepal part, so all the rest has to be common words."""
-        hashtag, folded = written.lower(), fold(written)
-        if not len(written) == len(hashtag) == len(folded) or self._is_word(hashtag):
+        lists, hashtag, folded = self._lists, written.lower(), fold(written)
+        if not len(written) == len(hashtag) == len(folded) or lists.is_frequent(hashtag):
             return
         starts = [(0, "")]
         for _ in range(_MOST_WORDS):
             for start, before in starts:
-                for name in self._places.words.prefixes(folded[start:]):
-                    end = start + len(name)
-                    if self._is_place(name) and (end == len(hashtag) or self._is_word(hashtag[end:])):
-                        yield _Inner(start, end, before in self._signals)
+                for name in filter(lists.is_well_known, lists.places_starting(folded[start:])):
+                    rest = hashtag[start + len(name) :]
+                    if (not rest or lists.is_frequent(rest)) and not any(map(self._makes_a_name, [before, rest])):
+                        yield _Inner(start, start + len(name), before in self._governing)
             starts = [
                 (start + len(word), word)
                 for start, _ in starts
-                for word in self._words.words.prefixes(hashtag[start:])
-                if word in self._signals or self._is_word(word)
+                for word in lists.words_starting(hashtag[start:])
+                if word in self._governing or lists.is_frequent(word)
             ]
 
-    def _classes(self, word: str) -> set[str]:
-        return set((self._words.get(word) or "").split())
-
-    def _is_word(self, word: str) -> bool:
-        return len(word) >= _FEWEST_LETTERS and bool(_FREQUENT & self._classes(word))
-
-    def _is_place(self, name: str) -> bool:
-        if len(name) < _FEWEST_LETTERS or not (place := self._places.get([name])):
-            return False
-        classes = {*place.split(), *self._classes(name)}
-        if not classes & _WELL_KNOWN or classes & _NOT_ITS_NAME or classes & _COMMON_WORD:
-            return False
-        return "country" in classes or not classes & _PERSON or bool(classes & _OFTEN_A_PLACE)
-
-
-def _key(name: str) -> str:
-    return fold(name).replace("_", "").replace(" ", "")
+    def _makes_a_name(self, word: str) -> bool:
+        """Whether this neighbour makes the place part of a person's or an organisation's name."""
+        return word in self._organisation or self._lists.is_person(word)
 
 
 def _cuts(hashtag: str) -> list[int]:

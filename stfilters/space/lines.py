@@ -2,17 +2,19 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Container
 from itertools import pairwise
 
 from stfilters.records import Record, Span
 from stfilters.tagging.tagger import Tagger
 
-_BREAK = re.compile("\n")
+_BREAK = re.compile("[\n\r\u2028]")
 
 
 def tag_by_line(tagger: Tagger, records: list[Record]) -> list[list[Span]]:
     """Each record's spans, from tagging its lines apart."""
-    broken = [(at, _lines(record)) for at, record in enumerate(records) if "\n" in record["text"]]
+    signals = tagger.model.lexicon.signals
+    broken = [(at, _lines(record, signals)) for at, record in enumerate(records) if _is_broken(record["text"])]
     firsts, further = records.copy(), []
     for at, lines in broken:
         firsts[at] = lines[0]
@@ -23,13 +25,15 @@ def tag_by_line(tagger: Tagger, records: list[Record]) -> list[list[Span]]:
     return found[: len(records)]
 
 
-def _lines(record: Record) -> list[Record]:
-    """After a word in lower case the sentence goes on: "in" still says something of the next line's first word."""
+def _is_broken(text: str) -> bool:
+    return "\n" in text or "\r" in text or "\u2028" in text  # Much quicker than a search for _BREAK.
+
+
+def _lines(record: Record, signals: Container[str]) -> list[Record]:
+    """After a signal word the sentence goes on: "in" still says something of the next line's first word."""
     tokens, offsets = record["tokens"], record["offsets"]
     breaks = {bisect_left(offsets, match.start()) for match in _BREAK.finditer(record["text"])}
-    cuts = sorted(
-        at for at in breaks if 0 < at < len(tokens) and not (tokens[at - 1].isalpha() and tokens[at - 1].islower())
-    )
+    cuts = sorted(at for at in breaks if 0 < at < len(tokens) and tokens[at - 1] not in signals)
     per_token = [field for field in ("tokens", "offsets", "clusters") if field in record]
     return [
         record | {field: record[field][start:end] for field in per_token}

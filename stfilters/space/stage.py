@@ -8,16 +8,18 @@ from stfilters.errors import StfiltersError
 from stfilters.records import SPATIAL_LABELS, TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order
 from stfilters.space.hashtags import HashtagPlaces
 from stfilters.space.lines import tag_by_line
+from stfilters.space.word_lists import WordLists
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger
 
 
 @cache
-def _shipped(lang: str) -> tuple[Tagger, HashtagPlaces] | None:
+def _shipped(lang: str) -> tuple[Tagger, WordLists, HashtagPlaces] | None:
     if not (path := packs.shipped_model(lang, "space")):
         return None
     model = Model.load(path)
-    return Tagger(model, lang), HashtagPlaces(model.lexicon)
+    lists = WordLists(model.lexicon)
+    return Tagger(model, lang), lists, HashtagPlaces(lists, lang)
 
 
 class SpaceTagger:
@@ -55,9 +57,12 @@ class SpaceTagger:
             return [[s for s in spans if s["label"] in self._labels] for spans in tag_by_line(self._given, records)]
         if not (shipped := _shipped(lang)):
             return None
-        tagger, hashtags = shipped
+        tagger, lists, hashtags = shipped
         found = tag_by_line(tagger, records)
         for record, spans in zip(records, found, strict=True):
+            for span in spans:
+                if span["label"] == "SPATIAL_ENTITY" and lists.is_town(span["text"]):
+                    span["label"] = "LOCATION"
             if "#" in record["text"]:
                 hashtags.add(record["text"], spans)
         return found

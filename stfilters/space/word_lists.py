@@ -1,0 +1,62 @@
+"""Questions put to the word lists of a shipped place model. recipes/space gives the words their classes."""
+
+from collections.abc import Sequence
+
+from stfilters.tagging.lexicon import Lexicon
+from stfilters.text.forms import fold
+
+FACILITY_KINDS = frozenset({"street", "transport", "venue", "business", "building", "grounds"})
+
+_FEWEST_LETTERS = 4
+_WELL_KNOWN = frozenset({"country", "admin1", "size3", "size4"})
+_DOUBTFUL = frozenset({"short", "guessed", "lower", "mixed", "signalled0", "compass"})
+_FREQUENT = frozenset({"count1", "count2"})
+_PERSON = frozenset({"first-name", "last-name"})
+_OFTEN_A_PLACE = frozenset({"signalled2", "signalled3"})
+
+
+def name_key(name: str) -> str:
+    return fold(name).replace("_", "").replace(" ", "")
+
+
+class WordLists:
+    """Words are given in lower case, names as written."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._places, self._words = lexicon.phrases["places"], lexicon.tables["case"]
+        self.places_starting = self._places.words.prefixes
+        self.words_starting = self._words.words.prefixes
+
+    def place_classes(self, words: Sequence[str]) -> set[str]:
+        return set((self._places.get(words) or "").split())
+
+    def _classes(self, word: str) -> set[str]:
+        return set((self._words.get(word) or "").split())
+
+    def is_frequent(self, word: str) -> bool:
+        return len(word) >= _FEWEST_LETTERS and bool(_FREQUENT & self._classes(word))
+
+    def is_person(self, word: str) -> bool:
+        """True of "hilton", but not of "strong", which is mostly a common word."""
+        return bool(_PERSON & (classes := self._classes(word))) and "title" in classes
+
+    def heads_a_facility(self, word: str) -> bool:
+        return bool(FACILITY_KINDS & self._classes(word))
+
+    def is_well_known(self, name: str) -> bool:
+        """Whether the name, with no context, is very likely a place."""
+        key = name_key(name)
+        if not (place := self.place_classes([key])):
+            return False
+        if len(key) < _FEWEST_LETTERS:
+            return name.isupper() and place == {"short", "country"}
+        classes = place | self._classes(key)
+        if not classes & _WELL_KNOWN or classes & _DOUBTFUL:
+            return False
+        return "country" in classes or not classes & _PERSON or bool(classes & _OFTEN_A_PLACE)
+
+    def is_town(self, name: str) -> bool:
+        """Whether a name that looks like a facility's is a town's: "St. Louis". Parks and squares often are both."""
+        words = fold(name).split()
+        place = self.place_classes(words) | self.place_classes([name_key(name).replace(".", "")])
+        return "city" in place and "size0" not in place and "grounds" not in self._classes(words[-1])
