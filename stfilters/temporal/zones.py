@@ -60,8 +60,10 @@ def local_time(moment: datetime, zone: tzinfo) -> datetime:
     return zone.fromutc(moment.replace(tzinfo=zone)).replace(tzinfo=None, fold=0)
 
 
-def in_utc(start: datetime, end: datetime, zone: tzinfo) -> Interval:
+def in_utc(start: datetime, end: datetime, zone: tzinfo) -> Interval | None:
     """A local period in UTC. A time that occurs twice, as the clocks go back, covers both occurrences."""
+    if start.year == 1:  # East of Greenwich, it would start before the calendar does.
+        return None
     last = end - timedelta(seconds=1)
     no_offset = timedelta()
     return start - (zone.utcoffset(start) or no_offset), end - min(

@@ -39,6 +39,11 @@ def test_other_spans_stay_and_a_second_run_changes_nothing():
     assert tag(deepcopy(once)) == [once]
 
 
+def test_the_first_century_has_a_value_but_no_interval():
+    [record] = tag({"text": "Die Mauer stammt aus dem 1. Jahrhundert", "lang": "de"})
+    assert [(span["value"], span["interval"]) for span in record["spans"] if span["label"] == "TIMEX"] == [("00", None)]
+
+
 def test_a_language_with_no_pack_gets_no_spans():
     assert tag({"text": "Séisme hier à 20:30", "lang": "fr"})[0]["spans"] == []
 
