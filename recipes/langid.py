@@ -21,6 +21,9 @@ from stfilters.text.word_table import Vocabulary
 RAREST = 5e-6
 # langid's code for each of wordfreq's, where they differ. "sh" is Serbo-Croatian, in Latin letters.
 CODES = {"fil": "tl", "nb": "no", "sh": "hr"}
+NEVER_IN_LATIN = (
+    "am ar as be bg bn dz el fa gu he hi hy ja ka kk km kn ko ky lo mk ml mn mr ne or pa ps ru si ta te th ug uk ur zh"
+)
 SERBIAN_DIGRAPHS = {"lj": "љ", "nj": "њ", "dž": "џ"}
 SERBIAN_LETTERS = str.maketrans("abvgdđežzijklmnoprstćufhcčš", "абвгдђежзијклмнопрстћуфхцчш")
 
@@ -88,6 +91,7 @@ def main() -> None:
     source = LanguageIdentifier.from_modelstring(model)
     lists = word_lists()
     meta = {"languages": [*map(str, source.nb_classes)], "listed": list(lists)}
+    meta["never_in_latin"] = NEVER_IN_LATIN.split()
     archive.write(FILE, KIND, VERSION, meta, ngram_arrays(source) | word_arrays(lists))
 
 

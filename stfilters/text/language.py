@@ -16,7 +16,7 @@ from stfilters import packs
 from stfilters.archive import Array
 from stfilters.errors import StfiltersError
 from stfilters.text.language_model import UNIT, LanguageModel, sum_runs
-from stfilters.text.token_patterns import MARKS
+from stfilters.text.token_patterns import LOWER, MARKS, UPPER
 
 UNDETERMINED = "und"
 
@@ -25,12 +25,16 @@ _CAP_NATS_PER_BYTE = 2
 _FREQUENCY_WEIGHT = 4
 _PACK_BONUS_NATS = 2
 
+_RULED_OUT = 2**30
 _CHARACTERS_READ = 1000
 _POSTS_AT_ONCE = 256
 _CACHED_WORDS = 100_000
 
 # Links, handles, HTML entities and the retweet sign match too, but outside the group, and so give "".
 _WORD = re.compile(rf"https?:\S*|www\.\S*|pic\.twitter\S*|@[\w.@]+|&[a-z]+;|rt\b|([^\W\d_][\w{MARKS}]{{0,40}})")
+_HASHTAG = re.compile(r"#\w+")
+_WORD_BREAK = re.compile(f"(?<=[{LOWER}])(?=[{UPPER}])|_")
+_BEYOND_LATIN = re.compile("[^\0-\u036f\u1e00-\u1eff]")
 
 
 class LanguageIdentifier:
@@ -44,7 +48,7 @@ class LanguageIdentifier:
             chosen = [*candidates]
             if unknown := [lang for lang in chosen or [""] if lang not in languages]:
                 raise StfiltersError(f"cannot identify the language {unknown[0]!r}; choose from {', '.join(languages)}")
-            self._prior_costs[~np.isin(languages, chosen)] = 2**30
+            self._prior_costs[~np.isin(languages, chosen)] = _RULED_OUT
         self._row: dict[str, int] = {}
         self._costs = np.zeros((0, 0), np.int16)
 
@@ -57,7 +61,12 @@ class LanguageIdentifier:
         posts = [*map(_words, texts)]
         rows = self._rows([*chain.from_iterable(posts)])
         totals = sum_runs(self._costs, rows, np.array([*map(len, posts)]))
-        winners = (totals + self._prior_costs).argmin(1).tolist()
+        totals = totals + self._prior_costs
+        # Only the few posts that such a language wins have their letters checked.
+        for post in np.flatnonzero(self._model.never_in_latin[totals.argmin(1)]).tolist():
+            if not _BEYOND_LATIN.search("".join(posts[post])):
+                totals[post, self._model.never_in_latin] += _RULED_OUT // 2
+        winners = totals.argmin(1).tolist()
         names = self._model.languages
         return [names[winner] if any(words) else UNDETERMINED for words, winner in zip(posts, winners, strict=True)]
 
@@ -82,4 +91,7 @@ class LanguageIdentifier:
 
 def _words(text: str) -> list[str]:
     # NFKC turns styled letters into plain ones, and may lengthen a text.
-    return _WORD.findall(unicodedata.normalize("NFKC", text[:_CHARACTERS_READ])[:_CHARACTERS_READ].lower())
+    text = unicodedata.normalize("NFKC", text[:_CHARACTERS_READ])[:_CHARACTERS_READ]
+    if "#" in text:
+        text = _HASHTAG.sub(lambda tag: _WORD_BREAK.sub(" ", tag[0]), text)
+    return _WORD.findall(text.lower())

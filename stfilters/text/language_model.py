@@ -24,6 +24,7 @@ class LanguageModel:
     def __init__(self) -> None:
         meta, arrays = archive.read(FILE, KIND, VERSION)
         self.languages: list[str] = meta["languages"]
+        self.never_in_latin = np.isin(self.languages, meta["never_in_latin"])  # [languages]
         self.prior_costs = arrays["prior_costs"]  # [languages]
         self._ngrams = arrays["ngrams"]  # [states], ascending: up to four bytes each, the last one lowest
         self._ngram_costs = arrays["ngram_costs"]  # [states, languages]

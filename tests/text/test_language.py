@@ -23,6 +23,7 @@ POSTS = {
     "Сегодня утром было землетрясение": "ru",
     "Утрово имаше силен земјотрес": "mk",
     "Сьогодні вранці був землетрус": "uk",
+    "#PrayForNepal": "en",
     "Fuerte sismo en Lima": "es",
     "Tetemeko kubwa la ardhi limetokea leo asubuhi": "sw",
     "今日は地震がありました": "ja",
@@ -35,6 +36,10 @@ identify = LanguageIdentifier()
 @pytest.mark.parametrize(("text", "lang"), POSTS.items())
 def test_a_post_gets_its_language(text, lang):
     assert identify([text]) == [lang]
+
+
+def test_a_post_in_latin_letters_is_in_no_language_of_another_script():
+    assert identify(["#prayfornepal"])[0] not in {"ja", "zh", "ko", "th", "ru", "el"}
 
 
 def test_the_choice_can_be_limited():
