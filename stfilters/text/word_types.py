@@ -18,6 +18,7 @@ from stfilters.text.forms import LONGEST_WORD, placeholder
 
 MOST_TYPES = 100_000
 MOST_TOKENS = 200_000  # Links and handles are many tokens of few types.
+_FAIR_SHARE = 1 / 3  # of the room, which a language may always have
 
 EDGE = "<edge>"  # the word before a post's first token and after its last
 PADDING = 2  # edges between two posts
@@ -93,23 +94,31 @@ class TypeNumbers(dict[Key, int]):
 
 
 class Numbering:
-    """Holds the current `TypeNumbers`, and starts afresh when it is full."""
+    """Holds the current `TypeNumbers`, and starts afresh when it is full. Those in one `group` share the room."""
 
-    def __init__(self) -> None:
+    def __init__(self, group: list["Numbering"] | None = None) -> None:
+        self._group = [] if group is None else group
         self._numbers = TypeNumbers()
         self._lock = Lock()
         self._round = 0
+        self._group.append(self)
+
+    def _fill(self) -> float:
+        return max(len(self._numbers.types) / MOST_TYPES, len(self._numbers) / MOST_TOKENS)
 
     @contextmanager
     def use(self) -> Iterator[tuple[int, TypeNumbers]]:
         """For one thread at a time. What was stored by type in another round is void."""
         with self._lock:
-            if len(self._numbers.types) > MOST_TYPES or len(self._numbers) > MOST_TOKENS:
+            if self._fill() > _FAIR_SHARE and sum(member._fill() for member in self._group) > 1:
                 self._numbers = TypeNumbers()
                 self._round += 1
             yield self._round, self._numbers
 
 
+_LANGUAGES: list[Numbering] = []
+
+
 @cache
 def shared_numbering(lang: str) -> Numbering:
-    return Numbering()
+    return Numbering(_LANGUAGES)
