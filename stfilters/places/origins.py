@@ -15,7 +15,7 @@ from stfilters.places.spelling import TOO_LONG, name_key
 from stfilters.places.wording import wording
 from stfilters.records import Record
 
-_CACHE_SIZE = 30_000
+_CACHE_SIZE = 15_000
 # People write anything in a profile, so a name there has to be a sure and well-known one, or come with its region.
 _PROFILE_CONFIDENCE = 0.6
 

@@ -16,8 +16,8 @@ from stfilters.places.resolver import Resolver
 from stfilters.records import SPATIAL_LABELS, Record
 
 MIN_CONFIDENCE = 0.4
-_CACHED_SPANS = 40_000
-_CACHED_PLACES = 20_000
+_CACHED_SPANS = 25_000
+_CACHED_PLACES = 8_000
 # A post's location is the finest place that it mentions.
 _FINEST_FIRST = ("facility", "other", "district", "city", "admin2", "island", "lake", "mountain", "admin1", "country")
 _COARSENESS = [_FINEST_FIRST.index(kind) if kind in _FINEST_FIRST else len(_FINEST_FIRST) for kind in KINDS]

@@ -52,7 +52,7 @@ def locator(country: str | None = None, near: Point | None = None) -> Locator:
         places = [place for place in places if PLACE_TYPES.get(place.kind) == kind] or places
         points = [(place.lat, place.lon) for place in places]
         if near and kind != "country":
-            return min(points, key=lambda point: distance_km(*point, *near), default=None)
+            return min(points, key=lambda point: distance_km(point[0], point[1], near[0], near[1]), default=None)
         return points[0] if points else None
 
     return locate
