@@ -11,7 +11,7 @@ from stfilters.errors import StfiltersError
 from stfilters.events.background import Background
 from stfilters.events.posts import Post
 
-POSTS_IN_MEMORY = 120_000
+POSTS_IN_MEMORY = 50_000
 RECORDS_IN_MEMORY = 10_000
 
 T = TypeVar("T")
