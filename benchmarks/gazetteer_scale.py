@@ -41,7 +41,7 @@ def main(folder: Path, rows: int) -> None:
     launcher = Path(__file__).parents[1] / "bin" / "stfilters"
     subprocess.run([sys.executable, launcher, "build-gazetteer", "--geonames", dump, "-o", built], check=True)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    click.echo(f"{used.ru_utime + used.ru_stime:.0f} CPU s, {used.ru_maxrss / 1e6:.2f} GB at the peak")
+    click.echo(f"{used.ru_utime + used.ru_stime:.0f} CPU s, {used.ru_maxrss * 1024 / 1e9:.2f} GB at the peak")
     click.echo(f"{built.stat().st_size / 1e6:.0f} MB written")
 
 
