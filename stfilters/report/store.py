@@ -22,9 +22,7 @@ from stfilters.events.knowledge_base import event_id_of
 from stfilters.formats.results import point
 from stfilters.records import Record, is_template
 from stfilters.report.legend import Legend, make_legend, place_key
-
-# A post that came without an id has one made from its text, which two people's posts can share.
-MADE_ID = "text-"
+from stfilters.stream.fields import MADE_ID
 
 _SETUP = """
     PRAGMA journal_mode = OFF;

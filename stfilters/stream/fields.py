@@ -7,6 +7,8 @@ from typing import Any
 
 from stfilters import packs
 
+# How the id starts that a post without one is given. It is made from the text, which two people's posts can share.
+MADE_ID = "text-"
 _TWITTER_EPOCH = 1_288_834_974_657
 # Digits in the quotes that keep a spreadsheet from rounding them, or written as a float that is still exact.
 _DRESSED_ID = re.compile(r"""(?:'|=")(\d+)['"]?|(\d{1,15})\.0""")
@@ -39,7 +41,7 @@ def unescape(text: str) -> str:
 
 def content_id(text: str, created_at: str | None) -> str:
     """An id for a post that has none. Unlike a line number, it is the same however the input is split or sorted."""
-    return "text-" + blake2b(f"{created_at} {text}".encode(), digest_size=8).hexdigest()
+    return MADE_ID + blake2b(f"{created_at} {text}".encode(), digest_size=8).hexdigest()
 
 
 @lru_cache(maxsize=512)
