@@ -13,8 +13,8 @@ import numpy as np
 
 from recipes.gazetteer.packages import Packages
 from recipes.gazetteer.towns import LEVEL_3, towns
+from stfilters.places.building.eurostat import read_polygons
 from stfilters.places.entries import Entry
-from stfilters.places.eurostat import read_polygons
 from stfilters.places.geodesy import KM_PER_DEGREE
 from stfilters.places.nuts import TABLE, common_nuts
 from stfilters.places.outlines import Outlines

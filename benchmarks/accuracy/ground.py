@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.accuracy import Figure
 from recipes.corpora import read
 from stfilters import annotate
-from stfilters.places.eurostat import read_polygons
+from stfilters.places.building.eurostat import read_polygons
 from stfilters.places.gazetteer import open_gazetteer
 from stfilters.places.points import resolve_points
 from stfilters.places.stage import Grounder

@@ -7,7 +7,7 @@ import click
 from recipes.gazetteer.nature import borders
 from recipes.gazetteer.packages import Packages
 from recipes.gazetteer.sources import entries
-from stfilters.places.building import Builder
+from stfilters.places.building.builder import Builder
 from stfilters.places.gazetteer import SHIPPED
 
 CREDITS = ["GeoNames (CC BY 4.0)", "Natural Earth", "Wikidata (CC0)", "Unicode CLDR", "Eurostat (NUTS codes)"]

@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from recipes.gazetteer.packages import Packages
 from recipes.gazetteer.regions import region_of_towns
+from stfilters.places.building.geonames import division_code
 from stfilters.places.entries import Entry, Name, Role
-from stfilters.places.geonames import division_code
 
 _LABEL = re.compile(r"NUTS Code: (DE\w{3})\n  NUTS label: (.*)")
 _NAMED_AS_DISTRICT = re.compile("kreis|region", re.IGNORECASE)

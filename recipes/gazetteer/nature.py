@@ -10,9 +10,9 @@ from shapely.geometry import shape as to_geometry
 
 from recipes.gazetteer.packages import Packages
 from recipes.gazetteer.regions import tagged_names
+from stfilters.places.building.geonames import alternate_names, division_code
 from stfilters.places.entries import LEVELS, Entry
 from stfilters.places.geodesy import distance_km
-from stfilters.places.geonames import alternate_names, division_code
 from stfilters.places.nuts import common_nuts
 from stfilters.places.outlines import Outlines
 from stfilters.places.spelling import name_key

@@ -5,9 +5,9 @@ import orjson
 from scipy.spatial import KDTree
 
 from recipes.gazetteer.packages import Packages, table
+from stfilters.places.building.geonames import SEATS, alternate_names, division_code
 from stfilters.places.entries import Entry
 from stfilters.places.geodesy import KM_PER_DEGREE
-from stfilters.places.geonames import SEATS, alternate_names, division_code
 from stfilters.places.nuts import common_nuts, division_nuts
 
 LEVEL_3 = 5  # the length of a NUTS 3 code

@@ -7,9 +7,9 @@ import numpy as np
 import orjson
 
 from recipes.gazetteer.packages import Packages
+from stfilters.places.building.geonames import division_code
 from stfilters.places.entries import Entry, Name, Role
 from stfilters.places.geodesy import distance_km
-from stfilters.places.geonames import division_code
 from stfilters.places.nuts import division_nuts
 from stfilters.places.scripts import transliterated
 from stfilters.places.spelling import name_key

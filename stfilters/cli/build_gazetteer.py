@@ -10,10 +10,10 @@ from tqdm import tqdm
 
 from stfilters.cli.filters import ReadableFile
 from stfilters.cli.options import common_options
-from stfilters.places.eurostat import read_polygons
-from stfilters.places.extending import extend_gazetteer
-from stfilters.places.geonames import read_alternates, read_places
-from stfilters.places.own_places import COLUMNS, own_places
+from stfilters.places.building.eurostat import read_polygons
+from stfilters.places.building.extending import extend_gazetteer
+from stfilters.places.building.geonames import read_alternates, read_places
+from stfilters.places.building.own_places import COLUMNS, own_places
 from stfilters.stream.files import read_table
 
 Paths = tuple[Path, ...]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stfilters.places.building import Builder
+from stfilters.places.building.builder import Builder
 from stfilters.places.entries import Entry, Name, Role
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.geodesy import distance_km

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from stfilters.places.building import Builder
+from stfilters.places.building.builder import Builder
+from stfilters.places.building.geonames import Alternate
 from stfilters.places.entries import KINDS, Entry, Name, Role
 from stfilters.places.gazetteer import open_gazetteer
 from stfilters.places.geodesy import distance_km
-from stfilters.places.geonames import Alternate
 from stfilters.places.nuts import division_nuts
 from stfilters.places.outlines import Outlines
 from stfilters.places.points import resolve_points
