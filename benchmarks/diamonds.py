@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import click
 
+from benchmarks.options import corpora_argument
 from recipes.templates import annotated_posts, knowledge_base, training_facts
-from stfilters.events import validation
-from stfilters.events.extraction import extract
-from stfilters.events.features import Method
-from stfilters.events.intake import store_posts
-from stfilters.events.model import TemplateModel
 from stfilters.events.schema import load_schema
-from stfilters.events.training import Supervisor, train
+from stfilters.events.templates.extraction import extract
+from stfilters.events.templates.features import Method
+from stfilters.events.templates.model import TemplateModel
+from stfilters.events.templates.store import store_posts
+from stfilters.events.training import validation
+from stfilters.events.training.trainer import Supervisor, train
 from stfilters.records import Record
 from stfilters.scoring.templates import TemplateSettings, score_templates
 
@@ -78,7 +79,7 @@ def table(systems: Systems, posts: list[Record], gold: list[Record], view: View)
 
 
 @click.command(help=__doc__)
-@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@corpora_argument
 def main(corpora: Path) -> None:
     posts = {split: annotated_posts(corpora, SCHEMA.name, split) for split in ("train", "test")}
     gold = {split: knowledge_base(corpora, SCHEMA.name, split) for split in posts}

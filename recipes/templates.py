@@ -15,13 +15,14 @@ import click
 import stfilters
 from recipes.corpora import read
 from recipes.projected.translated_gold import MT_MODELS, WORK
-from stfilters.events.features import Method
-from stfilters.events.intake import NEEDS, store_posts
+from stfilters.events.grouping.intake import NEEDS
 from stfilters.events.knowledge_base import Facts, read_facts
-from stfilters.events.labels import labelled, manual_examples
-from stfilters.events.model import shipped_path
 from stfilters.events.schema import Schema, load_schema
-from stfilters.events.training import Example, Supervisor, train
+from stfilters.events.templates.features import Method
+from stfilters.events.templates.model import shipped_path
+from stfilters.events.templates.store import store_posts
+from stfilters.events.training.labels import TAGGING, labelled, manual_examples
+from stfilters.events.training.trainer import Example, Supervisor, train
 from stfilters.projection.stage import Projector
 from stfilters.projection.translation import Translation
 from stfilters.projection.translators import HuggingFaceModel
@@ -97,7 +98,7 @@ def projected_examples(posts: list[Record], schema: Schema, work: Path) -> Itera
             if not result["dropped_spans"]
         ]
         click.echo(f"{lang}: {len(whole)} of {len(pairs)} posts projected whole")
-        yield from manual_examples(stfilters.annotate(whole, ["tokenize"]), schema)
+        yield from manual_examples(stfilters.annotate(whole, ["tokenize", *TAGGING], on_error="fail"), schema)
 
 
 @click.command(help=__doc__)

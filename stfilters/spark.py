@@ -10,9 +10,10 @@ from pyspark import RDD
 from pyspark.sql import DataFrame, SparkSession, functions
 
 from stfilters.errors import StfiltersError
-from stfilters.events.extraction import extract
-from stfilters.events.intake import NEEDS, store_posts
-from stfilters.events.model import TemplateModel, open_model
+from stfilters.events.grouping.intake import NEEDS
+from stfilters.events.templates.extraction import extract
+from stfilters.events.templates.model import TemplateModel, open_model
+from stfilters.events.templates.store import store_posts
 from stfilters.pipeline import ANNOTATE, Pipeline, Step, stage_for
 from stfilters.stream.formats import read_batches
 from stfilters.stream.lines import Batch, in_batches

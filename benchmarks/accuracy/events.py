@@ -5,9 +5,9 @@ from pathlib import Path
 
 from benchmarks.accuracy import Figure
 from recipes.templates import annotated_posts, knowledge_base
-from stfilters.events.extraction import extract
-from stfilters.events.intake import store_posts
-from stfilters.events.model import open_model
+from stfilters.events.templates.extraction import extract
+from stfilters.events.templates.model import open_model
+from stfilters.events.templates.store import store_posts
 from stfilters.scoring.templates import score_templates
 
 # Schema, --stated-only, and the target and floor of lenient F1.

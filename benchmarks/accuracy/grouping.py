@@ -7,8 +7,8 @@ from pathlib import Path
 import stfilters
 from benchmarks.accuracy import Figure
 from recipes.corpora import fingerprint, read
-from stfilters.events.assignment import Assigner
-from stfilters.events.intake import NEEDS, Intake
+from stfilters.events.grouping.assignment import Assigner
+from stfilters.events.grouping.intake import NEEDS, Intake
 from stfilters.events.schema import load_schema
 from stfilters.records import Record
 

@@ -5,11 +5,12 @@ from pathlib import Path
 import click
 
 from stfilters.cli.filters import ModelPath, whole_input_command
-from stfilters.events.extraction import extract
-from stfilters.events.intake import NEEDS, store_posts
-from stfilters.events.model import open_model
-from stfilters.events.state import open_state
-from stfilters.events.tracking import Tracker
+from stfilters.events.grouping.intake import NEEDS
+from stfilters.events.grouping.state import open_state
+from stfilters.events.templates.extraction import extract
+from stfilters.events.templates.model import open_model
+from stfilters.events.templates.store import store_posts
+from stfilters.events.templates.tracking import Tracker
 from stfilters.stream.run import Run
 
 state_option = click.option(

@@ -7,13 +7,13 @@ import click
 
 from stfilters.cli.extract_event import state_option
 from stfilters.cli.filters import ReadableFile, whole_input_command
-from stfilters.events.assignment import Assigner
-from stfilters.events.intake import NEEDS
+from stfilters.events.grouping.assignment import Assigner
+from stfilters.events.grouping.intake import NEEDS
+from stfilters.events.grouping.linking import Linker
+from stfilters.events.grouping.state import open_state
 from stfilters.events.knowledge_base import read_facts
-from stfilters.events.linking import Linker
-from stfilters.events.model import DEFAULT_SCHEMA
 from stfilters.events.schema import load_schema
-from stfilters.events.state import open_state
+from stfilters.events.templates.model import DEFAULT_SCHEMA
 from stfilters.stream.files import read_objects
 from stfilters.stream.run import Run
 

@@ -6,15 +6,17 @@ from typing import Any
 
 import click
 
+from stfilters.api import annotate_stream
 from stfilters.cli.filters import ReadableFile, model_path, whole_input_command
-from stfilters.events import labels, validation
-from stfilters.events.features import SIMILARITY, Method
-from stfilters.events.intake import NEEDS, store_posts
+from stfilters.events.grouping.intake import NEEDS
 from stfilters.events.knowledge_base import event_id_of, read_facts
-from stfilters.events.model import DEFAULT_SCHEMA
 from stfilters.events.schema import load_schema
-from stfilters.events.store import RECORDS_IN_MEMORY, Spool
-from stfilters.events.training import MOST_POSTS, Supervisor, train
+from stfilters.events.spool import RECORDS_IN_MEMORY, Spool
+from stfilters.events.templates.features import SIMILARITY, Method
+from stfilters.events.templates.model import DEFAULT_SCHEMA
+from stfilters.events.templates.store import store_posts
+from stfilters.events.training import labels, validation
+from stfilters.events.training.trainer import MOST_POSTS, Supervisor, train
 from stfilters.records import Record
 from stfilters.stream.files import read_objects
 from stfilters.stream.output import write_lines
@@ -57,7 +59,8 @@ def train_events(
     path, schema = model_path(run), load_schema(how["schema"])
     method = Method(None if how["strict"] else how["similarity"] or SIMILARITY, how["aggregate"], how["plain"])
     if not kb:
-        train(labels.manual_examples(run.posts("tokenize"), schema, max_posts), schema, method).save(path)
+        tagged = annotate_stream(run.posts("tokenize"), labels.TAGGING, on_error="fail")
+        train(labels.manual_examples(tagged, schema, max_posts), schema, method).save(path)
         return
     events = read_facts(read_objects(kb, run.options.encoding), schema, run.options.date_order)
     records = (record for record in run.posts(*NEEDS) if event_id_of(record) in events)

@@ -8,9 +8,10 @@ import orjson
 import pytest
 
 import stfilters
-from stfilters.events.extraction import extract
-from stfilters.events.intake import NEEDS, store_posts
-from stfilters.events.model import open_model
+from stfilters.events.grouping.intake import NEEDS
+from stfilters.events.templates.extraction import extract
+from stfilters.events.templates.model import open_model
+from stfilters.events.templates.store import store_posts
 
 
 @pytest.fixture(scope="session")

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stfilters.events import store
 from stfilters.events.posts import Post
-from stfilters.events.votes import Ballot
+from stfilters.events.templates import store
+from stfilters.events.templates.votes import Ballot
 
 REPORTS = (
     "A magnitude 6.8 earthquake strikes Chile",

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stfilters.events.assignment import Assigner
+from stfilters.events.grouping.assignment import Assigner
+from stfilters.events.grouping.linking import Linker
 from stfilters.events.knowledge_base import read_facts
-from stfilters.events.linking import Linker
-from stfilters.events.model import open_model
 from stfilters.events.schema import load_schema
-from stfilters.events.tracking import Tracker
+from stfilters.events.templates.model import open_model
+from stfilters.events.templates.tracking import Tracker
 
 EARTHQUAKE = load_schema("earthquake")
 # When each post was written, its text, and the event that it reports.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from stfilters.events.assignment import Assigner
+from stfilters.events.grouping.assignment import Assigner
 from stfilters.events.schema import load_schema
 
 CHILE = {"country": "Chile", "magnitude": 6.8, "depth": 25, "dead": 12, "injured": 1200, "tsunami": True}

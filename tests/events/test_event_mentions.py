@@ -1,7 +1,7 @@
 import pytest
 
 from stfilters.errors import StfiltersError
-from stfilters.events.reading import PostReader
+from stfilters.events.reading.reader import PostReader
 from stfilters.events.schema import load_schema, parse_schema
 from stfilters.text.tokens import tokenize
 

@@ -1,11 +1,11 @@
 import orjson
 import pytest
 
-from stfilters.events.features import Method, marks_of
-from stfilters.events.intake import store_posts
-from stfilters.events.labels import labelled
 from stfilters.events.schema import load_schema
-from stfilters.events.training import Supervisor
+from stfilters.events.templates.features import Method, marks_of
+from stfilters.events.templates.store import store_posts
+from stfilters.events.training.labels import labelled
+from stfilters.events.training.trainer import Supervisor
 
 EARTHQUAKE = load_schema("earthquake")
 STRICT, APPROXIMATE = Method(similarity=None, plain=True), Method(plain=True)

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from stfilters.events.grouping import Grouper
+from stfilters.events.grouping.grouper import Grouper
+from stfilters.events.grouping.reports import Report, report_of
+from stfilters.events.grouping.state import State
 from stfilters.events.knowledge_base import event_id_of
 from stfilters.events.posts import Post
-from stfilters.events.reading import PostReader
-from stfilters.events.reports import Report, report_of
+from stfilters.events.reading.reader import PostReader
 from stfilters.events.schema import EVENT, Schema
-from stfilters.events.state import State
-from stfilters.events.store import POSTS_IN_MEMORY, PostStore, Spool
+from stfilters.events.spool import POSTS_IN_MEMORY, Spool
 from stfilters.records import Record
 
 NEEDS = ("tokenize", "tag-time", "ground")
@@ -74,8 +74,3 @@ class Intake:
         distinct = list(dict.fromkeys(reports))
         events = dict(zip(distinct, self.grouper.assign(distinct), strict=True))
         return [events[report] for report in reports]
-
-
-def store_posts(records: Iterable[Record], schema: Schema) -> PostStore:
-    """The posts by event, whether the records name it or it has to be found."""
-    return PostStore(Intake(schema).sort(records))

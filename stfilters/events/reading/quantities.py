@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import inf
 
 from stfilters import packs
-from stfilters.events.cues import NUMBER
+from stfilters.events.reading.cues import NUMBER
 from stfilters.temporal.vocabulary import read_number
 
 _FIGURE = re.compile(r"#?(?P<prefix>[^\W\d_]{1,3})?(?P<sign>[-−+])?(?P<digits>[0-9][0-9.,]{0,18})(?:-\w+)?")

@@ -12,9 +12,9 @@ from itertools import chain, islice
 from math import exp
 
 from stfilters.events import moments
+from stfilters.events.grouping.reports import Report
 from stfilters.events.moments import HOUR
 from stfilters.events.posts import Site, distance
-from stfilters.events.reports import Report
 from stfilters.events.schema import Schema
 from stfilters.text.forms import fold
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from stfilters.events.intake import GROUPED, Intake
-from stfilters.events.linking import Link, Linker
-from stfilters.events.reports import Report
+from stfilters.events.grouping.expiry import Calendar
+from stfilters.events.grouping.intake import GROUPED, Intake
+from stfilters.events.grouping.linking import Link, Linker
+from stfilters.events.grouping.reports import Report
+from stfilters.events.grouping.state import State
 from stfilters.events.schema import Schema
-from stfilters.events.state import State
-from stfilters.events.store import RECORDS_IN_MEMORY, Spool
-from stfilters.events.tracking import Calendar
+from stfilters.events.spool import RECORDS_IN_MEMORY, Spool
 from stfilters.records import Record
 from stfilters.stream.rejection import is_error_record
 

@@ -1,17 +1,17 @@
 """Events that stay open while posts arrive: for `--follow`, and from one run to the next."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from statistics import median_low
+from collections.abc import Iterable, Iterator
 
-from stfilters.events.background import Background
-from stfilters.events.election import Election
-from stfilters.events.extraction import POSTS_AT_ONCE, count_votes
-from stfilters.events.intake import Intake
-from stfilters.events.model import TemplateModel
+from stfilters.events.grouping.expiry import Calendar
+from stfilters.events.grouping.intake import Intake
+from stfilters.events.grouping.state import State
 from stfilters.events.posts import Post
-from stfilters.events.state import State
-from stfilters.events.templates import fill
+from stfilters.events.templates.background import Background
+from stfilters.events.templates.election import Election
+from stfilters.events.templates.extraction import POSTS_AT_ONCE, count_votes
+from stfilters.events.templates.model import TemplateModel
+from stfilters.events.templates.writing import fill
 from stfilters.records import Record
 from stfilters.stream.rejection import is_error_record
 
@@ -19,39 +19,6 @@ from stfilters.stream.rejection import is_error_record
 # grown by this factor, which keeps time linear, and on every post while it is this small.
 _GROWTH = 1.5
 _SMALL = 50
-
-
-class Calendar:
-    """Closes the events that have had no post for the schema's window, by the clock of the posts themselves."""
-
-    def __init__(self, intake: Intake, resumed: Iterable[tuple[str, Post]]) -> None:
-        self._intake = intake
-        self._last: dict[str, float] = {}
-        self._earlier: list[float] = []  # the times of the last two posts
-        self._note([(event_id, post.time) for event_id, post in resumed])
-
-    def advance(self, posts: Sequence[tuple[str, float | None]]) -> list[str]:
-        """Note the event and time of some new posts. Returns the other events, if any, that this closes."""
-        now, touched = self._note(posts), {event_id for event_id, _ in posts}
-        intake = self._intake
-        closed = [e for e, last in self._last.items() if now - last > intake.schema.window and e not in touched]
-        for event_id in closed:
-            del self._last[event_id]
-            intake.grouper.close(event_id)
-            if intake.state:
-                intake.state.close(event_id)
-        if intake.state:
-            intake.state.save_if_due()
-        return closed
-
-    def _note(self, posts: Sequence[tuple[str, float | None]]) -> float:
-        """Returns the time now: a median, so that one post with a wrong date does not close everything."""
-        times = self._earlier + [time for _, time in posts if time]
-        self._earlier = times[-2:]
-        for event_id, time in posts:
-            if time:
-                self._last[event_id] = max(time, self._last.get(event_id, time))
-        return median_low(times or [0])
 
 
 class _Open:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from stfilters.events import moments
-from stfilters.events.background import Summary
-from stfilters.events.features import Method
 from stfilters.events.knowledge_base import Facts
 from stfilters.events.posts import Mention, Post, Site
 from stfilters.events.schema import Schema, Slot
+from stfilters.events.templates.background import Summary
+from stfilters.events.templates.features import Method
 from stfilters.scoring.similarity import canonical, equivalent, event_locator, similarity
 
 # A post's labelled tokens: start, end and slot.

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from zlib import crc32
 
 from stfilters.errors import StfiltersError
-from stfilters.events.background import Summary
-from stfilters.events.features import Method, marks_of
 from stfilters.events.knowledge_base import Facts
-from stfilters.events.model import TemplateModel
 from stfilters.events.posts import Post
 from stfilters.events.schema import Schema
-from stfilters.events.store import PostStore
-from stfilters.events.supervision import Labels, Matcher, frequencies, settle
+from stfilters.events.templates.background import Summary
+from stfilters.events.templates.features import Method, marks_of
+from stfilters.events.templates.model import TemplateModel
+from stfilters.events.templates.store import PostStore
+from stfilters.events.training.supervision import Labels, Matcher, frequencies, settle
 from stfilters.records import Record
 from stfilters.tagging import training
 from stfilters.tagging.lexicon import Lexicon

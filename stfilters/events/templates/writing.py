@@ -3,12 +3,12 @@
 from typing import Any
 
 from stfilters.events import moments
-from stfilters.events.choices import Choice, as_in_the_paper, choose
-from stfilters.events.election import Election
-from stfilters.events.model import TemplateModel
 from stfilters.events.posts import Site
 from stfilters.events.schema import Slot
-from stfilters.events.votes import MOST_POSTS, Ballot
+from stfilters.events.templates.choices import Choice, as_in_the_paper, choose
+from stfilters.events.templates.election import Election
+from stfilters.events.templates.model import TemplateModel
+from stfilters.events.templates.votes import MOST_POSTS, Ballot
 from stfilters.records import Record
 
 _MOST_ALTERNATIVES = 5

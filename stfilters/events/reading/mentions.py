@@ -7,9 +7,22 @@ from operator import itemgetter, or_
 from typing import Any
 
 from stfilters.events import moments
-from stfilters.events.cues import CODE, DECIMAL, LOCAL, NAME, NUMBER, REACH, SINCE, STOP, Cues, Pattern, judge, walk
 from stfilters.events.posts import ANOTHER_EVENT, CACHED, ByToken, Site
-from stfilters.events.quantities import Quantities
+from stfilters.events.reading.cues import (
+    CODE,
+    DECIMAL,
+    LOCAL,
+    NAME,
+    NUMBER,
+    REACH,
+    SINCE,
+    STOP,
+    Cues,
+    Pattern,
+    judge,
+    walk,
+)
+from stfilters.events.reading.quantities import Quantities
 from stfilters.events.schema import EVENT, SIGNS, Schema
 from stfilters.records import Record
 from stfilters.scoring.names import PLACE_TYPES

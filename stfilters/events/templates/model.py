@@ -11,10 +11,10 @@ import numpy as np
 from stfilters import archive
 from stfilters.archive import Array
 from stfilters.errors import StfiltersError
-from stfilters.events.background import Summary
-from stfilters.events.features import Method, marks_of
 from stfilters.events.posts import Mention, Post
 from stfilters.events.schema import Schema, load_schema, parse_schema, shipped_schemas
+from stfilters.events.templates.background import Summary
+from stfilters.events.templates.features import Method, marks_of
 from stfilters.packs import MODELS
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger

@@ -1,4 +1,4 @@
-"""Keeping any number of posts until all have been read. All but the latest wait in a temporary file."""
+"""Keeping any number of posts or records until all have been read. All but the latest wait in a temporary file."""
 
 import pickle
 import tempfile
@@ -8,8 +8,6 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import IO, Generic, TypeVar
 
 from stfilters.errors import StfiltersError
-from stfilters.events.background import Background
-from stfilters.events.posts import Post
 
 POSTS_IN_MEMORY = 50_000
 RECORDS_IN_MEMORY = 10_000
@@ -64,25 +62,3 @@ class Spool(Generic[T]):
             raise StfiltersError(f"cannot keep the posts in a temporary file: {error.strerror}; {cure}") from error
         self._held.clear()
         self._count = 0
-
-
-class PostStore:
-    """The posts of each event, and its background."""
-
-    def __init__(self, posts: Iterable[tuple[str, Post]] = ()) -> None:
-        self.backgrounds: dict[str, Background] = defaultdict(Background)
-        self._posts: Spool[Post] = Spool(POSTS_IN_MEMORY)
-        for event_id, post in posts:
-            self.add(event_id, post)
-
-    def add(self, event_id: str, post: Post) -> None:
-        self.backgrounds[event_id].add(post)
-        if post.words:
-            self._posts.add(post, event_id)
-
-    def event_ids(self) -> list[str]:
-        return sorted(self.backgrounds)
-
-    def posts(self, event_id: str) -> Iterator[Post]:
-        """Those that can state a value."""
-        return self._posts.items(event_id)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from stfilters.errors import StfiltersError
 from stfilters.events import moments
+from stfilters.events.grouping.reports import Report
 from stfilters.events.knowledge_base import Facts
 from stfilters.events.posts import Site
-from stfilters.events.reports import Report
 from stfilters.events.schema import Schema, Slot
 from stfilters.scoring.names import namesakes
 from stfilters.scoring.similarity import DAY, PLACE_KINDS, canonical, equivalent, event_locator

@@ -8,10 +8,10 @@ from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
 from stfilters.events import moments
-from stfilters.events.election import Election
 from stfilters.events.posts import Site
 from stfilters.events.schema import Schema, Slot
-from stfilters.events.votes import Candidate, latest_credible
+from stfilters.events.templates.election import Election
+from stfilters.events.templates.votes import Candidate, latest_credible
 from stfilters.places.gazetteer import open_gazetteer
 from stfilters.scoring.similarity import PLACE_KINDS, TOLERANCES
 

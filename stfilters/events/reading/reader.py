@@ -4,8 +4,8 @@ import sys
 from collections.abc import Sequence
 
 from stfilters.events import moments
-from stfilters.events.mentions import DIGIT, Found, MentionFinder
 from stfilters.events.posts import ByToken, Mention, Post, quoted, witness_of
+from stfilters.events.reading.mentions import DIGIT, Found, MentionFinder
 from stfilters.events.schema import Schema
 from stfilters.records import Record
 from stfilters.tagging.features import REACH

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from stfilters.events.election import Election
-from stfilters.events.model import TemplateModel
 from stfilters.events.posts import Post
-from stfilters.events.store import PostStore
-from stfilters.events.templates import fill
+from stfilters.events.templates.election import Election
+from stfilters.events.templates.model import TemplateModel
+from stfilters.events.templates.store import PostStore
+from stfilters.events.templates.writing import fill
 from stfilters.records import Record
 
 POSTS_AT_ONCE = 4096

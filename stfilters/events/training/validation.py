@@ -5,13 +5,13 @@ from dataclasses import replace
 from random import Random
 
 from stfilters.errors import StfiltersError
-from stfilters.events.extraction import extract
-from stfilters.events.features import SIMILARITY, Method
 from stfilters.events.knowledge_base import Facts, as_templates
-from stfilters.events.model import TemplateModel
 from stfilters.events.schema import Schema
-from stfilters.events.store import PostStore
-from stfilters.events.training import MOST_POSTS, Supervisor, train
+from stfilters.events.templates.extraction import extract
+from stfilters.events.templates.features import SIMILARITY, Method
+from stfilters.events.templates.model import TemplateModel
+from stfilters.events.templates.store import PostStore
+from stfilters.events.training.trainer import MOST_POSTS, Supervisor, train
 from stfilters.scoring.templates import score_templates
 
 FOLDS = 5

@@ -4,10 +4,10 @@ from collections import defaultdict
 from typing import Any
 
 from stfilters.events import moments
-from stfilters.events.background import Summary
-from stfilters.events.model import Scored, TemplateModel
 from stfilters.events.posts import ANOTHER_EVENT, Mention, Post
-from stfilters.events.votes import Ballot
+from stfilters.events.templates.background import Summary
+from stfilters.events.templates.model import Scored, TemplateModel
+from stfilters.events.templates.votes import Ballot
 from stfilters.scoring.similarity import DAY
 from stfilters.temporal.zones import EASTMOST
 

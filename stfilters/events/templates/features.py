@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from stfilters.events.background import POOLED_KINDS, Summary
 from stfilters.events.posts import Post
+from stfilters.events.templates.background import POOLED_KINDS, Summary
 
 # The paper's threshold for approximate matching.
 SIMILARITY = 0.95

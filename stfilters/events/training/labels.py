@@ -3,14 +3,16 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 
-from stfilters.api import annotate_stream
-from stfilters.events.intake import Intake
+from stfilters.events.grouping.intake import Intake
 from stfilters.events.knowledge_base import event_id_of
 from stfilters.events.schema import Schema
-from stfilters.events.store import PostStore
-from stfilters.events.supervision import Labels
-from stfilters.events.training import MOST_POSTS, Example, Supervisor, sample
+from stfilters.events.templates.store import PostStore
+from stfilters.events.training.supervision import Labels
+from stfilters.events.training.trainer import MOST_POSTS, Example, Supervisor, sample
 from stfilters.records import Record, replace_spans
+
+# Spans that a person made usually stand in for the taggers'. Labels of slots cannot, so these steps have to be forced.
+TAGGING = ("tag-time", "tag-space", "ground")
 
 
 def labelled(records: Iterable[Record], supervisor: Supervisor, schema: Schema) -> Iterator[Record]:
@@ -27,10 +29,13 @@ def labelled(records: Iterable[Record], supervisor: Supervisor, schema: Schema) 
 
 
 def manual_examples(records: Iterable[Record], schema: Schema, most_posts: int = MOST_POSTS) -> list[Example]:
-    """Examples from records whose spans have slots as their labels. A post with no `event_id` is its own event."""
+    """Examples from records that have been through `TAGGING`, and have spans whose labels are slots.
+
+    A post with no `event_id` is its own event.
+    """
     intake, store = Intake(schema), PostStore()
     labels: dict[tuple[str, str], Labels] = {}
-    for record in _tagged(records):
+    for record in records:
         event_id, offsets = event_id_of(record) or f"post {record['id']}", record["offsets"]
         store.add(event_id, intake.post(record))
         labels[event_id, record["id"]] = [
@@ -44,8 +49,3 @@ def manual_examples(records: Iterable[Record], schema: Schema, most_posts: int =
         for event_id, summary in summaries.items()
         for post in sample(store.posts(event_id), most_posts)
     ]
-
-
-def _tagged(records: Iterable[Record]) -> Iterator[Record]:
-    """Spans that a person made usually stand in for the taggers'. These only label slots, so the taggers run too."""
-    return annotate_stream(records, ["tag-time", "tag-space", "ground"], on_error="fail")
