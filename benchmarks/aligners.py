@@ -1,6 +1,5 @@
 """Our aligner beside eflomal, trained on the same text: python -m benchmarks.aligners CORPORA"""
 
-import resource
 import subprocess
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import click
 import orjson
 
 from benchmarks.accuracy.projection import unaligned
+from benchmarks.options import corpora_argument, peers_option
 from recipes.aligner import dictionary
 from recipes.corpora import read
 from recipes.projected.parallel import parallel_text
@@ -16,12 +16,10 @@ from stfilters.projection.alignment import Aligner
 from stfilters.projection.sides import both_sides
 from stfilters.scoring.alignments import score_alignments
 
-FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-
 
 @click.command(help=__doc__)
-@click.argument("corpora", type=FOLDER)
-@click.option("--peers", type=FOLDER, default=".peers", help="The folder that benchmarks/peers/install.sh filled.")
+@corpora_argument
+@peers_option
 @click.option("--packages", type=Path, default="build/packages", help="Where the dictionary is kept.")
 def main(corpora: Path, peers: Path, packages: Path) -> None:
     gold = read(corpora, "parallel/xlwa-en-bg", "dev")
@@ -30,18 +28,15 @@ def main(corpora: Path, peers: Path, packages: Path) -> None:
 
     # eflomal keeps no model, so it also trains on the sentences that it is measured on.
     text = [[words.tokens for words in both_sides(record, "bg", False)] for record in parallel_text(corpora, "bg")]
-    pairs = [{"source": source, "target": target} for source, target in [*text, *dictionary("bg", packages)]]
-    pairs += [{"id": r["id"], "source": r["text_tokens"], "target": r["translation_tokens"]} for r in ours]
+    entries = list(dictionary("bg", packages))
+    pairs = [{"text_tokens": source, "translation_tokens": target} for source, target in text + entries] + ours
     command = [peers / "bin/python", Path(__file__).parent / "peers/eflomal_links.py"]
     result = subprocess.run(command, input=b"\n".join(map(orjson.dumps, pairs)), stdout=subprocess.PIPE, check=True)
     answers = [*map(orjson.loads, result.stdout.splitlines())]
     for way in ("both", "grown"):
         theirs = [{"id": answer["id"], "alignment": pharaoh.written(answer[way])} for answer in answers]
         click.echo(f"eflomal, {way}: alignment error rate {score_alignments(gold, theirs)['aer']:.1f}")
-    cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    click.echo(
-        f"eflomal: {cpu:.0f} CPU seconds for {len(text):,} sentence pairs and {len(pairs) - len(text):,} short ones"
-    )
+    click.echo(f"eflomal learnt from {len(text):,} sentence pairs and {len(entries):,} dictionary entries")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
 """How the time to train clusters grows with tokens and classes: python -m benchmarks.cluster_growth CORPORA."""
 
-import sys
 import time
 from itertools import islice
 from pathlib import Path
 
+import click
+
+from benchmarks.options import corpora_argument
 from recipes.corpora import raw_lines
 from stfilters.clusters.bigrams import count_bigrams
 from stfilters.clusters.sentences import sentences
@@ -14,6 +16,8 @@ from stfilters.clusters.training import train
 RUNS = {15_000: [1000], 60_000: [250, 500, 1000, 2000], 240_000: [1000]}
 
 
+@click.command(help=__doc__)
+@corpora_argument
 def main(corpora: Path) -> None:
     # The first run compiles the loops.
     train(count_bigrams([[["a", "b", "c"]]]), 2)
@@ -29,4 +33,4 @@ def main(corpora: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -10,11 +10,13 @@ from random import Random
 
 import click
 
+from benchmarks.options import FOLDER
+
 _FEATURES = ["P\tPPL"] * 8 + ["H\tSTM", "H\tLK", "T\tMT", "T\tHLL", "S\tFRM", "S\tSCH", "S\tHTL", "L\tPRK", "A\tADM4"]
 _FIRST_ID = 20_000_000
 
 
-def _rows(count: int) -> Iterator[str]:
+def geonames_rows(count: int) -> Iterator[str]:
     """Invented places with two alternate names on average, a fifth of them outside ASCII."""
     random = Random(1)
     syllables = ["".join(letters) for letters in product("bdfgklmnprstvz", "aeiou", ["", "n", "r"])]
@@ -31,13 +33,13 @@ def _rows(count: int) -> Iterator[str]:
 
 
 @click.command()
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folder", type=FOLDER)
 @click.option("--rows", default=12_000_000, show_default=True)
 def main(folder: Path, rows: int) -> None:
     """Write a dump and its gazetteer into FOLDER, which takes 3 GB, and report the builder's time and memory."""
     dump, built = folder / "generated.txt", folder / "generated.stf"
     with dump.open("w", encoding="utf-8") as file:
-        file.writelines(_rows(rows))
+        file.writelines(geonames_rows(rows))
     launcher = Path(__file__).parents[1] / "bin" / "stfilters"
     subprocess.run([sys.executable, launcher, "build-gazetteer", "--geonames", dump, "-o", built], check=True)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)

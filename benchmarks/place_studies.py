@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from benchmarks.accuracy.space import merged_f1
+from benchmarks.options import corpora_argument
 from recipes.corpora import read
 from recipes.space.gold import tokenised, training_gold
 from stfilters import packs
@@ -25,7 +26,6 @@ CLUSTER_TASKS = {
     "bg": (["space/slavicner-bg"], ["space/slavicner-bg"]),
 }
 RECORDS_A_STUDY = 5_000
-corpora_argument = click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
 
 
 def f1(model: Model, gold: list[Record]) -> float:
@@ -54,9 +54,8 @@ def clusters(corpora: Path, lang: str, paths: tuple[Path, ...]) -> None:
     devs = {name: read(corpora, name, "dev") for name in measure_on}
     for path in (None, *paths):
         model = train(records, Lexicon(open_clusters(path) if path else None), QUICK)
-        click.echo(
-            f"{path.name if path else 'none':<24}" + "".join(f"  {n} {f1(model, d):.1f}" for n, d in devs.items())
-        )
+        figures = "  ".join(f"{name} {f1(model, dev):.1f}" for name, dev in devs.items())
+        click.echo(f"{path.name if path else 'none':<24}  {figures}")
 
 
 @main.command()

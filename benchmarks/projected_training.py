@@ -8,11 +8,12 @@ from pathlib import Path
 
 import click
 
+from benchmarks.accuracy.space import merged_scores
+from benchmarks.options import corpora_argument
 from recipes.corpora import read
 from recipes.projected.records import is_sound, projected
 from recipes.projected.translated_gold import WORK
 from stfilters.records import SPATIAL_LABELS, Record
-from stfilters.scoring.spans import score_spans
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.tagger import Tagger
 from stfilters.tagging.training import Settings, train
@@ -20,7 +21,6 @@ from stfilters.text.stage import Tokenizer
 
 SETTINGS = Settings(algorithm="pa", iterations=10, aggressiveness=0.1)
 MOST_RECORDS = 12_000
-ONE_LABEL = {"SPATIAL_ENTITY": "LOCATION"}
 # The language, the labels, the corpus whose test split is scored, and whether it has a train split.
 CASES = [
     ("de", SPATIAL_LABELS, {"space/germeval14": True, "space/mobie-tweets": True}),
@@ -37,14 +37,12 @@ def trained(records: list[Record], lang: str) -> Tagger:
 
 def f1(tagger: Tagger, gold: list[Record]) -> str:
     found = [record | {"spans": spans} for record, spans in zip(gold, tagger.tag(gold), strict=True)]
-    scores = score_spans(
-        gold, found, merge=ONE_LABEL, neutral=lambda span: span.get("source_label") == "location-route"
-    )
+    scores = merged_scores(gold, found)
     return f"{scores['strict']['f1']:.1f} / {scores['overlap']['f1']:.1f}"
 
 
 @click.command(help=__doc__)
-@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@corpora_argument
 @click.option("--work", type=Path, default=WORK, show_default=True, help="Where the translated gold is kept.")
 def main(corpora: Path, work: Path) -> None:
     click.echo("| test split | projected alone, strict / overlap F1 | its own gold |\n|---|--:|--:|")

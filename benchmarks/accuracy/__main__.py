@@ -8,6 +8,7 @@ import click
 
 from benchmarks import accuracy
 from benchmarks.accuracy import Figure
+from benchmarks.options import corpora_argument
 
 AREAS = [m.name for m in pkgutil.iter_modules(accuracy.__path__) if not m.name.startswith("_")]
 ROW = "{:<72} {:>7} {:>7} {:>7}  {}"
@@ -25,7 +26,7 @@ def row(figure: Figure) -> str:
 
 
 @click.command()
-@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@corpora_argument
 @click.argument("areas", nargs=-1, type=click.Choice(AREAS))
 def main(corpora: Path, areas: tuple[str, ...]) -> None:
     """Measure the shipped models on the gold in CORPORA: all areas, or those named."""

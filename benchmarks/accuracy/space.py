@@ -9,6 +9,7 @@ from recipes.corpora import read
 from recipes.space.gold import CORPORA, TRAIN_LINE, is_place, never_labelled, tokenised
 from stfilters.records import Record, Span
 from stfilters.scoring.spans import score_spans
+from stfilters.scoring.tally import Scores
 
 MERGED = {"SPATIAL_ENTITY": "LOCATION"}
 # Corpus -> target and floor, with labels merged.
@@ -28,9 +29,13 @@ def tagged(gold: list[Record]) -> list[Record]:
     return list(stfilters.annotate(posts, steps=["tag-space"]))
 
 
+def merged_scores(gold: list[Record], found: list[Record]) -> Scores:
+    """The two spatial labels count as one, and train lines count neither for nor against."""
+    return score_spans(gold, found, merge=MERGED, neutral=lambda span: span.get("source_label") == TRAIN_LINE)
+
+
 def merged_f1(gold: list[Record], found: list[Record]) -> float:
-    scores = score_spans(gold, found, merge=MERGED, neutral=lambda span: span.get("source_label") == TRAIN_LINE)
-    return scores["strict"]["f1"]
+    return merged_scores(gold, found)["strict"]["f1"]
 
 
 def _name(span: Span) -> str:

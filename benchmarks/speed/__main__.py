@@ -2,59 +2,101 @@
 
 import compileall
 import os
+import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
+from statistics import median
 
 import click
 
 import stfilters
+from benchmarks.options import FOLDER, corpora_argument, peers_option
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.cases import CASES
-from benchmarks.speed.processes import whole_file
-from benchmarks.speed.targets import MEMORY, MEMORY_LIMIT_MB
+from benchmarks.speed.processes import Cost, whole_file
 
-ROW = "| {:<41} | {:>9} | {:>6} | {:>7} | {:>15} | {:>7} | {} |"
-FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+ROW = "| {:<50} | {:>9} | {:>6} | {:>7} | {:>15} | {:>7} | {} |"
 
 
 def with_needs(names: Iterable[str]) -> Iterator[str]:
     """Each case, after those that it reads from or is compared with."""
     for name in names:
         case = CASES[name]
-        yield from with_needs(need for need in (case.posts, *(each.other for each in case.figures)) if need in CASES)
+        needs = [case.posts, *(figure.other for figure in case.figures)]
+        yield from with_needs(need for need in needs if need in CASES)
         yield name
 
 
-def row(bench: Bench, name: str) -> str:
-    case, cost = CASES[name], bench.costs[name]
-    figures = case.figures
-    if cost.memory > MEMORY_LIMIT_MB and MEMORY not in figures and not case.sample:
-        figures += (MEMORY,)
-    remarks = "; ".join(figure.judge(cost, bench.costs[figure.other or name]) for figure in figures)
-    speed = f"{cost.posts / cost.cpu:,.0f}" if case.timer is whole_file else ""
-    cells = f"{cost.posts:,}", f"{cost.cpu:.2f}", f"{cost.wall:.3f}", speed, f"{cost.memory:.0f}"
-    return ROW.format(name, *cells, remarks)
+def chosen(patterns: Sequence[str], skip: Sequence[str], everything: bool) -> list[str]:
+    def matches(name: str, patterns: Sequence[str]) -> bool:
+        return any(re.search(pattern, name) for pattern in patterns)
+
+    names = [name for name, case in CASES.items() if case.usual or everything]
+    names = [name for name in names if matches(name, patterns or [""]) and not matches(name, skip)]
+    needed = set(with_needs(names))
+    return [name for name in CASES if name in needed]
+
+
+def row(name: str, costs: dict[str, list[Cost]]) -> str:
+    case, rounds = CASES[name], costs[name]
+    posts, cpu, wall, memory, _ = map(median, zip(*rounds, strict=True))
+    speed = f"{posts / cpu:,.0f}" if case.timer is whole_file else ""
+    remarks = "; ".join(figure.judge(rounds, costs[figure.other or name]) for figure in case.figures)
+    return ROW.format(name, f"{posts:,.0f}", f"{cpu:.2f}", f"{wall:.3f}", speed, f"{memory:.0f}", remarks)
 
 
 @click.command()
-@click.argument("corpora", type=FOLDER)
-@click.argument("words", nargs=-1)
-@click.option("--skip", multiple=True, metavar="WORD", help="Leave out the cases with this in their name.")
-@click.option("--peers", type=FOLDER, default=".peers", help="The folder that benchmarks/peers/install.sh filled.")
+@corpora_argument
+@click.argument("patterns", nargs=-1)
+@click.option("--skip", multiple=True, metavar="PATTERN", help="Leave out the cases that match, unless one is needed.")
+@click.option("--all", "everything", is_flag=True, help="Add every interface and form at 100k and a million: hours.")
+@click.option("--list", "only_list", is_flag=True, help="Name the chosen cases, and run nothing.")
+@click.option("--repeat", type=click.IntRange(min=1), default=1, help="Run this many rounds, and give medians.")
+@peers_option
 @click.option("--inputs", type=FOLDER, help="Keep the prepared inputs in this folder, and use those that are there.")
 @click.option("--limit", type=click.IntRange(min=1), help="Use at most this many posts: a trial, not a measurement.")
 def main(
-    corpora: Path, words: tuple[str, ...], skip: tuple[str, ...], peers: Path, inputs: Path | None, limit: int | None
+    corpora: Path,
+    patterns: tuple[str, ...],
+    skip: tuple[str, ...],
+    everything: bool,
+    only_list: bool,
+    repeat: int,
+    peers: Path,
+    inputs: Path | None,
+    limit: int | None,
 ) -> None:
-    """Time whole processes on the posts in CORPORA: all cases, or those with one of the WORDS in their name.
+    """Time whole processes on the posts in CORPORA: all usual cases, in about 20 minutes, or those whose name
+    matches one of the PATTERNS. A case brings along those that it reads from or is compared with.
 
-    A case brings along those that it reads from or is compared with.
+    \b
+    tweets:    100,000 English tweets, beside the peers and the floor
+    crisis:    tweets about disasters, for ground and the event commands
+    one:       the start to the first answer
+    sample:    400,000 words
+    100k:      100,000 posts
+    million:   1,000,000 posts
+    pairs:     alignment and projection
+    other:     training, scoring and export
+
+    The four sizes are crossed with the language (en, de, bg, mixed), the form (slim or v1.1, each also no-lang) and
+    the interface, as in "sample: de, slim no-lang, pipe of five".
+
+    With --repeat, each group runs round after round, so a case takes turns with its peer. A ratio is taken within each
+    round, and shown as the median with the range. Peak MB is that of the largest process.
+
+    \b
+    Examples: python -m benchmarks.speed CORPORA tweets: --repeat 3
+              python -m benchmarks.speed CORPORA 'sample: de.*annotate'
     """
-    names = [name for name in CASES if not words or any(word in name for word in words)]
-    names = [name for name in names if not any(word in name for word in skip)]
+    names = chosen(patterns, skip, everything)
     if not names:
-        raise click.UsageError(f"no such case; there are: {'; '.join(CASES)}")
+        raise click.UsageError("no case matches; --list --all names them all")
+    if only_list:
+        click.echo("\n".join(names))
+        return
     # Where this is set, the peers would pay for a system call on every line.
     os.environ.pop("PYTHONUNBUFFERED", None)
     # pip compiles what it installs, but not a checkout.
@@ -63,9 +105,11 @@ def main(
     click.echo("|---|--:|--:|--:|--:|--:|---|")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(corpora, peers, inputs or Path(scratch), Path(scratch), limit)
-        for name in dict.fromkeys(with_needs(names)):
-            bench.measure(name)
-            click.echo(row(bench, name))
+        for _, group in groupby(names, key=lambda name: name.partition(":")[0]):
+            for name in list(group) * repeat:
+                bench.measure(name)
+                if len(bench.costs[name]) == repeat:
+                    click.echo(row(name, bench.costs))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
-"""Measures each case once, and keeps the files that cases read."""
+"""Runs the cases, and keeps their costs and the files that they read."""
 
+import re
 import shlex
 import sys
+from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 from pathlib import Path
@@ -9,9 +11,11 @@ from pathlib import Path
 import orjson
 
 from benchmarks.speed import inputs
-from benchmarks.speed.cases import CASES, Case
-from benchmarks.speed.processes import Cost, whole_file
+from benchmarks.speed.cases import CASES
+from benchmarks.speed.processes import Cost, count_lines, whole_file
 from benchmarks.speed.targets import PER_TOKEN
+
+_READ_BY_OTHERS = {case.posts for case in CASES.values()}
 
 
 class Bench:
@@ -23,42 +27,46 @@ class Bench:
             "python": sys.executable,
             "peer_python": peers / "bin" / "python",
             "benchmarks": Path(__file__).parents[1],
+            "corpora": corpora,
+            "model": scratch / "model.stf",
         }
-        self.costs: dict[str, Cost] = {}
+        self.costs: dict[str, list[Cost]] = defaultdict(list)  # one for each round
 
     def measure(self, name: str) -> None:
         """The case whose output this one reads must have been measured."""
-        case = CASES[name]
+        case, output = CASES[name], self._output(name)
         source = self._output(case.posts) if case.posts in CASES else self._input(case.posts)
         paths = self._paths | {"posts": source}
         command = case.command.format_map({key: shlex.quote(str(path)) for key, path in paths.items()})
-        if PER_TOKEN in case.figures or any(other.posts == name for other in CASES.values()):
-            command += f" > {shlex.quote(str(self._output(name)))}"
-        cost = self._scaled(case, command, source) if case.sample else case.timer(command, source)
+        if PER_TOKEN in case.figures or name in _READ_BY_OTHERS:
+            command += f" > {shlex.quote(str(output))}"
+        cost = self._scaled(command, source, case.sample) if case.sample else case.timer(command, source)
         if PER_TOKEN in case.figures:
-            with self._output(name).open("rb") as lines:
+            with output.open("rb") as lines:
                 cost = cost._replace(tokens=sum(len(orjson.loads(line)["tokens"]) for line in lines))
-        self.costs[name] = cost
+        self.costs[name].append(cost)
 
-    def _scaled(self, case: Case, command: str, source: Path) -> Cost:
+    def _scaled(self, command: str, source: Path, sample_size: int) -> Cost:
         """The cost on all the posts, from an even sample. Start-up counts once, as ours does."""
+        total, sample = count_lines(source), self._scratch / "sample.jsonl"
         with source.open("rb") as lines:
-            total = sum(1 for _ in lines)
-            lines.seek(0)
-            step = max(total // case.sample, 1)
-            (path := self._scratch / "sample").write_bytes(b"".join(islice(lines, 0, None, step)))
-        sample, start = whole_file(command, path), whole_file(command, self._input("one"))
-        scale = total / sample.posts
-        cpu, wall = start.cpu + (sample.cpu - start.cpu) * scale, start.wall + (sample.wall - start.wall) * scale
-        return Cost(total, cpu, wall, sample.memory)
+            sample.write_bytes(b"".join(islice(lines, 0, None, max(total // sample_size, 1))))
+        part, start = whole_file(command, sample), whole_file(command, self._input("one: en, slim"))
+        scale = total / part.posts
+        cpu, wall = start.cpu + (part.cpu - start.cpu) * scale, start.wall + (part.wall - start.wall) * scale
+        return Cost(total, cpu, wall, part.memory)
 
     def _output(self, name: str) -> Path:
-        return self._scratch / f"output-{list(CASES).index(name)}.jsonl"
+        return self._scratch / _file_name(f"output {name}")
 
     def _input(self, name: str) -> Path:
-        path = self._kept / f"{name}-{self._limit or 'all'}.jsonl"
+        path = self._kept / _file_name(f"{name} {self._limit or 'all'}")
         if not path.exists():
             # In a process of its own, because a child's peak memory starts from its parent's.
             with ProcessPoolExecutor(1) as pool:
                 pool.submit(inputs.write, name, self._corpora, self._limit, path).result()
         return path
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"\W+", "-", name) + ".jsonl"

@@ -1,9 +1,10 @@
-"""What is timed, and against what. A new measurement is a new row."""
+"""What is timed, and against what. A case's name starts with that of its group, up to the colon."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.speed.inputs import GRID, Posts
 from benchmarks.speed.processes import Cost, first_answer, round_trip, whole_file
 from benchmarks.speed.targets import (
     MEMORY,
@@ -20,65 +21,141 @@ from benchmarks.speed.targets import (
 
 
 class Case(NamedTuple):
-    command: str  # a shell pipeline from standard input to standard output; {posts} is the input's path
+    command: str  # a shell pipeline from standard input to standard output; bench.py fills in the {paths}
     posts: str  # a name in inputs.INPUTS, or the case whose output this one reads
     figures: tuple[Figure, ...] = ()
     timer: Callable[[str, Path], Cost] = whole_file
     sample: int | None = None  # a slow peer is given only this many posts, and its cost is scaled up
+    usual: bool = True  # the others take hours together, and run only with --all
 
 
 # The peers' libraries would spend CPU on idle threads. Our commands get the environment as it is.
 _PEER = "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 {peer_python} {benchmarks}/peers/"
-_SPACY = _PEER + "spacy_ner.py"
+_NLTK = _PEER + "nltk_tokens.py"
+_SPACY_MODELS = {"en": "en_core_web_sm", "de": "de_core_news_sm", "bg": "xx_ent_wiki_sm", "mixed": "xx_ent_wiki_sm"}
+_SPACY = {text: f"{_PEER}spacy_ner.py {model}" for text, model in _SPACY_MODELS.items()}
 _FLOOR = "{python} {benchmarks}/peers/orjson_copy.py"
-_API = "{python} {benchmarks}/speed/python_api.py"
 _ANNOTATE = "stfilters annotate"
 _PIPE = "tokenize | brown-featurize | tag-time | tag-space | ground"
-_LIKE_ENGLISH = (PER_TOKEN, dearer_per_token("sample: en", 1.5))
+_TWO_JOBS = f"{_ANNOTATE} --jobs 2"
+_API = "{python} {benchmarks}/speed/python_api.py"
+_LINE_BY_LINE = f"{_ANNOTATE} --format jsonl"
 
-CASES = {
-    "latency: spaCy NER, first answer": Case(_SPACY, "one", (delay(),), first_answer),
-    "latency: annotate, first answer": Case(
-        _ANNOTATE, "one", (delay(), sooner("latency: spaCy NER, first answer", 2)), first_answer
-    ),
-    "latency: annotate, warm round trip": Case(f"{_ANNOTATE} --format jsonl", "tweets", (delay(2),), round_trip),
-    # 100,000 English tweets, all different.
-    "tweets: NLTK": Case(_PEER + "nltk_tokens.py", "tweets"),
-    "tweets: spaCy NER": Case(_SPACY, "tweets", sample=5_000),
+# 100,000 English tweets: the input on which the aims for throughput are judged.
+_TWEETS = {
+    "tweets: NLTK": Case(_NLTK, "tweets"),
     "tweets: tokenize": Case("tokenize", "tweets", (faster("tweets: NLTK", 2),)),
     "tweets: brown-featurize, in the pipe": Case("brown-featurize", "tweets: tokenize"),
+    "tweets: spaCy NER": Case(_SPACY["en"], "tweets", sample=5_000),
     "tweets: tag-time": Case("tag-time", "tweets", (faster("tweets: spaCy NER", 30),)),
     "tweets: tag-space": Case("tag-space", "tweets", (faster("tweets: spaCy NER", 30),)),
     "tweets: annotate": Case(_ANNOTATE, "tweets", (faster("tweets: spaCy NER", 15), MEMORY)),
     "tweets: orjson, input": Case(_FLOOR, "tweets", (faster("tweets: annotate"),)),
     "tweets: orjson, output": Case(_FLOOR, "tweets: annotate", (faster("tweets: annotate"),)),
     "tweets: pipe of five": Case(_PIPE, "tweets", (dearer("tweets: annotate", 1.6),)),
-    "tweets: two jobs": Case(f"{_ANNOTATE} --jobs 2", "tweets", (sooner("tweets: annotate", 1.7),)),
+    "tweets: two jobs": Case(_TWO_JOBS, "tweets", (sooner("tweets: annotate", 1.7),)),
     "tweets: Python API": Case(_API, "tweets", (dearer("tweets: annotate"),)),
-    # 100,000 tweets about disasters, on which there is far more to ground and extract.
-    "crisis: spaCy NER": Case(_SPACY, "crisis", sample=5_000),
-    "crisis: tag-time": Case("tag-time", "crisis", (faster("crisis: spaCy NER", 30),)),
-    "crisis: tag-space": Case("tag-space", "crisis", (faster("crisis: spaCy NER", 30),)),
-    "crisis: annotate": Case(_ANNOTATE, "crisis", (faster("crisis: spaCy NER", 10), MEMORY)),
+}
+
+# Tweets about disasters, in which there is far more to ground, group and extract than in the raw text.
+_CRISIS = {
+    "crisis: spaCy NER": Case(_SPACY["en"], "distinct crisis tweets", sample=2_000),
+    "crisis: tag-space": Case("tag-space", "distinct crisis tweets", (faster("crisis: spaCy NER"),)),
+    "crisis: annotate": Case(_ANNOTATE, "distinct crisis tweets", (faster("crisis: spaCy NER", 10), MEMORY)),
     "crisis: ground, on tagged posts": Case("ground", "crisis: tag-space", (rate(50_000),)),
     "crisis: extract-event, on annotated posts": Case("extract-event", "crisis: annotate", (rate(20_000),)),
-    # `annotate` on inputs.SAMPLE_WORDS words of each kind of input.
-    "sample: en": Case(_ANNOTATE, "en", (PER_TOKEN,)),
-    "sample: de": Case(_ANNOTATE, "de", _LIKE_ENGLISH),
-    "sample: bg": Case(_ANNOTATE, "bg", _LIKE_ENGLISH),
-    "sample: mixed": Case(_ANNOTATE, "mixed", _LIKE_ENGLISH),
-    "sample: en, no lang": Case(_ANNOTATE, "en-no-lang", _LIKE_ENGLISH),
-    "sample: mixed, no lang": Case(_ANNOTATE, "mixed-no-lang", _LIKE_ENGLISH),
-    "sample: en, v1.1": Case(_ANNOTATE, "en-v1", (dearer("sample: en"),)),
-    "sample: en, v1.1, orjson": Case(_FLOOR, "sample: en, v1.1", (faster("sample: en, v1.1"),)),
-    # The commands that have no peer, on the annotated English sample.
-    "other: score": Case("score --gold {posts}", "sample: en"),
-    "other: group-events": Case("stfilters group-events", "sample: en"),
-    "other: convert to CSV": Case("stfilters convert --to csv", "sample: en"),
-    "other: report": Case("stfilters report", "sample: en"),
-    # The 21,000 English-Bulgarian sentence pairs.
-    "pairs: align": Case("stfilters align --to bg", "pairs", (rate(4_000),)),
-    # Tweets and news sentences in the three languages, so that every model is open.
-    "memory: 100,000 posts": Case(_ANNOTATE, "tenth", (MEMORY,)),
-    "memory: a million posts": Case(_ANNOTATE, "million", (MEMORY, flat_memory("memory: 100,000 posts"))),
+    "crisis: group-events, on annotated posts": Case("stfilters group-events", "crisis: annotate"),
 }
+
+# English sentences with their Bulgarian translations. eflomal keeps no model, so its one run both trains and aligns.
+_PAIRS = {
+    "pairs: align": Case("stfilters align --to bg", "sentence pairs", (rate(4_000),)),
+    "pairs: train-aligner": Case("stfilters train-aligner --to bg -o {model}", "sentence pairs"),
+    "pairs: eflomal": Case(
+        _PEER + "eflomal_links.py", "pairs: align", (dearer("pairs: align"), dearer("pairs: train-aligner"))
+    ),
+    "pairs: project-annotations": Case("project-annotations --to bg", "sentence pairs"),
+    "pairs: review": Case("stfilters review", "pairs: project-annotations"),
+}
+
+# The commands that have no peer. No translation engine is shipped, so `cat` stands in, and only our own work is timed.
+_OTHER = {
+    "other: score": Case("score --gold {posts}", "sample: en, slim, annotate"),
+    "other: convert to CSV": Case("stfilters convert --to csv", "sample: en, slim, annotate"),
+    "other: report": Case("stfilters report", "sample: en, slim, annotate"),
+    "other: translate, without an engine": Case("stfilters translate --to de --translator cat", "sample: en, slim"),
+    "other: train": Case("stfilters train -o {model}", "tagged tweets"),
+    "other: train-clusters": Case("stfilters train-clusters --min-count 3", "sample: en, slim"),
+    "other: train-events": Case(
+        "stfilters train-events --kb {corpora}/events/earthquakes/kb.train.jsonl.gz -o {model}", "earthquake posts"
+    ),
+    "other: build-gazetteer": Case("stfilters build-gazetteer --geonames {posts} -o {model}", "GeoNames rows"),
+}
+
+
+def _on_one_post(posts: Posts) -> dict[str, Case]:
+    """The aim holds where the language is given. Of the spaCy models, the English one starts soonest."""
+    on, english = str(posts), Posts("one", "en")
+    beside_peer = sooner(f"{english}, spaCy NER", None if "no-lang" in posts.form else 2)
+    peers = {"spaCy NER": Case(_SPACY["en"], on, (delay(),), first_answer)} if posts == english else {}
+    return peers | {
+        "annotate": Case(_ANNOTATE, on, (delay(), beside_peer), first_answer),
+        "pipe of five": Case(_PIPE, on, (delay(),), first_answer),
+        "two jobs": Case(_TWO_JOBS, on, (delay(),), first_answer),
+        "Python API": Case(_API, on, (delay(),), first_answer),
+    }
+
+
+def _interfaces(posts: Posts, *figures: Figure) -> dict[str, Case]:
+    """`annotate` with these figures, and beside it the other ways to do its work on a whole file."""
+    on, annotate = str(posts), f"{posts}, annotate"
+    return {
+        "annotate": Case(_ANNOTATE, on, figures),
+        "pipe of five": Case(_PIPE, on, (dearer(annotate),)),
+        "two jobs": Case(_TWO_JOBS, on, (sooner(annotate),)),
+        "Python API": Case(_API, on, (dearer(annotate),)),
+    }
+
+
+def _single_filters(posts: Posts) -> dict[str, Case]:
+    on = str(posts)
+    return {
+        "NLTK": Case(_NLTK, on),
+        "tokenize": Case("tokenize", on, (faster(f"{on}, NLTK"),)),
+        "spaCy NER": Case(_SPACY[posts.text], on, sample=2_000),
+        "tag-time": Case("tag-time", on, (faster(f"{on}, spaCy NER"),)),
+        "tag-space": Case("tag-space", on, (faster(f"{on}, spaCy NER"),)),
+        "spaCy NER, line by line": Case(f"{_SPACY[posts.text]} --batch 1", on, (delay(),), round_trip),
+    }
+
+
+def _on_sample(posts: Posts) -> dict[str, Case]:
+    """The aim for the cost per token is about the language, so it holds between posts in the same kind of object."""
+    on, slim = str(posts), posts._replace(form="slim")
+    english = Posts("sample", "en", posts.form.removesuffix(" no-lang"))
+    figures = [PER_TOKEN, faster(f"{slim}, spaCy NER")]
+    if posts != english:
+        figures.append(dearer_per_token(f"{english}, annotate", 1.5))
+    if posts.form == "v1.1":
+        figures.append(dearer(f"{slim}, annotate"))
+    return {
+        **(_single_filters(posts) if posts == slim else {}),
+        **_interfaces(posts, *figures),
+        "line by line": Case(_LINE_BY_LINE, on, (delay(2),), round_trip),
+        "orjson, output": Case(_FLOOR, f"{on}, annotate", (faster(f"{on}, annotate"),)),
+    }
+
+
+def _on_many_posts(posts: Posts, *figures: Figure) -> dict[str, Case]:
+    cases = _interfaces(posts, MEMORY, *figures)
+    return {name: case._replace(usual=name == "annotate" and posts.form == "slim") for name, case in cases.items()}
+
+
+def _on_a_million(posts: Posts) -> dict[str, Case]:
+    return _on_many_posts(posts, flat_memory(f"{posts._replace(size='100k')}, annotate"))
+
+
+_BY_SIZE = {"one": _on_one_post, "sample": _on_sample, "100k": _on_many_posts, "million": _on_a_million}
+_GRID = {f"{posts}, {name}": case for posts in GRID for name, case in _BY_SIZE[posts.size](posts).items()}
+
+CASES = _TWEETS | _CRISIS | _GRID | _PAIRS | _OTHER

@@ -12,7 +12,7 @@ from typing import IO, NamedTuple
 import click
 
 _RSS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
-_STARTS = 5
+_STARTS = 3
 _ROUND_TRIPS = 1_000
 
 
@@ -24,9 +24,13 @@ class Cost(NamedTuple):
     tokens: int = 0
 
 
+def count_lines(path: Path) -> int:
+    with path.open("rb") as lines:
+        return sum(1 for _ in lines)
+
+
 def whole_file(command: str, source: Path) -> Cost:
-    with source.open("rb") as stdin:
-        posts = sum(1 for _ in stdin)
+    posts = count_lines(source)
     with source.open("rb") as stdin:
         began = perf_counter()
         cpu, memory = _wait(_start(command, stdin, subprocess.DEVNULL))
@@ -39,7 +43,7 @@ def first_answer(command: str, source: Path) -> Cost:
     for _ in range(_STARTS):
         with source.open("rb") as stdin:
             began = perf_counter()
-            process = _start(f"PYTHONUNBUFFERED=1 {command}", stdin, subprocess.PIPE)
+            process = _start(command, stdin, subprocess.PIPE)
             process.stdout.readline()
             wall = perf_counter() - began
             cpu, memory = _wait(process)

@@ -1,11 +1,10 @@
 """The figures that are worked out from a case's cost, and the bounds that they are held to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from statistics import median
 from typing import NamedTuple
 
 from benchmarks.speed.processes import Cost
-
-MEMORY_LIMIT_MB = 400
 
 
 class Figure(NamedTuple):
@@ -15,9 +14,13 @@ class Figure(NamedTuple):
     least: float | None = None
     most: float | None = None
 
-    def judge(self, own: Cost, other: Cost) -> str:
-        value = self.value(own, other)
+    def judge(self, own: Sequence[Cost], other: Sequence[Cost]) -> str:
+        """From the costs of each round. Two costs of one round were taken close in time, on a machine equally busy."""
+        values = [self.value(*costs) for costs in zip(own, other, strict=True)]
+        value = median(values)
         text = self.wording.format(value, self.other)
+        if len(values) > 1:
+            text += f" [{min(values):,.2f} to {max(values):,.2f}]"
         if self.least is not None:
             return f"{text} (at least {self.least:,g}: {'met' if value >= self.least else 'MISSED'})"
         if self.most is not None:
@@ -29,7 +32,7 @@ def faster(other: str, least: float | None = None) -> Figure:
     return Figure("{:.1f} times as fast as '{}'", lambda own, other: other.cpu / own.cpu, other, least)
 
 
-def sooner(other: str, least: float) -> Figure:
+def sooner(other: str, least: float | None = None) -> Figure:
     return Figure("{:.2f} times as fast as '{}' by the clock", lambda own, other: other.wall / own.wall, other, least)
 
 
@@ -58,4 +61,4 @@ def flat_memory(other: str) -> Figure:
 
 
 PER_TOKEN = Figure("{:.1f} µs a token", lambda own, _: 1e6 * own.cpu / own.tokens)
-MEMORY = Figure("{:.0f} MB", lambda own, _: own.memory, most=MEMORY_LIMIT_MB)
+MEMORY = Figure("{:.0f} MB", lambda own, _: own.memory, most=400)
