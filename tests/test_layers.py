@@ -59,11 +59,11 @@ def test_the_package_needs_nothing_that_is_not_installed_with_it():
     assert [path for path, tree in MODULES.items() if any(name[0] in outside for name in imports(tree))] == []
 
 
-def test_the_engine_names_no_language_but_the_default_source_of_projection():
+def test_the_engine_names_no_language():
     named = [
         (str(path), node.value)
         for path, tree in MODULES.items()
         for node in ast.walk(tree)
         if isinstance(node, ast.Constant) and node.value in packs.languages()
     ]
-    assert named == [("projection/translation.py", "en")]
+    assert named == []

@@ -6,7 +6,8 @@ import click
 from stfilters.cli.filters import ReadableFile, whole_input_command
 from stfilters.formats.spreadsheet import table
 from stfilters.pipeline import Pipeline
-from stfilters.projection.review import QUESTION_COLUMNS, Review, questions, votes
+from stfilters.projection.questions import QUESTION_COLUMNS, questions, votes
+from stfilters.projection.review import Review
 from stfilters.stream.files import read_table
 from stfilters.stream.run import Run
 

@@ -2,23 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
 
 from stfilters.archive import Array
-from stfilters.projection.spelling import letter_pairs
-from stfilters.text.forms import fold, normal
 
 # A sentence's tokens and its translation's. Everything about the two sides comes in this order.
 Pair = tuple[Sequence[str], Sequence[str]]
 SIDES = (0, 1)
+DIRECTIONS = ((0, 1), (1, 0))  # each side, with the other
 
-# Small enough for the processor's cache, large enough to hide numpy's cost per call.
+# A cell is a word with a word of the other side. This many are few enough for the processor's cache, and
+# enough to hide numpy's cost per call.
 _CELLS_AT_ONCE = 60_000
-# A word's spelling takes as much memory as this many cells.
+# A word's own features cost as much as this many cells.
 _CELLS_A_WORD = 16
 
 
@@ -27,28 +26,20 @@ class Batch(NamedTuple):
     words: tuple[Array, ...]  # for each side, [pairs, longest sentence]: word types, with 0 as padding
 
 
-@lru_cache(maxsize=100_000)
-def _described(token: str) -> tuple[str, bytes]:
-    # Links and handles share one form, but each is still spelled like its own copy.
-    return fold(normal(token)), letter_pairs(token[:40])
-
-
 class Bitext:
     """Pairs in which neither sentence is empty."""
 
     def __init__(self, pairs: Sequence[Pair]) -> None:
-        self.forms: list[tuple[str, ...]] = []
-        self.spellings: list[Array] = []
-        self.tokens: list[Array] = []
+        # Each list has an item for each side.
+        self.types: list[list[str]] = []  # the distinct words; the first is empty, for padding
+        self.tokens: list[Array] = []  # the word types of all sentences, end to end
         self._lengths = [np.array([len(pair[side]) for pair in pairs], np.int64) for side in SIDES]
         self._starts = [lengths.cumsum() - lengths for lengths in self._lengths]
         for side in SIDES:
             types: defaultdict[str, int] = defaultdict(count(1).__next__, {"": 0})
             tokens = chain.from_iterable(pair[side] for pair in pairs)
             self.tokens.append(np.fromiter(map(types.__getitem__, tokens), np.int64))
-            forms, spellings = zip(*map(_described, types), strict=True)
-            self.forms.append(forms)
-            self.spellings.append(np.frombuffer(b"".join(spellings), np.uint8).reshape(len(types), -1))
+            self.types.append(list(types))
 
     def batches(self, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
         """All pairs from `start` to `stop`, shortest first."""
@@ -61,6 +52,5 @@ class Bitext:
     def _padded(self, side: int, numbers: Array) -> Array:
         lengths = self._lengths[side][numbers, None]
         positions = np.arange(lengths.max())
-        return np.where(
-            positions < lengths, self.tokens[side].take(self._starts[side][numbers, None] + positions, mode="clip"), 0
-        )
+        types = self.tokens[side].take(self._starts[side][numbers, None] + positions, mode="clip")
+        return np.where(positions < lengths, types, 0)

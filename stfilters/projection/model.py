@@ -1,30 +1,29 @@
 """An alignment model: which word stems translate each other, and how the order of words changes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 
 from stfilters import archive
 from stfilters.archive import Array
-from stfilters.projection import hmm
-from stfilters.projection.bitext import SIDES, Batch, Bitext
-from stfilters.projection.spelling import likeness
+from stfilters.projection.bitext import DIRECTIONS, SIDES
+from stfilters.text.forms import fold, normal
 from stfilters.text.word_table import Vocabulary
 
 _KIND, _VERSION = "aligner", 1
-# Odds of a link grow exponentially with the likeness of two spellings, above what chance gives.
-_CHANCE_LIKENESS, _LIKENESS_WEIGHT = 0.25, 12
-_LEAST_FIT = 0.01
-_SLOTS = 1 << 20
+_HASH_MASK = (1 << 20) - 1
+_SEVERAL = -1
 
 
-def stemmer(length: int) -> Callable[[str], str]:
-    """Takes the first letters of a word or, for a negative length, its last: those of a compound's head."""
-    return itemgetter(slice(length) if length > 0 else slice(length, None))
+def form_of(word: str) -> str:
+    return fold(normal(word))
+
+
+def stem_of(form: str, length: int) -> str:
+    """The first letters of a form or, for a negative length, its last: those of a compound's head."""
+    return form[:length] if length > 0 else form[length:]
 
 
 @dataclass(frozen=True)
@@ -46,30 +45,46 @@ class StemTable:
     def width(self) -> int:
         return len(self.stems[1]) + 1
 
+    def refine(self, fits: list[Array], stems: list[Array]) -> None:
+        """Take each side's p(word | other word) / p(word) from this table, backing off to what `fits` holds.
+
+        The stems of the two sides broadcast to the shape of the fits.
+        """
+        cells, entries = self._find((stems[0] * self.width + stems[1]).ravel())
+        for side, other in DIRECTIONS:
+            fits[side] *= self.reserves[other].take(stems[other])
+            fits[side].ravel()[cells] += self._fits[side].take(entries)
+
+    def _find(self, keys: Array) -> tuple[Array, Array]:
+        """Which of these keys the table has, and their positions in it. It has only about one in ten."""
+        is_used, slots = self._hash_table
+        candidates = np.flatnonzero(is_used.take(keys & _HASH_MASK))
+        keys = keys.take(candidates)
+        entries = slots.take(keys & _HASH_MASK)
+        shared = np.flatnonzero(entries == _SEVERAL)
+        entries[shared] = self.keys.searchsorted(keys[shared])
+        found = np.flatnonzero(self.keys.take(entries, mode="clip") == keys)
+        return candidates.take(found), entries.take(found)
+
     @cached_property
-    def _slots(self) -> Array:
-        """A hash table that spares most keys the binary search: a key's position, or -1 where several keys meet."""
-        hashes = self.keys & _SLOTS - 1
-        slots = np.zeros(_SLOTS, np.int32)
-        slots[hashes] = positions = np.arange(len(hashes))
-        slots[hashes[slots[hashes] != positions]] = -1
-        return slots
+    def _hash_table(self) -> tuple[Array, Array]:
+        """For each hash, whether a key has it, and that key's position or `_SEVERAL`.
 
-    def numbers(self, bitext: Bitext) -> list[Array]:
-        """The stem of each word type."""
-        return [self.stems[side].numbers(map(stemmer(self.length), bitext.forms[side])) + 1 for side in SIDES]
+        The first is small enough to stay in the processor's cache, and the second spares most keys a binary search.
+        """
+        hashes, positions = self.keys & _HASH_MASK, np.arange(len(self.keys))
+        is_used, slots = np.zeros(_HASH_MASK + 1, bool), np.zeros(_HASH_MASK + 1, np.int32)
+        is_used[hashes], slots[hashes] = True, positions
+        slots[hashes[slots[hashes] != positions]] = _SEVERAL
+        return is_used, slots
 
-    def refine(self, fits: list[Array], stems: list[Array]) -> list[Array]:
-        """For each side's words, p(word | other word) / p(word), backing off to the cruder `fits`."""
-        keys = stems[0] * self.width + stems[1]
-        at = self._slots.take(keys & _SLOTS - 1)
-        shared = np.flatnonzero(at < 0)
-        at.ravel()[shared] = self.keys.searchsorted(keys.ravel()[shared])
-        counts = self.counts.take(at, mode="clip") * (self.keys.take(at, mode="clip") == keys)
+    @cached_property
+    def _fits(self) -> list[Array]:
+        """For each side, what each entry's count adds to the fit."""
+        stems = np.divmod(self.keys, self.width)
         return [
-            counts * self.rarities[side][stems[side]] / self.totals[other][stems[other]]
-            + fits[side] * self.reserves[other][stems[other]]
-            for side, other in ((0, 1), (1, 0))
+            self.counts * self.rarities[side][stems[side]] / self.totals[other][stems[other]]
+            for side, other in DIRECTIONS
         ]
 
 
@@ -100,40 +115,6 @@ class AlignmentModel:
         for length in meta["lengths"]:
             parts = archive.section(str(length), arrays)
             stems = [Vocabulary(parts[f"stems/{side}"]) for side in SIDES]
-            figures = ([parts[f"figures/{side}"][row] for side in SIDES] for row in range(3))
-            tables.append(StemTable(length, stems, parts["keys"], parts["counts"], *figures))
+            totals, reserves, rarities = ([parts[f"figures/{side}"][row] for side in SIDES] for row in range(3))
+            tables.append(StemTable(length, stems, parts["keys"], parts["counts"], totals, reserves, rarities))
         return cls(tuple(meta["languages"]), tables, [arrays[f"unaligned/{side}"] for side in SIDES], arrays["jumps"])
-
-
-class Evidence:
-    """What a model makes of one bitext."""
-
-    def __init__(self, model: AlignmentModel, bitext: Bitext) -> None:
-        self._model = model
-        self._bitext = bitext
-        self.stems = [table.numbers(bitext) for table in model.tables]
-
-    def posteriors(self, batch: Batch, jump_counts: Array | None = None) -> list[Array]:
-        """By each of the two HMMs, [pairs, source words, target words]: the probability of each link."""
-        found = []
-        for side, (fit, unaligned) in enumerate(self.fits(batch)):
-            lengths = np.count_nonzero(batch.words[1 - side], axis=1)
-            counts = None if jump_counts is None else jump_counts[side]
-            found.append(hmm.posteriors(fit, unaligned, lengths, self._model.jumps[side], counts))
-        return [found[0], found[1].transpose(0, 2, 1)]
-
-    def fits(self, batch: Batch) -> list[tuple[Array, Array]]:
-        """For each side, `fit` and `unaligned` as `hmm.posteriors` takes them."""
-        source, target = batch.words[0][:, :, None], batch.words[1][:, None, :]
-        fits: list[Array] = [np.ones(1, np.float32)] * 2
-        for table, stems in zip(self._model.tables, self.stems, strict=True):
-            fits = table.refine(fits, [stems[0][source], stems[1][target]])
-        alike = likeness(*(self._bitext.spellings[side][batch.words[side]] for side in SIDES))
-        bonus = np.exp(_LIKENESS_WEIGHT * np.maximum(alike - _CHANCE_LIKENESS, 0)) + (_LEAST_FIT - 1)
-        real = (source > 0) & (target > 0)
-        found = []
-        for side, words in enumerate(batch.words):
-            unaligned = np.where(words > 0, self._model.unaligned[side][self.stems[-1][side][words]], 1)
-            fit = (fits[side] + bonus) * real
-            found.append(((fit.transpose(0, 2, 1) if side else fit) * (1 - unaligned[:, :, None]), unaligned))
-        return found

@@ -1,11 +1,12 @@
 """From word links to spans in the translation (PHEME sections 4.3.1 and 4.4.2, after Spreyer and Frank 2008)."""
 
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from stfilters.projection.pharaoh import Link
+from stfilters.projection.pharaoh import WeightedLink
 from stfilters.projection.sentences import Words
 from stfilters.projection.word_parts import part_like
 from stfilters.records import Span, span_order
@@ -15,8 +16,11 @@ SHORTEST_BRIDGED_TIMEX = 3
 # These are less often ambiguous than spatial entities and events, and so win a collision.
 _PREFERRED = ("LOCATION", "TIMEX")
 _SMALL_WORD = 3
-# Not the signs that belong to a word, as in "Mittel-" and "5%".
-_PUNCTUATION = '#.,;:!?…()[]"„“”«»'
+# Punctuation is these signs, and Unicode's brackets and quotation marks. Those of "Mittel-" and "5%" belong to a word.
+_MARKS = '#.,;:!?…"'
+_ENCLOSING = ("Ps", "Pe", "Pi", "Pf")
+# A name with no link is looked for where this many tokens on either side of it are linked.
+_NEIGHBOURS = 2
 # The confidence of a span that only its spelling placed, and the most for one that had to take a whole hashtag.
 _BY_SPELLING, _TOO_WIDE = 0.5, 0.2
 
@@ -25,6 +29,8 @@ _Partners = list[tuple[str, dict[int, float]]]
 
 
 class _Landing(NamedTuple):
+    """Where a span falls in the translation. With no `tokens`, it falls nowhere."""
+
     span: Span  # in the source
     partners: _Partners
     tokens: range  # in the target
@@ -37,14 +43,11 @@ _Owners = defaultdict[int, list[_Landing]]
 
 
 def project(
-    spans: Iterable[Span], source: Words, target: Words, links: Mapping[Link, float]
+    spans: Iterable[Span], source: Words, target: Words, links: Iterable[WeightedLink]
 ) -> tuple[list[Span], list[Span]]:
-    """The spans in `target`, and the source spans that were dropped, each with its `reason`.
-
-    `links` gives each link's confidence.
-    """
+    """The spans in `target`, and the source spans that were dropped, each with its `reason`."""
     by_token: defaultdict[int, dict[int, float]] = defaultdict(dict)
-    for (i, j), confidence in links.items():
+    for i, j, confidence in links:
         by_token[i][j] = confidence
     ends = [start + len(token) for start, token in zip(source.offsets, source.tokens, strict=True)]
 
@@ -55,7 +58,7 @@ def project(
         touched = range(bisect_right(ends, span["start"]), bisect_left(source.offsets, span["end"]))
         landing = _land(span, [(source.tokens[i], by_token[i]) for i in touched], target)
         landings.append(_within_hashtag(landing, target) if _is_inside_a_word(span, source) else landing)
-        nearby.append({j for i in range(touched.start - 2, touched.stop + 2) for j in by_token[i]})
+        nearby.append({j for i in range(touched.start - _NEIGHBOURS, touched.stop + _NEIGHBOURS) for j in by_token[i]})
 
     kept, dropped = [], []
     owners: _Owners = defaultdict(list)
@@ -70,6 +73,7 @@ def project(
 
 
 def _land(span: Span, partners: _Partners, target: Words, may_bridge: bool = True) -> _Landing:
+    """The span on the longest block of the tokens that it is linked to."""
     linked = _linked(span, partners, target)
     if not linked:
         return _Landing(span, partners, range(0), 0)
@@ -87,7 +91,8 @@ def _linked(span: Span, partners: _Partners, target: Words) -> set[int]:
     One is a word's link to punctuation. The other is that of a small word in a name: in "des Verkehrsministeriums",
     "des" is linked to the "of" in "Ministry of Transport".
     """
-    is_name = bool(partners) and partners[0][0][0].isupper() and partners[-1][0][0].isupper()
+    capitals = [token[0].isupper() for token, _ in partners]
+    is_name = bool(capitals) and capitals[0] and capitals[-1]
     firm = [
         j
         for token, own in partners
@@ -99,10 +104,14 @@ def _linked(span: Span, partners: _Partners, target: Words) -> set[int]:
 
 
 def _is_stray(token: str, span: Span) -> bool:
-    return token not in span["text"] and not token.strip(_PUNCTUATION)
+    """Whether this is punctuation that the source span does not have."""
+    if token.isalnum() or token in span["text"]:
+        return False
+    return all(sign in _MARKS or unicodedata.category(sign) in _ENCLOSING for sign in token)
 
 
 def _blocks(tokens: list[int], longest_break: int) -> list[range]:
+    """The sorted tokens as runs, each of which may skip `longest_break` tokens at a time."""
     blocks = [range(tokens[0], tokens[0] + 1)]
     for token in tokens[1:]:
         start = blocks.pop().start if token - blocks[-1].stop <= longest_break else token
@@ -130,16 +139,17 @@ def _share_tokens(landings: list[_Landing], nearby: list[set[int]], target: Word
     """
     claims: defaultdict[int, dict[int, tuple[int, int]]] = defaultdict(dict)
     for number, (landing, near) in enumerate(zip(landings, nearby, strict=True)):
-        for j in (landing.tokens or near) if len(landing.tokens) <= 1 else ():
+        if len(landing.tokens) > 1:
+            continue
+        for j in landing.tokens or near:
             if not target.tokens[j].isalpha() and (part := part_like(landing.span["text"], target.tokens[j])):
                 claims[j][number] = part
     shared = list(landings)
     for j, parts in claims.items():
-        for number, part in parts.items() if len(set(parts.values())) > 1 else ():
-            landing = landings[number]
-            shared[number] = landing._replace(
-                tokens=range(j, j + 1), part=part, confidence=landing.confidence or _BY_SPELLING
-            )
+        if len(set(parts.values())) > 1:
+            for number, part in parts.items():
+                confidence = landings[number].confidence or _BY_SPELLING
+                shared[number] = landings[number]._replace(tokens=range(j, j + 1), part=part, confidence=confidence)
     return shared
 
 
@@ -171,6 +181,7 @@ def _collide(a: _Landing, b: _Landing) -> bool:
 
 
 def _moved(landing: _Landing, target: Words) -> Span:
+    """The span with its place in the translation, and all its attributes."""
     span = landing.span
     origin, end = target.extent(landing.tokens)
     first, last = landing.part or _without_signs(target.text[origin:end], span, target.lang)
@@ -186,4 +197,5 @@ def _without_signs(text: str, span: Span, lang: str) -> tuple[int, int]:
     words = Words.of(text, lang)
     inner = [at for at, token in enumerate(words.tokens) if not _is_stray(token, span)]
     start, end = words.extent(range(inner[0], inner[-1] + 1)) if inner else (0, len(text))
-    return start + (text[start] == "#" != span["text"][0] and end - start > 1), end
+    gained_a_hash = text[start] == "#" and not span["text"].startswith("#") and end - start > 1
+    return start + gained_a_hash, end

@@ -1,34 +1,33 @@
 """Evidence from the words themselves: names, numbers and loanwords are spelled alike across languages and scripts."""
 
 import re
-from functools import cache
-from operator import add
+from collections.abc import Callable
+from functools import cache, partial, reduce
+from operator import add, or_
 from zlib import crc32
 
 import numpy as np
 from anyascii import anyascii
 
+from stfilters import packs
 from stfilters.archive import Array
 
-BITS = 256
-# Latin letters that stand for one sound, or that transliterations do not agree on.
-_SOUNDS = {
-    "ph": "f",
-    "sch": "k",
-    "sh": "k",
-    "ch": "k",
-    "zh": "k",
-    "th": "t",
-    "kh": "k",
-    "gh": "g",
-    "tz": "s",
-    "ts": "s",
-}
-_SOUNDS |= {"ce": "se", "ci": "si", "cy": "si", "tio": "sio", "tia": "sia"}
-_DIGRAPH = re.compile("|".join(_SOUNDS))
-_LETTERS = str.maketrans({"c": "k", "q": "k", "x": "ks", "z": "s", "w": "v", "y": "i", "j": "i"})
-_NO_VOWELS = str.maketrans("bdfghklmnprstv", "BDFGHKLMNPRSTV", "aeiou")
+_BITS = 256
+PARTS = _BITS // 64
+# In capitals, so that adjacent consonants are not taken for adjacent letters.
+_CONSONANTS = bytes.maketrans(b"bcdfghjklmnpqrstvwxyz", b"BCDFGHJKLMNPQRSTVWXYZ")
+_VOWELS = b"aeiou"
+_START = "^"
 _NUMBER = re.compile("[0-9]+")
+
+
+@cache
+def _respeller() -> Callable[[str], str]:
+    """Writes Latin letters as they sound, by the spelling.tsv of all packs. The longest spelling that fits counts."""
+    rows = (row for lang in packs.languages() for row in packs.rows(lang, "spelling.tsv"))
+    sounds = {spelling: sound for sound, spellings in rows for spelling in spellings.split()}
+    pattern = re.compile("|".join(map(re.escape, sorted(sounds, key=len, reverse=True))))
+    return partial(pattern.sub, lambda match: sounds[match[0]])
 
 
 @cache
@@ -37,34 +36,35 @@ def _latin(sign: str) -> str:
 
 
 @cache
-def _letter_bit(pair: str) -> int:
-    """A double letter has none, as languages differ on doubling. "^" marks a start."""
-    return 0 if pair[1] in (pair[0], "^") else _bit(pair)
+def _pair_bit(pair: str) -> int:
+    """A double letter has none, as languages differ on doubling."""
+    return 0 if pair[1] in (pair[0], _START) else _bit(pair)
 
 
 def _bit(feature: str) -> int:
-    return 1 << crc32(feature.encode()) % BITS
+    return 1 << crc32(feature.encode()) % _BITS
 
 
 def letter_pairs(word: str) -> bytes:
-    """A set of `BITS` bits: one for each pair of adjacent letters, and of adjacent consonants, in the word's sound."""
+    """A set of bits: one for each pair of adjacent letters, and of adjacent consonants, in the word's sound."""
     if not word.isalpha() and (numbers := _NUMBER.findall(word)):
-        # "11am" is like "11", and "3-Tage" like "3". A number weighs as much as a short word.
-        bits = {_bit(word), *(_bit(number.lstrip("0") + copy) for number in numbers for copy in "abcd")}
-    elif latin := "".join(map(_latin, word)):
-        sound = "^" + _DIGRAPH.sub(lambda match: _SOUNDS[match[0]], latin).translate(_LETTERS)
-        both = sound + sound.translate(_NO_VOWELS)
-        bits = set(map(_letter_bit, map(add, both, both[1:])))
+        # "11am" is like "11", and "3-Tage" like "3". A number has four bits, to weigh as much as a short word.
+        bits = [_bit(word), *(_bit(number.lstrip("0") + copy) for number in numbers for copy in "abcd")]
+    elif latin := word.lower() if word.isascii() and word.isalpha() else "".join(map(_latin, word)):
+        sound = _START + _respeller()(latin)
+        both = sound + sound.encode().translate(_CONSONANTS, _VOWELS).decode()
+        bits = [*map(_pair_bit, map(add, both, both[1:]))]
     else:
         # Punctuation matches only itself.
-        bits = {_bit(word), _bit(f"{word}$")}
-    return sum(bits).to_bytes(BITS // 8, "little")
+        bits = [_bit(word), _bit(f"{word}$")]
+    return reduce(or_, bits).to_bytes(_BITS // 8, "little")
 
 
 def likeness(source: Array, target: Array) -> Array:
-    """[pairs, source words, target words]: Dice's coefficient of `letter_pairs`, given as [pairs, words, bytes]."""
-    a, b = (np.unpackbits(side, axis=2).astype(np.float32) for side in (source, target))
-    ones = np.ones((BITS, 1), np.float32)
-    # The constant keeps very short words from being alike by chance.
-    dice: Array = 2 * (a @ b.transpose(0, 2, 1)) / (a @ ones + 1 + (b @ ones).transpose(0, 2, 1))
+    """[pairs, source words, target words]: Dice's coefficient of `letter_pairs` as [pairs, words, PARTS] uint64."""
+    a, b = (np.ascontiguousarray(side.transpose(2, 0, 1)) for side in (source, target))
+    shared = np.bitwise_count(a[:, :, :, None] & b[:, :, None, :]).sum(axis=0, dtype=np.uint16)
+    in_a, in_b = (np.bitwise_count(side).sum(axis=0, dtype=np.float32) for side in (a, b))
+    # The 1 keeps very short words from being alike by chance.
+    dice: Array = 2 * shared / (in_a[:, :, None] + 1 + in_b[:, None, :])
     return dice

@@ -15,9 +15,11 @@ from stfilters.archive import Array
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.projection import hmm
 from stfilters.projection.bitext import SIDES, Batch, Bitext, Pair
-from stfilters.projection.model import AlignmentModel, Evidence, StemTable, stemmer
-from stfilters.projection.sides import both_sides, stretches, tokens_of
+from stfilters.projection.evidence import Evidence
+from stfilters.projection.model import AlignmentModel, StemTable, form_of, stem_of
+from stfilters.projection.sides import both_sides, stretches
 from stfilters.projection.translation import source_language
+from stfilters.projection.word_features import Describer
 from stfilters.records import Record
 from stfilters.text.word_table import Vocabulary
 
@@ -28,6 +30,8 @@ DIAGONAL_ROUNDS, HMM_ROUNDS = 2, 5
 DISCOUNT = 0.4
 UNALIGNED = 0.15
 _UNALIGNED_PRIOR_WEIGHT = 5
+_UNALIGNED_BOUNDS = (0.02, 0.9)
+_DIAGONAL_PULL = 3
 _NEGLIGIBLE = 0.01
 
 
@@ -40,7 +44,7 @@ def train_aligner(
     for record in records:
         try:
             sides = both_sides(record, to, pretokenized)
-            pairs += [tokens_of(part, *sides) for part in stretches(record, *sides)]
+            pairs += map(sides.tokens_of, stretches(record, sides))
         except BadRecord as error:
             raise StfiltersError(f"id {record.get('id')}: {error}") from None
         sources.add(source_language(record))
@@ -49,14 +53,15 @@ def train_aligner(
     return _train((min(sources, default=""), to), pairs, dictionary)
 
 
-def _train(languages: tuple[str, str], pairs: Sequence[Pair], dictionary: Sequence[Pair] = ()) -> AlignmentModel:
+def _train(languages: tuple[str, str], pairs: Sequence[Pair], dictionary: Sequence[Pair]) -> AlignmentModel:
     """The entries of a `dictionary` teach words, and nothing about their order."""
     if not pairs:
         raise StfiltersError("nothing to learn from; give records with `text` and `translation`")
     bitext = Bitext([*pairs, *dictionary])
     model = _first_guess(languages, bitext)
+    features = [Describer(model, side)(bitext.types[side]) for side in SIDES]
     for number in range(DIAGONAL_ROUNDS + HMM_ROUNDS):
-        counts = _Counts(bitext, Evidence(model, bitext), by_diagonal=number < DIAGONAL_ROUNDS)
+        counts = _Counts(bitext, Evidence(model, features), by_diagonal=number < DIAGONAL_ROUNDS)
         for batch in bitext.batches(stop=len(pairs)):
             counts.add_sentences(batch)
         for batch in bitext.batches(start=len(pairs)):
@@ -79,22 +84,26 @@ def _first_guess(languages: tuple[str, str], bitext: Bitext) -> AlignmentModel:
 
 def _empty_table(bitext: Bitext, length: int) -> StemTable:
     """It knows the stems and how rare they are, and no links."""
-    stems = [Vocabulary.build(map(stemmer(length), forms)) for forms in bitext.forms]
-    ones = [np.ones(len(vocabulary) + 1, np.float32) for vocabulary in stems]
-    table = StemTable(length, stems, np.zeros(1, np.int64), np.zeros(1, np.float32), ones, ones, ones)
-    numbers = table.numbers(bitext)
-    seen = [np.bincount(numbers[side][bitext.tokens[side]], minlength=len(ones[side])) for side in SIDES]
-    return replace(table, rarities=[(times.sum() / (times + 1)).astype(np.float32) for times in seen])
+    vocabularies, rarities = [], []
+    for types, tokens in zip(bitext.types, bitext.tokens, strict=True):
+        stems = [stem_of(form_of(word), length) for word in types]
+        vocabulary = Vocabulary.build(stems)
+        seen = np.bincount(vocabulary.numbers(stems)[tokens] + 1, minlength=len(vocabulary) + 1)
+        vocabularies.append(vocabulary)
+        rarities.append((seen.sum() / (seen + 1)).astype(np.float32))
+    keys, counts = np.zeros(1, np.int64), np.zeros(1, np.float32)
+    ones = [*map(np.ones_like, rarities)]
+    return StemTable(length, vocabularies, keys, counts, totals=ones, reserves=ones, rarities=rarities)
 
 
 def _diagonal_posteriors(evidence: Evidence, batch: Batch) -> list[Array]:
     """As `Evidence.posteriors`, from a model in which words only tend to keep their relative place."""
     places = [(np.arange(w.shape[1]) + 0.5) / np.count_nonzero(w, axis=1, keepdims=True) for w in batch.words]
     found = []
-    for side, (fit, unaligned) in enumerate(evidence.fits(batch)):
-        near = np.exp(-3 * abs(places[side][:, :, None] - places[1 - side][:, None, :])) * (fit > 0)
-        weights = fit * near / (near.sum(axis=2, keepdims=True) + 1e-9)
-        found.append(weights / (weights.sum(axis=2, keepdims=True) + unaligned[:, :, None]))
+    for side, odds in enumerate(evidence.odds(batch)):
+        near = np.exp(-_DIAGONAL_PULL * abs(places[side][:, :, None] - places[1 - side][:, None, :])) * (odds > 0)
+        weights = odds * near / (near.sum(axis=2, keepdims=True) + 1e-9)
+        found.append(weights / (weights.sum(axis=2, keepdims=True) + 1))
     return [found[0], found[1].transpose(0, 2, 1)]
 
 
@@ -106,8 +115,8 @@ class _Counts:
         self._by_diagonal = by_diagonal
         self._jumps = np.ones((2, hmm.JUMPS))
         # For each side's word types: how often each stands in a sentence, and how often with no link.
-        self._seen = [np.zeros(len(forms)) for forms in bitext.forms]
-        self._alone = [np.zeros(len(forms)) for forms in bitext.forms]
+        self._seen = [np.zeros(len(types)) for types in bitext.types]
+        self._alone = [np.zeros(len(types)) for types in bitext.types]
         self._links: list[tuple[Array, Array, Array]] = []  # source word types, target word types, weights
 
     def add_links(self, batch: Batch, jumps: Array | None = None) -> list[Array]:
@@ -129,8 +138,9 @@ class _Counts:
             np.add.at(self._alone[side], words[real], 1 - posteriors[side].sum(axis=2 - side)[real])
 
     def table(self, earlier: StemTable, number: int, discount: float) -> StemTable:
+        """The model's table of this `number`, with the new counts."""
         *words, weights = map(np.concatenate, zip(*self._links, strict=True))
-        source, target = (self._evidence.stems[number][side][words[side]] for side in SIDES)
+        source, target = (self._evidence.features[side].stems[number, words[side]] for side in SIDES)
         keys, which = np.unique(source * earlier.width + target, return_inverse=True)
         counts = np.bincount(which, weights)
         kept = np.maximum(counts - discount, 0)
@@ -144,9 +154,10 @@ class _Counts:
         return replace(earlier, keys=keys, counts=kept, totals=totals, reserves=reserves)
 
     def unaligned(self, side: int) -> Array:
-        alone, seen = (np.bincount(self._evidence.stems[-1][side], times[side]) for times in (self._alone, self._seen))
+        stems = self._evidence.features[side].stems[-1]
+        alone, seen = np.bincount(stems, self._alone[side]), np.bincount(stems, self._seen[side])
         share: Array = (alone + _UNALIGNED_PRIOR_WEIGHT * UNALIGNED) / (seen + _UNALIGNED_PRIOR_WEIGHT)
-        return share.clip(0.02, 0.9).astype(np.float32)
+        return share.clip(*_UNALIGNED_BOUNDS).astype(np.float32)
 
     def jumps(self) -> Array:
         weights = self._jumps.copy()

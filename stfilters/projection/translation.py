@@ -1,20 +1,42 @@
 """The `translate` stage."""
 
+import math
 import re
+from functools import cache
+from typing import NamedTuple
 
+from stfilters import packs
 from stfilters.errors import BadRecord
 from stfilters.projection.sentences import Words, cut_evenly, sentences
 from stfilters.projection.translators import Translator
 from stfilters.records import Record
 
-# The language of a record that does not say.
-DEFAULT_SOURCE = "en"
 # Translation models drop or repeat parts of anything much longer.
 _LONGEST_SENTENCE = 100
+# What described an earlier translation does not hold for a new one.
+_OF_A_TRANSLATION = ("segments", "alignment", "alignment_confidence", "translation_tokens", "translation_lang")
+_SUBTAGS = re.compile("[-_].*")
+
+
+class _Line(NamedTuple):
+    """A sentence, or a part of a long one, as the translator gets it."""
+
+    lang: str
+    text: str
+
+
+# The lines of one text, by their start and end in it.
+_Lines = dict[tuple[int, int], _Line]
+
+
+@cache
+def default_source() -> str:
+    """The language of a record that does not say."""
+    return next(lang for lang in packs.languages() if packs.setting(lang, "default_source") == "yes")
 
 
 def source_language(record: Record) -> str:
-    return record.get("lang") or DEFAULT_SOURCE
+    return record.get("lang") or default_source()
 
 
 def _lacks_translation(record: Record) -> bool:
@@ -26,7 +48,8 @@ def check_translation(record: Record, to: str) -> None:
         raise BadRecord("no translation; give the record one, or run `stfilters translate` first")
     if not isinstance(record.get("translation") or "", str):
         raise BadRecord("the translation is not a string")
-    if re.split("[-_]", (lang := str(record.get("translation_lang") or to)).lower())[0] != to:
+    lang = str(record.get("translation_lang") or to)
+    if lang != to and _SUBTAGS.sub("", lang).lower() != to:
         raise BadRecord(f"its translation is in {lang}, not {to}; change --to, or remove `translation`")
 
 
@@ -43,58 +66,53 @@ class Translation:
         self._translator = translator
 
     def __call__(self, records: list[Record]) -> list[Record]:
-        waiting = [(record, _extents(record)) for record in records if _lacks_translation(record)]
-        translated = self._translate(waiting) if waiting else {}
-        lost = None
-        for record, extents in waiting:
-            parts = [translated[source_language(record), _line(record, extent)] for extent in extents]
-            if all(parts):
-                _join(record, extents, parts)
-            else:
-                lost = _line(record, extents[parts.index("")])
-        # Faults are raised last, so that the other records are not translated again when the batch is retried.
-        if lost:
-            raise BadRecord(f"the translator gave an empty line for {lost[:60]!r}")
+        if waiting := [(record, _lines(record)) for record in records if _lacks_translation(record)]:
+            translated = self._translate([line for _, lines in waiting for line in lines.values()])
+            for record, lines in waiting:
+                if all(translated[line] for line in lines.values()):
+                    _join(record, {extent: translated[line] for extent, line in lines.items()})
+            # Faults are raised last, so that the other records are not translated again when the batch is retried.
+            if lost := [line.text for line, answer in translated.items() if not answer]:
+                raise BadRecord(f"the translator gave an empty line for {lost[0][:60]!r}")
         for record in records:
             check_translation(record, self._to)
             record.update(translation=record.get("translation") or "", translation_lang=self._to)
         return records
 
-    def _translate(self, waiting: list[tuple[Record, list[tuple[int, int]]]]) -> dict[tuple[str, str], str]:
-        """The translation of each language's lines. A line that is repeated is sent once."""
+    def _translate(self, lines: list[_Line]) -> dict[_Line, str]:
+        """A line that is repeated is sent once. One without letters, or in the target language, is copied."""
         if self._translator is None:
             raise BadRecord("no translation; give the record one, or name a --translator or an --mt-model")
-        translated = {
-            (source_language(r), line): line for r, extents in waiting for line in (_line(r, e) for e in extents)
-        }
-        for source in sorted({source for source, _ in translated} - {self._to}):
-            if lines := [line for lang, line in translated if lang == source and any(map(str.isalpha, line))]:
-                for line, answer in zip(lines, self._translator(lines, source, self._to), strict=True):
-                    translated[source, line] = answer.strip()
+        translated = {line: line.text for line in lines}
+        for source in sorted({line.lang for line in lines} - {self._to}):
+            if texts := [text for lang, text in translated if lang == source and any(map(str.isalpha, text))]:
+                for text, answer in zip(texts, self._translator(texts, source, self._to), strict=True):
+                    translated[_Line(source, text)] = answer.strip()
         return translated
 
 
-def _extents(record: Record) -> list[tuple[int, int]]:
+def _lines(record: Record) -> _Lines:
     words = Words.of(record["text"], source_language(record))
-    parts = (cut_evenly(tokens, -(-len(tokens) // _LONGEST_SENTENCE)) for tokens in sentences(words))
-    return [words.extent(part) for sentence in parts for part in sentence]
+    parts = (
+        part for whole in sentences(words) for part in cut_evenly(whole, math.ceil(len(whole) / _LONGEST_SENTENCE))
+    )
+    return {
+        (start, end): _Line(words.lang, " ".join(words.text[start:end].split()))
+        for start, end in map(words.extent, parts)
+    }
 
 
-def _line(record: Record, extent: tuple[int, int]) -> str:
-    return " ".join(record["text"][slice(*extent)].split())
-
-
-def _join(record: Record, extents: list[tuple[int, int]], parts: list[str]) -> None:
+def _join(record: Record, translated: dict[tuple[int, int], str]) -> None:
     """Put the translated sentences together, with the white space that stood between the original ones."""
     pieces, segments = [], []
     length = done = 0
-    for (start, end), part in zip(extents, parts, strict=True):
+    for (start, end), sentence in translated.items():
         gap = (record["text"][done:start] or " ") if done else ""
-        pieces += [gap, part]
-        segments.append([start, end, length + len(gap), length := length + len(gap) + len(part)])
+        pieces += [gap, sentence]
+        length += len(gap) + len(sentence)
+        segments.append([start, end, length - len(sentence), length])
         done = end
-    # What described an earlier translation does not hold for this one.
-    for stale in ("segments", "alignment", "alignment_confidence", "translation_tokens", "translation_lang"):
+    for stale in _OF_A_TRANSLATION:
         record.pop(stale, None)
     record["translation"] = "".join(pieces)
     if len(segments) > 1:

@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from stfilters.projection.translation import Translation
+
 PAIR = {
     "id": "1",
     "text": "The police closed the bridge in Munich yesterday.",
@@ -74,6 +76,12 @@ def test_a_document_is_translated_sentence_by_sentence_and_stays_text():
         ("42", "42"),
     ]
     assert second["translation"] == "Hallo"
+
+
+@pytest.mark.parametrize("quoted", ["„Go.“", "‘Go.’", "»Go.«", "[Go.]"])
+def test_a_sentence_ends_after_any_closing_mark(quoted):
+    translate = Translation("de", lambda sentences, source, target: sentences)
+    assert translate([{"text": f"{quoted} We went."}])[0]["segments"] == [[0, 5, 0, 5], [6, 14, 6, 14]]
 
 
 def test_a_moses_system_gets_tokens_and_its_answer_is_put_together():

@@ -77,7 +77,12 @@ def test_forward_backward_agrees_with_summing_over_all_alignments():
             state = to or state
         total += weight
         expected += weight * np.array([[to == 1, to == 2] for to in path])
-    assert hmm.posteriors(fit, unaligned, np.array([2]), jumps)[0] == pytest.approx(expected / total)
+    assert hmm.posteriors(fit / unaligned[:, :, None], np.array([2]), jumps)[0] == pytest.approx(expected / total)
+
+
+def test_a_long_sentence_of_very_sure_links_does_not_overflow():
+    odds = 1e12 * np.eye(120)[None]
+    assert hmm.posteriors(odds, np.array([120]), np.ones(hmm.JUMPS))[0] == pytest.approx(np.eye(120), abs=1e-6)
 
 
 def test_an_aligner_is_learnt_for_an_invented_language_with_its_words_reversed(tmp_path):
