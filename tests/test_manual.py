@@ -1,10 +1,12 @@
-"""The manual's examples run, and its links lead somewhere.
+"""The manual's examples run, and what it names exists.
 
-Each page runs from top to bottom in a folder of its own. A shell line is run if it needs nothing of the reader's: its
-input is `echo`, `printf`, a file in examples/, or a file that an earlier line wrote. In a `console` block, the lines
-after a `$` line are its exact output. A page's `python` blocks run as one program.
+Each page runs from top to bottom in a stand-in for a clone. Every line of an `sh` or indented block is run, unless
+NOT_RUN gives a reason. In a `console` block, the lines after a `$` line are its exact output. A page's `python` blocks
+run as one program, and its `pycon` blocks as one doctest.
 """
 
+import gzip
+import json
 import os
 import re
 import shutil
@@ -14,88 +16,115 @@ from pathlib import Path
 
 import pytest
 
-from stfilters.cli.commands import EXECUTABLES
+from stfilters.cli.commands import COMMANDS, load
+from stfilters.pipeline import ANNOTATE
 
 ROOT = Path(__file__).parents[1]
-MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-PAGES = [*MANUAL, *sorted(ROOT.glob("models/**/*.md"))]
-ENVIRONMENT = os.environ | {
-    "PATH": os.pathsep.join([str(Path(sys.executable).parent), str(ROOT / "bin"), os.environ["PATH"]]),
-    "PYTHONPATH": str(ROOT),
-}
+README = ROOT / "README.md"
+MANUAL = [README, *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*MANUAL, ROOT / "examples" / "README.md", *sorted(ROOT.glob("models/**/*.md"))]
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$|((?:^    [^\n]*\n)+)", re.MULTILINE | re.DOTALL)
-OURS = re.compile(rf"(?:^|\| )(?:stfilters|{'|'.join(EXECUTABLES)})(?: |$)|^printf ")
-FILE = re.compile(r"(>|-o|--state|--write-labels)? ([\w./-]+\.(?:jsonl|gz|csv|txt|conll|paths|stf|state|toml))(?!\S)")
-# These need a network or a cluster.
-OUT_OF_REACH = ("--mt-model", "pyspark")
 LINK = re.compile(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)")
+NOT_RUN = {
+    "a synopsis": r"\[FILES?\b|\[--\w",
+    "needs the corpora": r"\bCORPORA\b",
+    "needs a network": r"--mt-model|^pip install|^make ",
+    "tests/stream/test_deployment.py runs it": r"^parallel |^kcat ",
+    "needs a cluster": r"pyspark",
+}
+# Files that the pages take to be the reader's own.
+READERS_FILES = {
+    "dump.jsonl": (ROOT / "examples" / "dump.jsonl").read_bytes(),
+    "dump.jsonl.gz": gzip.compress((ROOT / "examples" / "dump.jsonl").read_bytes()),
+    "kb.jsonl": (ROOT / "examples" / "kb.jsonl").read_bytes(),
+    "corpus.en": b"Good morning\n",
+    "corpus.fr": b"Bonjour\n",
+}
 
 
 def name(page):
     return str(page.relative_to(ROOT))
 
 
-def blocks(page):
-    """The kind and text of each code block. An indented block counts as shell."""
-    found = BLOCK.findall(page.read_text(encoding="utf-8"))
-    return [(kind, fenced) if fenced else ("sh", indented) for kind, fenced, indented in found]
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+def prose(page):
+    return BLOCK.sub("", text_of(page))
+
+
+def blocks(page, *kinds):
+    """The kind and text of each code block of these kinds. An indented block counts as `sh`."""
+    found = ((kind, fenced) if fenced else ("sh", indented) for kind, fenced, indented in BLOCK.findall(text_of(page)))
+    return [(kind, text) for kind, text in found if kind in kinds]
+
+
+def runnable(code):
+    return not any(re.search(pattern, code) for pattern in NOT_RUN.values())
 
 
 def commands(page):
-    """Each shell line, with the output that the page shows for it, if any."""
-    for kind, block in blocks(page):
+    """Each shell line to run, with the output that the page shows for it, if any."""
+    found = []
+    for kind, block in blocks(page, "sh", "console"):
         text = block.replace("\\\n", "").replace("|\n", "| ")
         if kind == "console":
-            yield from re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE)
-        elif kind == "sh":
-            yield from ((line, "") for line in map(str.strip, text.splitlines()) if OURS.search(line))
+            found += re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE)
+        else:
+            found += [(line.strip(), "") for line in text.splitlines()]
+    return [(command, shown) for command, shown in found if runnable(command)]
 
 
-def can_run(command, folder):
-    inputs = [path for writes, path in FILE.findall(command) if not writes]
-    return (
-        (inputs or command.startswith(("echo ", "printf ")))
-        and all(path.startswith("examples/") or (folder / path).exists() for path in inputs)
-        and not any(word in command for word in OUT_OF_REACH)
-    )
+def program(page, kind):
+    return "".join(text for _, text in blocks(page, kind) if runnable(text))
 
 
-def output_of(folder, *arguments):
+@pytest.fixture
+def clone(tmp_path):
+    """A page may add a language here. The code and the models are links, since they are large."""
+    for folder in ("examples", "lang"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    shutil.copytree(ROOT / "models", tmp_path / "models", copy_function=os.symlink)
+    (tmp_path / "stfilters").symlink_to(ROOT / "stfilters")
+    for file, content in READERS_FILES.items():
+        (tmp_path / file).write_bytes(content)
+    return tmp_path
+
+
+def output_of(clone, *arguments):
+    path = os.pathsep.join([str(Path(sys.executable).parent), str(ROOT / "bin"), os.environ["PATH"]])
+    environment = os.environ | {"PATH": path, "PYTHONPATH": str(clone)}
     done = subprocess.run(
-        arguments, cwd=folder, env=ENVIRONMENT, input="", capture_output=True, encoding="utf-8", timeout=300
+        arguments, cwd=clone, env=environment, input="", capture_output=True, encoding="utf-8", timeout=300
     )
-    assert done.returncode == 0, f"{arguments[-1]}\n{done.stderr}"
+    assert done.returncode == 0, f"{arguments[-1]}\n{done.stdout}{done.stderr}"
     return done.stdout
 
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="the examples use jq")
-@pytest.mark.parametrize("page", [page for page in MANUAL if any(commands(page))], ids=name)
-def test_shell_examples_run_and_print_what_the_page_shows(page, tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    ran = False
+@pytest.mark.parametrize("page", list(filter(commands, MANUAL)), ids=name)
+def test_shell_examples_run_and_print_what_the_page_shows(page, clone):
     for command, shown in commands(page):
-        if can_run(command, tmp_path):
-            output = output_of(tmp_path, "bash", "-o", "pipefail", "-c", command.removesuffix(" | less -R"))
-            assert output == shown or not shown, command
-            ran = True
-    if not ran:
-        pytest.skip("its examples need the reader's own files")
+        output = output_of(clone, "bash", "-o", "pipefail", "-c", command.removesuffix(" | less -R"))
+        assert output == shown or not shown, command
 
 
-def program(page):
-    code = [text for kind, text in blocks(page) if kind == "python"]
-    return "".join(text for text in code if not any(word in text for word in OUT_OF_REACH))
+@pytest.mark.parametrize("page", [page for page in MANUAL if program(page, "python")], ids=name)
+def test_python_examples_run(page, clone):
+    output_of(clone, sys.executable, "-c", program(page, "python"))
 
 
-@pytest.mark.parametrize("page", list(filter(program, MANUAL)), ids=name)
-def test_python_examples_run(page, tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    output_of(tmp_path, sys.executable, "-c", program(page))
+@pytest.mark.parametrize("page", [page for page in MANUAL if program(page, "pycon")], ids=name)
+def test_python_sessions_print_what_the_page_shows(page, clone):
+    (clone / "session.txt").write_text(program(page, "pycon"), encoding="utf-8")
+    assert output_of(clone, sys.executable, "-X", "utf8", "-m", "doctest", "session.txt") == ""
 
 
-def prose(page):
-    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+@pytest.mark.parametrize("page", [page for page in MANUAL if blocks(page, "json")], ids=name)
+def test_json_examples_are_objects(page):
+    assert {type(json.loads(text)) for _, text in blocks(page, "json")} == {dict}
 
 
 def anchors(page):
@@ -111,4 +140,47 @@ def test_relative_links_and_their_anchors_resolve():
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{name(page)}: {path}#{anchor}".rstrip("#"))
-    assert not broken, "\n".join(broken)
+    assert broken == []
+
+
+def test_the_readme_leads_to_every_page():
+    linked = {ROOT / path for path, _ in LINK.findall(prose(README))}
+    assert [name(page) for page in MANUAL[1:] if page not in linked] == []
+
+
+def test_the_accuracy_page_leads_to_every_section_on_accuracy():
+    linked = LINK.findall(prose(ROOT / "docs" / "accuracy.md"))
+    sections = [(page.name, "accuracy") for page in MANUAL if "\n## Accuracy\n" in prose(page)]
+    assert [section for section in sections if section not in linked] == []
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_option_is_on_its_commands_page_or_a_shared_one(command):
+    steps = {"annotate": ANNOTATE, "project-annotations": ["translate"]}
+    pages = [command, "filters", "input", *steps.get(command, ())]
+    mentioned = set(re.findall(r"-[\w-]+", "".join(text_of(ROOT / "docs" / f"{page}.md") for page in pages)))
+    options = [option for option in load(command).params if option.param_type_name == "option"]
+    assert [option.name for option in options if mentioned.isdisjoint(option.opts + option.secondary_opts)] == []
+
+
+def exists(path):
+    """Paths start at the top of the clone or of the package. `xx` is any language."""
+    return any(any(base.glob(path.replace("/xx", "/*").rstrip("/"))) for base in (ROOT, ROOT / "stfilters"))
+
+
+def test_the_table_of_the_papers_names_only_code_that_exists():
+    paths = re.findall(r"`([\w.-]+/[\w./-]*)`", text_of(ROOT / "docs" / "papers.md"))
+    assert paths
+    assert [path for path in paths if not exists(path)] == []
+
+
+def test_every_source_file_table_and_module_that_a_page_names_exists():
+    missing = []
+    for page in PAGES:
+        files = re.findall(r"`((?!lang/fr/)\w+/[a-z_./-]+\.(?:py|tsv|toml))`", text_of(page))
+        missing += [f"{name(page)}: {file}" for file in files if not exists(file)]
+        modules = re.findall(r"python -m ((?:benchmarks|recipes)[\w.]+\w)", text_of(page))
+        for path in (module.replace(".", "/") for module in modules):
+            if not (exists(f"{path}.py") or exists(f"{path}/__main__.py")):
+                missing.append(f"{name(page)}: {path}")
+    assert missing == []
