@@ -73,6 +73,9 @@ class Slot:
     def slot_type(self) -> SlotType:
         return SlotType(self.type, self.tolerance)
 
+    def can_hold(self, number: float) -> bool:
+        return self.minimum <= number <= self.maximum and (number % 1 == 0 or not self.whole)
+
     def steps(self, one: float, other: float) -> float:
         """How far apart two numbers are, where 1 is as far as two reports of one event can be."""
         return round(abs(one - other) / (self.distinguishes or 1e-9), 6)

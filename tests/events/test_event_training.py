@@ -2,7 +2,7 @@ import orjson
 import pytest
 
 from stfilters.events.schema import load_schema
-from stfilters.events.templates.features import Method, marks_of
+from stfilters.events.templates.features import Method, marks_of, outline_of
 from stfilters.events.templates.store import store_posts
 from stfilters.events.training.labels import labelled
 from stfilters.events.training.trainer import Supervisor
@@ -48,7 +48,8 @@ def test_the_most_similar_slot_comes_before_the_commonest(annotated):
 def test_features_are_shared_between_places_but_not_numbers(annotated):
     store = store_posts(annotated("A 6.9 quake rocks Peru", "Tremor in Peru of 6.9"), EARTHQUAKE)
     post, summary = next(store.posts("e")), store.backgrounds["e"].summary()
-    shared = set(marks_of(post, summary, Method())) - set(marks_of(post, summary, Method(aggregate=False)))
+    shared = set(marks_of(outline_of(post, summary, Method())))
+    shared -= set(marks_of(outline_of(post, summary, Method(aggregate=False))))
     assert {post.words[at] for at, _ in shared} == {"Peru"}
     assert {"=before rocks", "=before in"} <= {feature for _, feature in shared}
 

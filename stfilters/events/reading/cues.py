@@ -22,23 +22,30 @@ from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.events.schema import EVENT, SIGNS, Schema
 
-# What a token is, whatever its letters. A gap crosses neither a number nor the end of a sentence.
+# What a token is, whatever its letters; every token has ANY, and the elements' own bits lie above it.
+# A gap crosses neither a number nor the end of a sentence.
 NUMBER, STOP, NAME, CODE, DECIMAL, LOCAL, SINCE, ANY = (1 << bit for bit in range(8))
 _SHAPES = {"<number>": NUMBER, "<stop>": STOP, "<name>": NAME, "<code>": CODE}
 # Lists of words that mean something by themselves, outside any pattern. The packs' words.tsv describe them.
 _MEANINGS = {"<local>": LOCAL, "<since>": SINCE}
-LONGEST_GAP = 4
-REACH = 16  # tokens on either side of a value that a pattern can cover
+_LONGEST_GAP = 4
+_REACH = 16  # tokens on either side of a value that a pattern can cover
 _CACHED_SELECTIONS = 10_000
 
 _PATTERN = re.compile(
     r"(?P<veto>!\s)?(?P<left>[^_\[\]]*)(?:(?P<decimal>_\._)|_|\[(?P<middle>[^_\[\]]+)\])(?P<right>[^_\[\]]*)"
 )
 
-# Reading outward from the value: the bits of the next word that must come, and which and how many may come first.
-Steps = tuple[tuple[int, int, int], ...]
-# The slot that the nearest cue points to, if any, and the slots that are ruled out.
-Verdict = tuple[str | None, tuple[str, ...]]
+
+class Step(NamedTuple):
+    """The next word that must come, reading outward from the value, and the words that may be passed over for it."""
+
+    wanted: int
+    optional: int
+    most_passed: int
+
+
+Steps = tuple[Step, ...]
 
 
 class Pattern(NamedTuple):
@@ -46,22 +53,27 @@ class Pattern(NamedTuple):
     veto: bool
     value: int  # the bits that the value itself has to have
     left: Steps
-    middle: Steps
+    middle: Steps  # those in square brackets
     right: Steps
-    needs: tuple[int, ...]
+    needs: tuple[int, ...]  # what each of those steps wants
 
 
-class Selection(dict[int, list[Pattern]]):
-    """Some patterns. `selection[present & selection.needs]` are those that can match in a post with these bits."""
+class _Selection:
+    """Some patterns, and which of them can match in a post."""
 
     def __init__(self, patterns: list[Pattern]) -> None:
-        self.patterns = patterns
-        self.needs = reduce(or_, (bit for pattern in patterns for bit in pattern.needs), 0)
+        self._patterns = patterns
+        self._needs = reduce(or_, (bit for pattern in patterns for bit in pattern.needs), 0)
+        self._possible: dict[int, list[Pattern]] = {}
 
-    def __missing__(self, present: int) -> list[Pattern]:
-        if len(self) == _CACHED_SELECTIONS:
-            self.clear()
-        possible = self[present] = [pattern for pattern in self.patterns if all(map(present.__and__, pattern.needs))]
+    def possible(self, present: int) -> list[Pattern]:
+        """Those for which a post has all the words, given the bits that are `present` in it."""
+        present &= self._needs
+        if (possible := self._possible.get(present)) is None:
+            if len(self._possible) == _CACHED_SELECTIONS:
+                self._possible.clear()
+            possible = [pattern for pattern in self._patterns if all(map(present.__and__, pattern.needs))]
+            self._possible[present] = possible
         return possible
 
 
@@ -69,9 +81,9 @@ class Cues:
     """One schema's patterns for one language: the pack's, and those in the schema file."""
 
     def __init__(self, schema: Schema, lang: str) -> None:
-        self._lists: dict[str, list[str]] = {}
-        self._elements: dict[tuple[str, ...], int] = {}
-        self._bits: dict[str, int] = {}
+        self._lists: dict[str, list[str]] = {}  # the words of each <list>
+        self._elements: dict[tuple[str, ...], int] = {}  # the bit of each choice of words
+        self._bits: dict[str, int] = {}  # for each word, the bits of the choices that it is among
         self._patterns: list[Pattern] = []
         for key, text in _rows(schema, lang):
             if key.startswith("<"):
@@ -87,8 +99,9 @@ class Cues:
             if "*" in word or "#" in word
         ]
         self._any_wildcard = re.compile("|".join(pattern.pattern for pattern, _ in self._wildcards))
-        self._selections: dict[tuple[str, ...], Selection] = {}
-        self.phrases = Selection([pattern for pattern in self._patterns if pattern.middle])
+        self._selections: dict[tuple[str, ...], _Selection] = {}
+        # The patterns with square brackets that can match in a post with these bits.
+        self.phrases = _Selection([pattern for pattern in self._patterns if pattern.middle]).possible
 
     def bits(self, word: str, shape: int = 0) -> int:
         """The elements that a lower-case word of this shape satisfies."""
@@ -103,8 +116,8 @@ class Cues:
         """The patterns that can match around a value for one of these slots, in a post with these bits."""
         if (selection := self._selections.get(slots)) is None:
             patterns = [pattern for pattern in self._patterns if pattern.slot in slots and not pattern.middle]
-            selection = self._selections[slots] = Selection(patterns)
-        return selection[present & selection.needs]
+            selection = self._selections[slots] = _Selection(patterns)
+        return selection.possible(present)
 
     def _compile(self, slot: str, text: str) -> Pattern:
         bare = "_" not in text and "[" not in text and not text.startswith("!")
@@ -112,7 +125,7 @@ class Cues:
             raise StfiltersError(f'cue "{text}" for {slot}: mark the value once, with _ or with [square brackets]')
         left = self._steps(reversed(parts["left"].split()))
         middle, right = self._steps((parts["middle"] or "").split()), self._steps(parts["right"].split())
-        needs = tuple(wanted for wanted, *_ in left + middle + right)
+        needs = tuple(step.wanted for step in left + middle + right)
         return Pattern(slot, bool(parts["veto"]), DECIMAL if parts["decimal"] else ANY, left, middle, right, needs)
 
     def _steps(self, elements: Iterable[str]) -> Steps:
@@ -123,11 +136,12 @@ class Cues:
             elif element.startswith("(") and element.endswith(")") and len(element) > 2:
                 optional, gaps = optional | self._element(element[1:-1]), gaps + 1
             else:
-                steps.append((self._element(element), optional, gaps * LONGEST_GAP))
+                steps.append(Step(self._element(element), optional, gaps * _LONGEST_GAP))
                 optional = gaps = 0
         return tuple(steps)
 
     def _element(self, element: str) -> int:
+        """The bits of which a word needs one to satisfy an element such as "dead|<hurt>|<number>"."""
         choices = self._choices(element)
         shapes = sum({_SHAPES.get(word, 0) for word in choices})
         if not (words := sorted(set(choices) - _SHAPES.keys())):
@@ -145,27 +159,46 @@ class Cues:
         return [choice for word in words for choice in self._lists.get(word, [word])]
 
 
-def judge(patterns: Iterable[Pattern], before: Sequence[int], own: int, after: Sequence[int]) -> Verdict:
-    """Apply patterns to a value, given its own bits and those of the words on each side, nearest first."""
+def bracketed(patterns: list[Pattern], bits: list[int]) -> dict[tuple[int, int, str], list[Pattern]]:
+    """The patterns whose square brackets match among a post's tokens, by start, end and slot."""
+    matches: dict[tuple[int, int, str], list[Pattern]] = {}
+    firsts = reduce(or_, [pattern.middle[0].wanted for pattern in patterns])
+    for start in [at for at, word in enumerate(bits) if word & firsts]:
+        ahead = bits[start : start + _REACH]
+        for pattern in patterns:
+            if (length := _walk(pattern.middle, ahead)) > 0:
+                matches.setdefault((start, start + length, pattern.slot), []).append(pattern)
+    return matches
+
+
+def judge(
+    patterns: list[Pattern], bits: list[int], start: int, end: int, prefix: int = 0
+) -> tuple[str | None, tuple[str, ...]]:
+    """For the value from `start` to `end`: the slot that the nearest cue points to, and the slots that are ruled out.
+
+    `prefix` holds the bits of a word that is joined to the value's front.
+    """
+    before, own, after = bits[max(start - _REACH, 0) : start], bits[start], bits[end : end + _REACH]
+    if prefix:
+        before.append(prefix)
+    before.reverse()
     cued: list[tuple[int, int, str]] = []  # words passed over, rank and slot
     vetoed: tuple[str, ...] = ()
     for slot, veto, value, left, _, right, _ in patterns:
-        if not own & value or (back := walk(left, before)) < 0 or (ahead := walk(right, after)) < 0:
+        if not own & value or (back := _walk(left, before)) < 0 or (ahead := _walk(right, after)) < 0:
             continue
         if veto:
             vetoed += (slot,)
         else:
             cued.append((back + ahead - len(left) - len(right), len(cued), slot))
-    if vetoed:
-        cued = [cue for cue in cued if cue[2] not in vetoed]
-    return min(cued)[2] if cued else None, vetoed
+    return next((slot for _, _, slot in sorted(cued) if slot not in vetoed), None) if cued else None, vetoed
 
 
-def walk(steps: Steps, bits: Sequence[int]) -> int:
+def _walk(steps: Steps, bits: Sequence[int]) -> int:
     """How many words the steps cover from the start of `bits`, or -1 if they do not match."""
     at = 0
-    for wanted, optional, longest in steps:
-        limit = at + longest
+    for wanted, optional, most_passed in steps:
+        limit = at + most_passed
         while True:
             if at == len(bits):
                 return -1
@@ -173,7 +206,8 @@ def walk(steps: Steps, bits: Sequence[int]) -> int:
             at += 1
             if word & wanted:
                 break
-            if at > limit or not word & (optional & ~ANY if word & (NUMBER | STOP) else optional):
+            passable = optional & ~ANY if word & (NUMBER | STOP) else optional
+            if at > limit or not word & passable:
                 return -1
     return at
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
+from typing import NamedTuple
 
 from stfilters import packs
 from stfilters.events.reading.cues import NUMBER
@@ -16,8 +17,20 @@ _FACTOR = "1"  # the unit of a word that only multiplies
 _MOST_WORDS = 7
 _BEFORE_UNIT = ("-", "°", "º")
 
-# The token after the number, its value and unit, and the letters joined to its front, as in "M6.1".
-Quantity = tuple[int, float, str | None, str | None]
+
+class Quantity(NamedTuple):
+    end: int  # the token after it
+    value: float
+    unit: str | None
+    prefix: str | None  # the letters joined to its front, as in "M6.1"
+
+
+class _Unit(NamedTuple):
+    """A row of units.tsv."""
+
+    name: str  # as a schema names it
+    size: float  # how many of those one of this is
+    least: float  # below this number, the word has another sense, as in "6.1 M"
 
 
 class Quantities:
@@ -26,20 +39,20 @@ class Quantities:
     def __init__(self, lang: str) -> None:
         self._lang = lang
         self._units = {
-            word: (unit, float(size), float(least[0]) if least else -inf)
+            word: _Unit(unit, float(size), float(least[0]) if least else -inf)
             for unit, size, words, *least in packs.rows(lang, "events/units.tsv")
             for word in words.split()
         }
         # Few words even begin as a number word does, and this spares the others a full reading.
         words = _LETTERS.findall(" ".join(row[1] for row in packs.rows(lang, "numbers.tsv") if len(row) > 1))
-        self._heads = tuple({word[:3] for word in words if len(word) > 1})
+        self._heads = {word[:3] for word in words if len(word) > 1}
         self._number = lru_cache(20_000)(self.number)
 
     def number(self, token: str) -> tuple[float, str | None] | None:
         """The value of a single token, and its prefix."""
         if token.isalpha():
             word = token.lower()
-            value = read_number(word, self._lang) if word.startswith(self._heads) else None
+            value = read_number(word, self._lang) if word[:3] in self._heads or word[:2] in self._heads else None
             return None if value is None else (value, None)
         if not (figure := _FIGURE.fullmatch(token)):
             return None
@@ -53,6 +66,7 @@ class Quantities:
         """The quantity that begins at `start`, which is a number."""
         (value, prefix), end = self._number(tokens[start]) or (0, None), start + 1
         for last in range(end, min(start + _MOST_WORDS, len(tokens))):
+            # It grows while the longer phrase is a number too. One other token may join words, as in "twenty-five".
             if bits[last] & NUMBER:
                 if prefix or (longer := self._phrase(tokens[start : last + 1])) is None:
                     break
@@ -60,14 +74,15 @@ class Quantities:
             elif last > end or not tokens[start].isalpha():
                 break
         following = tokens[end : end + 2] or [""]
-        unit, size, least = self._units.get(
-            following[-1 if following[0] in _BEFORE_UNIT else 0].lower(), (None, 1, inf)
-        )
-        if value < least:
-            return end, value, None, prefix
-        if unit == _FACTOR:
-            return end + 1, round(value * size), None, prefix
-        return end, value if size == 1 else round(value * size, 1 if size > 1 else 6), unit, prefix
+        unit = self._units.get(following[-1 if following[0] in _BEFORE_UNIT else 0].lower())
+        if unit is None or value < unit.least:
+            return Quantity(end, value, None, prefix)
+        if unit.name == _FACTOR:
+            return Quantity(end + 1, round(value * unit.size), None, prefix)
+        if unit.size != 1:
+            # Miles give no more than a tenth of a kilometre; the other rounding only removes the error of floats.
+            value = round(value * unit.size, 1 if unit.size > 1 else 6)
+        return Quantity(end, value, unit.name, prefix)
 
     def _phrase(self, tokens: Sequence[str]) -> float | None:
         phrase = " ".join(tokens).replace(" - ", "-")

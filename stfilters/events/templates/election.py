@@ -47,7 +47,7 @@ class Election:
 
     def _with_cues(self, post: Post, mention: Mention, row: list[float]) -> None:
         """A mention votes for each slot that the CRF and the cues together make likely enough."""
-        _, _, kind, _, slots, cue, vetoed, _ = mention
+        kind, slots, cue, vetoed = mention.kind, mention.slots, mention.cue, mention.vetoed
         if ANOTHER_EVENT in vetoed and not self.summary.long_past:
             return
         if kind == "boolean" and slots[0] in vetoed:

@@ -34,9 +34,8 @@ def extract(
 
 
 def count_votes(batch: list[tuple[Post, Election]], model: TemplateModel) -> None:
-    """Score each post, and add its votes to its event's election. Posts that share their mentions are scored once."""
-    keys = [(id(post.mentions), election) for post, election in batch]
-    distinct = {key: (post, election.summary) for key, (post, election) in zip(keys, batch, strict=True)}
-    scores = dict(zip(distinct, model.score(list(distinct.values())), strict=True)) if batch else {}
-    for key, (post, election) in zip(keys, batch, strict=True):
-        election.add(post, scores[key])
+    """Score each post, and add its votes to its event's election."""
+    if batch:
+        scores = model.score([(post, election.summary) for post, election in batch])
+        for (post, election), scored in zip(batch, scores, strict=True):
+            election.add(post, scored)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ from stfilters.errors import StfiltersError
 from stfilters.events.posts import Mention, Post
 from stfilters.events.schema import Schema, load_schema, parse_schema, shipped_schemas
 from stfilters.events.templates.background import Summary
-from stfilters.events.templates.features import Method, marks_of
+from stfilters.events.templates.features import Method, Outline, marks_of, outline_of
 from stfilters.packs import MODELS
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger
@@ -23,6 +23,7 @@ KIND = "template model"
 VERSION = 2
 DEFAULT_SCHEMA = "earthquake"
 
+# Mentions, each with a probability for every column.
 Scored = list[tuple[Mention, list[float]]]
 
 
@@ -43,18 +44,23 @@ class TemplateModel:
 
     def score(self, posts: Sequence[tuple[Post, Summary]]) -> Iterator[Scored]:
         """For each post, its mentions with their marginals, averaged over their tokens (Diamonds footnote 10)."""
-        marks = [marks_of(post, summary, self.method) for post, summary in posts]
-        marginals = self._tagger.marginals([{"tokens": post.words} for post, _ in posts], marks)
-        mentions = [
-            post.mentions + self._tagged_text(post, tokens) if post.pieces else post.mentions
-            for (post, _), tokens in zip(posts, marginals, strict=True)
+        # Posts that look alike to the CRF, as retweets and many short ones do, are decoded once.
+        numbers: dict[tuple[tuple[str, ...], Outline], int] = {}
+        looks = [
+            numbers.setdefault((post.words, outline_of(post, summary, self.method)), len(numbers))
+            for post, summary in posts
         ]
-        starts, lengths, done = [], [], 0
-        for (post, _), found in zip(posts, mentions, strict=True):
+        marginals = self._tagger.marginals(
+            [{"tokens": words} for words, _ in numbers], [marks_of(outline) for _, outline in numbers]
+        )
+        first_rows = [0, *accumulate(map(len, marginals))]
+        mentions, starts, lengths = [], [], []
+        for (post, _), look in zip(posts, looks, strict=True):
+            found = post.mentions + self._tagged_text(post, marginals[look]) if post.pieces else post.mentions
+            mentions.append(found)
             for mention in found:
-                starts.append(done + mention.at)
+                starts.append(first_rows[look] + mention.at)
                 lengths.append(mention.end - mention.start)
-            done += len(post.words)
         rows = iter(_means(np.concatenate(marginals), np.array(starts, int), np.array(lengths, int)))
         return (list(zip(found, rows, strict=False)) for found in mentions)
 
@@ -66,7 +72,7 @@ class TemplateModel:
             end, slot = start + len(list(run)), self.schema.slots.get(self._tagger.labels[column])
             if slot and slot.type == "text" and (start, end) not in known:
                 text = "".join(post.pieces[start:end]).strip().lstrip("#")
-                found.append(Mention(start, end, "text", text, (slot.name,), None, (), start))
+                found.append(Mention(start, end, "text", text, (slot.name,), at=start))
             start = end
         return found
 
@@ -88,6 +94,7 @@ class TemplateModel:
 
 
 def _means(marginals: Array, starts: Array, lengths: Array) -> list[list[float]]:
+    """The mean of each run of rows."""
     sums = marginals[starts]  # [mentions, labels]
     for ahead in range(1, lengths.max(initial=0)):
         longer = np.flatnonzero(lengths > ahead)

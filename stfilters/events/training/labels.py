@@ -1,10 +1,10 @@
 """Posts whose `spans` are labelled with slots: writing what distant supervision found, and reading a person's own."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 
 from stfilters.events.grouping.intake import Intake
 from stfilters.events.knowledge_base import event_id_of
+from stfilters.events.reading.tokens import span_over, tokens_under
 from stfilters.events.schema import Schema
 from stfilters.events.templates.store import PostStore
 from stfilters.events.training.supervision import Labels
@@ -20,10 +20,7 @@ def labelled(records: Iterable[Record], supervisor: Supervisor, schema: Schema) 
     intake = Intake(schema)
     for record in records:
         if (labels := supervisor.label(event_id_of(record), intake.post(record))) is not None:
-            offsets, spans = record["offsets"], []
-            for first, stop, slot in labels:
-                start, end = offsets[first], offsets[stop - 1] + len(record["tokens"][stop - 1])
-                spans.append({"start": start, "end": end, "text": record["text"][start:end], "label": slot})
+            spans = [span_over(record, first, stop) | {"label": slot} for first, stop, slot in labels]
             replace_spans(record, schema.slots, spans)
             yield record
 
@@ -36,10 +33,10 @@ def manual_examples(records: Iterable[Record], schema: Schema, most_posts: int =
     intake, store = Intake(schema), PostStore()
     labels: dict[tuple[str, str], Labels] = {}
     for record in records:
-        event_id, offsets = event_id_of(record) or f"post {record['id']}", record["offsets"]
+        event_id = event_id_of(record) or f"post {record['id']}"
         store.add(event_id, intake.post(record))
         labels[event_id, record["id"]] = [
-            (max(bisect_right(offsets, span["start"]) - 1, 0), bisect_left(offsets, span["end"]), span["label"])
+            (*tokens_under(record, span), span["label"])
             for span in record.get("spans", ())
             if span["label"] in schema.slots
         ]

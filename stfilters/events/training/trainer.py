@@ -11,7 +11,7 @@ from stfilters.events.knowledge_base import Facts
 from stfilters.events.posts import Post
 from stfilters.events.schema import Schema
 from stfilters.events.templates.background import Summary
-from stfilters.events.templates.features import Method, marks_of
+from stfilters.events.templates.features import Method, marks_of, outline_of
 from stfilters.events.templates.model import TemplateModel
 from stfilters.events.templates.store import PostStore
 from stfilters.events.training.supervision import Labels, Matcher, frequencies, settle
@@ -74,7 +74,7 @@ def train(examples: Sequence[Example], schema: Schema, method: Method) -> Templa
     records = [_tokenised(post, labels) for _, post, _, labels in examples]
     if not any(record["spans"] for record in records):
         raise StfiltersError("nothing to learn from: no value that a post states is labelled or in the knowledge base")
-    marks = [marks_of(post, summary, method) for _, post, summary, _ in examples]
+    marks = [marks_of(outline_of(post, summary, method)) for _, post, summary, _ in examples]
     return TemplateModel(schema, method, training.train(records, Lexicon(stem_length=_STEM_LENGTH), _SETTINGS, marks))
 
 
