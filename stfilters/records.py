@@ -1,16 +1,30 @@
 """Records and spans: plain dictionaries, exactly as they are written in JSON."""
 
-from collections.abc import Callable, Container
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
 from operator import itemgetter
-from typing import Any
+from typing import Any, Protocol
 
 Record = dict[str, Any]
 Span = dict[str, Any]
-Stage = Callable[[list[Record]], list[Record]]
+
+
+class Stage(Protocol):
+    """From a batch of records to a batch of records. It may change them in place."""
+
+    @property
+    def name(self) -> str: ...
+
+    def __call__(self, records: list[Record], /) -> list[Record]: ...
+
 
 SPATIAL_LABELS = frozenset({"LOCATION", "SPATIAL_ENTITY"})
 TEMPORAL_LABELS = frozenset({"TIMEX", "EVENT"})
 TAGGER_LABELS = {"tag-time": TEMPORAL_LABELS, "tag-space": SPATIAL_LABELS}
+
+# How the id starts that a post without one is given. It is made from the text, which two people's posts can share.
+MADE_ID = "text-"
+REJECTED = ["rejected"]  # the `steps` of an error record
 
 span_order = itemgetter("start", "end", "label")
 
@@ -23,12 +37,41 @@ def replace_spans(record: Record, labels: Container[str], spans: list[Span]) -> 
     record["spans"] = spans
 
 
-def by_language(records: list[Record]) -> dict[str, list[Record]]:
+class Cohort(list[Record]):
+    """A batch whose records, languages and tokens stay as they are while it passes through several stages.
+
+    What one stage has worked out from those, the next finds in `notes`.
+    """
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        super().__init__(records)
+        self.notes: dict[object, Any] = {}
+
+
+def notes_on(records: Sequence[Record]) -> dict[object, Any]:
+    """A cohort's notes. Those on any other batch last only as long as the caller keeps them."""
+    return records.notes if isinstance(records, Cohort) else {}
+
+
+def by_language(records: list[Record]) -> dict[str, Cohort]:
     """Split a batch into the records of each language."""
-    groups: dict[str, list[Record]] = {}
-    for record in records:
-        groups.setdefault(record["lang"], []).append(record)
-    return groups
+    notes: dict[object, dict[str, Cohort]] = notes_on(records)
+    if by_language not in notes:
+        groups = defaultdict(list)
+        for record in records:
+            groups[record["lang"]].append(record)
+        notes[by_language] = {lang: Cohort(group) for lang, group in groups.items()}
+    return notes[by_language]
+
+
+def event_id_of(record: Record) -> str | None:
+    """The id of a post's or a template's event. A number and its digits name the same one."""
+    event_id = record.get("event_id")
+    return None if event_id is None else str(event_id).strip() or None
+
+
+def is_error_record(record: Record) -> bool:
+    return record.get("steps") == REJECTED
 
 
 def is_template(record: Record) -> bool:

@@ -9,7 +9,7 @@ import click
 from stfilters.api import annotate_stream
 from stfilters.cli.filters import ReadableFile, model_path, whole_input_command
 from stfilters.events.grouping.intake import NEEDS
-from stfilters.events.knowledge_base import event_id_of, read_facts
+from stfilters.events.knowledge_base import read_facts
 from stfilters.events.schema import load_schema
 from stfilters.events.spool import RECORDS_IN_MEMORY, Spool
 from stfilters.events.templates.features import SIMILARITY, Method
@@ -17,7 +17,7 @@ from stfilters.events.templates.model import DEFAULT_SCHEMA
 from stfilters.events.templates.store import store_posts
 from stfilters.events.training import labels, validation
 from stfilters.events.training.trainer import MOST_POSTS, Supervisor, train
-from stfilters.records import Record
+from stfilters.records import Record, event_id_of
 from stfilters.stream.files import read_objects
 from stfilters.stream.output import write_lines
 from stfilters.stream.run import Run

@@ -9,7 +9,7 @@ from typing import Any
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.events import moments
 from stfilters.events.schema import Schema, Slot
-from stfilters.records import Record
+from stfilters.records import Record, event_id_of
 from stfilters.scoring.similarity import DAY, PLACE_KINDS, canonical
 from stfilters.timestamps import read_date, read_timestamp
 
@@ -22,12 +22,6 @@ _TRUTH = dict.fromkeys(("true", "yes", "y", "t", "1", "x"), True) | dict.fromkey
 _SPACING = re.compile(r"[\s'’]")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,(?:\d\d?|\d{4,})")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[^{mark}\d]\d+)?") for mark in ".,"}
-
-
-def event_id_of(record: Record) -> str | None:
-    """The id of a post's or a template's event. A number and its digits name the same one."""
-    event_id = record.get("event_id")
-    return None if event_id is None else str(event_id).strip() or None
 
 
 def is_table(lines: Sequence[Record], schema: Schema) -> bool:

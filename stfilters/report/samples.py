@@ -8,9 +8,8 @@ import orjson
 
 from stfilters.formats.highlights import meaning, pieces
 from stfilters.formats.rows import slot_rows
-from stfilters.records import Record
+from stfilters.records import MADE_ID, Record
 from stfilters.report.store import Store
-from stfilters.stream.fields import MADE_ID
 
 QUOTES_PER_SLOT = 3
 LONGEST_TEXT = 1_000

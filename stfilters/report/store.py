@@ -18,11 +18,9 @@ from typing import Any, NamedTuple
 import orjson
 
 from stfilters.errors import StfiltersError
-from stfilters.events.knowledge_base import event_id_of
 from stfilters.formats.results import point
-from stfilters.records import Record, is_template
+from stfilters.records import MADE_ID, Record, event_id_of, is_template
 from stfilters.report.legend import Legend, make_legend, place_key
-from stfilters.stream.fields import MADE_ID
 
 _SETUP = """
     PRAGMA journal_mode = OFF;

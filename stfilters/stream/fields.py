@@ -6,9 +6,8 @@ from hashlib import blake2b
 from typing import Any
 
 from stfilters import packs
+from stfilters.records import MADE_ID
 
-# How the id starts that a post without one is given. It is made from the text, which two people's posts can share.
-MADE_ID = "text-"
 _TWITTER_EPOCH = 1_288_834_974_657
 # Digits in the quotes that keep a spreadsheet from rounding them, or written as a float that is still exact.
 _DRESSED_ID = re.compile(r"""(?:'|=")(\d+)['"]?|(\d{1,15})\.0""")

@@ -4,11 +4,10 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from stfilters.errors import BadRecord, StfiltersError
-from stfilters.records import Record
+from stfilters.records import Record, is_error_record
 from stfilters.stream import columns, documents
 from stfilters.stream.formats import OBJECTS, read_batches
 from stfilters.stream.options import Options
-from stfilters.stream.rejection import is_error_record
 from stfilters.stream.tables import Header
 
 

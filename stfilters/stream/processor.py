@@ -9,13 +9,13 @@ import orjson
 
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.pipeline import Pipeline
-from stfilters.records import Record, is_template
+from stfilters.records import Record, is_error_record, is_template
 from stfilters.stream import documents, fields, platforms
 from stfilters.stream.lines import Batch, Item
 from stfilters.stream.options import Options
 from stfilters.stream.platforms.post import Complaint
 from stfilters.stream.posts import Intake, is_ours
-from stfilters.stream.rejection import error_record, is_error_record
+from stfilters.stream.rejection import error_record
 
 Result = Record | BadRecord
 

@@ -2,10 +2,9 @@
 
 import re
 
-from stfilters.records import Record
+from stfilters.records import REJECTED, Record
 from stfilters.stream.lines import EXCERPT, Item, Unreadable
 
-_STEPS = ["rejected"]
 _MAX_INPUT = 1_000_000
 # Only ahead of any nested object: in there, an id is a user's or a place's.
 _LEADING_ID = re.compile(rb'\s*\{[^{\[]{0,1000}?"id"\s*:\s*(?:"([\w.:/-]{1,200})"|(\d{1,40})\s*[,}])')
@@ -18,8 +17,4 @@ def error_record(reason: str, line: int, item: Item, post_id: str | None = None)
     # What is too large to process must not be too large for the next filter to pass on.
     shown = content if len(content) <= _MAX_INPUT else content[:EXCERPT]
     record = {"error": reason, "line": line, "input": shown.removesuffix(b"\r").decode(errors="backslashreplace")}
-    return ({"id": post_id} if post_id else {}) | record | {"text": "", "spans": [], "steps": list(_STEPS)}
-
-
-def is_error_record(record: Record) -> bool:
-    return record.get("steps") == _STEPS
+    return ({"id": post_id} if post_id else {}) | record | {"text": "", "spans": [], "steps": list(REJECTED)}

@@ -8,14 +8,13 @@ import orjson
 
 from stfilters.errors import StfiltersError
 from stfilters.pipeline import Pipeline
-from stfilters.records import Record
+from stfilters.records import Record, is_error_record
 from stfilters.stream.console import Console
 from stfilters.stream.formats import OBJECTS, posts_header, read_batches
 from stfilters.stream.lines import Batch
 from stfilters.stream.options import Options
 from stfilters.stream.output import Write, encode_lines, open_output
 from stfilters.stream.processor import Outcome, Processor
-from stfilters.stream.rejection import is_error_record
 from stfilters.stream.sources import STDIN
 from stfilters.stream.stats import Stats
 from stfilters.stream.tables import Header

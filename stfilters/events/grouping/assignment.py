@@ -9,8 +9,7 @@ from stfilters.events.grouping.reports import Report
 from stfilters.events.grouping.state import State
 from stfilters.events.schema import Schema
 from stfilters.events.spool import RECORDS_IN_MEMORY, Spool
-from stfilters.records import Record
-from stfilters.stream.rejection import is_error_record
+from stfilters.records import Record, is_error_record
 
 
 class Assigner:

@@ -6,12 +6,11 @@ from functools import cache
 from stfilters.events.grouping.grouper import Grouper
 from stfilters.events.grouping.reports import Report, report_of
 from stfilters.events.grouping.state import State
-from stfilters.events.knowledge_base import event_id_of
 from stfilters.events.posts import Post
 from stfilters.events.reading.reader import PostReader
 from stfilters.events.schema import EVENT, Schema
 from stfilters.events.spool import POSTS_IN_MEMORY, Spool
-from stfilters.records import Record
+from stfilters.records import Record, event_id_of
 
 NEEDS = ("tokenize", "tag-time", "ground")
 GROUPED = "group-events"

@@ -12,8 +12,7 @@ from stfilters.events.templates.election import Election
 from stfilters.events.templates.extraction import POSTS_AT_ONCE, count_votes
 from stfilters.events.templates.model import TemplateModel
 from stfilters.events.templates.writing import fill
-from stfilters.records import Record
-from stfilters.stream.rejection import is_error_record
+from stfilters.records import Record, is_error_record
 
 # New posts change the features that all of an event's posts share. All are scored afresh whenever the event has
 # grown by this factor, which keeps time linear, and on every post while it is this small.

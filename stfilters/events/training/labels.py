@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from stfilters.events.grouping.intake import Intake
-from stfilters.events.knowledge_base import event_id_of
 from stfilters.events.reading.tokens import span_over, tokens_under
 from stfilters.events.schema import Schema
 from stfilters.events.templates.store import PostStore
 from stfilters.events.training.supervision import Labels
 from stfilters.events.training.trainer import MOST_POSTS, Example, Supervisor, sample
-from stfilters.records import Record, replace_spans
+from stfilters.records import Record, event_id_of, replace_spans
 
 # Spans that a person made usually stand in for the taggers'. Labels of slots cannot, so these steps have to be forced.
 TAGGING = ("tag-time", "tag-space", "ground")
