@@ -28,7 +28,7 @@ eval: corpora $(VENV)/installed ## measure accuracy on CORPORA=folder; ARGS name
 	$(VENV)/bin/python -m benchmarks.accuracy "$(CORPORA)" $(ARGS)
 	$(if $(ARGS),,$(VENV)/bin/python -m benchmarks.diamonds "$(CORPORA)")
 
-bench: corpora $(VENV)/installed $(PEERS)/installed ## measure speed and memory on CORPORA=folder, beside the peers, in 20 minutes; ARGS=--help tells how to choose rows
+bench: corpora $(VENV)/installed $(PEERS)/installed ## measure speed and memory on CORPORA=folder, beside the peers: about 20 minutes; ARGS=--help tells how to choose rows
 	$(VENV)/bin/python -m benchmarks.speed "$(CORPORA)" --peers $(PEERS) $(ARGS)
 
 clean: ## remove the environments and build products

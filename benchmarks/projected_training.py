@@ -21,7 +21,7 @@ from stfilters.text.stage import Tokenizer
 
 SETTINGS = Settings(algorithm="pa", iterations=10, aggressiveness=0.1)
 MOST_RECORDS = 12_000
-# The language, the labels, the corpus whose test split is scored, and whether it has a train split.
+# The language, the labels, and the corpora whose test splits are scored, each with whether it has a train split.
 CASES = [
     ("de", SPATIAL_LABELS, {"space/germeval14": True, "space/mobie-tweets": True}),
     ("bg", SPATIAL_LABELS, {"space/slavicner-bg": True}),

@@ -5,8 +5,9 @@ import orjson
 import pytest
 from xopen import xopen
 
-from benchmarks.accuracy import Figure
+from benchmarks.accuracy import Bounds, Figure
 from benchmarks.accuracy.__main__ import row
+from benchmarks.accuracy.grouping import b_cubed
 from benchmarks.speed import inputs
 from benchmarks.speed.__main__ import chosen, with_needs
 from benchmarks.speed.cases import CASES
@@ -19,15 +20,19 @@ from stfilters.cli.commands import COMMANDS
 @pytest.mark.parametrize(
     ("figure", "ending"),
     [
-        (Figure("F1", 71, target=70, floor=69), "69"),
-        (Figure("F1", 69.5, target=70, floor=69), "target missed"),
-        (Figure("F1", 68, target=70, floor=69), "PAST THE FLOOR"),
-        (Figure("F1", float("nan"), floor=69), "PAST THE FLOOR"),
-        (Figure("error rate", 17, target=15, floor=16, lower_is_better=True), "PAST THE FLOOR"),
+        (Figure("F1", 71, Bounds(target=70, floor=69)), "69"),
+        (Figure("F1", 69.5, Bounds(target=70, floor=69)), "target missed"),
+        (Figure("F1", 68, Bounds(target=70, floor=69)), "PAST THE FLOOR"),
+        (Figure("F1", float("nan"), Bounds(floor=69)), "PAST THE FLOOR"),
+        (Figure("error rate", 17, Bounds(target=15, floor=16), lower_is_better=True), "PAST THE FLOOR"),
     ],
 )
 def test_a_figure_is_judged_by_its_target_and_its_floor(figure, ending):
     assert row(figure).endswith(ending)
+
+
+def test_b_cubed_counts_a_split_event_against_recall_and_gives_nothing_for_right_nulls():
+    assert b_cubed(["a", "a", None], ["x", "y", None]) == pytest.approx((100, 50, 200 / 3))
 
 
 def test_every_command_is_timed_by_default():

@@ -1,23 +1,28 @@
 """Accuracy on public gold. Each module here has `measure(corpora) -> Iterator[Figure]`."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from stfilters.records import Record
 
 
-@dataclass(frozen=True)
-class Figure:
-    """One measured number.
+class Bounds(NamedTuple):
+    target: float | None = None  # what the project aims for; missing it is only reported
+    floor: float | None = None  # a little short of what the shipped models reach; falling past it fails the run
 
-    `target` is what the project aims for, and missing it is only reported. `floor` stands a
-    little short of what the shipped models reach, and falling past it fails the run.
-    """
 
+class Figure(NamedTuple):
     name: str
     value: float
-    target: float | None = None
-    floor: float | None = None
+    bounds: Bounds = Bounds()
     lower_is_better: bool = False
 
     def falls_short_of(self, bound: float | None) -> bool:
         if bound is None:
             return False
         return not (self.value <= bound if self.lower_is_better else self.value >= bound)
+
+
+def bare_posts(gold: Iterable[Record], *more_fields: str) -> list[Record]:
+    """The records without their answers."""
+    return [{field: record.get(field) for field in ("id", "lang", "text", *more_fields)} for record in gold]

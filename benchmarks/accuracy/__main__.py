@@ -16,13 +16,12 @@ ROW = "{:<72} {:>7} {:>7} {:>7}  {}"
 
 def row(figure: Figure) -> str:
     verdict = ""
-    if figure.falls_short_of(figure.floor):
+    if figure.falls_short_of(figure.bounds.floor):
         verdict = "PAST THE FLOOR"
-    elif figure.falls_short_of(figure.target):
+    elif figure.falls_short_of(figure.bounds.target):
         verdict = "target missed"
-    bounds = ("" if bound is None else f"{bound:g}" for bound in (figure.target, figure.floor))
-    decimals = 4 if abs(figure.value) < 10 and figure.value != round(figure.value, 2) else 1
-    return ROW.format(f"  {figure.name}", f"{figure.value:.{decimals}f}", *bounds, verdict).rstrip()
+    bounds = ("" if bound is None else f"{bound:g}" for bound in figure.bounds)
+    return ROW.format(f"  {figure.name}", f"{figure.value:.1f}", *bounds, verdict).rstrip()
 
 
 @click.command()
@@ -35,7 +34,7 @@ def main(corpora: Path, areas: tuple[str, ...]) -> None:
         click.echo(ROW.format(area, "value", "target", "floor", "").rstrip())
         for figure in import_module(f"{accuracy.__name__}.{area}").measure(corpora):
             click.echo(row(figure))
-            if figure.falls_short_of(figure.floor):
+            if figure.falls_short_of(figure.bounds.floor):
                 fallen.append(figure.name)
         click.echo()
     if fallen:

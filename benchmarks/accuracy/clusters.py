@@ -8,7 +8,7 @@ from pathlib import Path
 
 from xopen import xopen
 
-from benchmarks.accuracy import Figure
+from benchmarks.accuracy import Bounds, Figure
 from stfilters.clusters.bigrams import count_bigrams
 from stfilters.clusters.paths import Entry, read_paths
 from stfilters.clusters.training import train
@@ -32,6 +32,6 @@ def measure(corpora: Path) -> Iterator[Figure]:
         lines = [line.split() for line in file]
     bigrams = count_bigrams([lines])
     for classes in (200, 1000):
-        liang = mutual_information(lines, read_paths(folder / f"liang-c{classes}.paths.xz"))
-        ours = mutual_information(lines, train(bigrams, classes))
-        yield Figure(f"{classes} classes, mutual information in millibits", 1000 * ours, 1000 * liang, 1000 * liang)
+        liang = 1000 * mutual_information(lines, read_paths(folder / f"liang-c{classes}.paths.xz"))
+        ours = 1000 * mutual_information(lines, train(bigrams, classes))
+        yield Figure(f"{classes} classes, mutual information in millibits", ours, Bounds(target=liang, floor=liang))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.accuracy import Figure
+from benchmarks.accuracy import Bounds, Figure, bare_posts
 from recipes.corpora import read
 from stfilters import annotate
 from stfilters.places.building.eurostat import read_polygons
@@ -15,21 +15,31 @@ from stfilters.places.stage import Grounder
 from stfilters.records import Record
 from stfilters.scoring.places import score_places
 
-# Each corpus with its target and floor.
-CORPORA = {"geocorpora": (82, 80), "lgl": (87, 87), "bsnlp-bg": (97, 98.5), "n3-news100-de": (None, 93)}
-NUTS = {"DE": (97, 96.5), "BG": (97, 98.5), "GB": (90, 94.5), None: (93, 97.5)}
+CORPORA = {
+    "geocorpora": Bounds(target=82, floor=80),
+    "lgl": Bounds(target=87, floor=87),
+    "bsnlp-bg": Bounds(target=97, floor=98.5),
+    "n3-news100-de": Bounds(floor=93),
+}
+# By country; None stands for all of them.
+NUTS = {
+    "DE": Bounds(target=97, floor=96.5),
+    "BG": Bounds(target=97, floor=98.5),
+    "GB": Bounds(target=90, floor=94.5),
+    None: Bounds(target=93, floor=97.5),
+}
 POLYGONS = "ground/native-samples/NUTS_RG_10M_2021_4326_LEVL_3.geojson"
 
 
 def measure(corpora: Path) -> Iterator[Figure]:
-    for name, (target, floor) in CORPORA.items():
+    for name, bounds in CORPORA.items():
         gold = read(corpora, f"ground/{name}", "test")
         scores = score_places(gold, Grounder()(read(corpora, f"ground/{name}", "test")))
-        yield Figure(f"{name}, same id or within 161 km", scores["accuracy"], target, floor)
+        yield Figure(f"{name}, same id or within 161 km", scores["accuracy"], bounds)
         for figure in ("exact_id", "within_161_km", "precision_of_answers"):
             yield Figure(f"{name}, {figure.replace('_', ' ')}", scores[figure])
-        posts = [{field: record[field] for field in ("id", "lang", "text")} for record in gold]
-        yield Figure(f"{name}, tag-space | ground F1", score_places(gold, annotate(posts))["end_to_end"]["f1"])
+        end_to_end = score_places(gold, annotate(bare_posts(gold)))["end_to_end"]
+        yield Figure(f"{name}, tag-space | ground F1", end_to_end["f1"])
     tweets_and_news = read(corpora, "ground/geocorpora", "test") + read(corpora, "ground/lgl", "test")
     yield Figure("geocorpora and lgl, calibration error", _calibration_error(tweets_and_news), lower_is_better=True)
     yield from _nuts(corpora)
@@ -56,9 +66,9 @@ def _nuts(corpora: Path) -> Iterator[Figure]:
     drawn = np.array(polygons.codes_at(columns["lat"][towns], columns["lon"][towns]))
     towns, drawn = towns[drawn != ""], drawn[drawn != ""]
     agrees = np.array(gazetteer.meta["nuts"])[columns["nuts"][towns]] == drawn
-    for country, (target, floor) in NUTS.items():
+    for country, bounds in NUTS.items():
         counted = agrees[columns["country"][towns] == gazetteer.meta["countries"][country]] if country else agrees
-        yield Figure(f"NUTS 3 of towns in {country or 'all countries'}", 100 * counted.mean(), target, floor)
+        yield Figure(f"NUTS 3 of towns in {country or 'all countries'}", 100 * counted.mean(), bounds)
 
     # Points about 4 km from where people live.
     random, people = np.random.default_rng(1), columns["population"][towns]

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import fmean
 
 import stfilters
-from benchmarks.accuracy import Figure
+from benchmarks.accuracy import Bounds, Figure
 from recipes.corpora import fingerprint, read
 from stfilters.events.grouping.assignment import Assigner
 from stfilters.events.grouping.intake import NEEDS, Intake
@@ -31,21 +32,24 @@ def mixed_stream(corpora: Path, split: str) -> list[Record]:
 
 def b_cubed(gold: Sequence[str | None], found: Sequence[str | None]) -> tuple[float, float, float]:
     """Precision, recall and F1 over the posts that either side puts in an event. A null is a cluster of one."""
-    pairs = [(g or at, f or at) for at, (g, f) in enumerate(zip(gold, found, strict=True)) if g or f]
-    both, by_gold, by_found = Counter(pairs), Counter(g for g, _ in pairs), Counter(f for _, f in pairs)
-    precision = 100 * sum(both[pair] / by_found[pair[1]] for pair in pairs) / len(pairs)
-    recall = 100 * sum(both[pair] / by_gold[pair[0]] for pair in pairs) / len(pairs)
+    events = enumerate(zip(gold, found, strict=True))
+    pairs = [(right or number, given or number) for number, (right, given) in events if right or given]
+    in_both = Counter(pairs)
+    in_gold, in_found = map(Counter, zip(*pairs, strict=True))
+    precision = 100 * fmean(in_both[right, given] / in_found[given] for right, given in pairs)
+    recall = 100 * fmean(in_both[right, given] / in_gold[right] for right, given in pairs)
     return precision, recall, 2 * precision * recall / (precision + recall)
 
 
-def by_time_alone(records: list[Record], pause: float = PAUSE) -> list[str | None]:
+def by_time_alone(records: list[Record]) -> list[str | None]:
     """The posts that have a word for the event, cut wherever they pause."""
     intake = Intake(load_schema("earthquake"))
     found: list[str | None] = [None] * len(records)
     event, last = "", float("-inf")
     for time, at in sorted((pair[1].time, at) for at, record in enumerate(records) if (pair := intake.report(record))):
-        event, last = event if time - last <= pause else f"from {time}", time
-        found[at] = event
+        if time - last > PAUSE:
+            event = f"from {time}"
+        found[at], last = event, time
     return found
 
 
@@ -54,10 +58,10 @@ def measure(corpora: Path) -> Iterator[Figure]:
     gold = [record.pop("event_id") for record in records]
     found = [record["event_id"] for record in Assigner(load_schema("earthquake")).assign(records)]
     precision, recall, f1 = b_cubed(gold, found)
-    yield Figure("group-events, B-cubed F1", f1, target=85, floor=89)
+    yield Figure("group-events, B-cubed F1", f1, Bounds(target=85, floor=89))
     yield Figure("group-events, B-cubed precision", precision)
     yield Figure("group-events, B-cubed recall", recall)
-    yield Figure(
-        "group-events, unrelated posts given an event", sum(bool(f and not g) for g, f in zip(gold, found, strict=True))
-    )
-    yield Figure("by time alone, B-cubed F1", b_cubed(gold, by_time_alone(records))[2])
+    strays = [given for right, given in zip(gold, found, strict=True) if given and not right]
+    yield Figure("group-events, unrelated posts given an event", len(strays))
+    _, _, baseline_f1 = b_cubed(gold, by_time_alone(records))
+    yield Figure("by time alone, B-cubed F1", baseline_f1)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import stfilters
-from benchmarks.accuracy import Figure
+from benchmarks.accuracy import Bounds, Figure, bare_posts
 from recipes.corpora import read
 from recipes.space.gold import CORPORA, TRAIN_LINE, is_place, never_labelled, tokenised
 from stfilters.records import Record, Span
@@ -12,21 +12,20 @@ from stfilters.scoring.spans import score_spans
 from stfilters.scoring.tally import Scores
 
 MERGED = {"SPATIAL_ENTITY": "LOCATION"}
-# Corpus -> target and floor, with labels merged.
+# For F1 with labels merged.
 GOALS = {
-    "idrisi-re": (89, 83.5),
-    "btc": (None, 59),
-    "wnut17": (None, 55),
-    "germeval14": (83, 81),
-    "mobie-tweets": (85, 76.5),
-    "smartdata": (None, 73),
-    "slavicner-bg": (85, 90),
+    "idrisi-re": Bounds(target=89, floor=83.5),
+    "btc": Bounds(floor=59),
+    "wnut17": Bounds(floor=55),
+    "germeval14": Bounds(target=83, floor=81),
+    "mobie-tweets": Bounds(target=85, floor=76.5),
+    "smartdata": Bounds(floor=73),
+    "slavicner-bg": Bounds(target=85, floor=90),
 }
 
 
 def tagged(gold: list[Record]) -> list[Record]:
-    posts = [{field: record[field] for field in ("id", "lang", "text")} for record in gold]
-    return list(stfilters.annotate(posts, steps=["tag-space"]))
+    return stfilters.annotate(bare_posts(gold), steps=["tag-space"])
 
 
 def merged_scores(gold: list[Record], found: list[Record]) -> Scores:
@@ -47,11 +46,13 @@ def _without_names(records: list[Record], names: set[str]) -> list[Record]:
 
 
 def _within_hashtag(span: Span, text: str) -> bool:
+    """True of "Nepal" in #PrayForNepal and #NepalQuake, but not in #Nepal."""
     before, after = text[: span["start"]].rpartition(" ")[2], text[span["end"] : span["end"] + 1]
     return "#" in before and (before[-1] != "#" or after.isalnum() or after == "_")
 
 
 def _places_only(corpora: Path, gold: list[Record], found: list[Record]) -> float:
+    """Merged F1, where gold spans that are no places by our guidelines count neither for nor against."""
     words = never_labelled([tokenised(record) for record in read(corpora, "space/germeval14", "train")])
     return score_spans(gold, found, merge=MERGED, neutral=lambda span: not is_place(span, words))["strict"]["f1"]
 
@@ -66,13 +67,17 @@ def measure(corpora: Path) -> Iterator[Figure]:
         return merged_f1(*(_without_names(records, seen[gold[0]["lang"]]) for records in (gold, found)))
 
     gold = read(corpora, "space/wnut16", "test")
-    by_label = score_spans(gold, found := tagged(gold))["by_label"]
-    yield Figure("wnut16 LOCATION, strict F1", by_label["LOCATION"]["strict"]["f1"], 74, 72)
-    yield Figure("wnut16 SPATIAL_ENTITY, strict F1", by_label["SPATIAL_ENTITY"]["strict"]["f1"], 38, 41)
+    found = tagged(gold)
+    by_label = score_spans(gold, found)["by_label"]
+    yield Figure("wnut16 LOCATION, strict F1", by_label["LOCATION"]["strict"]["f1"], Bounds(target=74, floor=72))
+    yield Figure(
+        "wnut16 SPATIAL_ENTITY, strict F1", by_label["SPATIAL_ENTITY"]["strict"]["f1"], Bounds(target=38, floor=41)
+    )
     yield Figure("wnut16, labels merged, unseen names", on_unseen_names(gold, found))
-    for corpus, (target, floor) in GOALS.items():
+    for corpus, bounds in GOALS.items():
         gold = read(corpora, f"space/{corpus}", "test")
-        yield Figure(f"{corpus}, labels merged, strict F1", merged_f1(gold, found := tagged(gold)), target, floor)
+        found = tagged(gold)
+        yield Figure(f"{corpus}, labels merged, strict F1", merged_f1(gold, found), bounds)
         yield Figure(f"{corpus}, labels merged, unseen names", on_unseen_names(gold, found))
         if corpus == "idrisi-re":
             whole = [r | {"spans": [s for s in r["spans"] if not _within_hashtag(s, r["text"])]} for r in found]

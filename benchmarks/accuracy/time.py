@@ -4,26 +4,25 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import stfilters
-from benchmarks.accuracy import Figure
+from benchmarks.accuracy import Bounds, Figure, bare_posts
 from recipes.corpora import read
 from stfilters.records import Record, Span, Stage
 from stfilters.scoring.spans import score_spans
 from stfilters.tagging.custom import train_tagger
 from stfilters.temporal.stage import TimeTagger
 
-# Corpus, split, then the target and the floor of strict F1 and of value F1.
+# Corpus, split, and the bounds of strict F1 and of value F1.
 TIMES = (
-    ("tweets-timex", "test", (92, 93), (90, 90)),
-    ("te3", "test", (85, 86), (80, 79)),
-    ("wikiwars-de", "test", (89, 88), (90, 92)),
-    ("krauts", "dev", (77, 79), (72, 71)),
-    ("bg-news-model-labelled", "test", (80, 81), (75, 82)),
+    ("tweets-timex", "test", Bounds(target=92, floor=93), Bounds(target=90, floor=90)),
+    ("te3", "test", Bounds(target=85, floor=86), Bounds(target=80, floor=79)),
+    ("wikiwars-de", "test", Bounds(target=89, floor=88), Bounds(target=90, floor=92)),
+    ("krauts", "dev", Bounds(target=77, floor=79), Bounds(target=72, floor=71)),
+    ("bg-news-model-labelled", "test", Bounds(target=80, floor=81), Bounds(target=75, floor=82)),
 )
 
 
 def tagged(gold: list[Record], stage: Stage | str = "tag-time") -> list[Record]:
-    posts = [{field: record.get(field) for field in ("id", "lang", "text", "created_at")} for record in gold]
-    return list(stfilters.annotate(posts, steps=[stage]))
+    return stfilters.annotate(bare_posts(gold, "created_at"), steps=[stage])
 
 
 def is_state(span: Span) -> bool:
@@ -34,7 +33,7 @@ def _shipped_events(corpora: Path) -> Iterator[Figure]:
     gold = read(corpora, "time/ecbplus", "test")
     found = tagged(gold)
     scores = score_spans(gold, found, labels={"EVENT"}, neutral=is_state)
-    yield Figure("ecbplus EVENT, overlap F1", scores["overlap"]["f1"], 80, 85)
+    yield Figure("ecbplus EVENT, overlap F1", scores["overlap"]["f1"], Bounds(target=80, floor=85))
     agreed = [
         span["class"] == right["class"]
         for record, gold_record in zip(found, gold, strict=True)
@@ -43,7 +42,7 @@ def _shipped_events(corpora: Path) -> Iterator[Figure]:
         if span["label"] == right["label"] == "EVENT" and span["start"] == right["start"]
         if span["class"] != "I_ACTION" and not is_state(right)
     ]
-    yield Figure("ecbplus EVENT, class right (I_ACTION apart)", 100 * sum(agreed) / len(agreed), floor=94)
+    yield Figure("ecbplus EVENT, class right (I_ACTION apart)", 100 * sum(agreed) / len(agreed), Bounds(floor=94))
 
 
 def _trained_events(corpora: Path) -> Iterator[Figure]:
@@ -52,14 +51,14 @@ def _trained_events(corpora: Path) -> Iterator[Figure]:
     model = train_tagger(records, labels=["EVENT"])
     gold = read(corpora, "time/te3", "test")
     scores = score_spans(gold, tagged(gold, TimeTagger(model)), labels={"EVENT"})
-    yield Figure("te3 EVENT, trained on te3, strict F1", scores["strict"]["f1"], 80, 79)
+    yield Figure("te3 EVENT, trained on te3, strict F1", scores["strict"]["f1"], Bounds(target=80, floor=79))
 
 
 def measure(corpora: Path) -> Iterator[Figure]:
     for name, split, strict, value in TIMES:
         gold = read(corpora, f"time/{name}", split)
         scores = score_spans(gold, tagged(gold), labels={"TIMEX"})
-        yield Figure(f"{name} TIMEX, strict F1", scores["strict"]["f1"], *strict)
-        yield Figure(f"{name} TIMEX, value F1", scores["value"]["f1"], *value)
+        yield Figure(f"{name} TIMEX, strict F1", scores["strict"]["f1"], strict)
+        yield Figure(f"{name} TIMEX, value F1", scores["value"]["f1"], value)
     yield from _shipped_events(corpora)
     yield from _trained_events(corpora)
