@@ -1,1 +1,1 @@
-"""The commands, one a module: options in, one library call. `main` lists them, and `filters` holds what they share."""
+"""The commands, one a module: options in, one library call. `commands` lists them."""

@@ -5,27 +5,17 @@ from typing import Any
 
 import click
 
-from stfilters.cli.commands import load
-from stfilters.cli.filters import filter_command
-from stfilters.pipeline import ANNOTATE
+from stfilters.cli.brown_featurize import brown_featurize
+from stfilters.cli.filters import FilterCommand, filter_command
+from stfilters.cli.ground import ground
+from stfilters.cli.tag_space import tag_space
+from stfilters.cli.tag_time import tag_time
+from stfilters.cli.tokenize import tokenize
 from stfilters.records import Stage
-from stfilters.stream.options import Options
 
-_FILTERS = {name: load(name) for name in ANNOTATE}
-
-
-def _own_options(name: str) -> dict[str, click.Parameter]:
-    """One filter's own options, by its names for them. Both taggers have `--model`, so that one is renamed."""
-    options = {str(option.name): option for option in _FILTERS[name].params if option.name not in _SHARED}
-    if "model" in options:
-        model = options["model"] = copy(options["model"])
-        kind = name.removeprefix("tag-")
-        model.name, model.opts = f"{kind}_model", [f"--{kind}-model"]
-    return options
-
-
-_SHARED = {*Options._fields, "version"}
-_OPTIONS = {name: _own_options(name) for name in ANNOTATE}
+_FILTERS = (tokenize, brown_featurize, tag_time, tag_space, ground)
+# Both taggers have `--model`, so here each has a name of its own.
+_RENAMED = {(tag_time, "model"): "time_model", (tag_space, "model"): "space_model"}
 
 
 @filter_command
@@ -36,10 +26,18 @@ def annotate(**values: Any) -> list[Stage]:
 
     Example: stfilters annotate dump.jsonl.gz > annotated.jsonl
     """
-    return [
-        _FILTERS[name].build(**{own: values[str(option.name)] for own, option in options.items()})  # type: ignore[attr-defined]
-        for name, options in _OPTIONS.items()
-    ]
+    stages = []
+    for command in _FILTERS:
+        names = [str(option.name) for option in command.own_options]
+        stages += command.stages(**{name: values[_RENAMED.get((command, name), name)] for name in names})
+    return stages
 
 
-annotate.params[:0] = {option.name: option for options in _OPTIONS.values() for option in options.values()}.values()
+def _borrowed(command: FilterCommand, option: click.Parameter) -> click.Parameter:
+    if name := _RENAMED.get((command, str(option.name))):
+        option = copy(option)
+        option.name, option.opts = name, ["--" + name.replace("_", "-")]
+    return option
+
+
+annotate.params[:0] = [_borrowed(command, option) for command in _FILTERS for option in command.own_options]

@@ -1,5 +1,3 @@
-"""The `brown-featurize` command."""
-
 from pathlib import Path
 
 import click

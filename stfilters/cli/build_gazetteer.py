@@ -1,5 +1,3 @@
-"""`stfilters build-gazetteer`."""
-
 from collections.abc import Callable
 from itertools import chain
 from pathlib import Path

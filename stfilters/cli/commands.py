@@ -1,5 +1,6 @@
 """The table of commands."""
 
+from functools import cache
 from importlib import import_module
 from inspect import cleandoc
 
@@ -46,16 +47,15 @@ EXECUTABLES = (
 _version_option = click.version_option(__version__, message="stfilters %(version)s")
 
 
+@cache
 def load(name: str) -> click.Command:
     """The command of this name, with what all commands have."""
     identifier = name.replace("-", "_")
     command: click.Command = getattr(import_module(f"stfilters.cli.{identifier}"), identifier)
-    if not any(option.name == "version" for option in command.params):
-        _version_option(command)
-        command.name = name
-        # click's \b keeps a paragraph from being wrapped, so that the example can be copied.
-        command.help = cleandoc(command.help or "").replace("\n\nExample", "\n\n\b\nExample")
-    return command
+    command.name = name
+    # click's \b keeps a paragraph from being wrapped, so that the example can be copied.
+    command.help = cleandoc(command.help or "").replace("\n\nExample", "\n\n\b\nExample")
+    return _version_option(command)
 
 
 class _LazyGroup(click.Group):

@@ -1,13 +1,13 @@
 """The two kinds of command that read posts: filters, and those that need all their input."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-from stfilters.cli.options import Command, common_options
+from stfilters.cli.options import common_options
 from stfilters.pipeline import Pipeline
 from stfilters.records import Record, Stage
 from stfilters.stream.options import Options
@@ -33,37 +33,60 @@ def model_path(run: Run) -> Path:
     return run.options.output
 
 
-def whole_input_command(function: Callable[..., Iterable[Record | str] | None]) -> click.Command:
-    """A command from a function that takes a `Run` and its own options, and returns the lines to write, if any."""
-    command = click.command(cls=Command)(function)
-    command.params += common_options()
+class PostsCommand(click.Command):
+    """It has the common options, and its function gets their values in a `Run`."""
 
-    def callback(**values: Any) -> None:
+    def __init__(self, function: Callable[..., Iterable[Record | str] | None]) -> None:
+        declared = click.command(function)
+        self._function, self.own_options = function, declared.params
+        super().__init__(
+            declared.name, callback=self._run, params=declared.params + common_options(), help=declared.help
+        )
+
+    def _run(self, **values: Any) -> None:
         options = Options(**{name: values.pop(name) for name in Options._fields if name in values})
-        if (
-            options.stats
-            and options.output
-            and str(options.stats) != "-"
-            and options.stats.resolve() == options.output.resolve()
-        ):
+        if _is_one_file(options.stats, options.output):
             raise click.UsageError("--stats and --output name the same file.")
-        with open_run(command.name or "", options) as run:
-            if (lines := function(run, **values)) is not None:
+        with open_run(self.name or "", options) as run:
+            if (lines := self._function(run, **values)) is not None:
                 run.write(lines)
         if run.stats.bad > options.max_errors:
             raise click.exceptions.Exit(TOO_MANY_REJECTED)
 
-    command.callback = callback
-    return command
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """The command's own options first, and the common ones apart."""
+        all_options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
+        for title, is_common in (("Options", False), ("Common options", True)):
+            options = [option for option in all_options if (option.name in Options._fields) == is_common]
+            with formatter.section(title):
+                formatter.write_dl([row for option in options if (row := option.get_help_record(ctx))])
 
 
-def filter_command(build: Callable[..., Stage | Sequence[Stage]]) -> click.Command:
+class FilterCommand(PostsCommand):
+    """It runs what `build` returns over the posts as they come."""
+
+    def __init__(self, build: Callable[..., Stage | list[Stage]]) -> None:
+        @wraps(build)
+        def stream(run: Run, **values: Any) -> None:
+            run.filter(Pipeline(self.stages(**values)))
+
+        super().__init__(stream)
+        self._build = build
+
+    def stages(self, **values: Any) -> list[Stage]:
+        built = self._build(**values)
+        return built if isinstance(built, list) else [built]
+
+
+def whole_input_command(function: Callable[..., Iterable[Record | str] | None]) -> PostsCommand:
+    """A command from a function that takes a `Run` and its own options, and returns the lines to write, if any."""
+    return PostsCommand(function)
+
+
+def filter_command(build: Callable[..., Stage | list[Stage]]) -> FilterCommand:
     """A filter from a function that takes its own options and returns the stage, or several."""
+    return FilterCommand(build)
 
-    def stream(run: Run, **values: Any) -> None:
-        stages = build(**values)
-        run.filter(Pipeline(stages if isinstance(stages, Sequence) else [stages]))
 
-    command = whole_input_command(wraps(build)(stream))
-    command.build = build  # type: ignore[attr-defined]
-    return command
+def _is_one_file(a: Path | None, b: Path | None) -> bool:
+    return a is not None and b is not None and str(a) != "-" and a.resolve() == b.resolve()

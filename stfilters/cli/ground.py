@@ -1,5 +1,3 @@
-"""`ground`: places and locations from the gazetteer."""
-
 from pathlib import Path
 
 import click

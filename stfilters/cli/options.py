@@ -7,19 +7,8 @@ from typing import Any
 import click
 
 from stfilters.stream import fields
-from stfilters.stream.options import FORMATS, ON_ERROR, Options
+from stfilters.stream.options import FORMATS, ON_ERROR
 from stfilters.timestamps import DATE_ORDERS
-
-
-class Command(click.Command):
-    """Its help shows its own options first, and the common ones apart."""
-
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        all_options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
-        for title, is_common in (("Options", False), ("Common options", True)):
-            options = [option for option in all_options if (option.name in Options._fields) == is_common]
-            with formatter.section(title):
-                formatter.write_dl([row for option in options if (row := option.get_help_record(ctx))])
 
 
 def common_options() -> list[click.Parameter]:

@@ -22,15 +22,12 @@ pretokenized_option = click.option("--pretokenized", is_flag=True, help="Split b
 
 def translator_options(function: Function) -> Function:
     """Adds the three arguments of `chosen_translator`."""
-    for option in (
-        click.option("--moses", is_flag=True, help="The translator reads and writes Moses-style tokens."),
-        click.option(
-            "--mt-model", metavar="NAME_OR_FOLDER", help="A Hugging Face translation model; needs the mt extra."
-        ),
-        click.option("--translator", metavar="COMMAND", help="A program that translates a sentence a line."),
-    ):
-        function = option(function)
-    return function
+    translator = click.option("--translator", metavar="COMMAND", help="A program that translates a sentence a line.")
+    mt_model = click.option(
+        "--mt-model", metavar="NAME_OR_FOLDER", help="A Hugging Face translation model; needs the mt extra."
+    )
+    moses = click.option("--moses", is_flag=True, help="The translator reads and writes Moses-style tokens.")
+    return translator(mt_model(moses(function)))
 
 
 def chosen_translator(translator: str | None, mt_model: str | None, moses: bool) -> Translator | None:

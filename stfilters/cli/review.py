@@ -27,6 +27,7 @@ def review(run: Run, answers: tuple[Path, ...]) -> Iterable[str] | None:
     if not stage.unmatched:
         run.warn("the answer column is empty, so no span is removed")
     run.filter(Pipeline([stage]))
+    # With several jobs, the matching is done in other processes.
     if stage.unmatched and run.options.jobs == 1:
         run.warn(f"{len(stage.unmatched)} answered questions match no span; give the records that they were made from")
     return None

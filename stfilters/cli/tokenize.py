@@ -1,5 +1,3 @@
-"""The `tokenize` command."""
-
 import click
 
 from stfilters.cli.filters import filter_command

@@ -1,5 +1,3 @@
-"""`stfilters train-clusters`."""
-
 from collections.abc import Iterable
 
 import click
