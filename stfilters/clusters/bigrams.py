@@ -11,7 +11,7 @@ from stfilters.archive import Array
 from stfilters.errors import StfiltersError
 
 _TOKENS_AT_ONCE = 2_000_000
-_END = 0
+_END = 0  # the number of the mark that follows each genre
 
 
 class Bigrams(NamedTuple):
@@ -37,6 +37,11 @@ class Bigrams(NamedTuple):
         return float((joint * np.log2(joint / table.sum(1)[first] * total / table.sum(0)[second])).sum() / total)
 
 
+class _Tally(NamedTuple):
+    pairs: Array  # distinct, and each packed into one integer
+    counts: Array
+
+
 def count_bigrams(genres: Iterable[Iterable[list[str]]], min_count: int = 1) -> Bigrams:
     """Count the pairs in each genre, and weight each genre up to the size of the largest.
 
@@ -45,41 +50,50 @@ def count_bigrams(genres: Iterable[Iterable[list[str]]], min_count: int = 1) -> 
     """
     numbers: dict[str, int] = defaultdict(count(_END + 1).__next__)
     tallies = [_tally(sentences, numbers) for sentences in genres]
-    if empty := [number for number, (pairs, _) in enumerate(tallies, 1) if not len(pairs)]:
+    if empty := [number for number, tally in enumerate(tallies, 1) if not len(tally.pairs)]:
         raise StfiltersError(f"there is no text in input {empty[0]} of {len(tallies)}; check the file, or leave it out")
-    pairs = np.concatenate([pairs for pairs, _ in tallies])
-    first, second = pairs >> 32, pairs & 0xFFFFFFFF
+    first, second = _unpacked(np.concatenate([tally.pairs for tally in tallies]))
     # Each token is the first of one pair, since an end mark follows each genre.
-    frequencies = np.bincount(first, np.concatenate([counts for _, counts in tallies]), len(numbers) + 1).astype(
-        np.int64
-    )
+    all_counts = np.concatenate([tally.counts for tally in tallies])
+    frequencies = np.bincount(first, all_counts, len(numbers) + 1).astype(np.int64)
 
-    seen = frequencies.tolist()
-    words = sorted((word for word in numbers if seen[numbers[word]] >= min_count), key=lambda w: (-seen[numbers[w]], w))
-    old = np.array([numbers[word] for word in words], np.int64)
-    new = np.full(len(frequencies), -1)
-    new[old] = np.arange(len(words))
-    first, second = new[first], new[second]
+    frequency_of = dict(zip(numbers, frequencies[_END + 1 :].tolist(), strict=True))
+    words = [word for word, frequency in frequency_of.items() if frequency >= min_count]
+    words.sort(key=lambda word: (-frequency_of[word], word))
+    numbers_by_rank = np.array([numbers[word] for word in words], np.int64)
+    ranks = np.full(len(frequencies), -1)
+    ranks[numbers_by_rank] = np.arange(len(words))
+
+    first, second = ranks[first], ranks[second]
     kept = (first >= 0) & (second >= 0)
-    pairs, counts = _summed((first << 32 | second)[kept], _in_equal_shares([counts for _, counts in tallies])[kept])
-    return Bigrams(words, frequencies[old], pairs >> 32, pairs & 0xFFFFFFFF, counts)
+    weighted = _in_equal_shares([tally.counts for tally in tallies])
+    pairs, counts = _summed(_packed(first[kept], second[kept]), weighted[kept])
+    return Bigrams(words, frequencies[numbers_by_rank], *_unpacked(pairs), counts)
 
 
-def _tally(sentences: Iterable[list[str]], numbers: dict[str, int]) -> tuple[Array, Array]:
-    """The distinct pairs, each packed into one integer, and their counts. Memory does not grow with repeated text."""
+def _tally(sentences: Iterable[list[str]], numbers: dict[str, int]) -> _Tally:
+    """Count a chunk at a time, so that memory does not grow with repeated text."""
     pairs = counts = np.zeros(0, np.int64)
     tokens = chain(map(numbers.__getitem__, chain.from_iterable(sentences)), [_END])
     chunk = np.fromiter(islice(tokens, 1), np.int64)
     while chunk[-1] != _END:
         chunk = np.append(chunk[-1], np.fromiter(islice(tokens, max(_TOKENS_AT_ONCE, len(pairs))), np.int64))
-        more = chunk[:-1] << 32 | chunk[1:]
+        more = _packed(chunk[:-1], chunk[1:])
         pairs, counts = _summed(np.append(pairs, more), np.append(counts, np.ones_like(more)))
-    return pairs, counts
+    return _Tally(pairs, counts)
 
 
-def _summed(pairs: Array, counts: Array) -> tuple[Array, Array]:
+def _packed(first: Array, second: Array) -> Array:
+    return np.asarray(first << 32 | second)
+
+
+def _unpacked(pairs: Array) -> tuple[Array, Array]:
+    return pairs >> 32, pairs & 0xFFFFFFFF
+
+
+def _summed(pairs: Array, counts: Array) -> _Tally:
     distinct, which = np.unique(pairs, return_inverse=True)
-    return distinct, np.bincount(which, counts).astype(np.int64)
+    return _Tally(distinct, np.bincount(which, counts).astype(np.int64))
 
 
 def _in_equal_shares(genres: list[Array]) -> Array:

@@ -20,6 +20,8 @@ _SHORT_LIST = 12
 _SMOOTHING = 0.4
 # Sweeps end when one gains fewer bits than this.
 _ENOUGH = 0.0005
+# A move that gains less is rounding error, and could be undone in the next sweep.
+_LEAST_GAIN = 1e-6
 _WORDS_AT_ONCE = 500
 
 
@@ -55,7 +57,7 @@ def sweeps(bigrams: Bigrams, start: Array) -> Iterator[Array]:
 
 
 def _words(bigrams: Bigrams) -> _Words:
-    _, _, first, second, counts = bigrams
+    first, second, counts = bigrams.first, bigrams.second, bigrams.counts
     size = len(bigrams.words)
     totals = np.stack([np.bincount(side, counts, size) for side in (first, second)], 1).astype(np.int64)
     apart = first != second
@@ -93,7 +95,7 @@ def _sweep(first: int, end: int, words: _Words, classes: _Classes) -> float:
         best = staying = _gain(word, old, profile, contexts, words, classes)
         for candidate in _short_list(word, profile, contexts, words, classes):
             joining = _gain(word, candidate, profile, contexts, words, classes)
-            if joining > best + 1e-6:
+            if joining > best + _LEAST_GAIN:
                 new, best = candidate, joining
         _add(word, new, 1, profile, contexts, words, classes)
         if new != old:
@@ -127,6 +129,7 @@ def _mirror(target: int, context: int, size: int) -> tuple[int, int]:
 
 @compiled
 def _add(word: int, target: int, sign: int, profile: Array, contexts: Array, words: _Words, classes: _Classes) -> None:
+    """Put the word's counts into the class or, with a `sign` of -1, take them out."""
     size = len(classes.sizes)
     classes.sizes[target] += sign
     for side in range(2):
@@ -174,7 +177,7 @@ def _short_list(word: int, profile: Array, contexts: Array, words: _Words, class
     for context in contexts:
         _accumulate(scores, classes.log_counts[context], profile[context])
     best = np.zeros(min(_SHORT_LIST, size), np.int64)
-    for candidate in range(size):
+    for candidate in range(size):  # an insertion sort that keeps only the top
         place = min(candidate, len(best) - 1)
         if candidate == place or scores[candidate] > scores[best[place]]:
             while place and scores[candidate] > scores[best[place - 1]]:

@@ -30,7 +30,7 @@ def merges(table: Array) -> Iterator[tuple[int, int]]:
     for one in range(1, size):
         state.losses[one, :one] = _losses(one, one, size, state)
         _find_partner(one, state)
-    names = list(range(size))
+    names = list(range(size))  # the number in `table` of the class at each place
     for left in range(size, 1, -1):
         gone = 1 + int(state.losses[np.arange(1, left), state.partner[1:left]].argmin())
         kept = int(state.partner[gone])
@@ -41,6 +41,7 @@ def merges(table: Array) -> Iterator[tuple[int, int]]:
 
 
 def _merge(kept: int, gone: int, left: int, state: _State) -> None:
+    """Pool class `gone` into `kept`, of the `left` that there are, and bring the losses up to date."""
     counts, totals, losses, partner = state
     last = left - 1
     for side in range(2):

@@ -13,6 +13,7 @@ import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
+# f of the small counts, which are nearly all.
 _TABLE = np.arange(1 << 14) * np.log(np.arange(1 << 14).clip(1))
 
 

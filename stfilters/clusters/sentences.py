@@ -18,9 +18,8 @@ def sentences(records: Iterable[Record], pretokenized: bool = False, keep_case: 
     remaining = iter(records)
     while batch := [*islice(remaining, _RECORDS_AT_ONCE)]:
         own = [_own_tokens(record, pretokenized) for record in batch]
-        tokenizer(
-            [record for record, tokens in zip(batch, own, strict=True) if tokens is None and not record.get("tokens")]
-        )
+        ours = [record for record, tokens in zip(batch, own, strict=True) if tokens is None]
+        tokenizer([record for record in ours if not record.get("tokens")])
         for record, tokens in zip(batch, own, strict=True):
             yield [*map(form, record["tokens"])] if tokens is None else tokens
 
