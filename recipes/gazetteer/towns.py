@@ -5,13 +5,13 @@ import orjson
 from scipy.spatial import KDTree
 
 from recipes.gazetteer.packages import Packages, table
+from stfilters.places.building.extending import LARGEST_POINT
 from stfilters.places.building.geonames import SEATS, alternate_names, division_code
 from stfilters.places.entries import Entry
 from stfilters.places.geodesy import KM_PER_DEGREE
 from stfilters.places.nuts import common_nuts, division_nuts
 
 LEVEL_3 = 5  # the length of a NUTS 3 code
-_LARGEST_PART = 1_000_000  # London is in many regions
 _NEIGHBOURS = 12
 _NEIGHBOUR_KM = 20
 _TIE_KM = 1
@@ -65,7 +65,7 @@ def add_nuts(entries: list[Entry]) -> None:
     for town in entries:
         town.nuts = division_nuts(town.division)
     sure = [town for town in entries if len(town.nuts) == LEVEL_3]
-    unsure = [town for town in entries if 0 < len(town.nuts) < LEVEL_3 and town.population < _LARGEST_PART]
+    unsure = [town for town in entries if 0 < len(town.nuts) < LEVEL_3 and town.population < LARGEST_POINT]
     extents = np.sqrt(np.array([town.population for town in sure]) / (np.pi * _PEOPLE_PER_KM2))
     for town, kms, found in zip(unsure, *KDTree(_plane(sure)).query(_plane(unsure), _NEIGHBOURS), strict=True):
         near = [(km - extents[at], sure[at].nuts) for km, at in zip(kms, found, strict=True) if km < _NEIGHBOUR_KM]

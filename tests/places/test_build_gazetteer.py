@@ -44,6 +44,7 @@ NAMES = (
     "3\t728193\twkdt\tQ459\t\t\t\t\t\t\n"
     "4\t40000001\tde\tNiedererfunden\t1\t\t\t\t\t\n"
     "5\t49000000\ten\tOf No Place\t\t\t\t\t\t\n"
+    "6\t728193\ten\t\t\t\t1\t\t\t\n"  # a colloquial name that is empty
 )
 OWN = "Our shelters\n\nName;Latitude;Longitude;Aliases\nRiverside Shelter;53,381;-1,466;RS1|The Hut\n"
 
@@ -67,7 +68,7 @@ def ground(tmp_path_factory):
     folder = tmp_path_factory.mktemp("built")
     polygons = regions(BG4=square(22, 41, 26, 43), BG429=square(24.8, 42.2, 25, 42.4))
     result = build(folder, geonames=PLACES, alternate_names=NAMES, nuts=polygons, csv=OWN)
-    assert "1 own places, 2 new places, 3 names and links, 2 NUTS regions" in result.output
+    assert "1 own places, 2 new places, 4 names and links, 2 NUTS regions" in result.output
     return Grounder(folder / "own.stf")
 
 

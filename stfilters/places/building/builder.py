@@ -20,6 +20,9 @@ from stfilters.places.spelling import digest, literal_key, name_key, name_words,
 from stfilters.places.towns import index_towns
 from stfilters.places.wording import wording
 
+MOST_FAME = 255
+
+# The columns, which gazetteer.py describes, with their types in the `array` module.
 _TYPECODES = {
     "geonames_id": "I",
     "kind": "B",
@@ -39,6 +42,7 @@ _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
 _NOTED_POPULATION = 10_000
 _NOTED_FAME = 10
 _WELL_KNOWN_POPULATION = 20_000  # such a place is found even if it is misspelt
+_LAST_LATIN_LETTER = "\u024f"
 
 
 class Numbering(dict[str, int]):
@@ -86,21 +90,18 @@ class Builder:
     def add(self, entry: Entry) -> int:
         """Add a place, and return its row."""
         row = len(self._labels)
-        values = (
-            entry.geonames_id,
-            _KIND_NUMBERS[entry.kind],
-            entry.lat,
-            entry.lon,
-            min(entry.population, 2**32 - 1),
-            entry.seat,
-            min(entry.fame, 255),
-            int(entry.wikidata[1:] or 0),
-            self.timezones[entry.timezone],
-            self.nuts[entry.nuts],
-            self.divisions[entry.division],
-        )
-        for column, value in zip(self.columns.values(), values, strict=True):
-            column.append(value)
+        columns = self.columns
+        columns["geonames_id"].append(entry.geonames_id)
+        columns["kind"].append(_KIND_NUMBERS[entry.kind])
+        columns["lat"].append(entry.lat)
+        columns["lon"].append(entry.lon)
+        columns["population"].append(min(entry.population, 2**32 - 1))
+        columns["seat"].append(entry.seat)
+        columns["fame"].append(min(entry.fame, MOST_FAME))
+        columns["wikidata"].append(int(entry.wikidata.removeprefix("Q") or 0))
+        columns["timezone"].append(self.timezones[entry.timezone])
+        columns["nuts"].append(self.nuts[entry.nuts])
+        columns["division"].append(self.divisions[entry.division])
         own_code = entry.division if entry.kind in LEVELS else ""
         if own_code:
             self._region_rows.setdefault(own_code, row)
@@ -113,6 +114,7 @@ class Builder:
         self._labels[row] = b"\t".join([name, title.encode(), own_code])
 
     def add_names(self, row: int, names: list[Name]) -> None:
+        """Index the place under each name's spellings and, as far as it is known, its bare form and sound."""
         kind = KINDS[self.columns["kind"][row]]
         if kind in SETTLED:
             noted = self.columns["population"][row] >= _NOTED_POPULATION
@@ -133,6 +135,7 @@ class Builder:
             langs.append(self._languages[lang or ""])
 
     def write(self, path: Path) -> None:
+        """Write the file, in which the rows are in the order of their GeoNames ids."""
         order = np.asarray(self.columns["geonames_id"]).argsort(kind="stable")
         new_rows = np.full(len(order) + 1, -1, np.int32)  # the last one keeps -1 at -1
         new_rows[order] = np.arange(len(order))
@@ -172,6 +175,7 @@ class Builder:
         keys, rows, roles, langs = keys[order], new_rows[rows[order]], roles[order], langs[order]
         del order
         keep = np.zeros(len(keys), bool)
+        # Each key's first entry for a place has its best role. Other languages of that role stay, unless it is for all.
         keep[firsts(keys)] = keep[firsts(rows)] = True
         keep[1:] |= (roles[1:] == roles[:-1]) & (langs[1:] != langs[:-1]) & (langs[:-1] != 0)
         return {"name_key": keys[keep], "name_row": rows[keep], "name_role": roles[keep], "name_lang": langs[keep]}
@@ -192,6 +196,7 @@ def _spelling_keys(name: Name) -> Iterator[Name]:
 
 
 def _bare_keys(name: Name, kind: str) -> Iterator[Name]:
+    """The name without its kind's generic word. That of a first-level region serves the second level too."""
     if name.role in (Role.MAIN, Role.USUAL, Role.ALIAS):
         for rule, rest in wording(None).trimmed(name_words(name.text)):
             if rule == kind or (rule, kind) == ("admin1", "admin2"):
@@ -200,5 +205,5 @@ def _bare_keys(name: Name, kind: str) -> Iterator[Name]:
 
 def _sound_keys(name: Name) -> Iterator[Name]:
     """Of the untagged aliases, only those in another script: how Russian spells a name tells how Bulgarian will."""
-    if name.role in (Role.MAIN, Role.USUAL) or (name.role == Role.ALIAS and name.text[0] > "\u024f"):
+    if name.role in (Role.MAIN, Role.USUAL) or (name.role == Role.ALIAS and name.text[:1] > _LAST_LATIN_LETTER):
         yield from (Name(key, Role.SOUND) for key in sound_keys(name_words(name.text)))

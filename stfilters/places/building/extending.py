@@ -19,7 +19,7 @@ from stfilters.places.wording import wording
 
 # A place of these kinds lies wholly in the NUTS region of its point. The others may reach beyond any.
 _POINT_KINDS = ("city", "district", "facility", "other")
-_LARGEST_POINT = 1_000_000  # London is in many regions
+LARGEST_POINT = 1_000_000  # people; London is in many regions
 _DIVISION_KINDS = (*_POINT_KINDS, "country", "admin1", "admin2")
 # A dump's feature is taken for a shipped one that lacks an id if it is of some note, and this near to it.
 _SAME_FEATURE_FAME = 10
@@ -45,6 +45,8 @@ def extend_gazetteer(
 
 
 class _Extension:
+    """A builder that starts from the shipped gazetteer, and knows the row of each GeoNames id."""
+
     def __init__(self) -> None:
         self._base = open_gazetteer()
         self.builder = Builder.starting_from(self._base)
@@ -53,7 +55,7 @@ class _Extension:
         rows[ids[ids > 0]] = (ids > 0).nonzero()[0]
         self._row_of_id = array("i", rows.tobytes())
         villages = ((ids == 0) & (self._base.arrays["kind"] == KINDS.index("city"))).nonzero()[0]
-        self._lacking_ids = {self._base.place(row).country for row in villages.tolist()}
+        self._countries_lacking_ids = {self._base.place(row).country for row in villages.tolist()}
 
     def _row(self, geonames_id: int) -> int:
         return self._row_of_id[geonames_id] if geonames_id < len(self._row_of_id) else -1
@@ -76,7 +78,8 @@ class _Extension:
 
     def _same_feature(self, entry: Entry) -> int:
         """The row of the shipped sea, river or village without an id that this is, or -1."""
-        if entry.fame < _SAME_FEATURE_FAME and (entry.kind != "city" or entry.country not in self._lacking_ids):
+        may_be_a_village = entry.kind == "city" and entry.country in self._countries_lacking_ids
+        if entry.fame < _SAME_FEATURE_FAME and not may_be_a_village:
             return -1
         words = name_words(entry.name)
         forms = [words, *(rest for rule, rest in wording(None).trimmed(words) if rule == entry.kind)]
@@ -118,7 +121,7 @@ class _Extension:
         shortened = [_shortened(code, valid) for code in list(self.builder.nuts)]
         columns["nuts"][:] = np.array([self.builder.nuts[code] for code in shortened], np.uint16)[columns["nuts"]]
         is_point = np.isin(columns["kind"], [KINDS.index(kind) for kind in _POINT_KINDS])
-        rows = (is_point & (columns["population"] < _LARGEST_POINT)).nonzero()[0]
+        rows = (is_point & (columns["population"] < LARGEST_POINT)).nonzero()[0]
         found = polygons.find(columns["lat"][rows], columns["lon"][rows])
         rows, found = rows[found >= 0], found[found >= 0]
         # A coarse polygon puts a border town abroad. Where the countries differ, the administrative code is right.

@@ -13,7 +13,7 @@ from xopen import xopen
 
 from stfilters.errors import StfiltersError
 from stfilters.packs import languages
-from stfilters.places.entries import Entry, Name, Role
+from stfilters.places.entries import LEVELS, Entry, Name, Role
 
 SEATS = {"PPLC": 2, "PPLA": 1}
 HIGHEST_ID = 50_000_000  # four times GeoNames' own; it bounds the table from id to row
@@ -21,6 +21,7 @@ HIGHEST_ID = 50_000_000  # four times GeoNames' own; it bounds the table from id
 # Letters beyond the Latin and Cyrillic blocks, which no language pack is written in.
 _OTHER_SCRIPT = re.compile("[\u0370-\u03ff\u0530-\u1dff\u2100-\U0010ffff]")
 _LONGEST_CODE = 4
+_ADMIN_CODES = 4  # columns, from the largest division to the smallest
 _ARTICLE = re.compile(r"https?://en\.wikipedia\.org/wiki/([^#?]+)")
 _ITEM = re.compile(r"Q\d{1,9}")
 _CODES = {"iata", "icao", "faac", "abbr"}
@@ -79,15 +80,16 @@ def read_places(path: Path) -> Iterator[Entry]:
 
 def _entry(row: list[str]) -> Entry:
     number, name, _, others, lat, lon, group, code, country, _, *admin, population, _, _, zone, _ = row
+    geonames_id, north, east = int(number), float(lat), float(lon)
+    if not (len(admin) == _ADMIN_CODES and 0 < geonames_id <= HIGHEST_ID and abs(north) <= 90 and abs(east) <= 180):
+        raise ValueError(row)
     kind, aliases = _kind(f"{group}.{code}"), others.split(",") if others else []
     # A region's own code ends at its level, whatever GeoNames has filled in below it.
-    depth = {"country": 0, "admin1": 1, "admin2": 2}.get(kind, 4)
+    depth = LEVELS.index(kind) if kind in LEVELS else _ADMIN_CODES
     division = division_code([country, *admin[:depth]]) if country else ""
-    entry = Entry(name, kind, float(lat), float(lon), division, int(number), max(int(population or 0), 0))
-    if len(admin) != 4 or not (0 < entry.geonames_id <= HIGHEST_ID and abs(entry.lat) <= 90 and abs(entry.lon) <= 180):
-        raise ValueError(row)
-    if depth < 4 and (not country or division.count(".") != depth):
-        entry.kind = "region"
+    if kind in LEVELS and (not country or division.count(".") != depth):
+        kind = "region"  # With its code incomplete, no place could name it as a parent.
+    entry = Entry(name, kind, north, east, division, geonames_id, max(int(population or 0), 0))
     entry.seat, entry.fame, entry.timezone = SEATS.get(code, 0), len(aliases), zone
     entry.names = alternate_names(aliases)
     return entry

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from stfilters.errors import BadRecord, StfiltersError
+from stfilters.places.building.builder import MOST_FAME
 from stfilters.places.entries import KINDS, LEVELS, Entry, Name, Role
 
 # Each field, and the column names that it may have.
@@ -40,7 +41,7 @@ def _entry(cells: dict[str, str]) -> Entry:
     kind = cells["kind"].lower() or "facility"
     if kind not in _KINDS:
         raise BadRecord(f"{cells['kind']!r} is not a kind; use one of {', '.join(_KINDS)}, or leave it empty")
-    entry = Entry(cells["name"], kind, _degrees(cells, "lat", 90), _degrees(cells, "lon", 180), fame=255)
+    entry = Entry(cells["name"], kind, _degrees(cells, "lat", 90), _degrees(cells, "lon", 180), fame=MOST_FAME)
     if population := cells["population"]:
         if not _WHOLE_NUMBER.fullmatch(population):
             raise BadRecord(f"population {population!r} is not a whole number")
