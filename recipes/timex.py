@@ -1,4 +1,4 @@
-"""Trains the TIMEX taggers: python -m recipes.timex CORPORA [LANG ...]
+"""Train the TIMEX taggers: python -m recipes.timex CORPORA [LANG ...]
 
 Each learns from gold spans where there are any, from text labelled by the language pack or through its English
 original, and from the invented examples in time_examples/, which show the doubtful words in both their senses.
@@ -7,13 +7,15 @@ English is built first, as it labels for the others.
 
 import random
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from pathlib import Path
 from string import ascii_lowercase
 
+import click
+
 from recipes.corpora import fingerprint, held_out, raw_lines, read
+from recipes.options import corpora_argument
 from stfilters import packs
 from stfilters.records import Record
 from stfilters.tagging.lexicon import Lexicon
@@ -52,6 +54,8 @@ LEADS = ("in", "since", "until", "on", "at", "time at", "time to", "time until")
 EXAMPLES = Path(__file__).parent / "time_examples"
 VARIANTS = 25  # of one invented example, at most
 BLIND_EVERY = 4
+LONGEST_POST = 500  # characters; a longer text is a document
+LONGEST_RAW_LINE = 400
 SETTINGS = Settings(c1=0.1, c2=1.0, iterations=80)
 _SENTENCE = re.compile(r".+?(?:(?<=[^\W\d]{5})\.\s+|\n+|$)", re.DOTALL)
 
@@ -62,13 +66,11 @@ def tokenised(records: Iterable[Record], lang: str) -> list[Record]:
 
 def sentences(record: Record) -> Iterator[Record]:
     """A document's sentences, each with its TIMEX spans."""
-    timexes = [span for span in record["spans"] if span["label"] == "TIMEX"]
-    for match in (
-        _SENTENCE.finditer(record["text"]) if len(record["text"]) > 500 else [re.match("(?s).*", record["text"])]
-    ):
-        start, end = match.span()
+    text, timexes = record["text"], [span for span in record["spans"] if span["label"] == "TIMEX"]
+    extents = [match.span() for match in _SENTENCE.finditer(text)] if len(text) > LONGEST_POST else [(0, len(text))]
+    for start, end in extents:
         spans = [_timex(s["start"] - start, s["end"] - start) for s in timexes if start <= s["start"] < end]
-        yield {"text": match[0], "spans": spans}
+        yield {"text": text[start:end], "spans": spans}
 
 
 def _timex(start: int, end: int) -> dict[str, int | str]:
@@ -81,6 +83,7 @@ def invented(lang: str) -> Iterator[Record]:
     for line in (EXAMPLES / f"{lang}.txt").read_text(encoding="utf-8").splitlines():
         if not line or line.startswith("# "):
             continue
+        # Every second part stood in braces, and is a choice.
         parts = [part.split("|") if at % 2 else [part] for at, part in enumerate(re.split(r"\{(.*?)\}", line))]
         variants = list(map("".join, product(*parts)))
         for marked in chance.sample(variants, min(VARIANTS, len(variants))):
@@ -104,24 +107,15 @@ def pack_labelled(lines: Iterable[str], lang: str) -> Iterator[Record]:
     find = CandidateFinder(lang)
     for line in lines:
         [record] = tokenised([{"text": line}], lang)
-        if (candidates := find([record]).get(0)) and all(map(_is_certain, candidates)):
+        if (candidates := dict(find([record])).get(0)) and all(map(_is_certain, candidates)):
             yield record | {"spans": [_timex(candidate.start, candidate.end) for candidate in candidates]}
 
 
 def _gist(e: Expression) -> tuple[object, ...]:
     """What a translation keeps of an expression."""
     unit = e.length[0][1] if e.length else e.unit
-    return (
-        e.ref,
-        e.year,
-        e.month,
-        e.day,
-        e.weekday,
-        e.division,
-        e.hour and e.hour % 12,
-        bool(e.part) and not e.hour,
-        unit,
-    )
+    on_the_dial, only_a_part_of_day = e.hour and e.hour % 12, bool(e.part) and not e.hour
+    return e.ref, e.year, e.month, e.day, e.weekday, e.division, on_the_dial, only_a_part_of_day, unit
 
 
 def projected(pairs: list[Record], lang: str) -> Iterator[Record]:
@@ -133,11 +127,11 @@ def projected(pairs: list[Record], lang: str) -> Iterator[Record]:
     english = ExtentTagger(Model.load(packs.MODELS / "en" / "timex.stf"), "en")
     for pair in pairs:
         [record] = tokenised([{"text": pair["translation"]}], lang)
-        candidates = find([record]).get(0, [])
+        candidates = dict(find([record])).get(0, [])
         if all(map(_is_certain, candidates)):
             continue
         [source] = tokenised([{"text": pair["text"]}], "en")
-        said = [_gist(mention.expression) for mention in find_mentions(source, english.tag([source])[0], True)]
+        said = [_gist(mention.expression) for mention in find_mentions(source, next(english.spans([source])), True)]
         mentions = find_mentions(record, [candidate._asdict() for candidate in candidates], False)
         gists = {mention.start: _gist(mention.expression) for mention in mentions}
         times = [c for c in candidates if _is_certain(c) or (gists.get(c.start) in said and not _is_plain_noun(c))]
@@ -152,7 +146,11 @@ def training_records(corpora: Path, lang: str) -> list[Record]:
         gold = [record for record in read(corpora, name, "train") if fingerprint(record["text"]) not in unseen]
         records += tokenised((sentence for record in gold for sentence in sentences(record)), lang) * repeats
     for name, count in RAW[lang].items():
-        lines = (line for line in raw_lines(corpora, name) if len(line) < 400 and fingerprint(line) not in unseen)
+        lines = (
+            line
+            for line in raw_lines(corpora, name)
+            if len(line) < LONGEST_RAW_LINE and fingerprint(line) not in unseen
+        )
         records += islice(pack_labelled(lines, lang), count)
     for name, count in PARALLEL[lang].items():
         pairs = read(corpora, *f"parallel/{name}".rsplit("/", 1))
@@ -162,9 +160,10 @@ def training_records(corpora: Path, lang: str) -> list[Record]:
 
 def build(records: list[Record], lang: str) -> Model:
     excerpts, marks = [], []
-    for at, candidates in CandidateFinder(lang)(records).items():
-        part, features = excerpt(records[at], candidates)
-        excerpts.append(part | {"spans": records[at]["spans"]})
+    for at, candidates in CandidateFinder(lang)(records):
+        record = records[at]
+        first, stop, features = excerpt(record["offsets"], candidates)
+        excerpts.append(record | {field: record[field][first:stop] for field in ("tokens", "offsets")})
         marks.append(features)
     # Without their words, some examples teach the marks alone, which is all there is to know of an unseen form.
     chance = random.Random(0)
@@ -175,6 +174,13 @@ def build(records: list[Record], lang: str) -> Model:
     return train(excerpts, Lexicon.for_language(lang), SETTINGS, marks)
 
 
+@click.command(help=__doc__)
+@corpora_argument
+@click.argument("languages", nargs=-1, type=click.Choice(list(GOLD)))
+def main(corpora: Path, languages: tuple[str, ...]) -> None:
+    for lang in languages or GOLD:
+        build(training_records(corpora, lang), lang).save(packs.MODELS / lang / "timex.stf")
+
+
 if __name__ == "__main__":
-    for language in sys.argv[2:] or GOLD:
-        build(training_records(Path(sys.argv[1]), language), language).save(packs.MODELS / language / "timex.stf")
+    main()

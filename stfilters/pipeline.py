@@ -1,12 +1,12 @@
 """Runs stages over a batch: prerequisites first, each noted in `steps`, and a faulty record kept from the others."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple, cast
 
 from stfilters.errors import BadRecord, StfiltersError
-from stfilters.records import TAGGER_LABELS, Record, Stage
+from stfilters.records import TAGGER_LABELS, Cohort, Record, Stage
 
 
 class _Entry(NamedTuple):
@@ -24,6 +24,7 @@ _STEPS = {
 }
 
 ANNOTATE = tuple(_STEPS)
+_READING_TOKENS = ANNOTATE[1:]
 
 # A name, a name with the options of its stage, or a stage.
 Step = str | tuple[str, Mapping[str, object]] | Stage
@@ -56,65 +57,72 @@ class Pipeline:
 
     def run(self, records: list[Record]) -> list[Record | BadRecord]:
         """For each record, in order, the result or the reason why there is none."""
-        batch = _Batch(records)
+        batch = _Passage(records)
+        everyone = range(len(records))
         for name in self._needs:
-            batch.require(name, list(batch.sound()))
+            batch.require(name, everyone)
         for stage in self._stages:
-            batch.apply(stage, list(batch.sound()))
+            batch.apply(stage, everyone)
         return [batch.faults.get(at, record) for at, record in enumerate(batch.records)]
 
 
-class _Batch:
+class _Passage:
     """Records on their way through the stages. They are addressed by position, since a stage may replace them."""
 
     def __init__(self, records: list[Record]) -> None:
-        self.records = list(records)
+        self.records = Cohort(records)
         self.faults: dict[int, BadRecord] = {}
+        self._steps: list[list[str]] = [record.setdefault("steps", []) for record in records]
         self._applied_to_all: set[str] = set()
 
-    def sound(self, positions: Sequence[int] | None = None) -> Iterator[int]:
-        positions = range(len(self.records)) if positions is None else positions
-        return (at for at in positions if at not in self.faults) if self.faults else iter(positions)
-
-    def require(self, name: str, positions: list[int]) -> None:
+    def require(self, name: str, positions: Sequence[int]) -> None:
         if name in self._applied_to_all:
             return
-        lacking = [at for at in self.sound(positions) if name not in self.records[at].get("steps", ())]
+        lacking = [at for at in self._sound(positions) if name not in self._steps[at]]
         if name in TAGGER_LABELS:
             lacking = [at for at in lacking if not _has_own_spans(self.records[at], name)]
         if lacking:
             self.apply(default_stage(name), lacking)
 
-    def apply(self, stage: Stage, positions: list[int]) -> None:
-        name: str = stage.name  # type: ignore[attr-defined]
-        for need in getattr(stage, "needs", _STEPS[name].needs if name in _STEPS else ()):
+    def apply(self, stage: Stage, positions: Sequence[int]) -> None:
+        for need in getattr(stage, "needs", _STEPS[stage.name].needs if stage.name in _STEPS else ()):
             self.require(need, positions)
         if len(positions) == len(self.records):
-            self._applied_to_all.add(name)
-        self._attempt(stage, name, list(self.sound(positions)))
+            self._applied_to_all.add(stage.name)
+        if positions := self._sound(positions):
+            self._attempt(stage, positions)
 
-    def _attempt(self, stage: Stage, name: str, positions: list[int]) -> None:
+    def _sound(self, positions: Sequence[int]) -> Sequence[int]:
+        return [at for at in positions if at not in self.faults] if self.faults else positions
+
+    def _attempt(self, stage: Stage, positions: Sequence[int]) -> None:
         """Run the stage. If it fails, halve the batch until the record at fault is alone."""
-        if not positions:
-            return
+        # Only the stages that leave languages and tokens alone may work on the cohort, and leave notes on it.
+        is_shared = len(positions) == len(self.records) and stage.name in _READING_TOKENS
         try:
-            results = stage([self.records[at] for at in positions])
+            results = stage(self.records if is_shared else [self.records[at] for at in positions])
         except (StfiltersError, MemoryError):
             raise
         except Exception as error:
             if len(positions) == 1:
-                unforeseen = BadRecord(f"{name} failed on this record ({type(error).__name__}: {error})")
+                unforeseen = BadRecord(f"{stage.name} failed on this record ({type(error).__name__}: {error})")
                 self.faults[positions[0]] = error if isinstance(error, BadRecord) else unforeseen
                 return
         else:
-            for at, record in zip(positions, results, strict=True):
-                self.records[at] = record
-                if name not in (steps := record.setdefault("steps", [])):
-                    steps.append(name)
+            self._take(results, positions, stage.name)
             return
         middle = len(positions) // 2
-        self._attempt(stage, name, positions[:middle])
-        self._attempt(stage, name, positions[middle:])
+        self._attempt(stage, positions[:middle])
+        self._attempt(stage, positions[middle:])
+
+    def _take(self, results: list[Record], positions: Sequence[int], name: str) -> None:
+        if results is not self.records:
+            self.records.notes.clear()
+            for at, record in zip(positions, results, strict=True):
+                self.records[at], self._steps[at] = record, record.setdefault("steps", [])
+        for steps in map(self._steps.__getitem__, positions):
+            if name not in steps:
+                steps.append(name)
 
 
 def _has_own_spans(record: Record, tagger: str) -> bool:

@@ -44,7 +44,7 @@ def _tune_process() -> None:
     for variable in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
     # Records hold no cycles, yet by default the collector would walk each batch many times.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(1_000_000, 50, 100)
 
 
 def _explain(error: Exception) -> str:

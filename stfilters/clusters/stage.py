@@ -1,11 +1,10 @@
 """The `brown-featurize` stage."""
 
-from functools import cache
 from pathlib import Path
 
 from stfilters.records import Record, by_language
 from stfilters.text.cluster_set import ClusterSet, shipped_clusters
-from stfilters.text.word_types import Numbering, shared_numbering
+from stfilters.text.word_types import row_of
 
 
 class BrownFeaturizer:
@@ -21,12 +20,12 @@ class BrownFeaturizer:
         if clusters is not None:
             from stfilters.clusters.paths import open_clusters
 
-            self._given = _Paths(open_clusters(Path(clusters)), Numbering())
+            self._given = open_clusters(Path(clusters))
 
     def __call__(self, records: list[Record]) -> list[Record]:
         for lang, group in by_language(records).items():
-            if paths := self._given or _shipped_paths(lang):
-                paths.add_to(group)
+            if clusters := self._given or shipped_clusters(lang):
+                _add_paths(group, clusters)
             else:
                 for record in group:
                     record["cluster_set"] = None
@@ -34,27 +33,9 @@ class BrownFeaturizer:
         return records
 
 
-class _Paths:
-    """One set's paths for the word types seen lately."""
-
-    def __init__(self, clusters: ClusterSet, numbering: Numbering) -> None:
-        self._clusters, self._numbering = clusters, numbering
-        self._round = 0
-        self._of_type: list[str | None] = []
-
-    def add_to(self, records: list[Record]) -> None:
-        with self._numbering.use() as (this_round, numbers):
-            if this_round != self._round:
-                self._round, self._of_type = this_round, []
-            row = numbers.row([record["tokens"] for record in records])
-            self._of_type += numbers.since(len(self._of_type)).paths(self._clusters)
-            paths = [*map(self._of_type.__getitem__, row.types.tolist())]
-        for record, start in zip(records, row.starts.tolist(), strict=True):
-            record["cluster_set"] = self._clusters.name
-            record["clusters"] = paths[start : start + len(record["tokens"])]
-
-
-@cache
-def _shipped_paths(lang: str) -> _Paths | None:
-    clusters = shipped_clusters(lang)
-    return _Paths(clusters, shared_numbering(lang)) if clusters else None
+def _add_paths(records: list[Record], clusters: ClusterSet) -> None:
+    row, name = row_of(records), clusters.name
+    paths = row.values(clusters, clusters.paths).tolist()
+    for record, start, end in zip(records, row.starts.tolist(), (row.starts + row.lengths).tolist(), strict=True):
+        record["cluster_set"] = name
+        record["clusters"] = paths[start:end]

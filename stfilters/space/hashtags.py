@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from stfilters import packs
 from stfilters.records import Span, span_order
-from stfilters.space.word_lists import WordLists, name_key
+from stfilters.space.word_lists import WordLists, joined
 from stfilters.text.forms import LONGEST_WORD, fold
 
 _LETTER = r"\w\u0300-\u036f"
@@ -51,7 +51,7 @@ class HashtagPlaces:
             if tagged := [other for other in spans if other["start"] < end and start < other["end"]]:
                 if span_order(tagged[0]) == (start, end, "LOCATION"):
                     tagged[0].update(span)
-            elif (inner.is_meant or not placed) and all(name_key(name) != name_key(other["text"]) for other in spans):
+            elif (inner.is_meant or not placed) and all(joined(name) != joined(other["text"]) for other in spans):
                 spans.append(span)
                 spans.sort(key=span_order)
 
@@ -65,7 +65,7 @@ class HashtagPlaces:
 
     def _longest(self, hashtag: str) -> _Inner | None:
         """The longest place that is only a part of the hashtag; or all of it, if it names a facility: #HannoverHbf."""
-        if self._lists.place_classes([name_key(hashtag)]):
+        if self._lists.place_classes([joined(hashtag)]):
             return None
         cuts = _cuts(hashtag)
         found = self._between_cuts(hashtag, cuts) if len(cuts) > 2 else self._between_words(hashtag)

@@ -13,13 +13,32 @@ from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger
 
 
+class _Rules:
+    """What is done by rule after a shipped tagger, with the word lists in its model."""
+
+    def __init__(self, lists: WordLists, lang: str) -> None:
+        self._lists, self._hashtags = lists, HashtagPlaces(lists, lang)
+
+    def apply(self, text: str, spans: list[Span]) -> None:
+        for span in spans:
+            if span["label"] == "SPATIAL_ENTITY" and self._lists.is_town(span["text"]):
+                span["label"] = "LOCATION"
+        if "#" in text:
+            self._hashtags.add(text, spans)
+
+
 @cache
-def _shipped(lang: str) -> tuple[Tagger, WordLists, HashtagPlaces] | None:
-    if not (path := packs.shipped_model(lang, "space")):
-        return None
-    model = Model.load(path)
-    lists = WordLists(model.lexicon)
-    return Tagger(model, lang), lists, HashtagPlaces(lists, lang)
+def _shipped(lang: str) -> Tagger | None:
+    path = packs.shipped_model(lang, "space")
+    return Tagger(Model.load(path)) if path else None
+
+
+@cache
+def _rules(lang: str) -> _Rules | None:
+    """A new language's model, from `stfilters train`, has no word lists."""
+    tagger = _shipped(lang)
+    lists = WordLists.of(tagger.model.lexicon) if tagger else None
+    return _Rules(lists, lang) if lists else None
 
 
 class SpaceTagger:
@@ -41,31 +60,20 @@ class SpaceTagger:
 
     def __call__(self, records: list[Record]) -> list[Record]:
         for lang, group in by_language(records).items():
-            found = self._find(group, lang)
-            if found is None:
+            if not (tagger := self._given or _shipped(lang)):
                 for record in group:
                     record.setdefault("spans", [])
                 continue
-            for record, spans in zip(group, found, strict=True):
+            rules = None if self._given else _rules(lang)
+            for record, spans in zip(group, tag_by_line(tagger, group), strict=True):
+                if rules:
+                    rules.apply(record["text"], spans)
+                elif self._given:
+                    spans = [span for span in spans if span["label"] in self._labels]
                 if "location" in record and self._labels >= SPATIAL_LABELS:
                     _keep_grounding(record, spans)
                 replace_spans(record, self._labels, spans)
         return records
-
-    def _find(self, records: list[Record], lang: str) -> list[list[Span]] | None:
-        if self._given:
-            return [[s for s in spans if s["label"] in self._labels] for spans in tag_by_line(self._given, records)]
-        if not (shipped := _shipped(lang)):
-            return None
-        tagger, lists, hashtags = shipped
-        found = tag_by_line(tagger, records)
-        for record, spans in zip(records, found, strict=True):
-            for span in spans:
-                if span["label"] == "SPATIAL_ENTITY" and lists.is_town(span["text"]):
-                    span["label"] = "LOCATION"
-            if "#" in record["text"]:
-                hashtags.add(record["text"], spans)
-        return found
 
 
 def _keep_grounding(record: Record, spans: list[Span]) -> None:

@@ -1,9 +1,12 @@
 """Questions put to the word lists of a shipped place model. recipes/space gives the words their classes."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from stfilters.tagging.lexicon import Lexicon
+from stfilters.tagging.phrases import PhraseTable
 from stfilters.text.forms import fold
+from stfilters.text.word_table import WordTable
 
 FACILITY_KINDS = frozenset({"street", "transport", "venue", "business", "building", "grounds"})
 
@@ -15,23 +18,34 @@ _PERSON = frozenset({"first-name", "last-name"})
 _OFTEN_A_PLACE = frozenset({"signalled2", "signalled3"})
 
 
-def name_key(name: str) -> str:
+def joined(name: str) -> str:
+    """The name as one word, as in a hashtag."""
     return fold(name).replace("_", "").replace(" ", "")
+
+
+@cache
+def _as_set(classes: str | None) -> frozenset[str]:
+    return frozenset((classes or "").split())
 
 
 class WordLists:
     """Words are given in lower case, names as written."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._places, self._words = lexicon.phrases["places"], lexicon.tables["case"]
+    def __init__(self, places: PhraseTable, words: WordTable) -> None:
+        self._places, self._words = places, words
         self.places_starting = self._places.words.prefixes
         self.words_starting = self._words.words.prefixes
 
-    def place_classes(self, words: Sequence[str]) -> set[str]:
-        return set((self._places.get(words) or "").split())
+    @classmethod
+    def of(cls, lexicon: Lexicon) -> "WordLists | None":
+        places, words = lexicon.phrases.get("places"), lexicon.tables.get("case")
+        return cls(places, words) if places and words else None
 
-    def _classes(self, word: str) -> set[str]:
-        return set((self._words.get(word) or "").split())
+    def place_classes(self, words: Sequence[str]) -> frozenset[str]:
+        return _as_set(self._places.get(words))
+
+    def _classes(self, word: str) -> frozenset[str]:
+        return _as_set(self._words.get(word))
 
     def is_frequent(self, word: str) -> bool:
         return len(word) >= _FEWEST_LETTERS and bool(_FREQUENT & self._classes(word))
@@ -45,7 +59,7 @@ class WordLists:
 
     def is_well_known(self, name: str) -> bool:
         """Whether the name, with no context, is very likely a place."""
-        key = name_key(name)
+        key = joined(name)
         if not (place := self.place_classes([key])):
             return False
         if len(key) < _FEWEST_LETTERS:
@@ -58,5 +72,5 @@ class WordLists:
     def is_town(self, name: str) -> bool:
         """Whether a name that looks like a facility's is a town's: "St. Louis". Parks and squares often are both."""
         words = fold(name).split()
-        place = self.place_classes(words) | self.place_classes([name_key(name).replace(".", "")])
+        place = self.place_classes(words) | self.place_classes([joined(name).replace(".", "")])
         return "city" in place and "size0" not in place and "grounds" not in self._classes(words[-1])

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 MAX_LINE = 64 << 20
-MAX_BATCH = 1024  # Larger batches are no faster: they fall out of the processor's cache.
+MAX_BATCH = 2048  # Larger batches are hardly faster, and take more memory.
 EXCERPT = 1000
 
 

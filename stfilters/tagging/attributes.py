@@ -11,12 +11,12 @@ import numpy as np
 from stfilters.archive import Array
 from stfilters.records import Record
 from stfilters.tagging import features
-from stfilters.tagging.batch import Batch, Marks, phrase_codes, phrase_facts
+from stfilters.tagging.batch import Batch, Marks, stretches_of
 from stfilters.tagging.features import BIGRAM_WINDOWS, CASES, NEIGHBOURS, WINDOW, Features
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
 from stfilters.tagging.phrases import PARTS
-from stfilters.text.word_types import TypeNumbers
+from stfilters.text.word_types import WordTypes, row_of
 
 BIAS = "bias"
 # A bigram seen once says little, and bigrams would be most of the model.
@@ -49,13 +49,15 @@ class Attributes:
         """Pass the training set as `named_as` to get attributes that crfsuite's own tagger can read."""
         self._lexicon = lexicon
         self._names: dict[tuple[str, int, Any], str] = dict(named_as._names) if named_as else {}
-        numbers = TypeNumbers()
-        self._batch = Batch(records, lexicon, numbers)
-        types = numbers.since(0)
+        row = row_of(records)
+        self._batch = Batch(records, row, stretches_of(row), lexicon)
+        # Numbered anew, so that the model depends on no word that the shared table happens to hold.
+        numbers, self._types = np.unique(self._batch.types, return_inverse=True)
+        types = WordTypes(row.table, numbers)
         self._templates = features.word_templates(lexicon)
         self._values = {name: template.values(types) for name, template in self._templates.items()}
         self._bigrams = {name: self._bigrams_seen(name, 1 if named_as else LEAST_BIGRAM_COUNT) for name in bigrams}
-        self._phrases = phrase_codes(phrase_facts(types, lexicon)[:, self._batch.types], lexicon)
+        self._phrases = features.phrase_codes(features.phrase_facts(types, lexicon)[self._types], lexicon)
         self._marks: dict[int, list[str]] = defaultdict(list)
         if marks is not None:
             positions, names = self._batch.place(marks)
@@ -64,7 +66,7 @@ class Attributes:
 
     def _bigrams_seen(self, name: str, times: int) -> list[tuple[Any, Any] | None]:
         """The bigram that starts at each position."""
-        pairs = list(pairwise(map(self._values[name].__getitem__, self._batch.types.tolist())))
+        pairs = list(pairwise(map(self._values[name].__getitem__, self._types.tolist())))
         counts = Counter(pairs)
         return [pair if counts[pair] >= times else None for pair in pairs]
 
@@ -86,7 +88,7 @@ class Attributes:
     def sequences(self) -> Iterator[list[Features]]:
         """For each record, each token's weighted attributes."""
         columns: list[tuple[Sequence[Any], Sequence[int], Expand]] = [
-            (self._batch.types.tolist(), WINDOW, cache(self._of_type))
+            (self._types.tolist(), WINDOW, cache(self._of_type))
         ]
         for name, pairs in self._bigrams.items():
             columns.append((pairs, BIGRAM_WINDOWS[name], partial(self._spell, f"bigram:{name}", _itself)))

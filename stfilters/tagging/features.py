@@ -9,15 +9,17 @@ Stored models depend on what each name here means: add templates freely, but cha
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
-from stfilters.records import Record
+import numpy as np
+
+from stfilters.archive import Array
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.phrases import PARTS, PhraseTable
 from stfilters.text.cluster_set import ClusterSet
-from stfilters.text.forms import placeholder
+from stfilters.text.forms import fold
 from stfilters.text.word_table import WordTable
-from stfilters.text.word_types import PADDING, Key, WordTypes
+from stfilters.text.word_types import PADDING, WordTypes
 
 REACH = PADDING
 WINDOW = (-2, -1, 0, 1, 2)
@@ -25,18 +27,41 @@ NEIGHBOURS = (-1, 0, 1)
 # A bigram is placed at its first word. These are the offsets from which a token sees it.
 BIGRAM_WINDOWS = {"word": (-2, -1, 0, 1), "shape": (-1, 0)}
 CASES = ("lower", "title", "upper", "hashtag", "other")
+_LOWER, _TITLE, _UPPER, _HASHTAG, _OTHER = range(len(CASES))
 
 Features = dict[str, float]
 
 _RUN = re.compile(r"([^d])\1+|(dddd)d+")
+_LONGEST_SHAPE = 8
+_CACHED = 4096
+_ANY_SYMBOL = "\u2100"  # stands for itself and all signs after it, such as emoji
 
 
-def letter_case(word: str) -> str:
+def _case(word: str) -> int:
     if word[0] == "#":
-        return "hashtag"
+        return _HASHTAG
     if word.islower():
-        return "lower" if word[0].isalpha() else "other"
-    return "upper" if word.isupper() and len(word) > 1 else "title" if word[0].isupper() else "other"
+        return _LOWER if word[0].isalpha() else _OTHER
+    return _UPPER if word.isupper() and len(word) > 1 else _TITLE if word[0].isupper() else _OTHER
+
+
+def _cases(types: WordTypes) -> Array:
+    """Each word's position in `CASES`."""
+    return np.fromiter(map(_case, types.words), np.int8)
+
+
+class _CharacterClasses(dict[int, str]):
+    """A table for `str.translate`."""
+
+    def __missing__(self, code: int) -> str:
+        c = chr(code)
+        sign = "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else min(c, _ANY_SYMBOL)
+        if len(self) < _CACHED:
+            self[code] = sign
+        return sign
+
+
+_CLASSES = _CharacterClasses()
 
 
 def _shape(word: str) -> str:
@@ -45,15 +70,23 @@ def _shape(word: str) -> str:
         if word.islower():
             return "x"
         if word.isupper():
-            return "X" * min(len(word), 4)
+            return "XXXX"[: len(word)]
         if word.istitle():
             return "Xx"
     elif word[0] == "<" and word[-1] == ">":
         return word
     elif word[0] == "#" and word[1:].isalpha() and (word.islower() or word.istitle()):
         return "#x" if word.islower() else "#Xx"
-    classes = ["X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else min(c, "\u2100") for c in word]
-    return _RUN.sub(lambda run: run[1] or run[2], "".join(classes))[:8]
+    return _shortened(word.translate(_CLASSES))
+
+
+@lru_cache(maxsize=_CACHED)
+def _shortened(classes: str) -> str:
+    return _RUN.sub(lambda run: run[1] or run[2], classes)[:_LONGEST_SHAPE]
+
+
+def _shapes(types: WordTypes) -> Array:
+    return np.fromiter(map(_shape, types.words), object)
 
 
 @dataclass(frozen=True)
@@ -65,8 +98,14 @@ class Template:
     domain: Callable[[], Iterable[str]] = tuple
 
 
-def _paths_or_given(clusters: ClusterSet, types: WordTypes) -> list[str | None]:
-    paths = types.paths(clusters)
+def _paths(clusters: ClusterSet, types: WordTypes) -> Sequence[str | None]:
+    paths: list[str | None] = types.shared(clusters.paths, clusters).tolist()
+    return paths
+
+
+def _paths_or_given(clusters: ClusterSet, types: WordTypes) -> Sequence[str | None]:
+    """For a partial set, which has the name of the whole one, and so must not share its look-ups."""
+    paths = clusters.paths(types).tolist()
     return [path if isinstance(key, str) else key[1] for key, path in zip(types.keys, paths, strict=True)]
 
 
@@ -82,11 +121,13 @@ def _classes(value: str, offset: int) -> Features:
 
 
 def _table_template(table: WordTable) -> Template:
-    def values(types: WordTypes) -> list[str]:
-        found = map(table.get, types.normals)
-        return [f"{case} {classes or '-'}" for case, classes in zip(types.each(letter_case), found, strict=True)]
-
-    return Template(WINDOW, values, _classes, lambda: (f"{c} {v}" for c in CASES for v in (*table.values, "-")))
+    names = np.array([[f"{case} {classes or '-'}" for classes in (*table.values, None)] for case in CASES], object)
+    return Template(
+        WINDOW,
+        lambda types: names[types.shared(_cases), table.codes(types.normals)].tolist(),
+        _classes,
+        lambda: names.ravel().tolist(),
+    )
 
 
 def _affixes(cut: slice, types: WordTypes) -> list[str]:
@@ -98,7 +139,7 @@ def word_templates(lexicon: Lexicon) -> dict[str, Template]:
     signals, clusters, published = lexicon.signals, lexicon.clusters, lexicon.published
     templates = {
         "word": Template(WINDOW, lambda types: types.normals),
-        "shape": Template(WINDOW, lambda types: types.each(_shape)),
+        "shape": Template(WINDOW, lambda types: types.shared(_shapes).tolist()),
         "prefix3": Template((0,), partial(_affixes, slice(3))),
         "suffix2": Template(NEIGHBOURS, partial(_affixes, slice(-2, None))),
         "suffix3": Template((0,), partial(_affixes, slice(-3, None))),
@@ -113,12 +154,11 @@ def word_templates(lexicon: Lexicon) -> dict[str, Template]:
     if lexicon.stem_length:
         templates["stem"] = Template(WINDOW, partial(_affixes, slice(lexicon.stem_length)))
     if clusters:
-        paths = partial(_paths_or_given, clusters)
+        paths = partial(_paths_or_given if lexicon.partial else _paths, clusters)
         templates["cluster"] = Template(WINDOW, paths, _prefixes, lambda: clusters.table.values)
     if published:
-        templates["published"] = Template(
-            NEIGHBOURS, lambda types: types.paths(published), _prefixes, lambda: published.table.values
-        )
+        paths = partial(_paths, published)
+        templates["published"] = Template(NEIGHBOURS, paths, _prefixes, lambda: published.table.values)
     return templates | {f"table:{name}": _table_template(table) for name, table in lexicon.tables.items()}
 
 
@@ -130,21 +170,17 @@ def phrase_features(table: PhraseTable, code: int, offset: int) -> Features:
     return _classes(" ".join([CASES[case], *classes]), offset)
 
 
-def keys_of(record: Record, lexicon: Lexicon) -> Sequence[Key]:
-    """The word types of a tokenised record. A post in capitals is read with its words' usual case."""
-    tokens: list[str] = record["tokens"]
-    for token in tokens:
-        if token.isalpha() and not token.isupper():
-            break
-    else:
-        tokens = [_usual_case(token, lexicon.tables.get("case")) for token in tokens]
-    if lexicon.partial and lexicon.clusters and record.get("cluster_set") == lexicon.clusters.name:
-        return list(zip(map(placeholder, tokens), record["clusters"], strict=True))
-    return tokens
+def phrase_facts(types: WordTypes, lexicon: Lexicon) -> Array:
+    """[types, 1 + phrase tables]: each type's letter case, then its word number in each table."""
+    folded = list(map(fold, types.normals)) if lexicon.phrases else []
+    numbers = [table.words.numbers(folded) for table in lexicon.phrases.values()]
+    return np.array([types.shared(_cases), *numbers], np.intp).T
 
 
-def _usual_case(token: str, table: WordTable | None) -> str:
-    if not token.isupper():
-        return token
-    classes = (table.get(token.lower().lstrip("#")) or "title").split() if table else ["lower"]
-    return token if "upper" in classes else token.lower() if "lower" in classes else token.title()
+def phrase_codes(facts: Array, lexicon: Lexicon) -> dict[str, Array]:
+    """From the `phrase_facts` of a batch's tokens, their codes for `phrase_features` in each table."""
+    cases, *numbers = facts.T
+    return {
+        name: table.match(words) * len(CASES) + cases
+        for (name, table), words in zip(lexicon.phrases.items(), numbers, strict=True)
+    }

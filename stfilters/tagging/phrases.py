@@ -11,7 +11,7 @@ from stfilters.text.word_table import Vocabulary
 PARTS = "SBIE"
 
 
-def find_sorted(keys: Array, queries: Array) -> Array:
+def _find_sorted(keys: Array, queries: Array) -> Array:
     """Each query's index in the sorted `keys`, or len(keys) where it is absent."""
     found = keys.searchsorted(queries)
     if len(keys):
@@ -62,7 +62,7 @@ class PhraseTable:
             following = numbers[starts + length]  # The padding after each post ends every phrase.
             known = following >= 0
             starts = starts[known]
-            states = size + find_sorted(self._edges, states[known] * size + following[known])
+            states = size + _find_sorted(self._edges, states[known] * size + following[known])
             codes = self._codes[states]
             length += 1
             ended = codes > 1
@@ -75,10 +75,14 @@ class PhraseTable:
 
     def get(self, phrase: Sequence[str]) -> str | None:
         """The class of exactly this phrase."""
-        numbers = self.words.numbers(phrase).tolist()
-        if not numbers or -1 in numbers:
-            return None
-        state = numbers[0]
-        for number in numbers[1:]:
-            state = len(self.words) + find_sorted(self._edges, np.array([state * len(self.words) + number])).item()
-        return self.values[self._codes.item(state) >> 1] or None
+        size, state = len(self.words), None
+        for word in phrase:
+            if (number := self.words.get(word)) is None:
+                return None
+            if state is None:
+                state = number
+            elif self._codes.item(state) & 1:
+                state = size + _find_sorted(self._edges, np.array([state * size + number])).item()
+            else:
+                return None
+        return None if state is None else self.values[self._codes.item(state) >> 1] or None

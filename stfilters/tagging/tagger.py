@@ -1,68 +1,91 @@
 """Finding spans with a trained model."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
 from stfilters.archive import Array
 from stfilters.records import Record, Span
-from stfilters.tagging.batch import Batch, Marks
+from stfilters.tagging.batch import Batch, Marks, Stretch, stretches_of
 from stfilters.tagging.emissions import Emissions
 from stfilters.tagging.lattice import Lattice
 from stfilters.tagging.model import Model
 from stfilters.tagging.tags import BEFORE_CLASS, TagSet
-from stfilters.text.word_types import Numbering, shared_numbering
+from stfilters.text.word_types import row_of
 
-# Large enough to hide numpy's cost per call, small enough to stay in the processor's cache.
-POSTS_AT_ONCE = 1024
+# Large enough to hide numpy's cost per call, small enough to bound the memory of its arrays.
+STRETCHES_AT_ONCE = 1024
 
 
 class Tagger:
     """Tags records that have `text`, `tokens` and `offsets`, and does not change them."""
 
-    def __init__(self, model: Model, lang: str | None = None) -> None:
-        """Give `lang` if it will see all the posts in that language: it then shares work with the other stages."""
+    def __init__(self, model: Model) -> None:
         self.model = model
         self._tags = TagSet(model.tags)
         self.labels = self._tags.labels
-        self._attributes = [
-            dict(zip(("label", "class"), label.split(BEFORE_CLASS), strict=False)) for label in self.labels
-        ]
-        self._emissions = Emissions(model, shared_numbering(lang) if lang else Numbering())
+        self._plain_labels, _, self._classes = zip(
+            *(label.partition(BEFORE_CLASS) for label in self.labels), strict=True
+        )
+        self._emissions = Emissions(model)
 
     def tag(self, records: Sequence[Record], marks: Marks | None = None, confidence: bool = False) -> list[list[Span]]:
         """Each record's spans, in order. A `confidence` is the label's marginal, averaged over the span's tokens."""
-        found: list[list[Span]] = [[] for _ in records]
-        for done, batch, lattice in self._lattices(records, marks):
-            firsts, lasts, labels = self._tags.runs(lattice.best_labels())
-            posts = batch.starts.searchsorted(firsts, side="right") - 1
-            starts = batch.starts[posts]
+        return list(self.spans(records, marks, confidence))
+
+    def spans(
+        self,
+        records: Sequence[Record],
+        marks: Marks | None = None,
+        confidence: bool = False,
+        stretches: Sequence[Stretch] | None = None,
+    ) -> Iterator[list[Span]]:
+        """As `tag`, a record at a time, so that the caller finds each one still in the processor's cache.
+
+        With `stretches`, which are in order, only those are read.
+        """
+        lattices = self._lattices(records, marks, stretches)
+        found = chain.from_iterable(self._decode(batch, lattice, confidence) for batch, lattice in lattices)
+        done = 0
+        spans: list[Span] = []
+        for post, first, last, label, marginal in found:
+            while done < post:
+                yield spans
+                done, spans = done + 1, []
+            record = records[post]
+            offsets = record["offsets"]
+            start, end = offsets[first], offsets[last] + len(text := record["tokens"][last])
+            if first < last:
+                text = record["text"][start:end]
+            if text[0] == "#" and len(text) > 1:
+                start, text = start + 1, text[1:]
+            spans.append(span := {"start": start, "end": end, "text": text, "label": self._plain_labels[label]})
+            if kind := self._classes[label]:
+                span["class"] = kind
+            if confidence:
+                span["confidence"] = marginal
+        for _ in range(done, len(records)):
+            yield spans
             spans = []
-            for post, first, last, label in zip(
-                (posts + done).tolist(),
-                (firsts - starts).tolist(),
-                (lasts - starts).tolist(),
-                labels.tolist(),
-                strict=True,
-            ):
-                record = records[post]
-                text, offsets = record["text"], record["offsets"]
-                start, end = offsets[first], offsets[last] + len(record["tokens"][last])
-                if text[start] == "#" and end - start > 1:
-                    start += 1
-                span = {"start": start, "end": end, "text": text[start:end], **self._attributes[label]}
-                found[post].append(span)
-                spans.append(span)
-            if confidence and spans:
-                marginals = self._by_label(lattice.marginals())
-                for span, first, last, label in zip(spans, firsts, lasts, labels, strict=True):
-                    span["confidence"] = round(float(marginals[first : last + 1, label].mean()), 4)
-        return found
+
+    def _decode(self, batch: Batch, lattice: Lattice, confidence: bool) -> Iterator[tuple[int, int, int, int, float]]:
+        """For each span: its record's number, its first and last token, its label's number, and its confidence."""
+        firsts, lasts, labels = self._tags.runs(lattice.best_labels())
+        confidences = [0.0] * len(labels)
+        if confidence and len(labels):
+            marginals = self._by_label(lattice.marginals())
+            runs = zip(firsts, lasts, labels, strict=True)
+            confidences = [round(float(marginals[first : last + 1, label].mean()), 4) for first, last, label in runs]
+        stretch = batch.starts.searchsorted(firsts, side="right") - 1
+        shift = (batch.firsts - batch.starts)[stretch]
+        columns = batch.posts[stretch], firsts + shift, lasts + shift, labels
+        return zip(*[column.tolist() for column in columns], confidences, strict=True)
 
     def marginals(self, records: Sequence[Record], marks: Marks | None = None) -> list[Array]:
         """For each record, [tokens, labels]: the probability of each of `self.labels`, of which "O" is the first."""
         found = []
-        for _, batch, lattice in self._lattices(records, marks):
+        for batch, lattice in self._lattices(records, marks):
             marginals = self._by_label(lattice.marginals())
             ends = batch.starts + batch.lengths
             found += [marginals[start:end] for start, end in zip(batch.starts.tolist(), ends.tolist(), strict=True)]
@@ -72,8 +95,13 @@ class Tagger:
         summed: Array = marginals @ np.eye(len(self.labels))[self._tags.label_of]
         return summed
 
-    def _lattices(self, records: Sequence[Record], marks: Marks | None) -> Iterator[tuple[int, Batch, Lattice]]:
-        for done in range(0, len(records), POSTS_AT_ONCE):
-            part = slice(done, done + POSTS_AT_ONCE)
-            batch, scores = self._emissions(records[part], None if marks is None else marks[part])
-            yield done, batch, Lattice(scores, batch.starts, batch.lengths, self.model.transitions)
+    def _lattices(
+        self, records: Sequence[Record], marks: Marks | None, stretches: Sequence[Stretch] | None = None
+    ) -> Iterator[tuple[Batch, Lattice]]:
+        row = row_of(records)
+        wanted = stretches_of(row, stretches)
+        for done in range(0, len(wanted), STRETCHES_AT_ONCE):
+            part = slice(done, done + STRETCHES_AT_ONCE)
+            batch = Batch(records, row, wanted[part], self.model.lexicon)
+            scores = self._emissions(batch, None if marks is None else marks[part])
+            yield batch, Lattice(scores, batch.starts, batch.lengths, self.model.transitions)

@@ -1,9 +1,11 @@
 """Stretches of a text that the grammar can read. They are the CRF's strongest features, and its shortlist."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from stfilters.records import Record
@@ -42,32 +44,32 @@ class CandidateFinder:
         self._lang = lang
         self._runs = Runs(lang)
 
-    def __call__(self, records: Sequence[Record]) -> dict[int, list[Candidate]]:
-        """The candidates of each record that has any, by the record's number."""
-        found: dict[int, list[Candidate]] = {}
-        for post, first, last in self._runs([record["tokens"] for record in records]):
-            record = records[post]
-            at, stop = record["offsets"][first], record["offsets"][last - 1] + len(record["tokens"][last - 1])
-            for start, end, grade, lead, e, _ in _in_run(
-                lowered(record["text"][at : min(stop, at + _LONGEST_RUN)]), self._lang
-            ):
-                found.setdefault(post, []).append(Candidate(at + start, at + end, grade, lead, e, at))
-        return found
+    def __call__(self, records: Sequence[Record]) -> Iterator[tuple[int, list[Candidate]]]:
+        """The number of each record that has candidates, and those."""
+        for post, runs in groupby(self._runs(records), itemgetter(0)):
+            record, found = records[post], []
+            for _, first, stop in runs:
+                at, behind = record["offsets"][first], record["offsets"][stop - 1] + len(record["tokens"][stop - 1])
+                run = lowered(record["text"][at : min(behind, at + _LONGEST_RUN)])
+                for start, end, grade, lead, expression, _ in _in_run(run, self._lang):
+                    found.append(Candidate(at + start, at + end, grade, lead, expression, at))
+            if found:
+                yield post, found
 
 
 @lru_cache(maxsize=20_000)
 def _in_run(run: str, lang: str) -> tuple[Candidate, ...]:
     atoms = vocabulary(lang).atoms(run)
     readings = parse(atoms)
+    ends = [atom.end for atom in atoms]
     found: list[Candidate] = []
     for at, (start, end, e) in enumerate(readings):
-        before = [atom for atom in atoms if atom.end <= start]
-        inside = [atom for atom in atoms if start < atom.end <= end]
+        first, stop = bisect_right(ends, start), bisect_right(ends, end)
+        before, inside, following = atoms[:first], atoms[first:stop], atoms[stop : stop + 1]
         grade = _grade(e, inside) if e.number is None else _range_end(readings, at, atoms)
         if grade == "figures" and _FIGURES_TO_FIGURES.search(" ".join(atom.kind for atom in atoms)):
             grade = "sure"  # "5/20 to 5/25"
-        behind = atoms[len(before) + len(inside) :]
-        if grade is None or _is_measure(e, grade, before[-2:], inside, behind[:1]):
+        if grade is None or _is_measure(e, grade, before[-2:], inside, following):
             continue
         if before and before[-1].kind == "more" and e.length and before[-1].end > before[-1].start + 1:
             start = before.pop().start  # "the whole day"
@@ -78,14 +80,14 @@ def _in_run(run: str, lang: str) -> tuple[Candidate, ...]:
             lead = f"time {lead}"  # "tonight at 8", "22:00 to 2:00"
         elif lead not in _LEADS:
             lead = "other"
-        has_figures = any(atom.kind == "figures" for atom in inside)
+        has_figures = "figures" in [atom.kind for atom in inside]
         found.append(Candidate(start, end, grade, str(lead), None if has_figures else e))
     return tuple(found)
 
 
 def _is_measure(e: Expression, grade: str, before: list[Atom], inside: list[Atom], behind: list[Atom]) -> bool:
     """Whether a word on either side makes this a price, a count or an age: "$2015", "2000 people", "12 years old"."""
-    if any(atom[:2] == ("measure", "age" if e.length else None) for atom in behind):
+    if behind and behind[0][:2] == ("measure", "age" if e.length else None):
         return inside[-1].kind in _MEASURED
     if not before or not inside[0].digits or (grade == "sure" and (len(inside) > 1 or len(inside[0].digits) > 5)):
         return False

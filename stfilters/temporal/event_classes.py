@@ -1,12 +1,12 @@
 """An event's TimeML class, from the word lists in lang/xx/event_classes.tsv."""
 
-from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from stfilters import packs
-from stfilters.records import Span
 from stfilters.temporal.vocabulary import spellings
 from stfilters.text.word_table import WordTable
+
+DEFAULT_CLASS = "OCCURRENCE"
 
 
 @cache
@@ -15,10 +15,7 @@ def word_classes(lang: str) -> dict[str, str]:
     return {word: name for name, words, *_ in spellings(packs.rows(lang, "event_classes.tsv")) for word in words}
 
 
-def classify(events: Iterable[Span], lang: str, learnt: WordTable | None) -> None:
-    """Give each event that has no class the one its word had in training, else the pack's, else OCCURRENCE."""
-    listed = word_classes(lang).get
-    for event in events:
-        if "class" not in event:
-            word = event["text"].lower()
-            event["class"] = (learnt and learnt.get(word)) or listed(word, "OCCURRENCE")
+@lru_cache(maxsize=16)
+def event_classes(lang: str, learnt: WordTable | None) -> dict[str, str]:
+    """A word has the class that it had in a model's training, else the pack's."""
+    return word_classes(lang) | dict(learnt.items() if learnt else ())

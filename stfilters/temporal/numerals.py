@@ -12,6 +12,7 @@ NUMERAL = (
     r"|\d\d?/\d\d?(?![\d:])"
     r"|\d+(?:\.\d+|,\d{3}(?!\d)|,\d\d?(?![\d.:]))*"
 )
+_PARTS_OF_NUMBERS = frozenset({"number", "ordinal", "scale", "th", "fraction", "figures"})
 _SEPARATOR = re.compile(r"[-/.]")
 _GROUPED = {False: re.compile(r"\d{1,3}(?:,\d{3})+"), True: re.compile(r"\d{1,3}(?:\.\d{3})+")}
 _PLAIN = re.compile(r"\d{1,12}(?:[.,]\d{1,12})?")
@@ -49,7 +50,7 @@ def join_numbers(atoms: list[Atom], phrase: str, dotted_ordinals: bool) -> list[
             continue
         if dotted_ordinals and atom.kind == "number" and phrase[atom.end : atom.end + 1] == ".":
             atom = _dotted(atom)
-        while joined and (merged := _merge(joined, atom)):
+        while joined and atom.kind in _PARTS_OF_NUMBERS and (merged := _merge(joined, atom)):
             atom = merged
         joined.append(atom._replace(kind="number") if atom.kind == "scale" else atom)
     return joined

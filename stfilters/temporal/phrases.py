@@ -11,9 +11,10 @@ from stfilters.temporal.expression import Expression
 from stfilters.temporal.grammar import RULES, Fields
 from stfilters.temporal.vocabulary import vocabulary
 
-_LONGEST_RULE = max(map(len, RULES))
+_RULE_BEGINNINGS = frozenset(kinds[:length] for kinds in RULES for length in range(1, len(kinds) + 1))
 _SILENT = frozenset({"the", "of", "more", "comma", "joint", "unknown"})
-_BREAKS = (PREPOSITIONS | CONNECTORS | {"idiom", "measure", "ahead", "stop"}) - {"of"}
+_OUTSIDE = PREPOSITIONS | CONNECTORS
+_BREAKS = (_OUTSIDE | {"idiom", "measure", "ahead", "stop"}) - {"of"}
 # Words that qualify what follows them.
 _PREFIXES = frozenset(
     {"step", "recent", "then", "mod", "every", "eve", "before", "after", "ahead", "in", "link", "times"}
@@ -46,9 +47,13 @@ def parse(atoms: list[Atom], month_first: bool = False) -> list[Reading]:
         joins = drafts and (connector is None or _bridges(drafts[-1], connector, fields))
         if not (joins and drafts[-1].take(fields, taken)):
             drafts.append(Draft(fields, taken))
+    if not drafts:
+        return []
     # Where a definite word starts: behind its article, or with it if the article is its ending.
-    articles = {at: a.kind for a in atoms if "the" in (a.kind, a.value) for at in (a.start, a.end + 1)}
+    articles = {at: a.kind for a in atoms if a.kind == "the" or a.value == "the" for at in (a.start, a.end + 1)}
     readings = [_reading(draft, articles) for draft in drafts if not AUXILIARY.issuperset(draft.fields)]
+    if len(readings) < 2:
+        return readings
     # A compound that falls into two expressions is some other word.
     torn = {at + side for at, (a, b) in enumerate(pairwise(readings)) if b.start < a.end for side in (0, 1)}
     return [reading for at, reading in enumerate(readings) if at not in torn]
@@ -87,9 +92,10 @@ def _constituents(atoms: list[Atom]) -> Iterator[tuple[Fields, list[Atom], str |
     prefix: Fields = {}
     held: list[Atom] = []
     connector = None
+    kinds = tuple([atom.kind for atom in atoms])
     at = 0
     while at < len(atoms):
-        length, fields = _longest_rule(atoms, at)
+        length, fields = _longest_rule(atoms, kinds, at)
         taken = atoms[at : at + length]
         at += length
         if taken[0].kind in _BREAKS and not (held and taken[0].kind == "link" and fields):
@@ -117,21 +123,23 @@ def _qualifies(prefix: Fields, fields: Fields) -> bool:
     return prefix.get("mod") in (None, "APPROX") or "every" in prefix or "length" in fields or "hour" in fields
 
 
-def _longest_rule(atoms: list[Atom], at: int) -> tuple[int, Fields]:
+def _longest_rule(atoms: list[Atom], kinds: tuple[str, ...], at: int) -> tuple[int, Fields]:
     """How many atoms the longest rule that applies here takes, and the fields that it sets."""
-    kinds = tuple(atom.kind for atom in atoms[at : at + _LONGEST_RULE + 1])
-    for length in range(len(kinds), 0, -1):
-        rules = RULES.get(kinds[:length])
-        if rules and not _splits_number(kinds[:length], kinds[length] if length < len(kinds) else ""):
+    reach = at + 1
+    while reach < len(atoms) and kinds[at : reach + 1] in _RULE_BEGINNINGS:
+        reach += 1
+    for stop in range(reach, at, -1):
+        rules = RULES.get(kinds[at:stop])
+        if rules and not (at + 1 < stop < len(atoms) and _splits_number(kinds[at:stop], kinds[stop])):
             for rule in rules:
-                if (fields := rule(*atoms[at : at + length])) is not None:
-                    return length, {key: value for key, value in fields.items() if value is not None}
+                if (fields := rule(*atoms[at:stop])) is not None:
+                    return stop - at, {key: value for key, value in fields.items() if value is not None}
     return 1, {}
 
 
 def _splits_number(kinds: tuple[str, ...], following: str) -> bool:
     """Whether a pattern ends in a number that belongs to the next word, as in "May 8 pm" and "Friday 2 hours"."""
-    if len(kinds) < 2 or kinds[-1] not in ("number", "ordinal"):
+    if kinds[-1] not in ("number", "ordinal"):
         return False
     if kinds[-1] == "ordinal":
         numbered = following in ("unit", "units", "weekday", "fraction", "ordinal")
@@ -146,8 +154,9 @@ def _splits_number(kinds: tuple[str, ...], following: str) -> bool:
 
 
 def _reading(draft: Draft, articles: dict[int, str]) -> Reading:
-    content = [atom for atom in draft.atoms if atom.kind not in PREPOSITIONS and atom.kind not in CONNECTORS]
-    expression = draft.finish(next((articles[atom.start] for atom in content if atom.start in articles), None))
+    content = [atom for atom in draft.atoms if atom.kind not in _OUTSIDE]
+    definite = [articles[atom.start] for atom in content if atom.start in articles] if articles else []
+    expression = draft.finish(definite[0] if definite else None)
     if expression.direction is None:
         content = [atom for atom in content if atom.kind != "ahead"]
         content = content[content[0].kind in ("before", "after") :]

@@ -5,14 +5,17 @@ Each token gets one letter for the part that it can play, and a regular expressi
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
+from stfilters.archive import Array
+from stfilters.records import Record
+from stfilters.tagging.batch import Stretch
 from stfilters.temporal.atoms import KINDS
 from stfilters.temporal.vocabulary import Sense, split, vocabulary
-from stfilters.text.word_types import shared_numbering
+from stfilters.text.word_types import WordTypes, row_of
 
 # From the least part to the greatest. A word with several senses plays the greatest.
 _KINDS_BY_ROLE = {
@@ -27,7 +30,8 @@ _KINDS_BY_ROLE = {
 }
 _RANK = {role: rank for rank, role in enumerate(["-", *_KINDS_BY_ROLE])}
 _ROLE = dict.fromkeys(KINDS, "p") | {kind: role for role, kinds in _KINDS_BY_ROLE.items() for kind in kinds.split()}
-_RUN = re.compile(r"(?:[plmu][cplmu]{0,3})?[knT](?:[cplmu]{0,3}[knT]){0,12}(?:[cp]?[mu]){0,3}")
+# Up to four lesser words, and then times and numbers with little between them. `re` skips quickly to an opening set.
+_RUN = re.compile(r"[plmuknT](?:(?<=[knT])|(?<![knT])[cplmu]{0,3}[knT])(?:[cplmu]{0,3}[knT]){0,12}(?:[cp]?[mu]){0,3}")
 _PROMISING = re.compile(r"T|n[uk]|[ln][puk]?n")
 _PLAIN_NUMBER = re.compile(r"\d{1,3}|\d{5,}|[3-9]\d{3}|\d+[.,]\d|\d+(?:[.,]\d{3})+")
 _DAY_AND_MONTH = re.compile(r"\d\d?\.\d\d?\.")
@@ -49,9 +53,6 @@ class Runs:
 
     def __init__(self, lang: str) -> None:
         self._words = vocabulary(lang)
-        self._numbering = shared_numbering(lang)
-        self._round = 0
-        self._of_type = b""  # each word type's letter
         self._listed: dict[str, str] = {}
         self._pairs: set[tuple[str, str]] = set()  # neighbours in a phrase that is a time
         for words, senses in self._words.senses.items():
@@ -64,25 +65,19 @@ class Runs:
                 own = role if word is key_word else "u" if word is words[-1] and role in "muk" else "p"
                 self._listed[word] = _greatest((own, self._listed.get(word, "-")))
 
-    def __call__(self, posts: list[list[str]]) -> Iterator[tuple[int, int, int]]:
-        """For each run: the number of its post, its first token, and the one behind its last."""
-        roles, starts = self._roles(posts)
+    def __call__(self, records: Sequence[Record]) -> Iterator[Stretch]:
+        row = row_of(records)
+        roles, starts = row.values(self, self._roles).tobytes().decode(), row.starts.tolist()
         for run in _RUN.finditer(roles):
             if (promising := _PROMISING.search(run[0])) or "k" in run[0]:
                 post = bisect_right(starts, run.start()) - 1
                 first, last = run.start() - starts[post], run.end() - starts[post]
-                if promising or self._has_phrase(posts[post][first:last]):
+                if promising or self._has_phrase(records[post]["tokens"][first:last]):
                     yield post, first, last
 
-    def _roles(self, posts: list[list[str]]) -> tuple[str, list[int]]:
-        """The letters of the posts' `Row`, whose edges play no part, and where each post starts in them."""
-        with self._numbering.use() as (this_round, numbers):
-            if this_round != self._round:
-                self._round, self._of_type = this_round, b""
-            row = numbers.row(posts)
-            if len(self._of_type) < len(numbers.types):
-                self._of_type += "".join(map(self._word_role, numbers.since(len(self._of_type)).normals)).encode()
-            return np.frombuffer(self._of_type, np.uint8).take(row.types).tobytes().decode(), row.starts.tolist()
+    def _roles(self, types: WordTypes) -> Array:
+        """Each word's letter, as a byte. The edges between posts play no part, and so end every run."""
+        return np.frombuffer("".join(map(self._word_role, types.normals)).encode(), np.uint8)
 
     def _has_phrase(self, tokens: list[str]) -> bool:
         return not self._pairs.isdisjoint(pairwise([token.lower().strip("#.'’") for token in tokens if token != "-"]))

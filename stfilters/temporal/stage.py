@@ -1,8 +1,8 @@
 """The `tag-time` stage."""
 
+from collections.abc import Iterator
 from datetime import datetime, timezone, tzinfo
 from functools import cache
-from itertools import chain
 from pathlib import Path
 
 from stfilters import packs
@@ -12,7 +12,7 @@ from stfilters.tagging.lexicon import EVENT_CLASSES
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger
 from stfilters.temporal import zones
-from stfilters.temporal.event_classes import classify
+from stfilters.temporal.event_classes import DEFAULT_CLASS, event_classes
 from stfilters.temporal.extents import ExtentTagger
 from stfilters.temporal.normaliser import normalise
 
@@ -29,7 +29,7 @@ def _shipped_timex(lang: str) -> ExtentTagger | None:
 @cache
 def _shipped_event(lang: str) -> Tagger | None:
     path = packs.shipped_model(lang, "event")
-    return Tagger(Model.load(path), lang) if path else None
+    return Tagger(Model.load(path)) if path else None
 
 
 class TimeTagger:
@@ -66,29 +66,33 @@ class TimeTagger:
                 for record in group:
                     record.setdefault("spans", [])
                 continue
-            classify(chain.from_iterable(events or ()), lang, self._given_classes)
-            for at, record in enumerate(group):
-                spans = events[at] if events else []
-                if extents and extents[at]:
-                    zone = self._author_zone(record)
-                    timexes = normalise(record, extents[at], self._written_at(record, zone), zone)
-                    if "TIMEX" in self._given_labels:
-                        timexes += [span | _UNREAD for span in _apart_from(timexes, extents[at])]
-                    spans = sorted(timexes + _apart_from(timexes, spans), key=span_order)
-                replace_spans(record, TEMPORAL_LABELS, spans)
+            classes = event_classes(lang, self._given_classes)
+            for record, times, spans in zip(group, extents or _nothing(), events or _nothing(), strict=False):
+                for event in spans:
+                    if "class" not in event:
+                        event["class"] = classes.get(event["text"].lower(), DEFAULT_CLASS)
+                replace_spans(record, TEMPORAL_LABELS, self._with_times(record, times, spans) if times else spans)
         return records
 
-    def _find(self, records: list[Record], lang: str) -> list[list[list[Span]] | None]:
+    def _find(self, records: list[Record], lang: str) -> list[Iterator[list[Span]] | None]:
         """Each record's TIMEX spans, then each record's EVENT spans; None where no model looks for them."""
         given = self._given.tag(records) if self._given else []
-        found: list[list[list[Span]] | None] = []
+        found: list[Iterator[list[Span]] | None] = []
         for label, shipped in (("TIMEX", _shipped_timex), ("EVENT", _shipped_event)):
             if label in self._given_labels:
-                found.append([[span for span in spans if span["label"] == label] for spans in given])
+                found.append(iter([[span for span in spans if span["label"] == label] for spans in given]))
             else:
                 tagger = shipped(lang)
-                found.append(tagger.tag(records) if tagger else None)
+                found.append(tagger.spans(records) if tagger else None)
         return found
+
+    def _with_times(self, record: Record, extents: list[Span], events: list[Span]) -> list[Span]:
+        """The extents with their values, and the events that are no part of them, in order."""
+        zone = self._author_zone(record)
+        timexes = normalise(record, extents, self._written_at(record, zone), zone)
+        if "TIMEX" in self._given_labels:
+            timexes += [span | _UNREAD for span in _apart_from(timexes, extents)]
+        return sorted(timexes + _apart_from(timexes, events), key=span_order)
 
     def _author_zone(self, record: Record) -> tzinfo | None:
         own = zones.zone_named(name) if isinstance(name := record.get("timezone"), str) else None
@@ -115,5 +119,13 @@ def _apart_from(timexes: list[Span], spans: list[Span]) -> list[Span]:
     """The spans that share no letter with a time expression: the "fall" of "last fall" is no event."""
     if not spans:
         return spans
-    taken = {at for timex in timexes for at in range(timex["start"], timex["end"])}
+    taken: set[int] = set()
+    for timex in timexes:
+        taken.update(range(timex["start"], timex["end"]))
     return [span for span in spans if taken.isdisjoint(range(span["start"], span["end"]))]
+
+
+def _nothing() -> Iterator[list[Span]]:
+    """What a missing model finds in each record."""
+    while True:
+        yield []

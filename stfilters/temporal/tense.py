@@ -1,13 +1,16 @@
 """Whether the words around a time expression speak of the past or of the future (lang/xx/tense.tsv)."""
 
 import re
+from collections.abc import Iterator
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import cache
+from itertools import islice
 
 from stfilters import packs
 from stfilters.text.forms import LONGEST_WORD
 
 _REACH = 25  # tokens
+_CACHED_WORDS = 20_000
 REPORT_LENGTH = 120  # tokens; a longer text is no post but a report, and mostly of what has happened
 SENTENCE_ENDS = frozenset({".", "!", "?", "|", ";", "!!", "!!!"})
 
@@ -25,39 +28,45 @@ class Tense(IntEnum):
 _TENSES = {"past": Tense.PAST, "past?": Tense.LIKELY_PAST, "future": Tense.FUTURE}
 
 
-@cache
-def _cues(lang: str) -> tuple[dict[str, str], list[tuple[re.Pattern[str], str]]]:
-    words, patterns = {}, []
-    for cue, entries in packs.rows(lang, "tense.tsv"):
-        for entry in entries.split(", "):
-            if "*" in entry:
-                patterns.append((re.compile(entry.replace("*", r"\w{2,}")), cue))
-            else:
-                words[entry] = cue
-    return words, patterns
+class _Cues(dict[str, str]):
+    """Token -> the name of its row in the language's table, "end" for the end of a sentence, or else ""."""
+
+    def __init__(self, lang: str) -> None:
+        entries = [(entry, cue) for cue, entries in packs.rows(lang, "tense.tsv") for entry in entries.split(", ")]
+        self._words = {entry: cue for entry, cue in entries if "*" not in entry} | dict.fromkeys(SENTENCE_ENDS, "end")
+        patterns = [(entry.replace("*", r"\w{2,}"), cue) for entry, cue in entries if "*" in entry]
+        self._pattern = re.compile("|".join(f"({pattern})" for pattern, _ in patterns))
+        self._cue_of_group = ["", *(cue for _, cue in patterns)]
+        self._capitals_mark_nouns = packs.setting(lang, "capitalised") == "nouns"
+
+    def __missing__(self, token: str) -> str:
+        word = token[:LONGEST_WORD].lower().replace("’", "'")
+        cue = self._words.get(word, "")
+        if not (cue or (self._capitals_mark_nouns and token.istitle())) and (match := self._pattern.fullmatch(word)):
+            cue = self._cue_of_group[match.lastindex or 0]
+        if len(self) > _CACHED_WORDS:
+            self.clear()
+        if len(token) <= LONGEST_WORD:
+            self[token] = cue
+        return cue
 
 
-@lru_cache(maxsize=20_000)
-def _cue(token: str, lang: str) -> str:
-    words, patterns = _cues(lang)
-    word = token.lower().replace("’", "'")
-    if word in SENTENCE_ENDS:
-        return "end"
-    if token.istitle() and packs.setting(lang, "capitalised") == "nouns":
-        return words.get(word, "")
-    return words.get(word) or next((cue for pattern, cue in patterns if pattern.fullmatch(word)), "")
+_cues = cache(_Cues)
 
 
 def tense_around(tokens: list[str], first: int, last: int, lang: str) -> Tense:
     """The tense of tokens[first:last]: that of the nearest cue before them in their sentence, else behind them."""
-    before, behind = tokens[max(0, first - _REACH) : first][::-1], tokens[last : last + _REACH]
-    lead = next((cue for token in before[:2] if (cue := _cue(token[:LONGEST_WORD], lang)) != "article"), "")
+    cue_of = _cues(lang).__getitem__
+    before = tokens[max(0, first - _REACH) : first][::-1]
+    lead = cue_of(before[0]) if before else ""
+    if lead == "article" and first > 1:
+        lead = cue_of(before[1])
     if lead == "since":
         return Tense.PAST
-    cue = _nearest(before, lang)
+    cue = _nearest(map(cue_of, before))
     if lead == "until":
         return Tense.NONE if cue.startswith("past") else Tense.FUTURE
-    cue = cue or _nearest(behind, lang)
+    cue = cue or _nearest(map(cue_of, tokens[last : last + _REACH]))
     is_report = len(tokens) > REPORT_LENGTH
     if lead == "for" and cue != "future" and not is_report:
         return Tense.LIKELY_FUTURE
@@ -65,20 +74,19 @@ def tense_around(tokens: list[str], first: int, last: int, lang: str) -> Tense:
         return _TENSES[cue]
     if is_report:
         return Tense.LIKELY_PAST
-    is_plan = lead == "on" and any(_cue(token[:LONGEST_WORD], lang) == "present" for token in before)
+    is_plan = lead == "on" and "present" in map(cue_of, before)
     return Tense.LIKELY_FUTURE if is_plan else Tense.NONE
 
 
-def _nearest(tokens: list[str], lang: str) -> str:
-    """The first cue. A verb that only looks past gives way to an auxiliary just beyond it: "will be closed"."""
-    for at, token in enumerate(tokens):
-        cue = _cue(token[:LONGEST_WORD], lang)
+def _nearest(cues: Iterator[str]) -> str:
+    """The first cue to a tense. A verb that only looks past gives way to an auxiliary beyond it: "will be closed"."""
+    for cue in cues:
         if cue == "end":
             break
         if cue == "past?":
-            beyond = [_cue(other[:LONGEST_WORD], lang) for other in tokens[at + 1 : at + 4]]
+            beyond = list(islice(cues, 3))
             return "future" if "future" in beyond else "present" if "present" in beyond else cue
-        if cue in ("past", "future"):
+        if cue in _TENSES:
             return cue
     return ""
 
@@ -87,4 +95,4 @@ def follows_tally(tokens: list[str], first: int, lang: str) -> bool:
     """Whether the span ends a phrase that looks back: "the worst flood in 20 years", "9 fires in 7 days"."""
     if any(token[0].isdecimal() for token in tokens[max(0, first - 4) : first]):
         return True
-    return any(_cue(token[:LONGEST_WORD], lang) == "superlative" for token in tokens[max(0, first - 8) : first])
+    return "superlative" in map(_cues(lang).__getitem__, tokens[max(0, first - 8) : first])

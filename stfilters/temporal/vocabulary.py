@@ -15,7 +15,7 @@ from stfilters.errors import StfiltersError
 from stfilters.temporal.atoms import CONNECTORS, KINDS, PREPOSITIONS, Atom
 from stfilters.temporal.numerals import NUMERAL, join_numbers, read_numeral
 
-_PIECE = re.compile(rf"{NUMERAL}|[^\W\d_]+(?:[\u0300-\u036f][^\W\d_]*)*|\n|[^\s'’‘#]")
+_PIECE = re.compile(rf"[^\W\d_]+(?:[\u0300-\u036f][^\W\d_]*)*|(?=\d)(?:{NUMERAL})|\n|[^\s'’‘#]")
 _CHOICES = re.compile(r"\{(.*?)\}")
 _MONTH_AND_DAY = re.compile(r"[^\W\d]{3}-\d\d?$")  # "Nov-02", before "-1990"
 _SENTENCE_END = re.compile(r"(?:(?<=[^\W\d]{5})|(?<=\d))\.\s")  # A stop behind a shorter word may abbreviate it.
@@ -86,12 +86,13 @@ class Vocabulary:
         at = 0
         while at < len(pieces):
             text, start, end = pieces[at]
-            if found := self._longest_entry(pieces, at, atoms):
+            if text in self._longest and (found := self._longest_entry(pieces, at, atoms)):
                 length, sense = found
                 at += length - 1
                 end = pieces[at][2]
                 end += phrase[end - 2 : end + 1 : 2] == ".."  # the last stop of "a.m."
-                atoms += [Atom(*meaning, start, end, "", sense.weak) for meaning in sense.meanings]
+                for kind, value in sense.meanings:
+                    atoms.append(Atom(kind, value, start, end, "", sense.weak))
             elif text[0].isdecimal():
                 atoms += read_numeral(phrase, start, end, self._decimal_comma)
             elif parts := self.compound(text):
@@ -106,17 +107,19 @@ class Vocabulary:
     def _longest_entry(
         self, pieces: list[tuple[str, int, int]], at: int, before: list[Atom]
     ) -> tuple[int, Sense] | None:
-        for length in range(min(self._longest.get(pieces[at][0], 0), len(pieces) - at), 0, -1):
-            if length > 1 and pieces[at][0].isdecimal() and pieces[at][2] < pieces[at + 1][1]:
-                break  # "2day" is a word, and "2 day" is not.
-            if sense := self._sense(tuple([piece[0] for piece in pieces[at : at + length]]), before):
-                return length, sense
+        words, starts, ends = zip(*pieces[at : at + self._longest[pieces[at][0]]], strict=True)
+        if len(words) > 1 and words[0].isdecimal() and ends[0] < starts[1]:
+            return None  # "2day" is a word, and "2 day" is not.
+        while words:
+            if words in self.senses and (sense := self._sense(words, before)):
+                return len(words), sense
+            words = words[:-1]
         return None
 
     def _sense(self, key: tuple[str, ...], before: list[Atom]) -> Sense | None:
         """A sense that asks for the atom before it comes ahead of the word's plain one."""
         previous = before[-1].kind if before else ""
-        for sense in self.senses.get(key, ()):
+        for sense in self.senses[key]:
             if not sense.after or previous in sense.after:
                 return sense
         return None
@@ -178,7 +181,9 @@ def split(phrase: str) -> list[tuple[str, int, int]]:
             text = "-"
         elif text == "." and not _SENTENCE_END.match(phrase, start):
             continue
-        pieces.append(("." if text == "\n" else unicodedata.normalize("NFC", text), start, end))
+        elif text == "\n":
+            text = "."
+        pieces.append((text if text.isascii() else unicodedata.normalize("NFC", text), start, end))
     return pieces
 
 

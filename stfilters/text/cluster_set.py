@@ -2,12 +2,16 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 
+import numpy as np
+
 from stfilters import archive, packs
+from stfilters.archive import Array
 from stfilters.text.word_table import WordTable
+from stfilters.text.word_types import WordTypes
 
 KIND = "clusters"
 VERSION = 1
@@ -15,10 +19,10 @@ VERSION = 1
 
 @dataclass(frozen=True)
 class ClusterSet:
-    """`name` ends in a digest of the content, so two sets of one name give every word the same path."""
+    """`name` ends in a digest of the content, so two sets of one name are equal, and share their look-ups."""
 
     name: str
-    table: WordTable
+    table: WordTable = field(compare=False)
 
     @classmethod
     def build(cls, prefix: str, paths: Mapping[str, str]) -> "ClusterSet":
@@ -33,9 +37,17 @@ class ClusterSet:
     def save(self, path: Path) -> None:
         archive.write(path, KIND, VERSION, {"name": self.name}, self.table.arrays)
 
-    def path(self, word: str, normal: str) -> str | None:
-        """The path of a word as written, or else of its normal form."""
-        return self.table.get(word) or (None if word == normal else self.table.get(normal))
+    def paths(self, types: WordTypes) -> Array:
+        """The path of each word as written, or else of its normal form, or else None."""
+        codes, normals = self.table.codes(types.words), types.normals
+        others = [at for at in (codes < 0).nonzero()[0].tolist() if normals[at] != types.words[at]]
+        codes[others] = self.table.codes(map(normals.__getitem__, others))
+        paths: Array = self._paths_by_code[codes]
+        return paths
+
+    @cached_property
+    def _paths_by_code(self) -> Array:
+        return np.array([*self.table.values, None], object)
 
 
 @cache

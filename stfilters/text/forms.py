@@ -34,7 +34,12 @@ def placeholder(token: str) -> str:
 
 def normal(token: str) -> str:
     """The placeholder in lower case, without a hashtag's sign: "#Köln" and "KÖLN" are both "köln"."""
-    lower = placeholder(token).lower()
+    return placeholder_normal(placeholder(token))
+
+
+def placeholder_normal(word: str) -> str:
+    """The `normal` form of what is a `placeholder` already."""
+    lower = word.lower()
     return lower.lstrip("#") or lower
 
 

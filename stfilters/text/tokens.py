@@ -28,7 +28,8 @@ def tokenize(text: str, lang: str) -> tuple[list[str], list[int]]:
     if not splits.keys().isdisjoint(tokens := [*map(str.rstrip, matches)]):
         matches = [half for match in matches for half in _halves(match, splits)]
         tokens = [*map(str.rstrip, matches)]
-    *offsets, _ = accumulate(map(len, matches), initial=start)
+    offsets = [*accumulate(map(len, matches), initial=start)]
+    offsets.pop()
     return tokens, offsets
 
 
@@ -64,14 +65,13 @@ def _token(rules: Rules) -> str:
         _word(rules),
     )
     return _first_of(
-        _plain(rules),
+        *_plain(rules),
         common.LINK,
         rf"{_one_of(rules['whole'])}(?:(?<=/)|{WORD_END})",
         r"(?=\w)" + starting_with_letter_or_digit,
         _one_of(rules["clitic"]) + WORD_END,
         common.HANDLE,
         common.HASHTAG + compound,
-        common.CASHTAG,
         common.SIGNED_NUMBER,
         common.MARKUP,
         common.EMOTICON,
@@ -82,10 +82,15 @@ def _token(rules: Rules) -> str:
     )
 
 
-def _plain(rules: Rules) -> str:
-    """A short cut for most tokens: a word, a tag or a stop, with nothing after it that could belong to it."""
+def _plain(rules: Rules) -> list[str]:
+    """Short cuts for most tokens: a word, a tag or a stop, with nothing after it that could belong to it."""
     word = f"[{UPPER}{LOWER}][{LOWER}]*" if rules["missing-space"] else f"[{UPPER}{LOWER}]+"
-    return rf"{word}(?=[ ,!?]|\Z)|[@#][A-Za-z0-9_]+(?=[ :]|\Z)|[.,:!?&-](?= |\Z)"
+    return [
+        rf'{word}(?![^ ,!?)"…:])(?!:/)',
+        r"[@#][A-Za-z0-9_]+(?![^ :,!?…])",
+        r"[.,:!?&@)\"…%-](?![^ ])",
+        common.CASHTAG,
+    ]
 
 
 def _number(rules: Rules) -> str:

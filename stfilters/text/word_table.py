@@ -1,6 +1,7 @@
 """Large tables of words that open without being parsed."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat
 
 import marisa_trie
 import numpy as np
@@ -29,8 +30,7 @@ class Vocabulary:
 
     def numbers(self, words: Iterable[str]) -> Array:
         """Each word's number, or -1."""
-        get = self.get
-        return np.array([get(word, -1) for word in words], np.int64)
+        return np.fromiter(map(self.get, words, repeat(-1)), np.intp)
 
 
 class WordTable:
@@ -58,6 +58,13 @@ class WordTable:
     def get(self, word: str) -> str | None:
         number = self.words.get(word)
         return None if number is None else self.values[self._codes.item(number)]
+
+    def codes(self, words: Iterable[str]) -> Array:
+        """The position of each word's value in `values`, or -1."""
+        codes = self.words.numbers(words)
+        listed = codes >= 0
+        codes[listed] = self._codes[codes[listed]]
+        return codes
 
     def items(self) -> Iterator[tuple[str, str]]:
         return ((word, self.values[self._codes.item(number)]) for word, number in self.words.items())

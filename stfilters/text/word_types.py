@@ -1,124 +1,159 @@
 """Word types, numbered as they are first seen, so that what depends on a word alone is worked out once.
 
-The stages that read every token of a language share one numbering, and with it the cost of each new word.
+All stages share one table for each language, and with it the cost of each new word.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
-from itertools import chain
-from threading import Lock
-from typing import Any, NamedTuple, TypeVar, cast
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import chain, compress
+from operator import eq
+from threading import RLock
+from typing import NamedTuple
+from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 
+from stfilters import packs
 from stfilters.archive import Array
-from stfilters.text.cluster_set import ClusterSet
-from stfilters.text.forms import LONGEST_WORD, placeholder
+from stfilters.records import Record, notes_on
+from stfilters.text.forms import placeholder, placeholder_normal
+from stfilters.text.key_index import ABSENT, KeyIndex, hashes
 
-MOST_TYPES = 100_000
-MOST_TOKENS = 200_000  # Links and handles are many tokens of few types.
-_FAIR_SHARE = 1 / 3  # of the room, which a language may always have
+# The room that the tables of all languages have together.
+MOST_TYPES = 120_000
 
 EDGE = "<edge>"  # the word before a post's first token and after its last
 PADDING = 2  # edges between two posts
 
 # A token, or a token with the cluster path that its record gives it.
 Key = str | tuple[str, str | None]
-T = TypeVar("T")
+# Works out one value for each of some types.
+Compute = Callable[["WordTypes"], Array]
+
+
+class _Column(NamedTuple):
+    is_known: Array
+    values: Array
+
+
+class TypeTable:
+    """The number of each token's type, and columns of values by that number. All links are one type, as are handles."""
+
+    def __init__(self) -> None:
+        self.types: list[Key] = []
+        self._index = KeyIndex()
+        self._columns: WeakKeyDictionary[object, _Column] = WeakKeyDictionary()
+        self._latest = WordTypes(self, np.zeros(0, np.intp))
+        self._lock = RLock()
+
+    def numbers(self, tokens: Sequence[Key]) -> Array:
+        """The number of each token's type. New types are added."""
+        with self._lock:
+            keys = hashes(tokens)
+            numbers = self._index.find(keys)
+            if len(unknown := (numbers == ABSENT).nonzero()[0]):
+                keys, firsts, repeats = np.unique(keys[unknown], return_index=True, return_inverse=True)
+                new = list(map(tokens.__getitem__, unknown[firsts].tolist()))
+                numbers[unknown] = self._add(new, keys)[repeats]
+            return numbers
+
+    def _add(self, tokens: list[Key], keys: Array) -> Array:
+        """A token is a new type if it is its own `placeholder`, and else belongs to that one's type."""
+        forms = [placeholder(token) if isinstance(token, str) else token for token in tokens]
+        is_type = np.fromiter(map(eq, forms, tokens), bool, len(tokens))
+        numbers: Array = is_type.cumsum() + (len(self.types) - 1)
+        self.types += compress(tokens, is_type.tolist())
+        self._index.add(keys[is_type], numbers[is_type])
+        if not is_type.all():
+            numbers[~is_type] = self.numbers([*compress(forms, (~is_type).tolist())])
+        return numbers
+
+    def values(self, owner: object, compute: Compute, numbers: Array) -> Array:
+        """The value of each of these types in `owner`'s column. `compute` is asked for those that it lacks."""
+        with self._lock:
+            column = self._columns.get(owner)
+            if column is not None and len(column.is_known) < len(self.types):
+                column = self._columns[owner] = _Column(*map(self._lengthened, column))
+            missing = numbers if column is None else numbers[~column.is_known[numbers]]
+            if column is None or len(missing):
+                types = self._select(missing)
+                values = compute(types)
+                if column is None:
+                    column = self._columns[owner] = _Column(*map(self._lengthened, (np.zeros(0, bool), values[:0])))
+                column.values[types.numbers], column.is_known[types.numbers] = values, True
+            return column.values.take(numbers)
+
+    def _select(self, numbers: Array) -> "WordTypes":
+        """Each of these types once. One column after another mostly lacks the same ones."""
+        ordered = np.sort(numbers)
+        distinct = np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+        if not np.array_equal(distinct, self._latest.numbers):
+            self._latest = WordTypes(self, distinct)
+        return self._latest
+
+    def _lengthened(self, array: Array) -> Array:
+        """With room for a full table. Pages that are never written cost no memory."""
+        longer = np.zeros(len(self.types) + MOST_TYPES, array.dtype)
+        longer[: len(array)] = array
+        return longer
 
 
 class WordTypes:
-    """Distinct tokens, each already a `placeholder`, in the forms that look-ups start from."""
+    """Some of a table's types, in the forms that look-ups start from."""
 
-    def __init__(self, keys: Sequence[Key]) -> None:
-        self.keys = keys
-        self.words = [(key if isinstance(key, str) else key[0]) or " " for key in keys]
-        self.normals = [word.lower().lstrip("#") or word for word in self.words]
-        self._columns: dict[object, Any] = {}
+    def __init__(self, table: TypeTable, numbers: Array) -> None:
+        self._table, self.numbers = proxy(table), numbers  # Without a cycle, a table that is dropped is freed at once.
+        self.keys = list(map(table.types.__getitem__, numbers.tolist()))
+        self.words = [(key if isinstance(key, str) else key[0]) or " " for key in self.keys]
 
-    def each(self, function: Callable[[str], T]) -> list[T]:
-        """The function's value for each word, worked out once for all who ask."""
-        if function not in self._columns:
-            self._columns[function] = list(map(function, self.words))
-        return cast(list[T], self._columns[function])
+    @cached_property
+    def normals(self) -> list[str]:
+        return list(map(placeholder_normal, self.words))
 
-    def paths(self, clusters: ClusterSet) -> list[str | None]:
-        if clusters.name not in self._columns:
-            self._columns[clusters.name] = list(map(clusters.path, self.words, self.normals))
-        return cast(list[str | None], self._columns[clusters.name])
+    def shared(self, compute: Compute, owner: object = None) -> Array:
+        """`compute`'s values, from a column that all who ask share. The function owns it, unless `owner` does."""
+        values: Array = self._table.values(owner or compute, compute, self.numbers)
+        return values
 
 
 class Row(NamedTuple):
     """A batch's type numbers, padded: edge, edge, first post, edge, edge, second post, ... edge, edge."""
 
+    table: TypeTable
     types: Array
     starts: Array  # of each post
     lengths: Array
 
-
-class TypeNumbers(dict[Key, int]):
-    """Token -> the number of its type. Links and handles share their placeholder's number."""
-
-    def __init__(self) -> None:
-        self.types: list[Key] = []
-        self._latest = (0, WordTypes([]))
-        self._latest_row: tuple[list[list[str]], Row] | None = None
-
-    def __missing__(self, key: Key) -> int:
-        if not isinstance(key, tuple) and (form := placeholder(key)) != key:
-            number = self[form]
-            if len(key) <= LONGEST_WORD:
-                self[key] = number
-            return number
-        number = self[key] = len(self.types)
-        self.types.append(key)
-        return number
-
-    def row(self, posts: list[list[str]]) -> Row:
-        """The posts' tokens, numbered. Stages that read one batch in turn get the same arrays: do not change them."""
-        if self._latest_row is None or self._latest_row[0] != posts:
-            parts = [[EDGE] * PADDING] * (2 * len(posts) + 1)
-            parts[1::2] = posts
-            types = np.fromiter(map(self.__getitem__, chain.from_iterable(parts)), np.int64)
-            lengths = np.fromiter(map(len, posts), np.int64, len(posts))
-            self._latest_row = list(map(list, posts)), Row(types, np.cumsum(lengths + PADDING) - lengths, lengths)
-        return self._latest_row[1]
-
-    def since(self, known: int) -> WordTypes:
-        """The types from number `known` on. Stages that keep in step get the same object."""
-        start, types = self._latest
-        if (start, start + len(types.keys)) != (known, len(self.types)):
-            self._latest = known, WordTypes(self.types[known:])
-        return self._latest[1]
+    def values(self, owner: object, compute: Compute) -> Array:
+        """Each token's value in `owner`'s column."""
+        return self.table.values(owner, compute, self.types)
 
 
-class Numbering:
-    """Holds the current `TypeNumbers`, and starts afresh when it is full. Those in one `group` share the room."""
-
-    def __init__(self, group: list["Numbering"] | None = None) -> None:
-        self._group = [] if group is None else group
-        self._numbers = TypeNumbers()
-        self._lock = Lock()
-        self._round = 0
-        self._group.append(self)
-
-    def _fill(self) -> float:
-        return max(len(self._numbers.types) / MOST_TYPES, len(self._numbers) / MOST_TOKENS)
-
-    @contextmanager
-    def use(self) -> Iterator[tuple[int, TypeNumbers]]:
-        """For one thread at a time. What was stored by type in another round is void."""
-        with self._lock:
-            if self._fill() > _FAIR_SHARE and sum(member._fill() for member in self._group) > 1:
-                self._numbers = TypeNumbers()
-                self._round += 1
-            yield self._round, self._numbers
+def row_of(records: Sequence[Record]) -> Row:
+    """The records' tokens, numbered. Stages that read one `Cohort` get the same arrays: do not change them."""
+    notes: dict[object, Row] = notes_on(records)
+    if Row not in notes:
+        table = _table_for(records[0].get("lang") if records else None)
+        parts = [[EDGE] * PADDING] * (2 * len(records) + 1)
+        parts[1::2] = posts = [record["tokens"] for record in records]
+        lengths = np.fromiter(map(len, posts), np.intp, len(posts))
+        notes[Row] = Row(table, table.numbers([*chain.from_iterable(parts)]), padded_starts(lengths), lengths)
+    return notes[Row]
 
 
-_LANGUAGES: list[Numbering] = []
+def padded_starts(lengths: Array) -> Array:
+    """Where posts of these lengths start in a `Row`."""
+    starts: Array = (lengths + PADDING).cumsum() - lengths
+    return starts
 
 
-@cache
-def shared_numbering(lang: str) -> Numbering:
-    return Numbering(_LANGUAGES)
+_TABLES: dict[str | None, TypeTable] = {}
+
+
+def _table_for(lang: str | None) -> TypeTable:
+    """Any table would do for any post, but the language's own knows most. When room runs out, the fullest goes."""
+    sizes = {name: len(table.types) for name, table in list(_TABLES.items())}
+    if sum(sizes.values()) > MOST_TYPES:
+        _TABLES.pop(max(sizes, key=sizes.__getitem__), None)
+    name = lang if lang in packs.languages() else None
+    return _TABLES.get(name) or _TABLES.setdefault(name, TypeTable())

@@ -142,7 +142,7 @@ def test_taggers_that_share_word_types_need_not_keep_in_step(model, monkeypatch)
     records = random_posts(60)
     alone = Tagger(model).tag(records)
     monkeypatch.setattr(word_types, "MOST_TYPES", 12)
-    every, some = Tagger(model, "xx"), Tagger(model, "xx")
+    every, some = Tagger(model), Tagger(model)
     for at, record in enumerate(records):
         assert every.tag([record]) == [alone[at]]
         assert at % 3 or some.tag([record]) == [alone[at]]
