@@ -10,6 +10,7 @@ from benchmarks.accuracy import Bounds, Figure
 from recipes.corpora import fingerprint, read
 from stfilters.events.grouping.assignment import Assigner
 from stfilters.events.grouping.intake import NEEDS, Intake
+from stfilters.events.grouping.reports import report_of
 from stfilters.events.schema import load_schema
 from stfilters.records import Record
 
@@ -46,7 +47,8 @@ def by_time_alone(records: list[Record]) -> list[str | None]:
     intake = Intake(load_schema("earthquake"))
     found: list[str | None] = [None] * len(records)
     event, last = "", float("-inf")
-    for time, at in sorted((pair[1].time, at) for at, record in enumerate(records) if (pair := intake.report(record))):
+    posts = {at: post for at, record in enumerate(records) if (post := intake.naming_post(record))}
+    for time, at in sorted((report_of(records[at], post, intake.schema).time, at) for at, post in posts.items()):
         if time - last > PAUSE:
             event = f"from {time}"
         found[at], last = event, time

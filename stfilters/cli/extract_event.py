@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from stfilters.cli.event_options import state_option
 from stfilters.cli.filters import ModelPath, whole_input_command
 from stfilters.events.grouping.intake import NEEDS
 from stfilters.events.grouping.state import open_state
@@ -12,12 +13,6 @@ from stfilters.events.templates.model import open_model
 from stfilters.events.templates.store import store_posts
 from stfilters.events.templates.tracking import Tracker
 from stfilters.stream.run import Run
-
-state_option = click.option(
-    "--state",
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="Carry the open events from one run to the next in this file.",
-)
 
 
 @whole_input_command
@@ -38,6 +33,6 @@ def extract_event(
         run.write(extract(store_posts(run.posts(*NEEDS, forward_errors=True), loaded.schema), loaded, stated_only))
         return
     batches = run.batches(*NEEDS) if follow else [run.posts(*NEEDS, forward_errors=True)]
-    with open_state(state, loaded.schema, "extract-event", endless=follow) as kept:
+    with open_state(state, loaded.schema, "extract-event", endless=follow, warn=run.warn) as kept:
         for templates in Tracker(loaded, stated_only, kept).follow(batches):
             run.write(templates)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from stfilters.cli.extract_event import state_option
+from stfilters.cli.event_options import schema_option, state_option
 from stfilters.cli.filters import ReadableFile, whole_input_command
 from stfilters.events.grouping.assignment import Assigner
 from stfilters.events.grouping.intake import NEEDS
@@ -13,13 +13,12 @@ from stfilters.events.grouping.linking import Linker
 from stfilters.events.grouping.state import open_state
 from stfilters.events.knowledge_base import read_facts
 from stfilters.events.schema import load_schema
-from stfilters.events.templates.model import DEFAULT_SCHEMA
 from stfilters.stream.files import read_objects
 from stfilters.stream.run import Run
 
 
 @whole_input_command
-@click.option("--schema", metavar="NAME_OR_FILE", default=DEFAULT_SCHEMA, show_default=True, help="The kind of event.")
+@schema_option
 @click.option("--kb", type=ReadableFile(), help="Link posts to the events of this knowledge base, and find no others.")
 @click.option(
     "--cut-at-aftershock", "cut", is_flag=True, help="With --kb, end an event's posts at its first aftershock."
@@ -40,7 +39,7 @@ def group_events(run: Run, schema: str, kb: Path | None, cut: bool, follow: bool
     if kb:
         linker = Linker(read_facts(read_objects(kb, run.options.encoding), loaded, run.options.date_order), loaded, cut)
     batches = run.batches(*NEEDS)
-    with open_state(state, loaded, "group-events", endless=follow) as kept:
+    with open_state(state, loaded, "group-events", endless=follow, warn=run.warn) as kept:
         assigner = Assigner(loaded, linker, kept)
         for batch in batches if follow else [chain.from_iterable(batches)]:
             run.write(assigner.assign(batch))

@@ -6,7 +6,7 @@ from itertools import chain
 import click
 
 from stfilters.cli.filters import whole_input_command
-from stfilters.events.schema import load_schema, shipped_schemas
+from stfilters.events.schema import given_or_shipped
 from stfilters.pipeline import ANNOTATE
 from stfilters.report.page import render
 from stfilters.report.summary import SAMPLE_SIZE, summarise
@@ -30,6 +30,6 @@ def report(run: Run, title: str, sample: int, schema: str | None) -> list[str]:
     """
     if run.options.output is None and os.isatty(1):
         raise click.UsageError("Name the page with -o FILE, or redirect the output.")
-    schemas = [load_schema(name) for name in ([schema] if schema else shipped_schemas())]
+    schemas = given_or_shipped(schema)
     records = chain.from_iterable(run.batches(*ANNOTATE, templates=True))
     return [render(title, summarise(records, schemas, sample))]

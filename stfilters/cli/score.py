@@ -8,7 +8,7 @@ import click
 
 from stfilters.cli.filters import ReadableFile, whole_input_command
 from stfilters.events.knowledge_base import as_gold
-from stfilters.events.schema import load_schema, shipped_schemas
+from stfilters.events.schema import given_or_shipped
 from stfilters.scoring import scorers
 from stfilters.scoring.table import table
 from stfilters.scoring.tally import Scores
@@ -64,7 +64,7 @@ def score(
 
     Example: tag-space gold.jsonl | score --gold gold.jsonl --table
     """
-    schemas = [load_schema(name) for name in ([schema] if schema else shipped_schemas())]
+    schemas = given_or_shipped(schema)
     templates = TemplateSettings(against=read_objects(against) if against else None, **for_templates)
     slot_types = [loaded.slot_types for loaded in schemas]
     settings = scorers.Settings(labels.replace(",", " ").split(), dict(merge), ignore, slot_types, templates)

@@ -7,17 +7,17 @@ from typing import Any
 import click
 
 from stfilters.api import annotate_stream
+from stfilters.cli.event_options import schema_option
 from stfilters.cli.filters import ReadableFile, model_path, whole_input_command
 from stfilters.events.grouping.intake import NEEDS
 from stfilters.events.knowledge_base import read_facts
 from stfilters.events.schema import load_schema
-from stfilters.events.spool import RECORDS_IN_MEMORY, Spool
+from stfilters.events.spool import RecordSpool
 from stfilters.events.templates.features import SIMILARITY, Method
-from stfilters.events.templates.model import DEFAULT_SCHEMA
 from stfilters.events.templates.store import store_posts
 from stfilters.events.training import labels, validation
 from stfilters.events.training.trainer import MOST_POSTS, Supervisor, train
-from stfilters.records import Record, event_id_of
+from stfilters.records import event_id_of
 from stfilters.stream.files import read_objects
 from stfilters.stream.output import write_lines
 from stfilters.stream.run import Run
@@ -26,7 +26,7 @@ from stfilters.stream.run import Run
 @whole_input_command
 @click.option("--kb", type=ReadableFile(), help="The known values of past events, as JSON lines or CSV.")
 @click.option("--manual", is_flag=True, help="Learn from the posts' own spans, whose labels are slots, not from --kb.")
-@click.option("--schema", metavar="NAME_OR_FILE", default=DEFAULT_SCHEMA, show_default=True, help="The slots to learn.")
+@schema_option
 @click.option("--strict", is_flag=True, help="Label only values that equal the knowledge base's.")
 @click.option(
     "--similarity",
@@ -64,7 +64,7 @@ def train_events(
         return
     events = read_facts(read_objects(kb, run.options.encoding), schema, run.options.date_order)
     records = (record for record in run.posts(*NEEDS) if event_id_of(record) in events)
-    kept: Spool[Record] = Spool(RECORDS_IN_MEMORY)
+    kept = RecordSpool()
     store = store_posts(kept.copying(records) if write_labels else records, schema)
     if how["tune"]:
         scores = validation.tune(store, events, schema, method, max_posts)
@@ -72,5 +72,5 @@ def train_events(
         method = replace(method, similarity=next(iter(scores)))
     supervisor = Supervisor(store, events, schema, method, max_posts)
     if write_labels:
-        write_lines(labels.labelled(kept.items(), supervisor, schema), write_labels)
+        write_lines(labels.labelled(kept, supervisor, schema), write_labels)
     train(supervisor.examples, schema, method).save(path)

@@ -19,12 +19,13 @@ Facts = dict[str, list[Any]]
 _EXAMPLES = {"date": "2020-01-31", "time": "18:05:00", "duration": "40 (seconds)", "number": "6.1", "boolean": "true"}
 _UNKNOWN = frozenset({"", "-", "?", "n/a", "#n/a", "na", "nan", "null", "none"})
 _TRUTH = dict.fromkeys(("true", "yes", "y", "t", "1", "x"), True) | dict.fromkeys(("false", "no", "n", "f", "0"), False)
+# Numbers: spaces and apostrophes between digits; a comma that cannot part thousands; and for each mark, one that can.
 _SPACING = re.compile(r"[\s'’]")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,(?:\d\d?|\d{4,})")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[^{mark}\d]\d+)?") for mark in ".,"}
 
 
-def is_table(lines: Sequence[Record], schema: Schema) -> bool:
+def _is_table(lines: Sequence[Record], schema: Schema) -> bool:
     """Whether these are rows with an `event_id` and slots of the schema as their columns."""
     columns = lines[0].keys() if lines else set()
     return "event_id" in columns and not {"slots", "text"} & columns and not schema.slots.keys().isdisjoint(columns)
@@ -33,7 +34,8 @@ def is_table(lines: Sequence[Record], schema: Schema) -> bool:
 def read_facts(lines: Iterable[Record], schema: Schema, date_order: str | None = None) -> dict[str, Facts]:
     """The facts of each event, by its id. Slots that the schema lacks are left out."""
     lines = list(lines)
-    given = lines if is_table(lines, schema) else [line.get("slots") for line in lines]
+    tabular = _is_table(lines, schema)
+    given = lines if tabular else [line.get("slots") for line in lines]
     cells = _Cells([slots for slots in given if isinstance(slots, dict)], schema, date_order)
     events: dict[str, Facts] = {}
     for number, (line, slots) in enumerate(zip(lines, given, strict=True), 1):
@@ -47,7 +49,7 @@ def read_facts(lines: Iterable[Record], schema: Schema, date_order: str | None =
         except BadRecord as error:
             raise StfiltersError(f"knowledge base, event {event_id}: {error}") from None
         events[event_id] = {name: values for name, values in facts.items() if values}
-    if given is lines and _ends_in_totals(list(events.values())):
+    if tabular and _ends_in_totals(list(events.values())):
         events.popitem()
     return events
 
@@ -73,7 +75,7 @@ def as_templates(events: Mapping[str, Facts]) -> list[Record]:
 
 def as_gold(lines: list[Record], schemas: Iterable[Schema], date_order: str | None = None) -> list[Record]:
     """A table of events as templates, read by the schema that has most of its columns. Other gold stays as it is."""
-    tables = [schema for schema in schemas if is_table(lines, schema)]
+    tables = [schema for schema in schemas if _is_table(lines, schema)]
     schema = max(tables, key=lambda schema: len(schema.slots.keys() & lines[0].keys()), default=None)
     return as_templates(read_facts(lines, schema, date_order)) if schema else lines
 
@@ -110,9 +112,11 @@ class _Cells:
             return read_date(text, self._date_order)
         if slot.type == "time":
             return _time_of_day(slot, text, self._date_order)
-        return text if text.startswith("P") else self._number(slot, text)
+        is_iso_duration = text.startswith("P")
+        return text if is_iso_duration else self._number(slot, text)
 
     def _number(self, slot: Slot, text: str) -> float | str:
+        """The number, or else the text as it is. "1,234" has two readings, and is refused if nothing decides."""
         digits = _SPACING.sub("", text.removesuffix(slot.unit or "")).replace("−", "-")
         grouped = [digits.replace(mark, "") for mark, pattern in _GROUPED.items() if pattern.fullmatch(digits)]
         readings = []
@@ -129,14 +133,17 @@ class _Cells:
                 raise BadRecord(
                     f'{slot.name} is "{text}", which may be {decimal:g} or {thousands:.0f}; write one of these'
                 )
-        return text if not readings else int(readings[0]) if readings[0].is_integer() else readings[0]
+        if not readings:
+            return text
+        return int(readings[0]) if readings[0].is_integer() else readings[0]
 
 
 def _time_of_day(slot: Slot, text: str, date_order: str | None) -> str:
     """In UTC. The cell may hold a date too, and may name a zone."""
     if not isinstance(seconds := canonical(slot.slot_type, text), str):
-        return moments.iso(seconds)[11:] if seconds < DAY else ""
-    for stamp in (f"2000-01-02 {text}", text) if ":" in text else ():
-        with suppress(BadRecord):
-            return read_timestamp(stamp, order=date_order)[0][11:19]
+        return moments.time_of(seconds) if seconds < DAY else ""
+    if ":" in text:
+        for stamp in (f"2000-01-02 {text}", text):  # Any date will do for a time that has none.
+            with suppress(BadRecord):
+                return moments.time_of(moments.seconds(read_timestamp(stamp, order=date_order)[0]))
     return text

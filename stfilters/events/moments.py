@@ -9,7 +9,7 @@ from stfilters.records import Span
 from stfilters.scoring.similarity import DAY, SlotType, canonical
 
 _VALUE = re.compile(r"(?P<day>(?:1[6-9]|2[0-2])\d\d-\d\d-\d\d)(?P<clock>T(?:[01]\d|2[0-3]):\d\d(?::\d\d)?)?")
-_FIGURES = re.compile(r"(\d\d?)(?:[:.h]?(\d\d)(?::\d\d)?)?\D*$")
+_FIGURES = re.compile(r"(?P<hour>\d\d?)(?:[:.h]?(?P<minute>\d\d)(?::\d\d)?)?\D*$")
 _YEAR = re.compile(r"\d{4}(?!\d)")
 _LONG_AGO = 60 * DAY
 _EPOCH = datetime(1970, 1, 1)
@@ -29,6 +29,7 @@ class Clock(NamedTuple):
     counted: bool = False
 
     def resolve(self, zone: tzinfo | None, written: float | None) -> float | None:
+        """The instant, for an event in this zone and a post that was `written` then."""
         if self.instant is not None or zone is None:
             return self.instant
         offset = zone.utcoffset(_EPOCH + timedelta(seconds=self.local)) or timedelta()
@@ -37,7 +38,14 @@ class Clock(NamedTuple):
             return instant
         # With no date beside it, the clock time got its date in another zone. Its last occurrence is meant.
         overdue = latest(written) + SKEW - instant
-        return instant - DAY if overdue < 0 else instant + DAY if overdue > DAY and written % DAY else instant
+        if overdue < 0:
+            return instant - DAY
+        return instant + DAY if overdue > DAY and written % DAY else instant
+
+    def date(self, zone: tzinfo | None, written: float | None) -> str:
+        """In UTC where the instant is known, and else as it was written."""
+        instant = self.resolve(zone, written)
+        return date_of(self.local if instant is None else instant)
 
 
 def seconds(stamp: str) -> float:
@@ -49,8 +57,16 @@ def latest(written: float) -> float:
     return written if written % DAY else written + DAY - 1
 
 
-def iso(instant: float) -> str:
-    return (_EPOCH + timedelta(seconds=round(instant))).isoformat()
+def date_of(instant: float) -> str:
+    return _moment(instant).date().isoformat()
+
+
+def time_of(instant: float) -> str:
+    return _moment(instant).time().isoformat()
+
+
+def _moment(instant: float) -> datetime:
+    return _EPOCH + timedelta(seconds=round(instant))
 
 
 def is_long_past(span: Span, written: float | None) -> bool:
@@ -58,7 +74,8 @@ def is_long_past(span: Span, written: float | None) -> bool:
     value = span.get("value") or ""
     if written is None or not (year := _YEAR.match(value)) or not (year[0] == value or year[0] in span["text"]):
         return False
-    return value[:7] < iso(max(written - _LONG_AGO, 0))[: min(len(value), 7)]
+    month = value[: len("2010-02")]  # or only the year
+    return month < date_of(max(written - _LONG_AGO, 0))[: len(month)]
 
 
 def read(span: Span, local: bool, written: float | None, secondhand: bool) -> tuple[str, Any] | None:
@@ -70,17 +87,18 @@ def read(span: Span, local: bool, written: float | None, secondhand: bool) -> tu
     if kind != "time":
         return (kind, value) if kind else None
     reading = _reading(span["text"], value)
-    if reading and not reading[2]:
-        return "date", iso(value)[:10]  # "At 4 am" is rounded too much to give a time of day.
+    if reading and not reading["minute"]:
+        return "date", date_of(value)  # "At 4 am" is rounded too much to give a time of day.
     start, end = map(seconds, span["interval"]) if span.get("interval") else (0, DAY)
+    # A long interval means that the author's zone is unknown.
     if end - start > HOUR or (local and not span.get("zone")):
         return kind, Clock(value, None)
     if span.get("zone") or written is None or reading:
         return kind, Clock(value, start)
-    # So is "3 hours ago".
+    # What is left is counted back from the post. "3 hours ago" is too round for a time of day.
     age = written - start
     if secondhand or (age >= HOUR and age % HOUR < 60):
-        return "date", iso(start)[:10]
+        return "date", date_of(start)
     return kind, Clock(value, start, counted=True)
 
 
@@ -101,5 +119,6 @@ def _parse(timex_type: str | None, value: str) -> tuple[str | None, Any]:
 def _reading(text: str, local: float) -> re.Match[str] | None:
     """The hour and minutes, if the text gives those themselves rather than how long ago they were."""
     hour, minute = divmod(int(local % DAY) // 60, 60)
-    figures = _FIGURES.search(text)
-    return figures if figures and int(figures[1]) % 12 == hour % 12 and int(figures[2] or 0) == minute else None
+    if not (figures := _FIGURES.search(text)):
+        return None
+    return figures if int(figures["hour"]) % 12 == hour % 12 and int(figures["minute"] or 0) == minute else None

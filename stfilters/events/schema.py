@@ -18,13 +18,18 @@ else:
 # one, or of a figure that has been put right.
 SIGNS = EVENT, AFTERSHOCK, REVISION = "event", "aftershock", "revision"
 
+DEFAULT_SCHEMA = "earthquake"
+
 _SHIPPED = Path(__file__).parent / "schemas"
+_WINDOW_DAYS, _RADIUS_KM = 7, 300  # unless the file says otherwise
+# The slot types that each way of deriving a value serves.
 _DERIVATIONS = {
     "first posts": ["date"],
     "place": ["country", "region"],
     "latitude": ["number"],
     "longitude": ["number"],
 }
+# For each key: the type of its value, and how an error describes that.
 _Expected = dict[str, tuple[Any, str]]
 _NUMBER = (int | float, "a number")
 _SWITCH = (bool, "true or false")
@@ -117,13 +122,18 @@ def load_schema(name_or_file: str | Path) -> Schema:
         raise StfiltersError(f"schema {path}: {error}") from error
 
 
+def given_or_shipped(name_or_file: str | Path | None) -> list[Schema]:
+    """The schemas to choose from for some templates: the one that the user names, or else all that are shipped."""
+    return [load_schema(name) for name in ([name_or_file] if name_or_file else shipped_schemas())]
+
+
 def parse_schema(source: dict[str, Any]) -> Schema:
     """Check a parsed file. Raises ValueError for what is wrong in it."""
     _check(source, _SCHEMA_KEYS, "top level")
     if not source.get("slots"):
         raise ValueError('no slots; declare one as [slots.dead] with type = "number"')
     slots = {name: _slot(name, fields) for name, fields in source["slots"].items()}
-    window, radius = source.get("window", 7), source.get("radius", 300)
+    window, radius = source.get("window", _WINDOW_DAYS), source.get("radius", _RADIUS_KM)
     if not (0 < window < 36_500 and radius > 0):
         raise ValueError("window (in days) and radius (in kilometres) must be more than 0")
     return Schema(source["name"], slots, source.get("cues", {}), source, window * DAY, radius)

@@ -1,5 +1,6 @@
 """Keeping any number of posts or records until all have been read. All but the latest wait in a temporary file."""
 
+import os
 import pickle
 import tempfile
 import weakref
@@ -7,10 +8,14 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from typing import IO, Generic, TypeVar
 
+import orjson
+
 from stfilters.errors import StfiltersError
+from stfilters.records import Record
 
 POSTS_IN_MEMORY = 50_000
-RECORDS_IN_MEMORY = 10_000
+_ITEMS_A_PART = 10_000
+_RECORD_BYTES_IN_MEMORY = 1 << 24
 
 T = TypeVar("T")
 
@@ -31,12 +36,6 @@ class Spool(Generic[T]):
         if self._count >= self._in_memory:
             self._spill()
 
-    def copying(self, items: Iterable[T]) -> Iterator[T]:
-        """Pass the items on, and add each."""
-        for item in items:
-            self.add(item)
-            yield item
-
     def items(self, key: Hashable = None) -> Iterator[T]:
         """In the order in which they were added."""
         if self._file:
@@ -50,15 +49,43 @@ class Spool(Generic[T]):
             if self._file is None:
                 self._file = tempfile.TemporaryFile()  # noqa: SIM115
                 weakref.finalize(self, self._file.close)
-            self._file.seek(0, 2)
+            self._file.seek(0, os.SEEK_END)
             for key, items in self._held.items():
                 # In parts, so that reading one back does not double the memory.
-                for start in range(0, len(items), RECORDS_IN_MEMORY):
+                for start in range(0, len(items), _ITEMS_A_PART):
                     self._offsets[key].append(self._file.tell())
-                    pickle.dump(items[start : start + RECORDS_IN_MEMORY], self._file)
+                    pickle.dump(items[start : start + _ITEMS_A_PART], self._file)
             self._file.flush()
         except OSError as error:
-            cure = "point TMPDIR to a folder with free space"
-            raise StfiltersError(f"cannot keep the posts in a temporary file: {error.strerror}; {cure}") from error
+            raise no_room(error.strerror) from error
         self._held.clear()
         self._count = 0
+
+
+class RecordSpool:
+    """Whole records, in order. As JSON they take a fraction of the memory, and of the time that pickling would."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_RECORD_BYTES_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+
+    def add(self, record: Record) -> None:
+        try:
+            self._file.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+        except OSError as error:
+            raise no_room(error.strerror) from error
+
+    def copying(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Pass the records on, and add each."""
+        for record in records:
+            self.add(record)
+            yield record
+
+    def __iter__(self) -> Iterator[Record]:
+        self._file.seek(0)
+        yield from map(orjson.loads, self._file)
+
+
+def no_room(cause: object) -> StfiltersError:
+    cure = "point TMPDIR to a folder with free space"
+    return StfiltersError(f"cannot keep the posts in a temporary file: {cause}; {cure}")

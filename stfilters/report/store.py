@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from stfilters.errors import StfiltersError
+from stfilters.events.spool import no_room
 from stfilters.formats.results import point
 from stfilters.records import MADE_ID, Record, event_id_of, is_template
 from stfilters.report.legend import Legend, make_legend, place_key
@@ -73,8 +73,7 @@ def stored(records: Iterable[Record]) -> Iterator[Store]:
             db.execute(_FACTS)
             yield Store(db, legend)
     except sqlite3.OperationalError as error:
-        cure = "point TMPDIR to a folder with free space"
-        raise StfiltersError(f"cannot keep the posts in a temporary file: {error}; {cure}") from error
+        raise no_room(error) from error
 
 
 def _insert(db: sqlite3.Connection, record: Record, number: int) -> None:

@@ -15,10 +15,11 @@ from stfilters.scoring.names import Locator, bare_name, locator
 from stfilters.text.forms import fold
 
 # Days for a date, seconds for a time or a duration, kilometres for a place.
-TOLERANCES = {"date": 1, "time": 300, "duration": 10, "country": 500, "region": 50, "city": 10}
+_TOLERANCES = {"date": 1, "time": 300, "duration": 10, "country": 500, "region": 50, "city": 10}
 PLACE_KINDS = ("country", "region", "city")
 
 DAY = 86_400
+_TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 _AMOUNT = r"(\d+(?:\.\d+)?)"
 _CLOCK = re.compile(r"(?:[\d-]{10}[T ]|T)?(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?(?:Z|\+00:?00)?")
 _DURATION = re.compile(rf"PT(?:{_AMOUNT}H)?(?:{_AMOUNT}M)?(?:{_AMOUNT}S)?")
@@ -29,6 +30,10 @@ class SlotType(NamedTuple):
 
     kind: str
     tolerance: float | None = None
+
+    @property
+    def allowance(self) -> float:
+        return _TOLERANCES[self.kind] if self.tolerance is None else self.tolerance
 
 
 _TEXT = SlotType("text")
@@ -60,7 +65,7 @@ def similarity(slot_type: SlotType, predicted: Any, gold: Any, locate: Locator |
         return max(1 - abs(x - g) / abs(g), 0.0) if g else 0.0
     else:
         gap = min((x - g) % DAY, (g - x) % DAY) if kind == "time" else abs(x - g)
-    return float(gap <= (TOLERANCES[kind] if slot_type.tolerance is None else slot_type.tolerance))
+    return float(gap <= slot_type.allowance)
 
 
 def event_locator(values: Mapping[str, Sequence[Any]], slot_types: Mapping[str, SlotType]) -> Locator:
@@ -101,6 +106,12 @@ def _number(text: str) -> float:
     return number
 
 
+def _truth(text: str) -> bool:
+    if text.lower() not in _TRUTH:
+        raise ValueError(text)
+    return _TRUTH[text.lower()]
+
+
 def _days(text: str) -> float:
     return date.fromisoformat(text[:10]).toordinal()
 
@@ -114,7 +125,7 @@ def _seconds(pattern: re.Pattern[str], text: str) -> float:
 
 _READERS: dict[str, Callable[[str], float | str]] = {
     "number": _number,
-    "boolean": lambda text: ["false", "true", "0", "1", "no", "yes"].index(text.lower()) % 2,
+    "boolean": _truth,
     "date": _days,
     "time": lambda text: _seconds(_CLOCK, text),
     "duration": lambda text: _seconds(_DURATION, text) if text.startswith("P") else _number(text),

@@ -147,6 +147,24 @@ def test_state_carries_open_events_to_the_next_run(command, tmp_path):
     assert first["event_id"] not in (tmp_path / "open").read_text()
 
 
+def test_runs_that_share_a_state_take_turns_and_lose_no_post(tmp_path):
+    arguments = [sys.executable, "-m", "stfilters", "extract-event", "--follow", "--state", tmp_path / "open"]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(arguments, **pipes) as first:
+        first.stdin.write(orjson.dumps(POSTS[1]) + b"\n")
+        first.stdin.flush()
+        first.stdout.readline()
+        with subprocess.Popen(arguments, **pipes) as second:
+            second.stdin.write(orjson.dumps(POSTS[6]) + b"\n")
+            second.stdin.close()
+            notice = second.stderr.readline()
+            first.stdin.close()
+            slots = orjson.loads(second.stdout.read())["slots"]
+    assert b"another run is using" in notice
+    assert (slots["magnitude"], slots["dead"]) == (6.8, 4)
+    assert all(POSTS[at]["text"] in (tmp_path / "open").read_text() for at in (1, 6))
+
+
 def test_state_keeps_ids_across_runs_of_the_grouper(command):
     found = [command("group-events", "--state", "open", records=[POSTS[at]])[1][0]["event_id"] for at in (1, 6)]
     assert found[0] == found[1] is not None

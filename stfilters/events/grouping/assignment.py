@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from stfilters.events.grouping.expiry import Calendar
 from stfilters.events.grouping.intake import GROUPED, Intake
 from stfilters.events.grouping.linking import Link, Linker
-from stfilters.events.grouping.reports import Report
+from stfilters.events.grouping.reports import Report, report_of
 from stfilters.events.grouping.state import State
 from stfilters.events.schema import Schema
-from stfilters.events.spool import RECORDS_IN_MEMORY, Spool
+from stfilters.events.spool import RecordSpool
 from stfilters.records import Record, is_error_record
 
 
@@ -17,34 +17,36 @@ class Assigner:
 
     def __init__(self, schema: Schema, linker: Linker | None = None, state: State | None = None) -> None:
         self._linker = linker
+        self._state = state
         self._intake = Intake(schema, state)
         self._calendar = Calendar(self._intake, self._intake.resume())
 
     def assign(self, records: Iterable[Record]) -> Iterator[Record]:
         """The records in their order, once all have been read. Only the reports of events are held in memory."""
-        waiting: Spool[tuple[Record, bool]] = Spool(RECORDS_IN_MEMORY)
-        reports: list[Report] = []
-        state = self._intake.state
-        for record in records:
-            pair = None
-            if not is_error_record(record):
-                steps = record.setdefault("steps", [])
-                record["event_id"] = state.event_of(record) if state else None
-                record.pop("aftershock_of", None)
-                steps += [GROUPED] * (GROUPED not in steps)
-                if not record["event_id"] and (pair := self._intake.report(record)):
-                    reports.append(pair[1])
-            waiting.add((record, pair is not None))
-        links = self._links(reports)
-        pending = iter(links)
-        for record, is_report in waiting.items():
-            if is_report and (link := next(pending)):
+        waiting = RecordSpool()
+        reports: dict[int, Report] = {}  # by the position of their records
+        for at, record in enumerate(records):
+            if not is_error_record(record) and (report := self._prepare(record)):
+                reports[at] = report
+            waiting.add(record)
+        links = {at: link for at, link in zip(reports, self._links(list(reports.values())), strict=True) if link}
+        for at, record in enumerate(waiting):
+            if link := links.get(at):
                 record["aftershock_of" if link.aftershock else "event_id"] = link.event_id
-                if state:
-                    state.keep(record, link.event_id, grouped=True)
+                if self._state:
+                    self._state.keep(record, link.event_id, grouped=True)
             yield record
-        dated = [(link.event_id, report.time) for link, report in zip(links, reports, strict=True) if link]
-        self._calendar.advance(dated)
+        self._calendar.advance([(link.event_id, reports[at].time) for at, link in links.items()])
+
+    def _prepare(self, record: Record) -> Report | None:
+        """Clear the record of any event but one that an earlier run gave it. Returns its report, if it needs one."""
+        if GROUPED not in (steps := record.setdefault("steps", [])):
+            steps.append(GROUPED)
+        record["event_id"] = self._state.event_of(record) if self._state else None
+        record.pop("aftershock_of", None)
+        if record["event_id"] or not (post := self._intake.naming_post(record)):
+            return None
+        return report_of(record, post, self._intake.schema)
 
     def _links(self, reports: list[Report]) -> list[Link | None]:
         if self._linker:

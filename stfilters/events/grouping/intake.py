@@ -13,7 +13,7 @@ from stfilters.events.spool import POSTS_IN_MEMORY, Spool
 from stfilters.records import Record, event_id_of
 
 NEEDS = ("tokenize", "tag-time", "ground")
-GROUPED = "group-events"
+GROUPED = "group-events"  # among a record's `steps`: that it has no event is then a result, not a gap
 
 # A post with the id of its event.
 Sorted = tuple[str, Post]
@@ -31,11 +31,11 @@ class Intake:
     def post(self, record: Record) -> Post:
         return self._reader(record["lang"]).read(record)
 
-    def report(self, record: Record) -> tuple[Post, Report] | None:
-        """None unless the record names an event of the schema's kind."""
+    def naming_post(self, record: Record) -> Post | None:
+        """None unless the record names an event of the schema's kind. Most do not, and are not read to the end."""
         reader = self._reader(record["lang"])
         if reader.finder.may_name_event(record) and EVENT in (post := reader.read(record)).signs:
-            return post, report_of(record, post, self.schema)
+            return post
         return None
 
     def resume(self) -> list[Sorted]:
@@ -43,9 +43,14 @@ class Intake:
         if not self.state:
             return []
         kept, self.state.resumed = self.state.resumed, []
-        found = [(record["event_id"], self.report(record)) for record in kept if record["grouped"]]
-        self.grouper.restore((event_id, pair[1]) for event_id, pair in found if pair)
-        return [(record["event_id"], self.post(record)) for record in kept]
+        posts, grouped = [], []
+        for record in kept:
+            post = self.post(record)
+            posts.append((record["event_id"], post))
+            if record["grouped"] and EVENT in post.signs:
+                grouped.append((record["event_id"], report_of(record, post, self.schema)))
+        self.grouper.restore(grouped)
+        return posts
 
     def sort(self, records: Iterable[Record]) -> Iterator[Sorted]:
         """Each post that belongs to an event. Those that have to be grouped come last, once all have been read."""
@@ -59,9 +64,9 @@ class Intake:
                 yield event_id, self.post(record)
             elif state and (event_id := state.event_of(record)):
                 yield event_id, self.post(record)
-            elif GROUPED not in record.get("steps", ()) and (pair := self.report(record)):
-                waiting.add((pair[0], record if state else None))
-                reports.append(pair[1])
+            elif GROUPED not in record.get("steps", ()) and (post := self.naming_post(record)):
+                waiting.add((post, record if state else None))
+                reports.append(report_of(record, post, self.schema))
         for event_id, (post, kept) in zip(self.assign(reports), waiting.items(), strict=True):
             if event_id:
                 if state and kept:

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from functools import cache
+from math import inf
 from typing import NamedTuple
 
 from stfilters.errors import StfiltersError
@@ -20,6 +21,18 @@ class Link(NamedTuple):
 
     event_id: str
     aftershock: bool = False
+
+
+class _Fit(NamedTuple):
+    """How well a known event fits a report. More is better, and the earlier fields decide."""
+
+    same: bool  # whether the report can be of the event itself
+    on_time: bool  # whether it states the event's instant
+    by_instant: float
+    by_size: float
+    by_place: int
+    start: float
+    event_id: str
 
 
 class _Known:
@@ -75,30 +88,32 @@ class Linker:
             if link and link.aftershock:
                 ends[link.event_id] = min(report.time, ends.get(link.event_id, report.time))
         return [
-            link and Link(link.event_id, report.time >= ends.get(link.event_id, report.time + 1))
+            link and Link(link.event_id, aftershock=report.time >= ends.get(link.event_id, inf))
             for link, report in zip(links, reports, strict=True)
         ]
 
     def _link(self, report: Report) -> Link | None:
+        # An event with no time of day lasts for two days and the window.
         earliest = bisect_left(self._starts, report.time - self._schema.window - 2 * DAY)
         fits = [
-            (self._fit(known, report, closeness), known.id)
+            self._fit(known, report, closeness)
             for known in self._events[earliest : bisect_right(self._starts, report.time)]
             if report.time <= known.end and (closeness := max(map(known.closeness, report.sites), default=0))
         ]
         if not fits:
             return None
-        (same, *_), event_id = max(fits)
-        return Link(event_id, aftershock=not same)
+        best = max(fits)
+        return Link(best.event_id, aftershock=not best.same)
 
-    def _fit(self, known: _Known, report: Report, closeness: int) -> tuple[float, ...]:
-        """Whether the report can be of this event at all, then what ranks it against the others."""
-        gap = None if report.instant is None or known.instant is None else abs(report.instant - known.instant)
-        on_time = gap is not None and gap <= report.slack
-        slots = self._schema.slots
-        misfits = [slots[slot].steps(size, known.sizes[slot]) for slot, size in report.sizes if slot in known.sizes]
-        # First estimates can be far off, so it takes two steps to set a post aside for its size alone.
-        same = on_time or (gap is None and not report.aftershock and max(misfits, default=0) <= 2)
+    def _fit(self, known: _Known, report: Report, closeness: int) -> _Fit:
+        misfits = report.misfits(known.sizes, self._schema)
+        if report.when and known.instant is not None:
+            gap = abs(report.when.instant - known.instant)
+            same = on_time = gap <= report.when.slack
+        else:
+            gap, on_time = 0, False
+            # First estimates can be far off, so it takes two steps to set a post aside for its size alone.
+            same = not report.aftershock and max(misfits, default=0) <= 2
         # A post that gives no size is about the largest event.
         size = -round(max(misfits)) if misfits else max(known.sizes.values(), default=0)
-        return same, on_time, -(gap or 0), size, closeness, known.start
+        return _Fit(same, on_time, -gap, size, closeness, known.start, known.id)

@@ -1,7 +1,8 @@
 """The posts of the events that are still open, kept in a file from one run to the next."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import fcntl
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from time import monotonic
 
@@ -27,7 +28,7 @@ class State:
         self._header = {**_HEADER, "command": command, "schema": schema.name}
         self._lines: dict[str, dict[str, bytes]] = {}  # by event, then by post
         self._grouped: dict[str, str] = {}  # the event that was found for each post
-        self.resumed = self._load()
+        self.resumed = self._load()  # the records in the file, each with its `event_id` and `grouped`
 
     def _load(self) -> list[Record]:
         try:
@@ -49,6 +50,7 @@ class State:
             raise StfiltersError(f"{self._path} is damaged, or is no state file of {owner}; name another") from None
 
     def keep(self, record: Record, event_id: str, grouped: bool) -> None:
+        """`grouped` says that the event was found for the post, rather than named by it."""
         lines = self._lines.setdefault(event_id, {})
         slim = {field: record[field] for field in _FIELDS if field in record}
         # Copied, as orjson leaves kilobytes of room in what it returns.
@@ -70,19 +72,45 @@ class State:
 
     def save(self) -> None:
         self._saved = monotonic()
-        with archive.atomic(self._path) as file:
+        with archive.atomic(self._path.resolve()) as file:
             file.write(orjson.dumps(self._header) + b"\n")
             file.writelines(line + b"\n" for lines in self._lines.values() for line in lines.values())
 
 
 @contextmanager
-def open_state(path: Path | None, schema: Schema, command: str, endless: bool) -> Iterator[State | None]:
+def open_state(
+    path: Path | None, schema: Schema, command: str, endless: bool, warn: Callable[[str], None]
+) -> Iterator[State | None]:
     """The state, which is saved on success. An `endless` run can only be stopped, so it is saved then too."""
-    state = State(path, schema, command) if path else None
-    finished = False
-    try:
-        yield state
-        finished = True
-    finally:
-        if state and (finished or endless):
-            state.save()
+    if path is None:
+        yield None
+        return
+    with _locked(path, warn):
+        state = State(path, schema, command)
+        try:
+            yield state
+        except BaseException:
+            if endless:
+                state.save()
+            raise
+        state.save()
+
+
+@contextmanager
+def _locked(path: Path, warn: Callable[[str], None]) -> Iterator[None]:
+    """Runs take turns, or the last to save would drop the other's posts.
+
+    The lock is on a file beside the state, which is itself replaced at each save. It ends with the process.
+    """
+    with ExitStack() as stack:
+        try:
+            target = path.resolve()
+            lock = stack.enter_context(target.with_name(f".{target.name}.lock").open("ab"))
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                warn(f"another run is using {path}; waiting for it to end")
+                fcntl.flock(lock, fcntl.LOCK_EX)
+        except OSError as error:
+            raise StfiltersError(f"cannot lock {path}: {error.strerror}; name a file in a writable folder") from error
+        yield

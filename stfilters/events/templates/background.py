@@ -6,6 +6,7 @@ from datetime import tzinfo
 from functools import cached_property
 from heapq import nsmallest
 from itertools import pairwise
+from typing import NamedTuple
 
 from stfilters.events.posts import ANOTHER_EVENT, Mention, Post, Site
 from stfilters.events.schema import EVENT
@@ -22,8 +23,11 @@ _COMMON_SHARE = 0.2
 
 # For each value, how often it stands between each pair of words.
 Contexts = dict[Hashable, dict[tuple[str, str], int]]
-# When a post was written, and its id.
-Stamp = tuple[float, str]
+
+
+class Stamp(NamedTuple):
+    time: float
+    post_id: str
 
 
 class _Days:
@@ -37,7 +41,7 @@ class _Days:
         day = time // DAY
         self._counts[day] += 1
         if day not in self._firsts or (time, post_id) < self._firsts[day]:
-            self._firsts[day] = time, post_id
+            self._firsts[day] = Stamp(time, post_id)
 
     def first_post(self) -> Stamp | None:
         """The first, passing over a few strays that come days before the rest."""

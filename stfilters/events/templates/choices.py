@@ -13,7 +13,7 @@ from stfilters.events.schema import Schema, Slot
 from stfilters.events.templates.election import Election
 from stfilters.events.templates.votes import Candidate, latest_credible
 from stfilters.places.gazetteer import open_gazetteer
-from stfilters.scoring.similarity import PLACE_KINDS, TOLERANCES
+from stfilters.scoring.similarity import PLACE_KINDS
 
 # The first post is usually, but not always, from the day of the event.
 _FIRST_POST_CONFIDENCE = 0.7
@@ -48,24 +48,28 @@ def as_in_the_paper(election: Election, schema: Schema) -> Choices:
 
 def choose(election: Election, schema: Schema) -> Choices:
     """As in the paper, but tolls rise, places have to fit together, and gaps are filled where that can be derived."""
+    stated = _stated(election, schema)
+    choices = {}
+    for name, slot in schema.slots.items():
+        sure = [choice for choice in stated.get(name, ()) if choice.confidence >= _least_confidence(slot)]
+        # A place that is too doubtful to be given as the event's own still tells roughly where that was.
+        choices[name] = sure or list(islice(_derived(slot, stated, election, schema), 1))
+    return choices
+
+
+def _stated(election: Election, schema: Schema) -> Choices:
+    """The best of the values that posts state, however doubtful."""
     ranked = {name: ballot.ranked() for name, ballot in election.ballots.items() if ballot}
     choices = _places(ranked, schema)
+    own_places = {choice.value.name for chosen in choices.values() for choice in chosen}
     for name, candidates in ranked.items():
         slot = schema.slots[name]
         if slot.multiple:
-            own = {choice.value.name for kind in PLACE_KINDS for choice in _own(choices, schema, kind)}
-            choices[name] = [Choice.of(c) for c in candidates if getattr(c.value, "name", None) not in own]
-        elif slot.type == "boolean" and _is_drowned(candidates[0], election.doubts[name][False]):
-            continue
-        elif slot.type not in PLACE_KINDS or slot is not schema.single(slot.type):
+            choices[name] = [Choice.of(c) for c in candidates if getattr(c.value, "name", None) not in own_places]
+        elif name not in choices and not (slot.type == "boolean" and _is_drowned(candidates[0], election.doubts[name])):
             choices[name] = [Choice.of(_best(slot, candidates))]
     _date_of_the_time(choices, election, schema)
-    # A place that is too doubtful to be given as the event's own still tells roughly where that was.
-    return {
-        name: [choice for choice in choices.get(name, ()) if choice.confidence >= _least_confidence(slot)]
-        or list(islice(_derived(slot, choices, election, schema), 1))
-        for name, slot in schema.slots.items()
-    }
+    return choices
 
 
 def _is_drowned(report: Candidate, doubts: Candidate) -> bool:
@@ -81,18 +85,19 @@ def _least_confidence(slot: Slot) -> float:
 def _best(slot: Slot, ranked: Sequence[Candidate]) -> Candidate:
     if slot.trend:
         return latest_credible(ranked, rising=slot.trend == "rising")
-    if slot.type != "time" or len(ranked) == 1:
-        return ranked[0]
-    # Reports of one instant differ by a minute or two, so each is backed by those near it.
-    reach = (TOLERANCES["time"] if slot.tolerance is None else slot.tolerance) / 2
+    return _best_instant(slot, ranked) if slot.type == "time" else ranked[0]
+
+
+def _best_instant(slot: Slot, ranked: Sequence[Candidate]) -> Candidate:
+    """Reports of one instant differ by a minute or two, so each is backed by those near it."""
+    reach = slot.slot_type.allowance / 2
     in_order = sorted(ranked, key=lambda candidate: candidate.value)
     instants, sums = [c.value for c in in_order], [0.0, *accumulate(c.weight for c in in_order)]
 
     def backing(candidate: Candidate) -> tuple[float, bool]:
-        near = (
-            sums[bisect_right(instants, candidate.value + reach)] - sums[bisect_left(instants, candidate.value - reach)]
-        )
-        return round(near, 4), candidate.value % 60 != 0
+        first, stop = bisect_left(instants, candidate.value - reach), bisect_right(instants, candidate.value + reach)
+        has_seconds = candidate.value % 60 != 0
+        return round(sums[stop] - sums[first], 4), has_seconds
 
     return max(ranked, key=backing)
 
@@ -123,7 +128,7 @@ def _date_of_the_time(choices: Choices, election: Election, schema: Schema) -> N
     """Where the instant is known, give its date in UTC rather than a local one."""
     slot = schema.single("date")
     for time in _own(choices, schema, "time"):
-        if slot and (candidate := election.ballots[slot.name].get(moments.iso(time.value)[:10])):
+        if slot and (candidate := election.ballots[slot.name].get(moments.date_of(time.value))):
             choices[slot.name] = [Choice.of(candidate)]
 
 
@@ -131,20 +136,23 @@ def _derived(slot: Slot, choices: Choices, election: Election, schema: Schema) -
     """The ways to work out the slot's value, best first."""
     if slot.derived == "first posts":
         if first := election.summary.first_post:
-            yield Choice(moments.iso(first[0])[:10], _FIRST_POST_CONFIDENCE, 1, [first[1]], "first posts")
-        return
+            yield Choice(moments.date_of(first.time), _FIRST_POST_CONFIDENCE, 1, [first.post_id], "first posts")
+    elif slot.derived:
+        for place in _whereabouts(choices, schema):
+            site: Site = place.value
+            if slot.derived != "place":
+                trust, decimals = _POINT[site.kind]
+                value = round(site.lat if slot.derived == "latitude" else site.lon, decimals)
+                yield place._replace(value=value, confidence=place.confidence * trust, basis=site.name)
+            elif name := (_country_name(site.country) if slot.type == "country" else site.admin1):
+                yield place._replace(value=site._replace(name=name), basis=site.name)
+
+
+def _whereabouts(choices: Choices, schema: Schema) -> list[Choice]:
+    """The event's own places, finest first. If all that is known is that it was felt in Tokyo, it was near there."""
     own = [choice for kind in reversed(PLACE_KINDS) for choice in _own(choices, schema, kind)]
-    # If all that is known is that it was felt in Tokyo, it was somewhere near there.
-    affected = [other.name for other in schema.slots.values() if other.type == "region" and other.multiple]
-    felt = [choice for name in affected for choice in choices.get(name, ())]
-    for place in (own or felt) if slot.derived else ():
-        site: Site = place.value
-        if slot.derived != "place":
-            trust, decimals = _POINT[site.kind]
-            value = round(site.lat if slot.derived == "latitude" else site.lon, decimals)
-            yield place._replace(value=value, confidence=place.confidence * trust, basis=site.name)
-        elif name := _country_name(site.country) if slot.type == "country" else site.admin1:
-            yield place._replace(value=site._replace(name=name), basis=site.name)
+    affected = [slot.name for slot in schema.slots.values() if slot.type == "region" and slot.multiple]
+    return own or [choice for name in affected for choice in choices.get(name, ())]
 
 
 @lru_cache(maxsize=300)

@@ -7,7 +7,7 @@ from stfilters.events import moments
 from stfilters.events.posts import ANOTHER_EVENT, Mention, Post
 from stfilters.events.templates.background import Summary
 from stfilters.events.templates.model import Scored, TemplateModel
-from stfilters.events.templates.votes import Ballot
+from stfilters.events.templates.votes import Ballot, Candidate
 from stfilters.scoring.similarity import DAY
 from stfilters.temporal.zones import EASTMOST
 
@@ -27,7 +27,8 @@ class Election:
 
     def __init__(self, model: TemplateModel, summary: Summary) -> None:
         self.ballots: dict[str, Ballot] = defaultdict(Ballot)
-        self.doubts: dict[str, Ballot] = defaultdict(Ballot)  # denials of a boolean, and mere warnings
+        # For each boolean slot, the posts that deny it or only warn of it.
+        self.doubts: dict[str, Candidate] = defaultdict(lambda: Candidate(False))
         self.summary = summary
         self._model = model
         self._slots = model.schema.slots
@@ -51,7 +52,7 @@ class Election:
         if ANOTHER_EVENT in vetoed and not self.summary.long_past:
             return
         if kind == "boolean" and slots[0] in vetoed:
-            self.doubts[slots[0]][False].add(1, post)
+            self.doubts[slots[0]].add(1, post)
         columns = self._model.columns
         # The date of the event's time is the event's date.
         inherited = row[columns[slots[0]]] if kind == "time" and slots and slots[0] in columns else 0.0
@@ -73,17 +74,13 @@ class Election:
     def _value(self, post: Post, mention: Mention, slot: str) -> Any:
         if mention.kind != "time":
             return mention.value
-        clock = mention.value
-        instant = clock.resolve(self.summary.zone, post.time) if clock.instant is None else clock.instant
         if self._slots[slot].type == "date":
-            return moments.iso(clock.local if instant is None else instant)[:10]
-        return instant
+            return mention.value.date(self.summary.zone, post.time)
+        return mention.value.resolve(self.summary.zone, post.time)
 
     def _is_ahead(self, value: float | str, post: Post) -> bool:
         """Whether an instant or a local date comes after the post that states it, or well after the first post."""
-        if post.time is None or self.summary.first_post is None:
+        if post.time is None or (first := self.summary.first_post) is None:
             return False
-        limit = min(moments.latest(post.time), moments.latest(self.summary.first_post[0]) + _AFTER_FIRST_POST)
-        return (
-            moments.seconds(value) - EASTMOST.total_seconds() if isinstance(value, str) else value - moments.SKEW
-        ) > limit
+        earliest = moments.seconds(value) - EASTMOST.total_seconds() if isinstance(value, str) else value - moments.SKEW
+        return earliest > min(moments.latest(post.time), moments.latest(first.time) + _AFTER_FIRST_POST)

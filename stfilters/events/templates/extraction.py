@@ -28,6 +28,7 @@ def extract(
             if len(batch) == POSTS_AT_ONCE:
                 count_votes(batch, model)
                 batch.clear()
+                # All but the last, which is this event's, have had all their votes.
                 yield from (fill(done, waiting.pop(done), model, stated_only) for done in list(waiting)[:-1])
     count_votes(batch, model)
     yield from (fill(event_id, election, model, stated_only) for event_id, election in waiting.items())

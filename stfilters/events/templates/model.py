@@ -12,7 +12,7 @@ from stfilters import archive
 from stfilters.archive import Array
 from stfilters.errors import StfiltersError
 from stfilters.events.posts import Mention, Post
-from stfilters.events.schema import Schema, load_schema, parse_schema, shipped_schemas
+from stfilters.events.schema import DEFAULT_SCHEMA, Schema, load_schema, parse_schema, shipped_schemas
 from stfilters.events.templates.background import Summary
 from stfilters.events.templates.features import Method, Outline, marks_of, outline_of
 from stfilters.packs import MODELS
@@ -21,7 +21,6 @@ from stfilters.tagging.tagger import Tagger
 
 KIND = "template model"
 VERSION = 2
-DEFAULT_SCHEMA = "earthquake"
 
 # Mentions, each with a probability for every column.
 Scored = list[tuple[Mention, list[float]]]

@@ -21,18 +21,30 @@ _SMALL = 50
 
 
 class _Open:
+    """An open event."""
+
     def __init__(self) -> None:
         self.background = Background()
-        self.posts: list[Post] = []
-        self.election: Election | None = None
-        self.counted = 0  # how many posts have voted
-        self.rescored = 0  # how many there were when all were last scored together
-        self.written: Record | None = None
+        self.written: Record | None = None  # its last template
+        self._posts: list[Post] = []
+        self._election: Election | None = None
+        self._counted = 0  # how many posts have voted
+        self._rescored = 0  # how many there were when all were last scored together
 
     def add(self, post: Post) -> None:
         self.background.add(post)
         if post.words:
-            self.posts.append(post)
+            self._posts.append(post)
+
+    def uncounted(self, model: TemplateModel, final: bool) -> tuple[Election, list[Post]]:
+        """Its election, and the posts that have yet to vote in it: the new ones, or all if it starts afresh."""
+        size = len(self._posts)
+        stale = size > self._rescored and (final or size >= self._rescored * _GROWTH)
+        if self._election is None or size <= _SMALL or stale:
+            self._election = Election(model, self.background.summary())
+            self._counted, self._rescored = 0, size
+        posts, self._counted = self._posts[self._counted :], size
+        return self._election, posts
 
 
 class Tracker:
@@ -67,16 +79,12 @@ class Tracker:
         return templates
 
     def _templates(self, event_ids: set[str], final: bool) -> list[Record]:
-        elections, batch = {}, []
+        """Those of these events' templates that have changed. A `final` one is as if all posts had come at once."""
+        elections: dict[str, Election] = {}
+        batch: list[tuple[Post, Election]] = []
         for event_id in sorted(event_ids):
-            event = self._events[event_id]
-            size = len(event.posts)
-            stale = size > event.rescored and (final or size >= event.rescored * _GROWTH)
-            if event.election is None or size <= _SMALL or stale:
-                event.election = Election(self._model, event.background.summary())
-                event.counted, event.rescored = 0, size
-            batch += [(post, event.election) for post in event.posts[event.counted :]]
-            elections[event_id], event.counted = event.election, size
+            elections[event_id], posts = self._events[event_id].uncounted(self._model, final)
+            batch += [(post, elections[event_id]) for post in posts]
         for start in range(0, len(batch), POSTS_AT_ONCE):
             count_votes(batch[start : start + POSTS_AT_ONCE], self._model)
         changed = []

@@ -8,13 +8,17 @@ from typing import Any
 from stfilters.events.posts import Post
 from stfilters.events.schema import REVISION
 
-MOST_POSTS = 20
+MOST_CITED = 20  # posts, in the evidence for one value
 # No single mention is certain, which keeps the logarithm finite.
 _SUREST = 0.99
 # Weights are summed as whole millionths, so that the sum is the same in any order.
 _SCALE = 1e6
 # By what factor a count can change in a small step, and in a leap that one post alone cannot vouch for.
 _STEP, _LEAP = 1.25, 10
+# Within this factor, two such leaps are to much the same figure.
+_ALIKE = 3
+# A figure is credible from this confidence on, or if none is likelier.
+_CREDIBLE = 0.5
 
 
 class Candidate:
@@ -40,13 +44,14 @@ class Candidate:
         time = -inf if post.time is None else post.time
         if time > self.last:
             self.last = time
+        # Of a post and its retweets, only the first is cited.
         entry, earliest = (time, post.id, post.witness), self._earliest
-        if len(earliest) < MOST_POSTS or entry < earliest[-1]:
+        if len(earliest) < MOST_CITED or entry < earliest[-1]:
             if known and (copy := next((other for other in earliest if other[2] == post.witness), None)):
                 entry = min(entry, copy)
                 earliest.remove(copy)
             insort(earliest, entry)
-            del earliest[MOST_POSTS:]
+            del earliest[MOST_CITED:]
 
     @property
     def weight(self) -> float:
@@ -86,12 +91,12 @@ def latest_credible(ranked: Sequence[Candidate], rising: bool) -> Candidate:
     """The figure that stands at the end, for a count that changes as news comes in."""
     if all(candidate.last == -inf for candidate in ranked):
         return ranked[0]
-    surest = min(ranked[0].confidence, 0.5)
-    standing, *later = sorted((c for c in ranked if c.confidence >= surest), key=lambda c: (c.first, c.value))
+    least = min(ranked[0].confidence, _CREDIBLE)
+    standing, *later = sorted((c for c in ranked if c.confidence >= least), key=lambda c: (c.first, c.value))
     doubted = None
     for candidate in later:
         # Two posts that each leap to much the same figure vouch for each other.
-        seconded = doubted is not None and _factor(candidate, doubted) <= 3
+        seconded = doubted is not None and _factor(candidate, doubted) <= _ALIKE
         if candidate.revised or _replaces(candidate, standing, rising, seconded):
             standing, doubted = candidate, None
         elif _factor(candidate, standing) > _LEAP:
@@ -105,7 +110,7 @@ def _replaces(new: Candidate, standing: Candidate, rising: bool, seconded: bool)
         return new.witnesses >= 2 * standing.witnesses and new.last >= standing.last
     factor = _factor(new, standing)
     if factor > _STEP and standing.last > new.last and standing.witnesses >= 3 * new.witnesses:
-        return False
+        return False  # Many go on giving the old figure.
     return factor <= _LEAP or seconded or new.witnesses > 1 or (standing.witnesses == 1 and new.value > standing.value)
 
 

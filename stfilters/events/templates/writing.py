@@ -8,13 +8,14 @@ from stfilters.events.schema import Slot
 from stfilters.events.templates.choices import Choice, as_in_the_paper, choose
 from stfilters.events.templates.election import Election
 from stfilters.events.templates.model import TemplateModel
-from stfilters.events.templates.votes import MOST_POSTS, Ballot
+from stfilters.events.templates.votes import MOST_CITED, Ballot
 from stfilters.records import Record
 
 _MOST_ALTERNATIVES = 5
 
 
 def fill(event_id: str, election: Election, model: TemplateModel, stated_only: bool) -> Record:
+    """The event's template, from the votes so far."""
     choices = (as_in_the_paper if model.method.plain else choose)(election, model.schema)
     slots, evidence = {}, {}
     for name, slot in model.schema.slots.items():
@@ -42,9 +43,8 @@ def _evidence(slot: Slot, chosen: dict[Any, Choice], ballot: Ballot) -> Record:
     if best.basis:
         evidence["derived_from"] = best.basis
     if slot.multiple:
-        evidence["posts"] = list(dict.fromkeys(post for choice in chosen.values() for post in choice.posts))[
-            :MOST_POSTS
-        ]
+        posts = dict.fromkeys(post for choice in chosen.values() for post in choice.posts)
+        evidence["posts"] = list(posts)[:MOST_CITED]
         evidence["values"] = [{"value": value, **_support(choice)} for value, choice in chosen.items()]
     return evidence
 
@@ -57,5 +57,5 @@ def _written(slot: Slot, value: Any) -> Any:
     if isinstance(value, Site):
         return value.name
     if slot.type == "time":
-        return moments.iso(value)[11:]
+        return moments.time_of(value)
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from stfilters.events import moments
 from stfilters.events.knowledge_base import Facts
@@ -14,12 +14,16 @@ from stfilters.scoring.similarity import canonical, equivalent, event_locator, s
 
 # A post's labelled tokens: start, end and slot.
 Labels = list[tuple[int, int, str]]
-# Tokens, and the slots that they match equally well.
-Match = tuple[int, int, list[str]]
 
-_LONGEST_NAME = 8
+_LONGEST_NAME = 8  # tokens
 # An identical value comes before one that is merely near enough, which also has a similarity of 1.
 _IDENTICAL = 2.0
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    slots: list[str]  # those that these tokens match equally well
 
 
 class Matcher:
@@ -33,8 +37,8 @@ class Matcher:
         self._locate = event_locator(facts, schema.slot_types)
 
     def matches(self, post: Post) -> list[Match]:
-        found = [(mention.start, mention.end, self._best_slots(post, mention)) for mention in post.mentions]
-        return [match for match in [*found, *self._names(post)] if match[2]]
+        found = [Match(mention.start, mention.end, self._best_slots(post, mention)) for mention in post.mentions]
+        return [match for match in [*found, *self._names(post)] if match.slots]
 
     def _best_slots(self, post: Post, mention: Mention) -> list[str]:
         """Section 5: the most similar, if any is similar enough."""
@@ -42,7 +46,8 @@ class Matcher:
         if not self._method.plain:
             # Most true mentions are not in the knowledge base (section 3), and a cue finds many of those.
             if mention.cue and mention.kind in ("number", "duration", "boolean", "text"):
-                return [mention.cue] if mention.cue in self._facts or mention.kind != "boolean" else []
+                unconfirmed = mention.kind == "boolean" and mention.cue not in self._facts
+                return [] if unconfirmed else [mention.cue]
             slots = tuple(slot for slot in slots if slot not in mention.vetoed)
         scores = {
             name: max(self._score(self._slots[name], post, mention.value, fact) for fact in self._facts[name])
@@ -60,14 +65,14 @@ class Matcher:
         if isinstance(value, Site):
             value = value.name
         elif isinstance(value, moments.Clock):
-            instant = value.resolve(self._summary.zone, post.time)
             if slot.type == "date":
-                value = moments.iso(value.local if instant is None else instant)[:10]
-            elif instant is None:
+                value = value.date(self._summary.zone, post.time)
+            elif (instant := value.resolve(self._summary.zone, post.time)) is None:
                 return 0.0
             else:
-                # "08:24" is 08:24:26 too.
-                value = moments.iso(instant + (0 if instant % 60 else float(canonical(slot.slot_type, fact)) % 60))[11:]
+                # "08:24" is 08:24:26 too, so a whole minute takes the fact's seconds.
+                seconds = 0 if instant % 60 else float(canonical(slot.slot_type, fact)) % 60
+                value = moments.time_of(instant + seconds)
         if equivalent(slot.slot_type, value, fact, self._locate):
             return _IDENTICAL
         return 0.0 if self._method.similarity is None else similarity(slot.slot_type, value, fact, self._locate)
@@ -81,17 +86,17 @@ class Matcher:
             for start in range(len(letters)):
                 for end in range(start + 1, min(start + _LONGEST_NAME, len(letters)) + 1):
                     if letters[start] and letters[end - 1] and "".join(letters[start:end]) in wanted:
-                        yield start, end, [slot.name]
+                        yield Match(start, end, [slot.name])
 
 
 def frequencies(matched: Iterable[list[Match]]) -> Counter[str]:
-    return Counter(slot for matches in matched for _, _, slots in matches for slot in slots)
+    return Counter(slot for matches in matched for match in matches for slot in match.slots)
 
 
 def settle(matches: list[Match], frequency: Counter[str]) -> Labels:
     """A tie goes to the slot that is commonest in training (footnote 8), and an overlap to the first and longest."""
     labels: Labels = []
-    for start, end, slots in sorted(matches, key=lambda match: (match[0], -match[1])):
+    for start, end, slots in sorted(matches, key=lambda match: (match.start, -match.end)):
         if not labels or start >= labels[-1][1]:
             labels.append((start, end, max(slots, key=frequency.__getitem__)))
     return labels
