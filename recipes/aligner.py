@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 from babel import Locale
 
+from recipes.options import corpora_argument
 from recipes.projected.parallel import SPLITS, parallel_text
 from stfilters import packs
 from stfilters.projection.bitext import Pair
@@ -59,7 +60,7 @@ def dictionary(lang: str, packages: Path) -> list[Pair]:
 
 
 @click.command(help=__doc__)
-@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@corpora_argument
 @click.argument("lang", type=click.Choice(list(SPLITS)))
 @click.option("--packages", type=Path, default="build/packages", help="Where the dictionary is kept.")
 def main(corpora: Path, lang: str, packages: Path) -> None:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import click
 
-from recipes.corpora import fingerprint, held_out, raw_lines
+from recipes.corpora import fingerprint, has_raw, held_out, raw_lines
+from recipes.options import corpora_argument
 from stfilters import packs
 from stfilters.clusters.bigrams import Bigrams, count_bigrams
 from stfilters.clusters.paths import cluster_set
@@ -25,12 +26,12 @@ MIN_COUNT = {"en": 3, "de": 3, "bg": 2}
 
 @cache
 def evaluation_texts(corpora: Path) -> set[str]:
-    return set().union(*(held_out(corpora, task) for task in ("space", "time", "ground", "events")))
+    return held_out(corpora, "space", "time", "ground", "events")
 
 
 def records(corpora: Path, lang: str, genre: str) -> Iterator[Record]:
     for name in GENRES[genre]:
-        if (corpora / "text" / "raw" / f"{lang}.{name}.txt.xz").exists():
+        if has_raw(corpora, f"{lang}.{name}"):
             for line in raw_lines(corpora, f"{lang}.{name}"):
                 if fingerprint(line) not in evaluation_texts(corpora):
                     yield {"lang": lang, "text": line}
@@ -40,8 +41,8 @@ def bigrams(corpora: Path, lang: str, genres: tuple[str, ...] = (*GENRES,)) -> B
     return count_bigrams((sentences(records(corpora, lang, genre)) for genre in genres), MIN_COUNT[lang])
 
 
-@click.command()
-@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.command(help=__doc__)
+@corpora_argument
 @click.argument("lang", type=click.Choice([*CLASSES]))
 @click.option("--classes", type=int, help="[default: as many as the shipped set has]")
 @click.option("--genre", "genres", type=click.Choice([*GENRES]), multiple=True, default=[*GENRES])

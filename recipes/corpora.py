@@ -20,8 +20,16 @@ def read(corpora: Path, name: str, split: str) -> list[Record]:
 
 def raw_lines(corpora: Path, name: str) -> Iterator[str]:
     """Unlabelled text, such as raw_lines(corpora, "en.tweets")."""
-    with xopen(corpora / "text" / "raw" / f"{name}.txt.xz", "rt", encoding="utf-8", newline="\n", threads=0) as file:
+    with xopen(_raw_path(corpora, name), "rt", encoding="utf-8", newline="\n", threads=0) as file:
         yield from (line.rstrip("\n") for line in file)
+
+
+def has_raw(corpora: Path, name: str) -> bool:
+    return _raw_path(corpora, name).exists()
+
+
+def _raw_path(corpora: Path, name: str) -> Path:
+    return corpora / "text" / "raw" / f"{name}.txt.xz"
 
 
 def fingerprint(text: str) -> str:
@@ -29,10 +37,11 @@ def fingerprint(text: str) -> str:
     return _NOT_WORDING.sub("", text).lower()
 
 
-def held_out(corpora: Path, task: str) -> set[str]:
-    """The fingerprints of all dev and test texts of a task, such as "space", to keep them out of training."""
+def held_out(corpora: Path, *tasks: str) -> set[str]:
+    """The fingerprints of all dev and test texts of these tasks, such as "space", to keep them out of training."""
     return {
         fingerprint(record["text"])
+        for task in tasks
         for pattern in ("*/dev*.jsonl.gz", "*/test.jsonl.gz")
         for path in (corpora / task).glob(pattern)
         for record in read(path.parent.parent, path.parent.name, path.name.removesuffix(".jsonl.gz"))

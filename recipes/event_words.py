@@ -1,11 +1,10 @@
-"""Trains the English EVENT tagger: python -m recipes.event_words CORPORA
+"""Train the English EVENT tagger: python -m recipes.event_words CORPORA
 
 The gold is small, so the model gets a table of what WordNet and raw text say of each word. `stfilters train` passes
 that table on to users' own EVENT models.
 """
 
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from importlib.resources import files
@@ -13,14 +12,17 @@ from itertools import chain
 from math import log2
 from pathlib import Path
 
+import click
 import orjson
 from xopen import xopen
 
 from recipes.corpora import fingerprint, held_out, raw_lines, read
+from recipes.options import corpora_argument
 from stfilters import packs
 from stfilters.records import Record, Span
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
+from stfilters.tagging.tags import OUTSIDE
 from stfilters.tagging.training import Settings, train
 from stfilters.temporal.event_classes import word_classes
 from stfilters.text.stage import Tokenizer
@@ -79,6 +81,7 @@ def word_table(corpora: Path) -> WordTable:
             yield "noun"
             if any(stem in lemmas["verb"] for stem, _ in _stems(singular, NOUN_ENDINGS)):
                 yield "deverbal"
+        # A verb form is named by its last letter: -ed, -ing or -s.
         forms = {ending[-1] for stem, ending in _stems(word, VERB_ENDINGS) if stem in lemmas["verb"]}
         if word in irregular:
             forms = {word[-1] if word.endswith(("ing", "es")) else "d"}
@@ -115,10 +118,15 @@ def training_records(corpora: Path) -> list[Record]:
 
 def build(corpora: Path, table: WordTable) -> Model:
     model = train(training_records(corpora), Lexicon.for_language("en", {"event": table}), SETTINGS)
-    model.bias[model.tags.index("O")] -= EAGERNESS
+    model.bias[model.tags.index(OUTSIDE)] -= EAGERNESS
     return model
 
 
+@click.command(help=__doc__)
+@corpora_argument
+def main(corpora: Path) -> None:
+    build(corpora, word_table(corpora)).save(packs.MODELS / "en" / "event.stf")
+
+
 if __name__ == "__main__":
-    folder = Path(sys.argv[1])
-    build(folder, word_table(folder)).save(packs.MODELS / "en" / "event.stf")
+    main()

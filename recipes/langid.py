@@ -9,6 +9,7 @@ import math
 import unicodedata
 from collections import defaultdict
 
+import click
 import numpy as np
 import wordfreq
 from langid.langid import LanguageIdentifier, model
@@ -87,6 +88,7 @@ def word_arrays(lists: dict[str, dict[str, float]]) -> dict[str, np.ndarray]:
     return {"words": vocabulary.data, "profile_of_word": profile_of_word, "profiles": profiles}
 
 
+@click.command(help=__doc__)
 def main() -> None:
     source = LanguageIdentifier.from_modelstring(model)
     lists = word_lists()

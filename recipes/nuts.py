@@ -13,6 +13,7 @@ import numpy as np
 
 from recipes.gazetteer.packages import Packages
 from recipes.gazetteer.towns import LEVEL_3, towns
+from recipes.options import cache_argument, corpora_argument
 from stfilters.places.building.eurostat import read_polygons
 from stfilters.places.entries import Entry
 from stfilters.places.geodesy import KM_PER_DEGREE
@@ -97,8 +98,8 @@ def rows(group: list[Vote], depth: int = 1, above: str = "") -> Iterator[tuple[s
 
 
 @click.command()
-@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("cache", type=click.Path(file_okay=False, path_type=Path))
+@corpora_argument
+@cache_argument
 def main(corpora: Path, cache: Path) -> None:
     """Derive the table from administrative codes to NUTS codes."""
     table = dict(rows(votes(towns(Packages(cache)), read_polygons([corpora / POLYGONS])))) | _CORRECTIONS

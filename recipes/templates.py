@@ -14,6 +14,7 @@ import click
 
 import stfilters
 from recipes.corpora import read
+from recipes.options import corpora_argument
 from recipes.projected.translated_gold import MT_MODELS, WORK
 from stfilters.events.grouping.intake import NEEDS
 from stfilters.events.knowledge_base import Facts, read_facts
@@ -85,15 +86,16 @@ def translated_posts(posts: list[Record], lang: str, work: Path) -> list[Record]
 
 def projected_examples(posts: list[Record], schema: Schema, work: Path) -> Iterator[Example]:
     """`posts` are labelled English ones. A translation is used only if all its labels arrived."""
-    kept = ("event_id", "created_at", "text", "translation")
+    shared = ("event_id", "created_at", "text")
     for lang in ("de", "bg"):
         pairs = [
-            {field: post[field] for field in kept} | {"spans": [s for s in post["spans"] if s["label"] in schema.slots]}
+            {field: post[field] for field in (*shared, "translation")}
+            | {"spans": [s for s in post["spans"] if s["label"] in schema.slots]}
             for post in [*invented_posts(lang), *(translated_posts(posts, lang, work) if lang in MT_MODELS else ())]
         ]
         results = stfilters.annotate(pairs, [Projector(lang)], lang="en", on_error="skip")
         whole = [
-            {field: result[field] for field in (*kept[:3], "lang", "spans")}
+            {field: result[field] for field in (*shared, "lang", "spans")}
             for result in results
             if not result["dropped_spans"]
         ]
@@ -102,7 +104,7 @@ def projected_examples(posts: list[Record], schema: Schema, work: Path) -> Itera
 
 
 @click.command(help=__doc__)
-@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@corpora_argument
 @click.option("--work", type=Path, default=WORK, show_default=True, help="Where the translations are kept.")
 def main(corpora: Path, work: Path) -> None:
     for name in CORPUS:

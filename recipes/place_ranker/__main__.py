@@ -8,6 +8,7 @@ from recipes.gazetteer.names import translations
 from recipes.gazetteer.packages import Packages
 from recipes.gazetteer.towns import towns
 from recipes.gazetteer.villages import villages
+from recipes.options import cache_argument, corpora_argument
 from recipes.place_ranker.examples import Examples
 from recipes.place_ranker.fitting import train
 from stfilters.places.gazetteer import open_gazetteer
@@ -15,8 +16,8 @@ from stfilters.places.ranking import SHIPPED_RANKER
 
 
 @click.command()
-@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("cache", type=click.Path(file_okay=False, path_type=Path))
+@corpora_argument
+@cache_argument
 def main(corpora: Path, cache: Path) -> None:
     """Train the ranker on the shipped gazetteer. CACHE is the folder of that gazetteer's packages."""
     source, packages = Examples(open_gazetteer()), Packages(cache)

@@ -56,10 +56,8 @@ class Examples:
                 if self._random.random() < small + (large - small) * size:
                     km = self._random.lognormvariate(3, 1.3)
                 else:
-                    gold, km = (
-                        self._random.choice([self._random.choice(short).golds[0], _gold(self._random.choice(cities))]),
-                        30,
-                    )
+                    elsewhere = [self._random.choice(short).golds[0], _gold(self._random.choice(cities))]
+                    gold, km = self._random.choice(elsewhere), 30
                 if (row := self._hint_near(gold, km)) >= 0:
                     hints = Hints(**{source: (row,)})
                     yield Example(example.post._replace(hints=hints), example.golds, example.weight / 4)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import click
 
+from recipes.options import corpora_argument
 from recipes.projected.parallel import SPLITS
 from recipes.projected.records import projected
 from recipes.projected.translated_gold import WORK
@@ -112,7 +113,7 @@ def build(records: list[Record], lang: str) -> Model:
 
 
 @click.command(help=__doc__)
-@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@corpora_argument
 @click.argument("lang", type=click.Choice(list(SPLITS)))
 @click.option("--work", type=Path, default=WORK, show_default=True, help="Where the translated gold is kept.")
 def main(corpora: Path, lang: str, work: Path) -> None:

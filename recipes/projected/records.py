@@ -1,6 +1,6 @@
 """Training records in German or Bulgarian whose spans were projected from English. They are model-labelled."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from recipes.corpora import fingerprint, held_out
@@ -9,7 +9,7 @@ from recipes.projected.translated_gold import WORK, translated_gold
 from stfilters.errors import BadRecord
 from stfilters.pipeline import Pipeline
 from stfilters.projection.stage import Projector
-from stfilters.records import SPATIAL_LABELS, TAGGER_LABELS, Record, Stage
+from stfilters.records import SPATIAL_LABELS, TAGGER_LABELS, Record
 from stfilters.text.stage import Tokenizer
 
 LEAST_CONFIDENCE = 0.6
@@ -17,7 +17,11 @@ LONGEST_TEXT = 400
 
 
 def projected(
-    corpora: Path, lang: str, labels: Collection[str], work: Path = WORK, tag: Stage | None = None
+    corpora: Path,
+    lang: str,
+    labels: Collection[str],
+    work: Path = WORK,
+    tag: Callable[[list[Record]], list[Record]] | None = None,
 ) -> list[Record]:
     """From the translated gold that marks these labels, and from our English taggers' output on the parallel text.
 
@@ -27,7 +31,7 @@ def projected(
     text = [record for record in parallel_text(corpora, lang) if len(record["text"]) <= LONGEST_TEXT]
     taggers = [tagger for tagger, own in TAGGER_LABELS.items() if not own.isdisjoint(labels)]
     tagged = tag(Tokenizer()(text)) if tag else Pipeline(needs=taggers).run(text)
-    seen = set().union(*(held_out(corpora, task) for task in ("space", "ground", "time")))
+    seen = held_out(corpora, "space", "ground", "time")
     english = [
         record | {"spans": [span for span in record["spans"] if span["label"] in labels]}
         for record in (*gold, *tagged)

@@ -10,6 +10,7 @@ import click
 
 from recipes import event_words
 from recipes.corpora import fingerprint, held_out, read
+from recipes.options import corpora_argument
 from stfilters.errors import BadRecord
 from stfilters.pipeline import Pipeline
 from stfilters.projection.translation import Translation
@@ -25,7 +26,7 @@ WITHOUT_A_FACILITY = 1000
 
 def english_gold(corpora: Path) -> list[Record]:
     """Each record says in `labelled` which labels its corpus marks."""
-    seen = held_out(corpora, "space") | held_out(corpora, "ground")
+    seen = held_out(corpora, "space", "ground")
     tweets = [*read(corpora, "space/wnut16", "train"), *read(corpora, "space/idrisi-re", "train")]
     tweets = [record for record in tweets if record["spans"] and fingerprint(record["text"]) not in seen]
     random.Random(0).shuffle(tweets)
@@ -60,7 +61,7 @@ def translated_gold(corpora: Path, lang: str, work: Path = WORK) -> list[Record]
 
 
 @click.command(help=__doc__)
-@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@corpora_argument
 @click.option("--work", type=Path, default=WORK, show_default=True, help="Where the translations are kept.")
 def main(corpora: Path, work: Path) -> None:
     for lang in MT_MODELS:

@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from recipes.gazetteer.sources import entries
+from recipes.options import corpora_argument
 from recipes.projected.records import facility_records
 from recipes.space import silver
 from recipes.space.gold import CORPORA, lessons, training_gold
@@ -39,7 +40,7 @@ def taught(corpora: Path, lang: str, gold: list[Record], lexicon: Lexicon, work:
 
 
 @click.command(help=__doc__)
-@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@corpora_argument
 @click.argument("languages", nargs=-1, type=click.Choice(list(CORPORA)))
 @click.option("--work", type=Path, default="build/space", show_default=True)
 @click.option("--packages", type=Path, default="build/packages", help="Where the gazetteer's sources are kept.")

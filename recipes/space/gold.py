@@ -64,7 +64,7 @@ def training_gold(corpora: Path, lang: str) -> dict[str, list[Record]]:
 
     A span has `unsure` set where its label is our guess, because its corpus calls a facility a location.
     """
-    seen = held_out(corpora, "space") | held_out(corpora, "ground")
+    seen = held_out(corpora, "space", "ground")
     gold: dict[str, list[Record]] = {}
     for corpus in CORPORA[lang]:
         gold[corpus.name] = []
@@ -82,7 +82,7 @@ def training_gold(corpora: Path, lang: str) -> dict[str, list[Record]]:
                 for span in record["spans"]:
                     if corpus.omits_head_words:
                         _take_head_word(span, record["text"], lang)
-                    _sort(span, lang)
+                    _choose_label(span, lang)
     return gold
 
 
@@ -95,7 +95,8 @@ def lessons(corpora: Path) -> list[Record]:
             built = [r for r in records if any(span["label"] == "SPATIAL_ENTITY" for span in r["spans"])]
             placed = (built * 2 if lang == "en" else []) + [record for record in records if record["spans"]]
             empty = [record for record in records if not record["spans"]]
-            share = placed[: corpus.taught[0]] + empty[: corpus.taught[1]]
+            with_a_place, without = corpus.taught
+            share = placed[:with_a_place] + empty[:without]
             chosen += [record | {"labels_all_names": corpus.labels_all_names} for record in share]
     return chosen
 
@@ -160,7 +161,7 @@ def _take_head_word(span: Span, text: str, lang: str) -> None:
         span["text"] = text[span["start"] : span["end"]]
 
 
-def _sort(span: Span, lang: str) -> None:
+def _choose_label(span: Span, lang: str) -> None:
     """Tell a facility from a location by its head word. A town named as a train stop is still a town."""
     built = names_a_facility(span["text"], lang)
     source = span.get("source_label")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from recipes.space.names import phrase_table, place_names
+from recipes.space.names import NOTABLE, phrase_table, place_names
 from recipes.space.words import wikipedia_names, word_table
 from stfilters.clusters.paths import open_clusters
 from stfilters.places.entries import Entry
@@ -23,7 +23,7 @@ def gazetteer_table(corpora: Path, lang: str, places: Sequence[Entry]) -> Phrase
 def swappable_names(places: Sequence[Entry], lang: str) -> list[str]:
     """Names of places that might well be written about."""
     return sorted(
-        {name.title() for name, rank, classes in place_names(places, lang) if rank >= 2 and "size" in classes}
+        {name.title() for name, rank, classes in place_names(places, lang) if rank >= NOTABLE and "size" in classes}
     )
 
 

@@ -34,12 +34,12 @@ RECALL_BIAS = {"en": (0.0, 0.6), "de": (0.25, 0.2), "bg": (0.2, 0.0)}
 
 def mixture(lang: str, sources: Mapping[str, list[Record]], names: Sequence[str]) -> list[Record]:
     rng = random.Random(0)
-    records = [
-        record
-        for source, own in sources.items()
-        for record in own
-        for _ in range(int(SHARES.get(source, (1, 1))[not record["spans"]] + rng.random()))
-    ]
+    records: list[Record] = []
+    for source, own in sources.items():
+        with_a_place, without = SHARES.get(source, (1, 1))
+        for record in own:
+            # A fraction of a copy is rounded up or down by chance.
+            records += [record] * int((with_a_place if record["spans"] else without) + rng.random())
     invented = with_facilities(records, names, IN[lang], INVENTED_FACILITIES[lang])
     return [*with_other_names(records, names, SWAPPED[lang]), *invented, *in_lower_case(records, LOWER_CASED)]
 

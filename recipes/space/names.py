@@ -18,19 +18,22 @@ KINDS = {"district": "city", "continent": "country"} | {kind: kind for kind in (
 SIZES = [3_000, 20_000, 100_000, 1_000_000]
 WELL_KNOWN = 60  # in the gazetteer's measure of fame
 LONGEST_NAME = 5
+# A name's rank is its place's size class, from 0 to 5, with 2 more at home. From this rank on, it is also listed in
+# its inflections, as a hashtag, and as a language with another script would write it.
+NOTABLE = 2
 
 
 def phrase_table(names: Iterable[tuple[str, int, str]], lang: str) -> PhraseTable:
     """From (name, rank, classes). A name that several places bear gets the classes of the highest in rank."""
     ranked: dict[str, tuple[int, str]] = {}
     for name, rank, classes in names:
-        for form in _inflections(name, lang) if rank >= 2 else [name]:
+        for form in _inflections(name, lang) if rank >= NOTABLE else [name]:
             ranked[form] = max(ranked.get(form, (rank, classes)), (rank - (form != name), classes))
     best: dict[tuple[str, ...], tuple[int, str]] = {}
     for name, (rank, classes) in ranked.items():
         words = tuple(fold(normal(token)) for token in ([name] if name.isalpha() else tokenize(name, lang)[0]))
         hashtag = ("".join(filter(str.isalpha, "".join(words))),)
-        for phrase in {words, hashtag} if rank >= 2 else {words}:
+        for phrase in {words, hashtag} if rank >= NOTABLE else {words}:
             if 0 < len(phrase) <= LONGEST_NAME and all(phrase):
                 best[phrase] = max(best.get(phrase, (rank, classes)), (rank, classes))
     return PhraseTable.build({phrase: classes for phrase, (_, classes) in best.items()})
@@ -44,12 +47,12 @@ def place_names(places: Iterable[Entry], lang: str) -> Iterator[tuple[str, int, 
         size = 5 if kind == "country" else max(bisect(SIZES, place.population), 3 * (place.fame >= WELL_KNOWN))
         if kind in {"city", "admin2"} and not home and size == 0:
             continue
-        rank = (size if kind in {"city", "admin2"} else max(size, 2)) + 2 * home
+        rank = (size if kind in {"city", "admin2"} else max(size, NOTABLE)) + 2 * home
         classes = f"{kind} size{size}" + " home" * home
         for name in [Name(place.name, Role.MAIN), *place.names]:
             own = name.lang == lang or (name.lang is None and name.role != Role.ALIAS)
             if not _in_script(name.text, lang):
-                if name.role == Role.MAIN and rank >= 2 and _rules(lang, "letters"):
+                if name.role == Role.MAIN and rank >= NOTABLE and _rules(lang, "letters"):
                     yield _transcribed(name.text, lang), rank - 2, f"{kind} size{size} guessed"
             elif name.role == Role.DEMONYM:
                 if own:

@@ -29,7 +29,7 @@ LEAST_SURE = 0.55
 
 def hard_lines(corpora: Path, lang: str, first_pass: Tagger) -> list[Record]:
     """The teacher is slow, so it gets the lines on which a CRF trained on gold alone is least sure."""
-    unseen = held_out(corpora, "space") | held_out(corpora, "ground")
+    unseen = held_out(corpora, "space", "ground")
     asked: Counter[str] = Counter()
     chosen: list[Record] = []
     for name, (looked_at, wanted) in RAW[lang].items():

@@ -78,6 +78,7 @@ class Teacher:
         words = [[_PLAIN.get(form, form) for form in map(placeholder, record["tokens"])] for record in records]
         encoded = self._pieces(words, is_split_into_words=True, truncation=True, max_length=LONGEST)
         pieces = encoded["input_ids"]
+        # Records of one length are scattered, so that a batch mixes corpora and languages.
         order = sorted(range(len(records)), key=lambda at: (len(pieces[at]), at * 7919 % 1009))
         while order:
             members = [order.pop() for _ in range(min(len(order), PIECES_IN_A_BATCH // len(pieces[order[-1]])))]
