@@ -1,3 +1,5 @@
+"""The `convert` command."""
+
 from collections.abc import Iterable
 
 import click
@@ -36,5 +38,5 @@ def convert(run: Run, source: str | None, target: str) -> Iterable[Record | str]
         return records if target == "jsonl" else conversion.write(target, conversion.prepared(records, target))
     if target == "jsonl":
         raise click.UsageError("Name a format with --from or --to.")
-    needs, templates = WRITERS[target].needs, WRITERS[target].templates
-    return conversion.write(target, run.objects() if needs is None else run.posts(*needs, templates=templates))
+    writer = WRITERS[target]
+    return conversion.write(target, run.posts(*writer.needs, templates=writer.templates))

@@ -13,10 +13,10 @@ class Reader(NamedTuple):
 
 
 class Writer(NamedTuple):
-    """The module has `write(records: Iterable[Record]) -> Iterator[str]`."""
+    """The module has, by the name in `function`, `write(records: Iterable[Record]) -> Iterator[str]`."""
 
     module: str
-    needs: tuple[str, ...] | None = ()  # the steps that posts must have been through; None takes any JSON objects
+    needs: tuple[str, ...] = ()  # the steps that posts must have been through
     templates: bool = False  # whether it takes templates as well as posts
     function: str = "write"
 

@@ -19,24 +19,26 @@ def read(content: bytes, name: str) -> Iterator[Record]:
     except UnicodeDecodeError as error:
         raise StfiltersError(f"{name} is not UTF-8 ({error.reason} at byte {error.start}); save it as UTF-8") from None
     blocks = (block for filled, block in groupby(lines, lambda line: bool(line[1].strip())) if filled)
-    for number, rows in enumerate(_tokens_and_tags([*filter(None, (_cells(block, name) for block in blocks))]), 1):
+    sentences = [table for block in blocks if (table := _cells(block, name))]
+    for number, rows in enumerate(_tokens_and_tags(sentences), 1):
         tokens = [token for token, _ in rows]
         *offsets, _ = accumulate((len(token) + 1 for token in tokens), initial=0)
         text = " ".join(tokens)
-        spans = [span | {"text": text[span["start"] : span["end"]]} for span in _spans(rows, offsets)]
         yield {
             "id": f"{PurePath(name).stem}-{number}",
             "text": text,
             "tokens": tokens,
             "offsets": offsets,
-            "spans": spans,
+            "spans": _spans(rows, offsets, text),
         }
 
 
 def _cells(block: Iterable[tuple[int, str]], name: str) -> list[list[str]]:
+    """The columns of each token's line in one sentence. A line that starts with "#" and has no tag is a comment."""
     table = []
     for number, line in block:
-        cells = [cell.strip() for cell in line.strip(" \t").split("\t" if "\t" in line.strip() else " ") if cell]
+        separator = "\t" if "\t" in line.strip() else " "
+        cells = [cell.strip() for cell in line.strip(" \t").split(separator) if cell]
         if len(cells) > 1 and _TAG.fullmatch(cells[-1]) and not line.startswith(("-DOCSTART-", "# text")):
             table.append(cells)
         elif not line.startswith(("#", "-DOCSTART-")):
@@ -52,7 +54,7 @@ def _tokens_and_tags(sentences: list[list[list[str]]]) -> list[list[tuple[str, s
     return [[(cells[0], cells[-1]) for cells in table] for table in sentences]
 
 
-def _spans(rows: list[tuple[str, str]], offsets: list[int]) -> list[Span]:
+def _spans(rows: list[tuple[str, str]], offsets: list[int], text: str) -> list[Span]:
     spans: list[Span] = []
     before = OUTSIDE
     for (token, tag), start in zip(rows, offsets, strict=True):
@@ -61,12 +63,17 @@ def _spans(rows: list[tuple[str, str]], offsets: list[int]) -> list[Span]:
         elif tag != OUTSIDE:
             spans.append({"start": start, "end": start + len(token), "text": "", "label": tag[2:]})
         before = tag
-    return spans
+    return [span | {"text": text[span["start"] : span["end"]]} for span in spans]
 
 
 def write(records: Iterable[Record]) -> Iterator[str]:
+    """The lines of each record, with the blank one after them."""
     for record in records:
-        spans = [{key: span[key] for key in ("start", "end", "label")} for span in record.get("spans", ())]
-        for token, tag in zip(record["tokens"], encode(record, spans, mark_ends=False), strict=True):
-            yield "\t".join("_".join(cell.split()) for cell in (token, tag))
-        yield ""
+        # Without its `class`, a span's tag holds only its label.
+        spans = [{"start": s["start"], "end": s["end"], "label": _cell(s["label"])} for s in record.get("spans", ())]
+        tags = encode(record, spans, mark_ends=False)
+        yield "".join([f"{_cell(token)}\t{tag}\n" for token, tag in zip(record["tokens"], tags, strict=True)])
+
+
+def _cell(text: str) -> str:
+    return "_".join(text.split())

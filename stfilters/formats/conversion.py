@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import PurePath
-from typing import Any
 
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.formats import READERS, WRITERS
@@ -26,13 +25,13 @@ def read(source: str, files: Iterable[tuple[str, bytes]], lang: str | None = Non
 
 def prepared(records: Iterable[Record], target: str) -> Iterator[Record]:
     """The records that `read` gave, after the steps that the target format needs."""
-    for result in Pipeline(needs=WRITERS[target].needs or ()).run(list(records)):
+    for result in Pipeline(needs=WRITERS[target].needs).run(list(records)):
         if isinstance(result, BadRecord):
             raise StfiltersError(str(result))
         yield result
 
 
-def write(target: str, records: Iterable[Record], **options: Any) -> Iterable[str]:
+def write(target: str, records: Iterable[Record]) -> Iterable[str]:
     module = import_module(f"stfilters.formats.{WRITERS[target].module}")
-    lines: Iterable[str] = getattr(module, WRITERS[target].function)(records, **options)
+    lines: Iterable[str] = getattr(module, WRITERS[target].function)(records)
     return lines

@@ -24,10 +24,9 @@ def write(records: Iterable[Record]) -> Iterator[str]:
 
 def _feature(record: Record) -> Record:
     where = point(record)
+    properties = {"event_id": record.get("event_id"), **record["slots"]} if is_template(record) else post_row(record)
     return {
         "type": "Feature",
         "geometry": where and {"type": "Point", "coordinates": where[::-1]},
-        "properties": {"event_id": record.get("event_id"), **record["slots"]}
-        if is_template(record)
-        else post_row(record),
+        "properties": properties,
     }

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 
 import orjson
@@ -16,6 +17,7 @@ _BYTE_ORDER_MARK = "\ufeff"
 # the quotes of a file that has commas, and cuts at each ";" and line break. A wink is let through.
 _BEFORE_FORMULA = re.compile(r'(?:^|(?!;-\))[;\t\r\n])[ "]*(?=[=+\-@＝＋－＠])')
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_HARMLESS = re.compile(r'\w[^",;\t\r\n]*')  # Neither of those can match, and this is far quicker to find out.
 
 
 def write(records: Iterable[Record]) -> Iterator[str]:
@@ -43,12 +45,20 @@ def _rows(record: Record) -> Iterable[Record]:
 
 
 def _cell(value: object) -> str:
-    """Numbers stay as they are, so that -1.5 is still a number. Text gets an apostrophe where a formula would start."""
+    """Numbers stay as they are, so that -1.5 is still a number."""
     if value is None:
         return ""
-    if isinstance(value, int | float):
-        return _text(value)
-    text = _BEFORE_FORMULA.sub(r"\g<0>'", _text(value))
+    if isinstance(value, str):
+        return _text_cell(value)
+    return _text(value) if isinstance(value, int | float) else _text_cell(_text(value))
+
+
+@lru_cache(maxsize=1000)  # A post's cells recur in the row of each of its spans.
+def _text_cell(text: str) -> str:
+    """With an apostrophe wherever a formula would start."""
+    if _HARMLESS.fullmatch(text):
+        return text
+    text = _BEFORE_FORMULA.sub(r"\g<0>'", text)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 

@@ -6,12 +6,14 @@ As in ISO-TimeML, an event's first MAKEINSTANCE is folded into its span (PHEME s
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain, count, islice
 from pathlib import PurePath
 from xml.sax.saxutils import escape, quoteattr
 
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.formats.markup import Element, Markup, labelled
+from stfilters.formats.results import items
 from stfilters.records import Record, Span, span_order
 from stfilters.timestamps import read_timestamp
 
@@ -19,16 +21,22 @@ _LABELS = {"TIMEX3": "TIMEX", "EVENT": "EVENT", "SIGNAL": "SIGNAL"}
 _TAGS = {label: tag for tag, label in _LABELS.items()}
 _LINKS = ("MAKEINSTANCE", "TLINK", "SLINK", "ALINK")
 _ATTRIBUTES = {
-    "TIMEX3": "tid type value mod quant freq temporalFunction functionInDocument anchorTimeID beginPoint endPoint "
-    "valueFromFunction comment",
-    "EVENT": "eid class stem comment",
-    "SIGNAL": "sid comment",
-    "MAKEINSTANCE": "eiid eventID pos nf_morph tense aspect polarity modality cardinality signalID",
+    tag: names.split()
+    for tag, names in {
+        "TIMEX3": "tid type value mod quant freq temporalFunction functionInDocument anchorTimeID beginPoint endPoint "
+        "valueFromFunction comment",
+        "EVENT": "eid class stem comment",
+        "SIGNAL": "sid comment",
+        "MAKEINSTANCE": "eiid eventID pos nf_morph tense aspect polarity modality cardinality signalID",
+    }.items()
 }
+# The ids that a span of each label needs, and the letters that start one.
+_IDS = {"TIMEX": {"tid": "t"}, "EVENT": {"eid": "e", "eiid": "ei"}, "SIGNAL": {"sid": "s"}}
 _CREATION = ("CREATION_TIME", "PUBLICATION_TIME")
-_MOMENT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:T(\d\d):?(\d\d)(?::?(\d\d))?([-+]\d\d:?\d\d)?)?")
+_MOMENT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:T(\d\d):?(\d\d)(?::?(\d\d))?(?P<zone>[-+]\d\d:?\d\d)?)?")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_quoted = lru_cache(maxsize=1000)(quoteattr)
 
 
 def read(content: bytes, name: str) -> Iterator[Record]:
@@ -67,8 +75,9 @@ def _record(markup: Markup, document: Element, default_id: str) -> Record:
 
 def _created_at(timex: dict[str, str]) -> str | None:
     if moment := _MOMENT.match(timex.get("value", "")):
+        local = "{}-{}-{}T{}:{}:{}".format(*moment.groups(default="00"))
         with suppress(BadRecord):
-            return read_timestamp("{}-{}-{}T{}:{}:{}".format(*moment.groups(default="00")) + (moment[7] or "Z"))[0]
+            return read_timestamp(local + (moment["zone"] or "Z"))[0]
     return None
 
 
@@ -93,29 +102,25 @@ def _document(record: Record) -> Iterator[str]:
     for span in spans:
         if span["label"] == "EVENT":
             yield f"<{_tag('MAKEINSTANCE', span | {'eventID': span['eid']})}/>"
-    for link in record.get("links") or ():
-        if isinstance(link, dict) and link.get("tag") in (*_LINKS, *_LABELS):
+    for link in _links(record):
+        if link.get("tag") in (*_LINKS, *_LABELS):
             yield f"<{_tag(link['tag'], link)}/>"
     yield "</TimeML>"
 
 
+def _links(record: Record) -> list[Record]:
+    return [link for link in items(record, "links") if isinstance(link, dict)]
+
+
 def _with_ids(spans: list[Span], record: Record) -> list[Span]:
     """Copies of the spans, in which each missing id is one that nothing else has."""
-    taken = {
-        str(value)
-        for item in (
-            *spans,
-            record.get("dct") or {},
-            *(link for link in record.get("links") or () if isinstance(link, dict)),
-        )
-        for value in item.values()
-    }
+    taken = {str(value) for item in (*spans, record.get("dct") or {}, *_links(record)) for value in item.values()}
     numbers = count(1)
     copies = [dict(span) for span in spans]
     for span in copies:
-        for key in {"TIMEX": ["tid"], "EVENT": ["eid", "eiid"], "SIGNAL": ["sid"]}[span["label"]]:
+        for key, letters in _IDS[span["label"]].items():
             if key not in span:
-                span[key] = next(new for number in numbers if (new := f"{key[:-2]}{number}") not in taken)
+                span[key] = next(new for number in numbers if (new := f"{letters}{number}") not in taken)
     return copies
 
 
@@ -143,7 +148,6 @@ def _escaped(text: str) -> str:
 
 
 def _tag(name: str, values: Mapping[str, object]) -> str:
-    keys = (
-        _ATTRIBUTES[name].split() if name in _ATTRIBUTES else [k for k in values if k != "tag" and _NAME.fullmatch(k)]
-    )
-    return " ".join([name, *(f"{key}={quoteattr(str(values[key]))}" for key in keys if values.get(key) is not None)])
+    """What stands between the angle brackets. A link takes any attributes; the others, those that TimeML defines."""
+    keys = _ATTRIBUTES.get(name) or [key for key in values if key != "tag" and _NAME.fullmatch(key)]
+    return name + "".join([f" {key}={_quoted(str(value))}" for key in keys if (value := values.get(key)) is not None])

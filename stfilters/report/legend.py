@@ -50,7 +50,9 @@ def _number_places(db: Connection) -> list[Record]:
     places: list[Record] = []
     pools: dict[bytes, int] = {}
     for key, lat, lon in db.execute(_PLACES):
-        place = dict(zip(PLACE_FIELDS, orjson.loads(key), strict=False)) | {"geonames_id": None}
+        *fields, _square = orjson.loads(key)
+        place = dict(zip(PLACE_FIELDS, fields, strict=True))
+        del place["geonames_id"]  # It has told namesakes apart, and the page has no use for it.
         number = len(places)
         if number >= MOST_PLACES:
             place |= {"name": None, "kind": "pool"}

@@ -19,7 +19,7 @@ import orjson
 
 from stfilters.events.spool import no_room
 from stfilters.formats.results import point
-from stfilters.records import MADE_ID, Record, event_id_of, is_template
+from stfilters.records import MADE_ID, Record, event_id_of, is_error_record, is_template
 from stfilters.report.legend import Legend, make_legend, place_key
 
 _SETUP = """
@@ -80,7 +80,7 @@ def _insert(db: sqlite3.Connection, record: Record, number: int) -> None:
     event = event_id_of(record)
     if is_template(record):
         db.execute("REPLACE INTO templates VALUES (?, ?)", (event or f"#{number}", orjson.dumps(record)))
-    elif "error" in record and not record["text"]:
+    elif is_error_record(record):
         db.execute("INSERT INTO errors VALUES (?)", (number,))
     else:
         identity, text = record["id"], record["text"]

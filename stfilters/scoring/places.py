@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from stfilters.errors import StfiltersError
 from stfilters.places.geodesy import NEAR_KM, distance_km
 from stfilters.records import SPATIAL_LABELS, Record, Span
+from stfilters.scoring.names import Point
 from stfilters.scoring.pairing import Pairing
 from stfilters.scoring.spans import checked_spans
 from stfilters.scoring.tally import Scores, Tally, percent
@@ -17,7 +19,7 @@ _LINK_FIELDS = ("geonames_id", "geonameid", "wikidata", "lat")
 class _Link(NamedTuple):
     geonames_id: int | None
     wikidata: str | None
-    point: tuple[float, float] | None
+    point: Point | None
 
 
 def has_places(gold: Record) -> bool:
@@ -53,10 +55,14 @@ def score_places(gold: Iterable[Record], predicted: Iterable[Record]) -> Scores:
 
 
 def _outcomes(gold: _Link, answer: _Link | None) -> list[str]:
+    """The names of the counts that one gold link adds to."""
     same = near = False
     if answer:
-        same = any(wanted and wanted == found for wanted, found in zip(gold[:2], answer[:2], strict=True))
-        near = bool(gold.point and answer.point and distance_km(*gold.point, *answer.point) <= NEAR_KM)
+        same = bool(
+            (gold.geonames_id and gold.geonames_id == answer.geonames_id)
+            or (gold.wikidata and gold.wikidata == answer.wikidata)
+        )
+        near = bool(gold.point and answer.point and _is_near(gold.point, answer.point))
     facts = {
         "gold": True,
         "with id": gold.geonames_id or gold.wikidata,
@@ -67,6 +73,11 @@ def _outcomes(gold: _Link, answer: _Link | None) -> list[str]:
         "right": same or near,
     }
     return [name for name, holds in facts.items() if holds]
+
+
+@lru_cache(maxsize=20_000)  # A few places make up most links.
+def _is_near(one: Point, other: Point) -> bool:
+    return bool(distance_km(*one, *other) <= NEAR_KM)
 
 
 def _spatial(record: Record, text: str) -> dict[tuple[int, int], Span]:

@@ -25,7 +25,7 @@ class Settings:
     templates: TemplateSettings = field(default_factory=TemplateSettings)
 
     def neutral(self, span: Span) -> bool:
-        return any(str(span.get(attribute)) == value for attribute, value in self.ignore)
+        return bool(self.ignore) and any(str(span.get(attribute)) == value for attribute, value in self.ignore)
 
 
 class Scorer(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from operator import attrgetter
 from typing import NamedTuple
 
 from stfilters import packs
@@ -10,7 +11,7 @@ from stfilters.records import TAGGER_LABELS, Record, Span, span_order
 from stfilters.scoring.pairing import Pairing
 from stfilters.scoring.tally import Scoreboard, Scores, Tally
 
-_SPAN_FIELDS = {"start": int, "end": int, "label": str}
+_bounds = attrgetter("start", "end")
 
 
 class _Extent(NamedTuple):
@@ -37,22 +38,17 @@ def score_spans(
     unmatched predictions that touch one, count neither for nor against.
     """
     gold, merge = list(gold), merge or {}
-    gold_spans = [span for record in gold for span in checked_spans(record) if not neutral(span)]
-    valued = {merge.get(s["label"], s["label"]) for s in gold_spans if s.get("value") is not None}
+    with_values = (s for record in gold for s in checked_spans(record) if s.get("value") is not None)
+    valued = {merge.get(span["label"], span["label"]) for span in with_values if not neutral(span)}
 
     board = Scoreboard("strict", "overlap")
-    written: set[str] = set()
+    written: set[str] = set()  # the labels of the taggers that made the predictions
     pairing = Pairing(gold, predicted)
     for truth, guess in _without_untagged(pairing.over_same_text()):
-        text = truth.get("text") or guess.get("text") or ""
-        expected = _extents((s for s in checked_spans(truth) if not neutral(s)), text, merge)
-        found = _extents(checked_spans(guess), text, merge)
-        free = {i for s in checked_spans(truth) if neutral(s) for i in range(s["start"], s["end"])}
         written |= _tagged_labels(guess)
-        for label in expected.keys() | found.keys():
-            for measure, tally in _tallies(expected[label], found[label], free).items():
-                if measure != "value" or label in valued:
-                    board.add(label, measure, tally)
+        for label, measure, tally in _compare(truth, guess, merge, neutral):
+            if measure != "value" or label in valued:
+                board.add(label, measure, tally)
 
     strict = {label: tallies["strict"] for label, tallies in board.groups.items()}
     scored = {merge.get(label, label) for label in labels or ()}
@@ -62,15 +58,33 @@ def score_spans(
     return {**board.scores("by_label"), "unscored_labels": unscored, "records": pairing.counts()}
 
 
+def _compare(
+    truth: Record, guess: Record, merge: Mapping[str, str], neutral: Callable[[Span], bool]
+) -> Iterator[tuple[str, str, Tally]]:
+    """One record's tally for each label and measure. The gold's spans have been checked."""
+    text = truth.get("text") or guess.get("text") or ""
+    counted, free = [], set[int]()
+    for span in truth.get("spans") or ():
+        if neutral(span):
+            free.update(range(span["start"], span["end"]))
+        else:
+            counted.append(span)
+    expected, found = _extents(counted, text, merge), _extents(checked_spans(guess), text, merge)
+    for label in expected.keys() | found.keys():
+        for measure, tally in _tallies(expected[label], found[label], free).items():
+            yield label, measure, tally
+
+
 def _tagged_labels(record: Record) -> set[str]:
-    return {label for step, own in TAGGER_LABELS.items() if step in (record.get("steps") or ()) for label in own}
+    steps = record.get("steps") or ()
+    return set[str]().union(*[own for step, own in TAGGER_LABELS.items() if step in steps])
 
 
 def _without_untagged(pairs: Iterable[tuple[Record, Record]]) -> Iterator[tuple[Record, Record]]:
     """Count as missed the gold spans that a tagger left in place because it has no model for their language."""
     foreign = []
     for truth, guess in pairs:
-        if _tagged_labels(guess) and guess.get("lang") not in packs.languages():
+        if guess.get("lang") not in packs.languages() and _tagged_labels(guess):
             foreign.append((truth, guess))
         else:
             yield truth, guess
@@ -104,7 +118,12 @@ def checked_spans(record: Record) -> list[Span]:
 
 
 def _is_span(span: object) -> bool:
-    return isinstance(span, dict) and all(isinstance(span.get(name), kind) for name, kind in _SPAN_FIELDS.items())
+    return (
+        isinstance(span, dict)
+        and isinstance(span.get("start"), int)
+        and isinstance(span.get("end"), int)
+        and isinstance(span.get("label"), str)
+    )
 
 
 def _extents(spans: Iterable[Span], text: str, merge: Mapping[str, str]) -> defaultdict[str, list[_Extent]]:
@@ -117,13 +136,13 @@ def _extents(spans: Iterable[Span], text: str, merge: Mapping[str, str]) -> defa
         extent = _Extent(start, end, span.get("value"))
         by_label[merge.get(span["label"], span["label"])].append(extent)
     for extents in by_label.values():
-        extents.sort(key=lambda extent: extent[:2])
+        extents.sort(key=_bounds)
     return by_label
 
 
 def _tallies(gold: list[_Extent], predicted: list[_Extent], free: set[int]) -> dict[str, Tally]:
     """Count one label in one text, in which the offsets `free` are covered by neutral spans."""
-    exact, gold_left, predicted_left = _match(gold, predicted, lambda g, p: g[:2] == p[:2])
+    exact, gold_left, predicted_left = _match(gold, predicted, lambda g, p: g.start == p.start and g.end == p.end)
     partial, _, spurious = _match(gold_left, predicted_left, lambda g, p: g.start < p.end and p.start < g.end)
     matches = exact + partial
     counted = len(matches) + sum(free.isdisjoint(range(p.start, p.end)) for p in spurious)
@@ -152,7 +171,7 @@ def _match(
         if agree(gold[g], predicted[p]):
             matches.append((gold[g], predicted[p]))
             g, p = g + 1, p + 1
-        elif gold[g][:2] < predicted[p][:2]:
+        elif _bounds(gold[g]) < _bounds(predicted[p]):
             missed.append(gold[g])
             g += 1
         else:

@@ -10,7 +10,7 @@ def percent(part: float, whole: float) -> float:
     return round(100 * part / whole, 2) if whole else 0.0
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Tally:
     """How much was right, of how many predicted and gold items. Partial credit is allowed."""
 
@@ -38,7 +38,7 @@ class Scoreboard:
 
     def add(self, group: str, measure: str, tally: Tally) -> None:
         tallies = self.groups.setdefault(group, {})
-        tallies[measure] = tallies.get(measure, Tally()) + tally
+        tallies[measure] = tallies[measure] + tally if measure in tallies else tally
 
     def scores(self, groups_key: str) -> Scores:
         """The micro-averaged figures, with those of each group under `groups_key`."""

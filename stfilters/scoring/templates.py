@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from stfilters.errors import StfiltersError
@@ -14,6 +15,7 @@ from stfilters.scoring.similarity import SlotType, equivalent, event_locator, gu
 from stfilters.scoring.tally import Scoreboard, Scores, Tally
 
 MEASURES = ("strict", "lenient")
+_by_confidence = attrgetter("confidence")
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class _Answer(NamedTuple):
     """One predicted value, and its credit under each of `MEASURES`."""
 
     confidence: float
-    credits: tuple[float, ...]
+    credits: dict[str, float]
 
 
 class _Marked(NamedTuple):
@@ -39,7 +41,7 @@ class _Marked(NamedTuple):
     answers: list[_Answer]
     gold: int
 
-    def tally(self, measure: int) -> Tally:
+    def tally(self, measure: str) -> Tally:
         return Tally(sum(answer.credits[measure] for answer in self.answers), len(self.answers), self.gold)
 
 
@@ -60,15 +62,15 @@ def score_templates(
     marked = mark(pairing)
     board = Scoreboard(*MEASURES)
     for slot in marked:
-        for at, measure in enumerate(MEASURES):
-            board.add(slot.slot, measure, slot.tally(at))
+        for measure in MEASURES:
+            board.add(slot.slot, measure, slot.tally(measure))
     scores = {**board.scores("by_slot"), "records": pairing.counts()}
     if settings.intervals or settings.against is not None:
-        scores["f1_interval"] = {name: bootstrap.interval(_by_event(marked, at)) for at, name in enumerate(MEASURES)}
+        scores["f1_interval"] = {name: bootstrap.interval(_by_event(marked, name)) for name in MEASURES}
     if settings.against is not None:
         other = mark(_pairing(gold, settings.against))
         scores["against"] = {
-            name: bootstrap.compare(_by_event(marked, at), _by_event(other, at)) for at, name in enumerate(MEASURES)
+            name: bootstrap.compare(_by_event(marked, name), _by_event(other, name)) for name in MEASURES
         }
     if settings.curve:
         scores["curve"] = _curve(marked)
@@ -91,8 +93,10 @@ def _mark(slot_types: Mapping[str, SlotType], least: float, pairing: Pairing) ->
             slot_type = slot_types.get(slot) or guess_type((right or given)[0])
             strict = _credits(partial(equivalent, slot_type, locate=locate), given, right, 0)
             lenient = _credits(partial(similarity, slot_type, locate=locate), given, right, least)
-            confidences = [_confidence(guess, slot, value) for value in given]
-            answers = list(map(_Answer, confidences, zip(strict, lenient, strict=True)))
+            answers = [
+                _Answer(_confidence(guess, slot, value), {"strict": strict[at], "lenient": lenient[at]})
+                for at, value in enumerate(given)
+            ]
             marked.append(_Marked(str((truth or guess).get("event_id")), slot, answers, len(right)))
     return marked
 
@@ -129,7 +133,7 @@ def _credits(compare: Callable[[Any, Any], float], predicted: list[Any], gold: l
     return [credits.get(i, 0.0) for i in range(len(predicted))]
 
 
-def _by_event(marked: list[_Marked], measure: int) -> dict[str, Tally]:
+def _by_event(marked: list[_Marked], measure: str) -> dict[str, Tally]:
     tallies: dict[str, Tally] = {}
     for slot in marked:
         tallies[slot.event_id] = tallies.get(slot.event_id, Tally()) + slot.tally(measure)
@@ -138,9 +142,9 @@ def _by_event(marked: list[_Marked], measure: int) -> dict[str, Tally]:
 
 def _curve(marked: list[_Marked]) -> list[Scores]:
     """The points of the paper's figures 1 and 2: the lenient figures if only values this confident were kept."""
-    answers = sorted((answer for slot in marked for answer in slot.answers), reverse=True)
+    answers = sorted((answer for slot in marked for answer in slot.answers), key=_by_confidence, reverse=True)
     tally, points = Tally(gold=sum(slot.gold for slot in marked)), []
-    for confidence, level in groupby(answers, key=lambda answer: answer.confidence):
-        tally = sum((Tally(answer.credits[-1], 1) for answer in level), tally)
+    for confidence, level in groupby(answers, key=_by_confidence):
+        tally = sum((Tally(answer.credits["lenient"], 1) for answer in level), tally)
         points.append({"confidence": confidence, **tally.figures()})
     return points
