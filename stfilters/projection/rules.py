@@ -3,7 +3,7 @@
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from stfilters.projection.pharaoh import WeightedLink
@@ -52,17 +52,18 @@ def project(
     ends = [start + len(token) for start, token in zip(source.offsets, source.tokens, strict=True)]
 
     landings = []
-    nearby = []
+    reached: list[Collection[int]] = []
     for given in spans:
         span = given | {"text": source.text[given["start"] : given["end"]]}
         touched = range(bisect_right(ends, span["start"]), bisect_left(source.offsets, span["end"]))
         landing = _land(span, [(source.tokens[i], by_token[i]) for i in touched], target)
         landings.append(_within_hashtag(landing, target) if _is_inside_a_word(span, source) else landing)
-        nearby.append({j for i in range(touched.start - _NEIGHBOURS, touched.stop + _NEIGHBOURS) for j in by_token[i]})
+        around = range(touched.start - _NEIGHBOURS, touched.stop + _NEIGHBOURS)
+        reached.append(landing.tokens or {j for i in around for j in by_token[i]})
 
     kept, dropped = [], []
     owners: _Owners = defaultdict(list)
-    for landing in sorted(_share_tokens(landings, nearby, target), key=lambda one: (_rank(one), -one.confidence)):
+    for landing in sorted(_share_tokens(landings, reached, target), key=lambda one: (_rank(one), -one.confidence)):
         if landing.tokens and (settled := _settled(landing, owners, target)):
             kept.append(_moved(settled, target))
             for j in settled.tokens:
@@ -132,16 +133,16 @@ def _within_hashtag(landing: _Landing, target: Words) -> _Landing:
     return landing._replace(part=part) if part else landing._replace(confidence=min(landing.confidence, _TOO_WIDE))
 
 
-def _share_tokens(landings: list[_Landing], nearby: list[set[int]], target: Words) -> list[_Landing]:
+def _share_tokens(landings: list[_Landing], reached: list[Collection[int]], target: Words) -> list[_Landing]:
     """Divide a token such as "London-Paris" among the spans that its parts are spelled like, if there are several.
 
-    `nearby` holds the links of each span and of its neighbours, as only one name may have been linked to the token.
+    `reached` holds each span's tokens or, if it has none, its neighbours': the token may have a link to only one name.
     """
     claims: defaultdict[int, dict[int, tuple[int, int]]] = defaultdict(dict)
-    for number, (landing, near) in enumerate(zip(landings, nearby, strict=True)):
+    for number, (landing, tokens) in enumerate(zip(landings, reached, strict=True)):
         if len(landing.tokens) > 1:
             continue
-        for j in landing.tokens or near:
+        for j in tokens:
             if not target.tokens[j].isalpha() and (part := part_like(landing.span["text"], target.tokens[j])):
                 claims[j][number] = part
     shared = list(landings)

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from stfilters import packs
-from stfilters.errors import BadRecord
+from stfilters.errors import BadRecord, StfiltersError
 from stfilters.projection.sentences import Words, cut_evenly, sentences
 from stfilters.projection.translators import Translator
 from stfilters.records import Record
@@ -32,7 +32,10 @@ _Lines = dict[tuple[int, int], _Line]
 @cache
 def default_source() -> str:
     """The language of a record that does not say."""
-    return next(lang for lang in packs.languages() if packs.setting(lang, "default_source") == "yes")
+    found = [lang for lang in packs.languages() if packs.setting(lang, "default_source") == "yes"]
+    if len(found) != 1:
+        raise StfiltersError(f"{len(found)} packs have default_source in their pack.tsv; keep that row in exactly one")
+    return found[0]
 
 
 def source_language(record: Record) -> str:

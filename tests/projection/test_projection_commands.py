@@ -8,7 +8,9 @@ import sys
 
 import pytest
 
-from stfilters.projection.translation import Translation
+from stfilters import packs
+from stfilters.errors import StfiltersError
+from stfilters.projection.translation import Translation, default_source
 
 PAIR = {
     "id": "1",
@@ -114,6 +116,13 @@ def test_a_bare_text_is_taken_for_english_and_tagged():
     )
     record = json.loads(result.stdout)
     assert (record["original"]["lang"], "Berlin" in [span["text"] for span in record["spans"]]) == ("en", True)
+
+
+def test_a_copied_pack_cannot_silently_become_the_default_source(monkeypatch):
+    monkeypatch.setattr(packs, "setting", lambda lang, key: "yes")
+    default_source.cache_clear()
+    with pytest.raises(StfiltersError, match="keep that row in exactly one"):
+        default_source()
 
 
 def questions(records):
