@@ -63,7 +63,10 @@ class Pipeline:
             batch.require(name, everyone)
         for stage in self._stages:
             batch.apply(stage, everyone)
-        return [batch.faults.get(at, record) for at, record in enumerate(batch.records)]
+        results: list[Record | BadRecord] = [*batch.records]
+        for at, fault in batch.faults.items():
+            results[at] = fault
+        return results
 
 
 class _Passage:

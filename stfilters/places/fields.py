@@ -1,21 +1,50 @@
 """A place as it is written into a record."""
 
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
 
-from stfilters.places.gazetteer import Place
+from stfilters.places.gazetteer import Gazetteer, Place
 from stfilters.places.matches import Form
+from stfilters.places.ranking import Choice
 
 Fields = dict[str, Any]
 
-_LOCATION_FIELDS = ("geonames_id", "name", "kind", "lat", "lon", "country", "admin1", "nuts", "timezone")
+_LOCATION_FIELDS = ("source", "geonames_id", "name", "kind", "lat", "lon", "country", "admin1", "nuts", "timezone")
 _NUTS_2_LENGTH = 4
+_CACHED_PLACES = 4096
 # What DBpedia leaves unescaped in a URI.
 _UNESCAPED = "!$&'()*+,/:;=@"
 
 
-def place_fields(place: Place) -> Fields:
-    """A span's `place`, less what depends on the span."""
+class PlaceFields:
+    """Makes the fields of a gazetteer's rows. Each call gives a new dictionary."""
+
+    def __init__(self, gazetteer: Gazetteer) -> None:
+        self._gazetteer = gazetteer
+        self._of_row = lru_cache(_CACHED_PLACES)(self._read)
+
+    def place(self, choice: Choice) -> Fields:
+        """A span's `place`."""
+        fields = self._of_row(choice.row)[0].copy()
+        fields["exact"], fields["confidence"] = choice.form < Form.PART, choice.confidence
+        if choice.form == Form.NEAR and fields["nuts"]:  # A town's airport often lies in the next level 3 region.
+            fields["nuts"] = fields["nuts"][:_NUTS_2_LENGTH]
+        return fields
+
+    def location(self, source: str, row: int) -> Fields:
+        """A post's `location`. Row -1, for a point on the open sea, gives nulls."""
+        fields = self._of_row(row)[1].copy()
+        fields["source"] = source
+        return fields
+
+    def _read(self, row: int) -> tuple[Fields, Fields]:
+        place = _place_fields(self._gazetteer.place(row)) if row >= 0 else {}
+        return place, {name: place.get(name) for name in _LOCATION_FIELDS}
+
+
+def _place_fields(place: Place) -> Fields:
+    """What does not depend on the span."""
     title = place.wikipedia and quote(place.wikipedia.replace(" ", "_"), safe=_UNESCAPED)
     return {
         "geonames_id": place.geonames_id,
@@ -32,16 +61,3 @@ def place_fields(place: Place) -> Fields:
         "dbpedia": title and f"http://dbpedia.org/resource/{title}",
         "wikidata": place.wikidata,
     }
-
-
-def span_fields(place: Fields, form: int, confidence: float) -> Fields:
-    """A span's whole `place`."""
-    fields = {**place, "exact": form < Form.PART, "confidence": confidence}
-    if form == Form.NEAR and place["nuts"]:  # A town's airport or county often lies in the next level 3 region.
-        fields["nuts"] = place["nuts"][:_NUTS_2_LENGTH]
-    return fields
-
-
-def location_fields(source: str, place: Fields) -> Fields:
-    """A post's `location`, from a place's fields. They may be empty, for a point on the open sea."""
-    return {"source": source} | {name: place.get(name) for name in _LOCATION_FIELDS}

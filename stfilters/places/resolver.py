@@ -12,7 +12,7 @@ from stfilters.places.posts import Gist, Hints, Mention, Post, Toponym, read_gis
 from stfilters.places.ranking import Choice, Ranker
 from stfilters.places.spelling import name_key
 
-_CACHE_SIZE = 15_000
+_CACHE_SIZE = 12_000
 _MOST_CANDIDATES = 300
 # A café called Roma is not Rome. One called Sahara is no desert either, but "Lake Tahoe" is the lake.
 _BUILDINGS = ("facility", "other")

@@ -1,31 +1,30 @@
 """The `ground` stage: a `place` for each spatial span, and a `location` for the post."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from stfilters.places.bias import collection_hints
 from stfilters.places.entries import KINDS, LEVELS
-from stfilters.places.fields import Fields, location_fields, place_fields, span_fields
+from stfilters.places.fields import PlaceFields
 from stfilters.places.gazetteer import open_gazetteer
 from stfilters.places.origins import Origins
 from stfilters.places.posts import Gist, Hints, gist
+from stfilters.places.ranking import Choice
 from stfilters.places.resolver import Resolver
 from stfilters.records import SPATIAL_LABELS, Record
 
 MIN_CONFIDENCE = 0.4
-_CACHED_SPANS = 25_000
-_CACHED_PLACES = 8_000
+_CACHED_SPANS = 20_000
 # A post's location is the finest place that it mentions.
 _FINEST_FIRST = ("facility", "other", "district", "city", "admin2", "island", "lake", "mountain", "admin1", "country")
 _COARSENESS = [_FINEST_FIRST.index(kind) if kind in _FINEST_FIRST else len(_FINEST_FIRST) for kind in KINDS]
 
 
 class _Answer(NamedTuple):
-    places: list[Fields | None]  # one for each span
-    location: Fields | None
+    choices: list[Choice | None]  # one for each span
+    row: int  # of the post's location, or -1
 
 
 class Grounder:
@@ -50,62 +49,55 @@ class Grounder:
         self._min_confidence = min_confidence
         self._answers: dict[Gist, _Answer] = {}
         self._cached_spans = 0
-        self._fields = lru_cache(_CACHED_PLACES)(
-            lambda row: place_fields(self._gazetteer.place(row)) if row >= 0 else {}
-        )
+        self._fields = PlaceFields(self._gazetteer)
 
     def __call__(self, records: list[Record]) -> list[Record]:
         if self._cached_spans > _CACHED_SPANS:
             self._answers, self._cached_spans = {}, 0
-        hints = self._locate_by_origin(records)
-        pending = [
-            (record, spans, gist(record, spans, hints.get(id(record), self._bias)))
-            for record in records
-            if record.get("spans") and (spans := [span for span in record["spans"] if span["label"] in SPATIAL_LABELS])
-        ]
-        # Most posts need no ranking, for a stream repeats its names.
-        self._answer(list({key: None for _, _, key in pending if key not in self._answers}))
-        for record, spans, key in pending:
-            places, location = self._answers[key]
-            for span, place in zip(spans, places, strict=True):
-                span["place"] = place and place.copy()
-            if location and (record["location"] is None or record["location"]["source"] == "profile"):
-                record["location"] = location.copy()
-        return records
-
-    def _locate_by_origin(self, records: list[Record]) -> dict[int, Hints]:
-        """Set each record's location as far as its text is not needed, and return hints by the record's identity."""
-        placed = []
+        mentioning, placed = [], []
         for record in records:
             record["location"] = None
             if record.get("geo") or "platform_place" in record or "profile_location" in record:
                 placed.append(record)
+            if record.get("spans") and (spans := [span for span in record["spans"] if span["label"] in SPATIAL_LABELS]):
+                mentioning.append((record, spans))
+        hints = self._locate_by_origin(placed) if placed else {}
+        keys = [gist(record, spans, hints.get(id(record), self._bias)) for record, spans in mentioning]
+        # Most posts need no ranking, for a stream repeats its names.
+        self._answer([key for key in dict.fromkeys(keys) if key not in self._answers])
+        for (record, spans), key in zip(mentioning, keys, strict=True):
+            choices, row = self._answers[key]
+            for span, choice in zip(spans, choices, strict=True):
+                span["place"] = choice and self._fields.place(choice)
+            if row >= 0 and (record["location"] is None or record["location"]["source"] == "profile"):
+                record["location"] = self._fields.location("mention", row)
+        return records
+
+    def _locate_by_origin(self, placed: list[Record]) -> dict[int, Hints]:
+        """Set each record's location as far as its text is not needed, and return hints by the record's identity."""
         hints = {}
         origins, profiles = self._origins.attached(placed), self._origins.profiles(placed)
         for record, origin, profile in zip(placed, origins, profiles, strict=True):
             if origin:
-                record["location"] = location_fields(origin.source, self._fields(origin.row)) | origin.own
+                record["location"] = self._fields.location(origin.source, origin.row) | origin.own
             elif profile >= 0:
-                record["location"] = location_fields("profile", self._fields(profile))
+                record["location"] = self._fields.location("profile", profile)
             here = (origin.row,) if origin and origin.row >= 0 else ()
             hints[id(record)] = Hints(here, (profile,) if profile >= 0 else (), self._bias.collection)
         return hints
 
     def _answer(self, keys: list[Gist]) -> None:
         posts = [self._resolver.post(key) for key in keys]
-        choices = iter(self._resolver.choose(posts))
-        for key, (_, mentions, mention_of_span, _) in zip(keys, posts, strict=True):
-            places: list[Fields | None] = []
-            rows = []
-            for row, form, confidence, is_toss_up in islice(choices, len(mentions)):
-                if row >= 0 and confidence >= self._min_confidence and not is_toss_up:
-                    places.append(span_fields(self._fields(row), form, confidence))
-                    rows.append(row)
-                else:
-                    places.append(None)
-            location = location_fields("mention", self._fields(self._central(rows))) if rows else None
-            self._answers[key] = _Answer([places[mention] for mention in mention_of_span], location)
-            self._cached_spans += len(mention_of_span)
+        choices = (choice if self._is_accepted(choice) else None for choice in self._resolver.choose(posts))
+        for key, post in zip(keys, posts, strict=True):
+            of_mentions = list(islice(choices, len(post.mentions)))
+            rows = [choice.row for choice in of_mentions if choice]
+            of_spans = [of_mentions[mention] for mention in post.mention_of_span]
+            self._answers[key] = _Answer(of_spans, self._central(rows) if rows else -1)
+            self._cached_spans += len(of_spans)
+
+    def _is_accepted(self, choice: Choice) -> bool:
+        return choice.row >= 0 and choice.confidence >= self._min_confidence and not choice.is_toss_up
 
     def _central(self, rows: list[int]) -> int:
         """The place that lies in most of the mentioned ones; among those the finest kind, then the first."""

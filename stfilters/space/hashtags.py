@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from stfilters import packs
 from stfilters.records import Span, span_order
-from stfilters.space.word_lists import WordLists, joined
+from stfilters.space.word_lists import FEWEST_LETTERS, WordLists, joined
 from stfilters.text.forms import LONGEST_WORD, fold
 
 _LETTER = r"\w\u0300-\u036f"
 _HASHTAG = re.compile(rf"#(?<![\w/]#)([{_LETTER}]{{6,{LONGEST_WORD}}})(?![{_LETTER}-])")
 _WORD_SHAPE = re.compile(r"A?a+|A+(?!a)|_+")
+_CACHED = 15_000
 _MOST_WORDS = 3  # in a name, and before it in a hashtag without capitals
 
 
@@ -34,7 +35,7 @@ class HashtagPlaces:
         self._governing, self._organisation = (
             {word for row in rows if row[0] == kind for word in row[1].split()} for kind in ("governs", "organisation")
         )
-        self._place_in = lru_cache(30_000)(self._find)
+        self._place_in = lru_cache(_CACHED)(self._find)
 
     def add(self, text: str, spans: list[Span]) -> None:
         """Add the places that tell more than the tagger's `spans` do.
@@ -65,12 +66,12 @@ class HashtagPlaces:
 
     def _longest(self, hashtag: str) -> _Inner | None:
         """The longest place that is only a part of the hashtag; or all of it, if it names a facility: #HannoverHbf."""
-        if self._lists.place_classes([joined(hashtag)]):
-            return None
         cuts = _cuts(hashtag)
         found = self._between_cuts(hashtag, cuts) if len(cuts) > 2 else self._between_words(hashtag)
         place = max(found, key=lambda inner: inner.end - inner.start, default=None)
-        if place and place.start == 0 and self._lists.heads_a_facility(hashtag[place.end :].lstrip("_").lower()):
+        if not place or self._lists.place_classes([joined(hashtag)]):
+            return None
+        if place.start == 0 and self._lists.heads_a_facility(hashtag[place.end :].lstrip("_").lower()):
             return _Inner(0, len(hashtag), True, "SPATIAL_ENTITY")
         return place
 
@@ -91,10 +92,12 @@ class HashtagPlaces:
         lists, hashtag, folded = self._lists, written.lower(), fold(written)
         if not len(written) == len(hashtag) == len(folded) or lists.is_frequent(hashtag):
             return
-        starts = [(0, "")]
+        starts, last_start = [(0, "")], len(hashtag) - FEWEST_LETTERS
         for _ in range(_MOST_WORDS):
             for start, before in starts:
-                for name in filter(lists.is_well_known, lists.places_starting(folded[start:])):
+                for name in lists.places_starting(folded[start:]):
+                    if len(name) < FEWEST_LETTERS or not lists.is_well_known(name):
+                        continue
                     rest = hashtag[start + len(name) :]
                     if (not rest or lists.is_frequent(rest)) and not any(map(self._makes_a_name, [before, rest])):
                         yield _Inner(start, start + len(name), before in self._governing)
@@ -102,7 +105,7 @@ class HashtagPlaces:
                 (start + len(word), word)
                 for start, _ in starts
                 for word in lists.words_starting(hashtag[start:])
-                if word in self._governing or lists.is_frequent(word)
+                if start + len(word) <= last_start and (word in self._governing or lists.is_frequent(word))
             ]
 
     def _makes_a_name(self, word: str) -> bool:

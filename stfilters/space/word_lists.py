@@ -1,7 +1,7 @@
 """Questions put to the word lists of a shipped place model. recipes/space gives the words their classes."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.phrases import PhraseTable
@@ -10,7 +10,8 @@ from stfilters.text.word_table import WordTable
 
 FACILITY_KINDS = frozenset({"street", "transport", "venue", "business", "building", "grounds"})
 
-_FEWEST_LETTERS = 4
+FEWEST_LETTERS = 4
+_CACHED = 4096
 _WELL_KNOWN = frozenset({"country", "admin1", "size3", "size4"})
 _DOUBTFUL = frozenset({"short", "guessed", "lower", "mixed", "signalled0", "compass"})
 _FREQUENT = frozenset({"count1", "count2"})
@@ -35,6 +36,8 @@ class WordLists:
         self._places, self._words = places, words
         self.places_starting = self._places.words.prefixes
         self.words_starting = self._words.words.prefixes
+        # The parts of hashtags recur much more than the hashtags do.
+        self.is_well_known = lru_cache(_CACHED)(self._is_well_known)
 
     @classmethod
     def of(cls, lexicon: Lexicon) -> "WordLists | None":
@@ -48,7 +51,7 @@ class WordLists:
         return _as_set(self._words.get(word))
 
     def is_frequent(self, word: str) -> bool:
-        return len(word) >= _FEWEST_LETTERS and bool(_FREQUENT & self._classes(word))
+        return len(word) >= FEWEST_LETTERS and not _FREQUENT.isdisjoint(self._classes(word))
 
     def is_person(self, word: str) -> bool:
         """True of "hilton", but not of "strong", which is mostly a common word."""
@@ -57,12 +60,12 @@ class WordLists:
     def heads_a_facility(self, word: str) -> bool:
         return bool(FACILITY_KINDS & self._classes(word))
 
-    def is_well_known(self, name: str) -> bool:
+    def _is_well_known(self, name: str) -> bool:
         """Whether the name, with no context, is very likely a place."""
         key = joined(name)
         if not (place := self.place_classes([key])):
             return False
-        if len(key) < _FEWEST_LETTERS:
+        if len(key) < FEWEST_LETTERS:
             return name.isupper() and place == {"short", "country"}
         classes = place | self._classes(key)
         if not classes & _WELL_KNOWN or classes & _DOUBTFUL:

@@ -56,10 +56,10 @@ class Processor:
         self._intake = Intake(options)
 
     def __call__(self, batch: Batch) -> Outcome:
-        origins, results = self._read(batch)
+        origins, results, posts = self._read(batch)
         outcome = Outcome(warnings=self._intake.warnings())
         if self._pipeline:
-            outcome.languages = self._run(self._pipeline, results)
+            outcome.languages = self._run(self._pipeline, results, posts)
         results.reverse()
         for at in origins:
             result = results.pop()  # So that it is freed while it is still in the processor's cache.
@@ -77,27 +77,30 @@ class Processor:
             if outcome.faults and self.options.on_error == "fail":
                 raise StfiltersError("{} {}: {}".format(place, *outcome.faults[0]))
 
-    def _run(self, pipeline: Pipeline, results: list[Result]) -> Counter[str]:
+    def _run(self, pipeline: Pipeline, results: list[Result], posts: list[int]) -> Counter[str]:
         """Put the pipeline's results in the places of the posts, and count their languages if that is wanted."""
-        waiting = [at for at, result in enumerate(results) if type(result) is dict and _is_post(result)]
-        finished = pipeline.run(cast(list[Record], [results[at] for at in waiting]))
-        for at, result in zip(waiting, finished, strict=True):
+        finished = pipeline.run(cast(list[Record], [results[at] for at in posts]))
+        for at, result in zip(posts, finished, strict=True):
             results[at] = result
         counted = finished if self.options.stats else []
         return Counter(post.get("lang") or "und" for post in counted if type(post) is dict)
 
-    def _read(self, batch: Batch) -> tuple[list[int], list[Result]]:
-        """For each post: the position of the item that it came from, and its record or what is wrong with it."""
+    def _read(self, batch: Batch) -> tuple[list[int], list[Result], list[int]]:
+        """For each result, the position of the item that it came from; the results; and the positions of the posts."""
         origins: list[int] = []
         results: list[Result] = []
+        posts: list[int] = []
         for at, item in enumerate(batch.items):
             try:
                 found = self._records(item)
             except BadRecord as error:
                 found = [error.with_traceback(None)]
-            origins += [at] * len(found)
-            results += found
-        return origins, results
+            for result in found:
+                if type(result) is dict and "text" in result and not is_error_record(result):
+                    posts.append(len(results))
+                origins.append(at)
+                results.append(result)
+        return origins, results, posts
 
     def _records(self, item: Item) -> list[Result]:
         if (document := documents.parse(item)) is None:
@@ -143,10 +146,6 @@ class Processor:
             is_answered = self.options.on_error == "emit"
         if is_answered:
             self._keep(outcome, error_record(str(fault), line, item, _id_of(item)))
-
-
-def _is_post(record: Record) -> bool:
-    return "text" in record and not is_error_record(record)
 
 
 def _id_of(item: Item) -> str | None:

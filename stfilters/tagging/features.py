@@ -105,8 +105,7 @@ def _paths(clusters: ClusterSet, types: WordTypes) -> Sequence[str | None]:
 
 def _paths_or_given(clusters: ClusterSet, types: WordTypes) -> Sequence[str | None]:
     """For a partial set, which has the name of the whole one, and so must not share its look-ups."""
-    paths = clusters.paths(types).tolist()
-    return [path if isinstance(key, str) else key[1] for key, path in zip(types.keys, paths, strict=True)]
+    return types.given_paths(otherwise=clusters.paths(types))
 
 
 def _prefixes(path: str, offset: int) -> Features:

@@ -31,7 +31,7 @@ class _Unanchored(Exception):
     """The expression is relative, and there is nothing to count from."""
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def locate(expression: Expression, anchor: Anchor) -> Period | None:
     """The period meant, or None for an impossible date or a relative one with no day to count from."""
     with suppress(_Unanchored, ValueError, OverflowError):

@@ -57,7 +57,7 @@ class CandidateFinder:
                 yield post, found
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=12_000)
 def _in_run(run: str, lang: str) -> tuple[Candidate, ...]:
     atoms = vocabulary(lang).atoms(run)
     readings = parse(atoms)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
+from operator import attrgetter
 
 from stfilters import packs
 from stfilters.records import Record, Span
@@ -15,6 +16,7 @@ from stfilters.temporal.tense import REPORT_LENGTH
 from stfilters.temporal.timeline import Days, Placed, Said, place_post, place_report
 from stfilters.temporal.zones import Interval
 
+_SAID = attrgetter("expression", "tense", "continues")
 _MIDNIGHT = time()
 _SECOND = timedelta(seconds=1)
 
@@ -24,14 +26,18 @@ def normalise(record: Record, spans: list[Span], now: datetime | None, zone: tzi
     mentions = find_mentions(record, spans, _month_first(record["lang"], zone))
     if not mentions:
         return []
-    said = tuple([(m.expression, m.tense, m.continues) for m in mentions])
-    stated = [m.expression.zone and zones.stated_zone(m.expression.zone, zone, now) for m in mentions]
-    clocks = [zones.zone_named(name) if name else zone for name in stated]
     is_report = len(record["tokens"]) > REPORT_LENGTH
-    place = place_report if is_report else place_post
     # The minute of writing says nothing of a report's times, and midnight in UTC stands for a date with no time.
     minute = None if is_report or not now or now.time() == _MIDNIGHT else now
-    placed = place(said, tuple([_day_of(m, now, minute, clock) for m, clock in zip(mentions, clocks, strict=True)]))
+    stated, clocks, days = [], [], []
+    for mention in mentions:
+        name = mention.expression.zone and zones.stated_zone(mention.expression.zone, zone, now)
+        stated.append(name)
+        clocks.append(clock := zones.zone_named(name) if name else zone)
+        days.append(_day_of(mention, now, minute, clock))
+    said = tuple(map(_SAID, mentions))
+    place = place_report if is_report else place_post
+    placed = place(said, tuple(days))
 
     anywhere = None
     timexes = []

@@ -1,6 +1,7 @@
 """Periods of the calendar, and their TIMEX3 values. All times here are the author's local ones, with no zone."""
 
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from dateutil.easter import EASTER_ORTHODOX, EASTER_WESTERN, easter
@@ -49,6 +50,7 @@ def shifted(moment: datetime, amount: float, unit: str) -> datetime:
     return moved if moved.month == first.month else moved - timedelta(days=moved.day)
 
 
+@lru_cache(maxsize=1024)
 def containing(moment: datetime, unit: str) -> Period:
     """The minute, day, week, month and so on in which the moment lies."""
     if unit in CLOCK_UNITS:

@@ -32,7 +32,7 @@ class Reading(NamedTuple):
     expression: Expression
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=1024)
 def read_phrase(phrase: str, lead: str, lang: str, month_first: bool) -> tuple[Reading, ...]:
     """Read a span's text together with the word that leads up to it, since "at 8" and "on the 8th" differ."""
     shift = len(lead) + 1

@@ -84,7 +84,7 @@ class Runs:
 
     def _word_role(self, word: str) -> str:
         if word.isalpha():
-            return self._role(word)
+            return self._listed.get(word) or self._compound_role(word)
         pieces = [piece for piece, _, _ in split(word)]
         roles = "".join(map(self._role, pieces))
         if "-" in roles:
@@ -95,9 +95,10 @@ class Runs:
     def _role(self, piece: str) -> str:
         if piece[0].isdecimal():
             return "n" if _PLAIN_NUMBER.fullmatch(piece) else "T"
-        if role := self._listed.get(piece):
-            return role
-        if not (parts := self._words.compound(piece)):
+        return self._listed.get(piece) or self._compound_role(piece)
+
+    def _compound_role(self, word: str) -> str:
+        if not (parts := self._words.compound(word)):
             return "-"
         # "Dreijährig" is a time and "dreiundzwanzig" a number, but "someone" is neither.
         roles = {self._listed[part] for part in parts}

@@ -46,7 +46,7 @@ def place_report(said: tuple[Said, ...], days: Days, is_report: bool = True) -> 
     return [_placed(e, period, story) for (e, _, _), period in zip(said, periods, strict=True)]
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=8192)
 def place_post(said: tuple[Said, ...], days: Days) -> list[Placed | None]:
     """The same for a short text. On any one day, a stream says "today" and "last night" over and over."""
     return place_report(said, days, is_report=False)

@@ -20,7 +20,7 @@ class Tokenizer:
 
     def __call__(self, records: list[Record]) -> list[Record]:
         # Only this can fail. It comes first, so that a batch that is tried again holds no tokens of ours.
-        given = [_offsets_of_given_tokens(record) if has_own_tokens(record) else None for record in records]
+        given = [_offsets_of_given_tokens(r) if "tokens" in r and has_own_tokens(r) else None for r in records]
         if unlabelled := [record for record in records if not record.get("lang")]:
             self._identify = self._identify or _language_identifier()
             for record, lang in zip(unlabelled, self._identify([r["text"] for r in unlabelled]), strict=True):

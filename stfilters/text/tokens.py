@@ -86,7 +86,7 @@ def _plain(rules: Rules) -> list[str]:
     """Short cuts for most tokens: a word, a tag or a stop, with nothing after it that could belong to it."""
     word = f"[{UPPER}{LOWER}][{LOWER}]*" if rules["missing-space"] else f"[{UPPER}{LOWER}]+"
     return [
-        rf'{word}(?![^ ,!?)"…:])(?!:/)',
+        rf'{word}(?![^ ,!?)"…:])(?!:[^ ])',
         r"[@#][A-Za-z0-9_]+(?![^ :,!?…])",
         r"[.,:!?&@)\"…%-](?![^ ])",
         common.CASHTAG,

@@ -3,7 +3,8 @@
 All stages share one table for each language, and with it the cost of each new word.
 """
 
-from collections.abc import Callable, Sequence
+import mmap
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import chain, compress
 from operator import eq
@@ -40,13 +41,14 @@ class TypeTable:
     """The number of each token's type, and columns of values by that number. All links are one type, as are handles."""
 
     def __init__(self) -> None:
-        self.types: list[Key] = []
+        self.words: list[str] = []
+        self.given_paths: dict[int, str | None] = {}
         self._index = KeyIndex()
         self._columns: WeakKeyDictionary[object, _Column] = WeakKeyDictionary()
         self._latest = WordTypes(self, np.zeros(0, np.intp))
         self._lock = RLock()
 
-    def numbers(self, tokens: Sequence[Key]) -> Array:
+    def numbers(self, tokens: list[Key]) -> Array:
         """The number of each token's type. New types are added."""
         with self._lock:
             keys = hashes(tokens)
@@ -59,10 +61,13 @@ class TypeTable:
 
     def _add(self, tokens: list[Key], keys: Array) -> Array:
         """A token is a new type if it is its own `placeholder`, and else belongs to that one's type."""
-        forms = [placeholder(token) if isinstance(token, str) else token for token in tokens]
+        forms = [token if isinstance(token, tuple) else placeholder(token) for token in tokens]
         is_type = np.fromiter(map(eq, forms, tokens), bool, len(tokens))
-        numbers: Array = is_type.cumsum() + (len(self.types) - 1)
-        self.types += compress(tokens, is_type.tolist())
+        numbers: Array = is_type.cumsum() + (len(self.words) - 1)
+        for word in compress(tokens, is_type.tolist()):
+            if isinstance(word, tuple):
+                word, self.given_paths[len(self.words)] = word
+            self.words.append(word or " ")
         self._index.add(keys[is_type], numbers[is_type])
         if not is_type.all():
             numbers[~is_type] = self.numbers([*compress(forms, (~is_type).tolist())])
@@ -72,7 +77,7 @@ class TypeTable:
         """The value of each of these types in `owner`'s column. `compute` is asked for those that it lacks."""
         with self._lock:
             column = self._columns.get(owner)
-            if column is not None and len(column.is_known) < len(self.types):
+            if column is not None and len(column.is_known) < len(self.words):
                 column = self._columns[owner] = _Column(*map(self._lengthened, column))
             missing = numbers if column is None else numbers[~column.is_known[numbers]]
             if column is None or len(missing):
@@ -92,8 +97,12 @@ class TypeTable:
         return self._latest
 
     def _lengthened(self, array: Array) -> Array:
-        """With room for a full table. Pages that are never written cost no memory."""
-        longer = np.zeros(len(self.types) + MOST_TYPES, array.dtype)
+        """With room for a full table. Of a mapping, only the pages in use cost memory, and all are given back."""
+        length = len(self.words) + MOST_TYPES
+        if array.dtype.hasobject:
+            longer = np.empty(length, object)
+        else:
+            longer = np.frombuffer(mmap.mmap(-1, length * array.itemsize, access=mmap.ACCESS_COPY), array.dtype)
         longer[: len(array)] = array
         return longer
 
@@ -103,12 +112,15 @@ class WordTypes:
 
     def __init__(self, table: TypeTable, numbers: Array) -> None:
         self._table, self.numbers = proxy(table), numbers  # Without a cycle, a table that is dropped is freed at once.
-        self.keys = list(map(table.types.__getitem__, numbers.tolist()))
-        self.words = [(key if isinstance(key, str) else key[0]) or " " for key in self.keys]
+        self.words = list(map(table.words.__getitem__, numbers.tolist()))
 
     @cached_property
     def normals(self) -> list[str]:
         return list(map(placeholder_normal, self.words))
+
+    def given_paths(self, otherwise: Iterable[str | None]) -> list[str | None]:
+        """The cluster path that came with each word, if one did."""
+        return list(map(self._table.given_paths.get, self.numbers.tolist(), otherwise))
 
     def shared(self, compute: Compute, owner: object = None) -> Array:
         """`compute`'s values, from a column that all who ask share. The function owns it, unless `owner` does."""
@@ -152,7 +164,7 @@ _TABLES: dict[str | None, TypeTable] = {}
 
 def _table_for(lang: str | None) -> TypeTable:
     """Any table would do for any post, but the language's own knows most. When room runs out, the fullest goes."""
-    sizes = {name: len(table.types) for name, table in list(_TABLES.items())}
+    sizes = {name: len(table.words) for name, table in list(_TABLES.items())}
     if sum(sizes.values()) > MOST_TYPES:
         _TABLES.pop(max(sizes, key=sizes.__getitem__), None)
     name = lang if lang in packs.languages() else None

@@ -41,6 +41,7 @@ def test_stays_whole(token, lang):
         ("de", "Am 3. Mai ca. 20km vor Baden-Baden, Gleis 3.", "Am 3. Mai ca. 20 km vor Baden-Baden , Gleis 3 ."),
         ("de", "Geht's am 13.5. für die 90er-Party?", "Geht's am 13.5. für die 90er-Party ?"),
         ("de", "Ost- und Westufer 😱😱 #Elbe-Flut", "Ost- und Westufer 😱 😱 #Elbe-Flut"),
+        ("de", "Bürger:innen sagen: nein", "Bürger:innen sagen : nein"),
         ("de", "Hab' 'ne Frage an Pendler/-innen", "Hab' 'ne Frage an Pendler/-innen"),
         ("de", "FahrerInnen inBerlin, laut YouTube", "FahrerInnen in Berlin , laut YouTube"),
         ("de", "Stau in der Goethestr. bis 18Uhr", "Stau in der Goethestr. bis 18 Uhr"),
