@@ -7,9 +7,10 @@ import click
 import orjson
 
 from benchmarks.accuracy.projection import unaligned
-from benchmarks.options import corpora_argument, peers_option
+from benchmarks.options import peers_option
 from recipes.aligner import dictionary
 from recipes.corpora import read
+from recipes.options import corpora_argument
 from recipes.projected.parallel import parallel_text
 from stfilters.projection import pharaoh
 from stfilters.projection.alignment import Aligner

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from benchmarks.options import corpora_argument
 from recipes.corpora import raw_lines
+from recipes.options import corpora_argument
 from stfilters.clusters.bigrams import count_bigrams
 from stfilters.clusters.sentences import sentences
 from stfilters.clusters.training import train

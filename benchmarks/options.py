@@ -1,4 +1,4 @@
-"""The arguments that the benchmarks share."""
+"""The options that several benchmarks take."""
 
 from pathlib import Path
 
@@ -6,7 +6,6 @@ import click
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
-corpora_argument = click.argument("corpora", type=FOLDER)
 peers_option = click.option(
     "--peers",
     type=click.Path(file_okay=False, path_type=Path),
