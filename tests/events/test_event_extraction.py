@@ -142,6 +142,11 @@ def test_a_plane_crash(template):
     assert slots == {"date": "2021-03-09", "country": "Peru", "fatalities": 41, **expected}
 
 
+def test_copies_of_a_text_that_count_back_from_their_own_time_share_no_reading(template):
+    evidence = template(*["M6.1 earthquake in Chile 5 min ago"] * 3)["evidence"]["time"]
+    assert len(evidence["alternatives"]) == 2
+
+
 def test_a_post_that_is_read_twice_counts_once(annotated, templates):
     assert templates(annotated(*REPORTS) * 2) == templates(annotated(*REPORTS))
 

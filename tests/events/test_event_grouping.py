@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from stfilters.events import spool
 from stfilters.events.grouping.assignment import Assigner
 from stfilters.events.grouping.linking import Linker
 from stfilters.events.knowledge_base import read_facts
@@ -56,6 +57,12 @@ def test_posts_are_grouped_by_place_time_and_size(records):
 def test_any_order_gives_the_same_ids(records, order):
     expected = assigned(records)
     assert assigned([records[at] for at in order]) == [expected[at] for at in order]
+
+
+def test_records_that_wait_on_disk_come_back_the_same(records, monkeypatch):
+    expected = assigned(records)
+    monkeypatch.setattr(spool, "_RECORD_BYTES_IN_MEMORY", 1)
+    assert assigned(records) == expected
 
 
 def test_grouping_twice_changes_nothing(records):
