@@ -22,7 +22,7 @@ def tag_by_line(tagger: Tagger, records: list[Record]) -> Iterator[list[Span]]:
             lines += [(post, first, stop) for first, stop in pairwise([0, *cuts, length])]
         else:
             lines.append((post, 0, length))
-    return tagger.spans(records, stretches=lines)
+    return tagger.spans(records, stretches=lines if len(lines) > len(records) else None)
 
 
 def _cuts(record: Record, signals: Container[str]) -> list[int]:

@@ -11,7 +11,7 @@ import numpy as np
 from stfilters.archive import Array
 from stfilters.records import Record
 from stfilters.tagging import features
-from stfilters.tagging.batch import Batch, Marks, stretches_of
+from stfilters.tagging.batch import Batch, Marks
 from stfilters.tagging.features import BIGRAM_WINDOWS, CASES, NEIGHBOURS, WINDOW, Features
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
@@ -50,10 +50,10 @@ class Attributes:
         self._lexicon = lexicon
         self._names: dict[tuple[str, int, Any], str] = dict(named_as._names) if named_as else {}
         row = row_of(records)
-        self._batch = Batch(records, row, stretches_of(row), lexicon)
+        self._batch = Batch(records, row, lexicon)
         # Numbered anew, so that the model depends on no word that the shared table happens to hold.
         numbers, self._types = np.unique(self._batch.types, return_inverse=True)
-        types = WordTypes(row.table, numbers)
+        types = WordTypes(row.table, numbers.tolist())
         self._templates = features.word_templates(lexicon)
         self._values = {name: template.values(types) for name, template in self._templates.items()}
         self._bigrams = {name: self._bigrams_seen(name, 1 if named_as else LEAST_BIGRAM_COUNT) for name in bigrams}

@@ -10,7 +10,7 @@ from stfilters.records import Record
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.text.forms import placeholder
 from stfilters.text.word_table import WordTable
-from stfilters.text.word_types import PADDING, Key, Row, WordTypes, padded_starts
+from stfilters.text.word_types import Key, Row, WordTypes
 
 # A record's number, a first token, and the one behind the last. A stretch is tagged as if it were a whole post.
 Stretch = tuple[int, int, int]
@@ -19,38 +19,30 @@ Stretch = tuple[int, int, int]
 Marks = Sequence[Sequence[tuple[int, str]]]
 
 
-def stretches_of(row: Row, stretches: Sequence[Stretch] | None = None) -> Array:
-    """[stretches, 3]: the given ones, or else the whole posts."""
-    if stretches is None:
-        whole = np.zeros((len(row.lengths), 3), np.intp)
-        whole[:, 0], whole[:, 2] = np.arange(len(whole)), row.lengths
-        return whole
-    return np.fromiter(chain.from_iterable(stretches), np.intp).reshape(-1, 3)
-
-
 class Batch:
-    """Stretches of the records' `Row`, padded as its posts are, and with the types that the lexicon reads."""
+    """Some stretches of the records' `Row`, or all its posts, with the types that the lexicon reads."""
 
-    def __init__(self, records: Sequence[Record], row: Row, stretches: Array, lexicon: Lexicon) -> None:
-        self.table = row.table
-        self.posts, self.firsts, stops = stretches.T
-        self.lengths = stops - self.firsts
-        self.starts = padded_starts(self.lengths)
-        self.types = np.full(self.lengths.sum() + PADDING * (len(stretches) + 1), row.types[0])
-        stretch = np.arange(len(stretches)).repeat(self.lengths)
-        positions = np.arange(len(stretch)) + PADDING * (stretch + 1)
-        self.types[positions] = row.types[positions + (row.starts[self.posts] + self.firsts - self.starts)[stretch]]
+    def __init__(
+        self, records: Sequence[Record], row: Row, lexicon: Lexicon, stretches: Sequence[Stretch] | None = None
+    ) -> None:
+        if stretches is None:
+            self.posts, self.firsts = np.arange(len(records)), np.zeros(len(records), np.intp)
+        else:
+            self.posts, self.firsts, stops = np.fromiter(chain.from_iterable(stretches), np.intp).reshape(-1, 3).T
+            row = row.cut(self.posts, self.firsts, stops)
+        self.table, self.types, self.starts, self.lengths = row
+        self._retype(records, lexicon, _in_capitals(row))
 
-        quiet_words = self.table.values(_is_quiet_word, _is_quiet_word, self.types).cumsum()
-        in_capitals = quiet_words[self.starts - 1] == quiet_words[self.starts + self.lengths]
+    def _retype(self, records: Sequence[Record], lexicon: Lexicon, in_capitals: Array) -> None:
         keys: list[Key] = []
-        places: list[int] = []
-        for at in range(len(stretches)) if lexicon.partial else in_capitals.nonzero()[0].tolist():
-            post, first, stop = stretches[at].tolist()
-            keys += _keys(records[post], slice(first, stop), in_capitals[at], lexicon)
-            places += range(start := self.starts.item(at), start + stop - first)
+        positions: list[int] = []
+        for at in range(len(self.posts)) if lexicon.partial else in_capitals.nonzero()[0].tolist():
+            first, start, length = self.firsts.item(at), self.starts.item(at), self.lengths.item(at)
+            keys += _keys(records[self.posts.item(at)], slice(first, first + length), in_capitals[at], lexicon)
+            positions += range(start, start + length)
         if keys:
-            self.types[places] = self.table.numbers(keys)
+            self.types = self.types.copy()
+            self.types[positions] = self.table.numbers(keys)
 
     def place(self, marks: Marks) -> tuple[Array, list[str]]:
         """The position and the name of every mark."""
@@ -59,7 +51,14 @@ class Batch:
         return np.array(positions, np.int64), [name for post in marks for _, name in post]
 
 
-def _is_quiet_word(types: WordTypes) -> Array:
+def _in_capitals(row: Row) -> Array:
+    """For each post, whether none of its words has a small letter."""
+    so_far = row.values(_has_small_letters, _has_small_letters).cumsum()
+    none: Array = so_far[row.starts - 1] == so_far[row.starts + row.lengths]
+    return none
+
+
+def _has_small_letters(types: WordTypes) -> Array:
     return np.array([word.isalpha() and not word.isupper() for word in types.words], bool)
 
 

@@ -5,6 +5,7 @@ and a batch then costs one gather, and one addition for each offset.
 """
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -28,8 +29,12 @@ class Emissions:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._templates = {name: t for name, t in word_templates(model.lexicon).items() if name in model.weights}
-        # In these, ABSENT stands for the last row of the weights, which is zero.
-        self._rows = {name: KeyIndex(hashes(values)) for name, values in model.values.items()}
+        # These give rows of weights. ABSENT is the last row, which is zero.
+        self._rows = KeyIndex()
+        self._salts = hashes(self._templates)  # which keep one template's keys from another's
+        known = [hashes(model.values[name]) ^ salt for name, salt in zip(self._templates, self._salts, strict=True)]
+        self._rows.add(np.concatenate(known), np.concatenate([np.arange(len(keys)) for keys in known]))
+        self._mark_rows = KeyIndex(hashes(model.values["mark"]))
         self._bigram_rows = {name: KeyIndex(keys) for name, keys in model.bigrams.items()}
         self._mark_counts: Array = np.count_nonzero(model.weights["mark"], axis=2) > 0  # [window, marks]
         self._of_a_type = np.dtype(
@@ -46,10 +51,11 @@ class Emissions:
         tokens = batch.table.values(self, self._learn, batch.types)
         scores = np.zeros((len(tokens), len(model.tags)), np.float32)
         inner, end = scores[REACH:-REACH], len(scores) - REACH
+        sums = tokens["sums"]
         for at, offset in enumerate(WINDOW):
-            inner += tokens["sums"][REACH + offset : end + offset, at]
+            inner += sums[REACH + offset : end + offset, at]
         for (name, index), rows in zip(self._bigram_rows.items(), tokens["bigram rows"].T, strict=True):
-            pairs = rows[:-1].astype(np.int64) * (len(self._rows[name]) + 1) + rows[1:]
+            pairs = rows[:-1].astype(np.int64) * (len(model.values[name]) + 1) + rows[1:]
             _add(scores, BIGRAM_WINDOWS[name], model.weights[f"bigram:{name}"], index.find(pairs))
         for name, codes in phrase_codes(tokens["phrase facts"], model.lexicon).items():
             _add(scores, NEIGHBOURS, model.weights[f"phrase:{name}"], codes)
@@ -58,7 +64,7 @@ class Emissions:
         return scores
 
     def _add_marks(self, scores: Array, positions: Array, names: list[str]) -> None:
-        rows, width = self._look_up("mark", names), scores.shape[1]
+        rows, width = self._mark_rows.find(hashes(names)), scores.shape[1]
         for offset, weights, counts in zip(WINDOW, self._model.weights["mark"], self._mark_counts, strict=True):
             live = counts[rows]
             cells = (positions[live, None] - offset) * width + np.arange(width)
@@ -69,18 +75,17 @@ class Emissions:
         learnt = np.empty(len(types.words), self._of_a_type)
         sums = np.zeros((len(WINDOW), len(learnt), len(model.tags)), np.float32)
         sums[REACH] = model.bias
-        rows = {name: self._look_up(name, template.values(types)) for name, template in self._templates.items()}
+        values = chain.from_iterable(template.values(types) for template in self._templates.values())
+        keys = hashes(values).reshape(len(self._salts), -1) ^ self._salts[:, None]
+        rows = dict(zip(self._templates, self._rows.find(keys.ravel()).reshape(keys.shape), strict=True))
         for name, template in self._templates.items():
-            window = slice(template.window[0] + REACH, template.window[-1] + REACH + 1)
-            sums[window] += model.weights[name].take(rows[name], axis=1)
+            within_window = sums[template.window[0] + REACH : template.window[-1] + REACH + 1]
+            within_window += model.weights[name].take(rows[name], axis=1)
         learnt["sums"] = sums.swapaxes(0, 1)
         for at, name in enumerate(model.bigrams):
-            learnt["bigram rows"][:, at] = rows[name] % (len(self._rows[name]) + 1)
+            learnt["bigram rows"][:, at] = rows[name] % (len(model.values[name]) + 1)
         learnt["phrase facts"] = phrase_facts(types, model.lexicon)
         return learnt
-
-    def _look_up(self, name: str, values: Sequence[str | None]) -> Array:
-        return self._rows[name].find(hashes(values))
 
 
 def _add(scores: Array, window: Sequence[int], weights: Array, rows: Array) -> None:

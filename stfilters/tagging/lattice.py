@@ -15,12 +15,12 @@ class Lattice:
 
     def __init__(self, scores: Array, starts: Array, lengths: Array, transitions: Array) -> None:
         """`scores` is [tokens, labels], and may hold rows outside any sequence; `transitions` is [from, to]."""
-        order = np.argsort(-lengths, kind="stable")
-        widths = len(lengths) - np.cumsum(np.bincount(lengths))[:-1]
-        bounds = np.concatenate([[0], np.cumsum(widths)])
-        positions = np.repeat(np.arange(len(widths)), widths)
-        self._rows = starts[order][np.arange(bounds[-1]) - bounds[positions]] + positions
-        self._steps = list(pairwise(bounds.tolist()))
+        order = (-lengths).argsort(kind="stable")
+        widths = len(lengths) - np.bincount(lengths).cumsum()[:-1]  # how many sequences reach each position
+        ends = widths.cumsum()
+        positions = np.arange(len(widths)).repeat(widths)
+        self._rows = starts[order][np.arange(len(positions)) - (ends - widths)[positions]] + positions
+        self._steps = list(pairwise([0, *ends.tolist()]))  # where each position's tokens lie in `_rows`
         self._scores = scores
         self._transitions = transitions
 
@@ -28,15 +28,16 @@ class Lattice:
         """[tokens]: the labels on the best paths, and 0 outside the sequences."""
         best = np.ascontiguousarray(self._scores.take(self._rows, axis=0).T)  # [labels, tokens]
         transitions = self._transitions[:, :, None]
-        for (before, _), (start, end) in pairwise(self._steps):
-            best[:, start:end] += np.maximum.reduce(best[:, None, before : before + end - start] + transitions)
+        for before, here in pairwise([best[:, start:end] for start, end in self._steps]):
+            here += np.maximum.reduce(before[:, None, : here.shape[1]] + transitions)
         # Back-pointers are worked out only for the label that was taken, which saves an argmax per label.
         best = np.ascontiguousarray(best.T)
         into = self._transitions.T.copy()
         labels = np.empty(len(best), np.intp)
         following = labels[:0]
         for start, end in reversed(self._steps):
-            best[start : start + len(following)] += into.take(following, axis=0)
+            going_on = best[start : start + len(following)]
+            going_on += into.take(following, axis=0)
             following = best[start:end].argmax(axis=1, out=labels[start:end])
         result = np.zeros(len(self._scores), np.intp)
         result[self._rows] = labels

@@ -7,7 +7,7 @@ import numpy as np
 
 from stfilters.archive import Array
 from stfilters.records import Record, Span
-from stfilters.tagging.batch import Batch, Marks, Stretch, stretches_of
+from stfilters.tagging.batch import Batch, Marks, Stretch
 from stfilters.tagging.emissions import Emissions
 from stfilters.tagging.lattice import Lattice
 from stfilters.tagging.model import Model
@@ -15,7 +15,7 @@ from stfilters.tagging.tags import BEFORE_CLASS, TagSet
 from stfilters.text.word_types import row_of
 
 # Large enough to hide numpy's cost per call, small enough to bound the memory of its arrays.
-STRETCHES_AT_ONCE = 1024
+STRETCHES_AT_ONCE = 2048
 
 
 class Tagger:
@@ -99,9 +99,10 @@ class Tagger:
         self, records: Sequence[Record], marks: Marks | None, stretches: Sequence[Stretch] | None = None
     ) -> Iterator[tuple[Batch, Lattice]]:
         row = row_of(records)
-        wanted = stretches_of(row, stretches)
-        for done in range(0, len(wanted), STRETCHES_AT_ONCE):
+        if stretches is None and len(records) > STRETCHES_AT_ONCE:
+            stretches = [(post, 0, length) for post, length in enumerate(row.lengths.tolist())]
+        for done in range(0, len(records if stretches is None else stretches), STRETCHES_AT_ONCE):
             part = slice(done, done + STRETCHES_AT_ONCE)
-            batch = Batch(records, row, wanted[part], self.model.lexicon)
+            batch = Batch(records, row, self.model.lexicon, stretches and stretches[part])
             scores = self._emissions(batch, None if marks is None else marks[part])
             yield batch, Lattice(scores, batch.starts, batch.lengths, self.model.transitions)

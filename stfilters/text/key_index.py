@@ -13,7 +13,7 @@ ABSENT = -1
 
 _SLOT = np.dtype([("key", np.int64), ("number", np.int64)])  # The number is stored plus 1, so that 0 is a free slot.
 _SPREAD = np.int64(0x61C8864680B583EB)  # 2^64 over the golden ratio squared: it scatters keys that lie close together
-_SLOTS_PER_KEY = 2
+_SLOTS_PER_KEY = 3
 
 
 def hashes(values: Iterable[Hashable]) -> Array:

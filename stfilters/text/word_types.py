@@ -1,13 +1,13 @@
 """Word types, numbered as they are first seen, so that what depends on a word alone is worked out once.
 
-All stages share one table for each language, and with it the cost of each new word.
+All stages share one table for each language, and with it the cost of each new word. A stage keeps what it has worked
+out in a column of that table.
 """
 
 import mmap
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import chain, compress
-from operator import eq
+from itertools import chain
 from threading import RLock
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, proxy
@@ -20,13 +20,13 @@ from stfilters.records import Record, notes_on
 from stfilters.text.forms import placeholder, placeholder_normal
 from stfilters.text.key_index import ABSENT, KeyIndex, hashes
 
-# The room that the tables of all languages have together.
-MOST_TYPES = 120_000
+MOST_TYPES = 120_000  # in the tables of all languages together
+_SELECTIONS = 6
 
 EDGE = "<edge>"  # the word before a post's first token and after its last
 PADDING = 2  # edges between two posts
 
-# A token, or a token with the cluster path that its record gives it.
+# A token, or a `placeholder` with the cluster path that its record gives it.
 Key = str | tuple[str, str | None]
 # Works out one value for each of some types.
 Compute = Callable[["WordTypes"], Array]
@@ -38,40 +38,38 @@ class _Column(NamedTuple):
 
 
 class TypeTable:
-    """The number of each token's type, and columns of values by that number. All links are one type, as are handles."""
+    """The number of each token's type, and columns of values by that number. A type is a token's `placeholder`."""
 
     def __init__(self) -> None:
         self.words: list[str] = []
         self.given_paths: dict[int, str | None] = {}
         self._index = KeyIndex()
         self._columns: WeakKeyDictionary[object, _Column] = WeakKeyDictionary()
-        self._latest = WordTypes(self, np.zeros(0, np.intp))
+        self._selections: dict[bytes, WordTypes] = {}
         self._lock = RLock()
 
     def numbers(self, tokens: list[Key]) -> Array:
         """The number of each token's type. New types are added."""
         with self._lock:
-            keys = hashes(tokens)
-            numbers = self._index.find(keys)
+            numbers = self._index.find(hashes(tokens))
             if len(unknown := (numbers == ABSENT).nonzero()[0]):
-                keys, firsts, repeats = np.unique(keys[unknown], return_index=True, return_inverse=True)
-                new = list(map(tokens.__getitem__, unknown[firsts].tolist()))
-                numbers[unknown] = self._add(new, keys)[repeats]
+                numbers[unknown] = self._number_unknown(list(map(tokens.__getitem__, unknown.tolist())))
             return numbers
 
-    def _add(self, tokens: list[Key], keys: Array) -> Array:
-        """A token is a new type if it is its own `placeholder`, and else belongs to that one's type."""
+    def _number_unknown(self, tokens: list[Key]) -> list[int]:
+        """The index holds only types, so that a stream's endless links and handles take no room."""
         forms = [token if isinstance(token, tuple) else placeholder(token) for token in tokens]
-        is_type = np.fromiter(map(eq, forms, tokens), bool, len(tokens))
-        numbers: Array = is_type.cumsum() + (len(self.words) - 1)
-        for word in compress(tokens, is_type.tolist()):
-            if isinstance(word, tuple):
-                word, self.given_paths[len(self.words)] = word
-            self.words.append(word or " ")
-        self._index.add(keys[is_type], numbers[is_type])
-        if not is_type.all():
-            numbers[~is_type] = self.numbers([*compress(forms, (~is_type).tolist())])
-        return numbers
+        distinct = list(dict.fromkeys(forms))
+        keys = hashes(distinct)
+        numbers = self._index.find(keys)
+        if len(new := (numbers == ABSENT).nonzero()[0]):
+            numbers[new] = np.arange(len(self.words), len(self.words) + len(new))
+            for word in map(distinct.__getitem__, new.tolist()):
+                if isinstance(word, tuple):
+                    word, self.given_paths[len(self.words)] = word
+                self.words.append(word or " ")
+            self._index.add(keys[new], numbers[new])
+        return list(map(dict(zip(distinct, numbers.tolist(), strict=True)).__getitem__, forms))
 
     def values(self, owner: object, compute: Compute, numbers: Array) -> Array:
         """The value of each of these types in `owner`'s column. `compute` is asked for those that it lacks."""
@@ -89,12 +87,13 @@ class TypeTable:
             return column.values.take(numbers)
 
     def _select(self, numbers: Array) -> "WordTypes":
-        """Each of these types once. One column after another mostly lacks the same ones."""
-        ordered = np.sort(numbers)
-        distinct = np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
-        if not np.array_equal(distinct, self._latest.numbers):
-            self._latest = WordTypes(self, distinct)
-        return self._latest
+        """Each of these types once. One column after another lacks the same ones, so the last few answers are kept."""
+        if (types := self._selections.get(key := numbers.tobytes())) is None:
+            if len(self._selections) > _SELECTIONS:
+                self._selections.clear()
+            types = WordTypes(proxy(self), list(dict.fromkeys(numbers.tolist())))  # A cycle would delay freeing.
+            self._selections[key] = self._selections[types.numbers.tobytes()] = types
+        return types
 
     def _lengthened(self, array: Array) -> Array:
         """With room for a full table. Of a mapping, only the pages in use cost memory, and all are given back."""
@@ -110,9 +109,10 @@ class TypeTable:
 class WordTypes:
     """Some of a table's types, in the forms that look-ups start from."""
 
-    def __init__(self, table: TypeTable, numbers: Array) -> None:
-        self._table, self.numbers = proxy(table), numbers  # Without a cycle, a table that is dropped is freed at once.
-        self.words = list(map(table.words.__getitem__, numbers.tolist()))
+    def __init__(self, table: TypeTable, numbers: list[int]) -> None:
+        self._table = table
+        self.numbers = np.array(numbers, np.intp)
+        self.words = list(map(table.words.__getitem__, numbers))
 
     @cached_property
     def normals(self) -> list[str]:
@@ -124,8 +124,7 @@ class WordTypes:
 
     def shared(self, compute: Compute, owner: object = None) -> Array:
         """`compute`'s values, from a column that all who ask share. The function owns it, unless `owner` does."""
-        values: Array = self._table.values(owner or compute, compute, self.numbers)
-        return values
+        return self._table.values(owner or compute, compute, self.numbers)
 
 
 class Row(NamedTuple):
@@ -140,6 +139,16 @@ class Row(NamedTuple):
         """Each token's value in `owner`'s column."""
         return self.table.values(owner, compute, self.types)
 
+    def cut(self, posts: Array, firsts: Array, stops: Array) -> "Row":
+        """The row whose posts are tokens `firsts` to `stops` of these `posts`."""
+        lengths = stops - firsts
+        starts = _padded_starts(lengths)
+        part = np.arange(len(lengths)).repeat(lengths)
+        positions = np.arange(len(part)) + PADDING * (part + 1)
+        types = self.types[:1].repeat(len(part) + PADDING * (len(lengths) + 1))
+        types[positions] = self.types[positions + (self.starts[posts] + firsts - starts)[part]]
+        return Row(self.table, types, starts, lengths)
+
 
 def row_of(records: Sequence[Record]) -> Row:
     """The records' tokens, numbered. Stages that read one `Cohort` get the same arrays: do not change them."""
@@ -149,12 +158,11 @@ def row_of(records: Sequence[Record]) -> Row:
         parts = [[EDGE] * PADDING] * (2 * len(records) + 1)
         parts[1::2] = posts = [record["tokens"] for record in records]
         lengths = np.fromiter(map(len, posts), np.intp, len(posts))
-        notes[Row] = Row(table, table.numbers([*chain.from_iterable(parts)]), padded_starts(lengths), lengths)
+        notes[Row] = Row(table, table.numbers([*chain.from_iterable(parts)]), _padded_starts(lengths), lengths)
     return notes[Row]
 
 
-def padded_starts(lengths: Array) -> Array:
-    """Where posts of these lengths start in a `Row`."""
+def _padded_starts(lengths: Array) -> Array:
     starts: Array = (lengths + PADDING).cumsum() - lengths
     return starts
 
