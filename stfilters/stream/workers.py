@@ -1,4 +1,4 @@
-"""`--jobs`: batches go to forked workers in turn, and their outcomes come back in the same turn.
+"""`--jobs`: each batch goes to whichever forked worker is free, and the outcomes come back in the order of the batches.
 
 The standard pools do not fit. They wait for the next input before they hand over a finished result, and can hang
 when a worker is killed while it writes. Here each worker has a pipe of its own, whose end is its death notice.
@@ -8,10 +8,9 @@ import multiprocessing
 import signal
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
-from itertools import cycle
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue, SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
@@ -20,8 +19,11 @@ from stfilters.stream.signals import STOPPING
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-# The worker whose result is next, or why there is none.
-Turn = int | Exception | None
+# Where one task's result will be put, or the exception that is to be raised in its place.
+Tray = SimpleQueue[Any]
+
+_TASKS_AHEAD = 2  # for each worker, which bounds the memory of what waits to be done or written
+_SECONDS_BETWEEN_CHECKS = 0.5
 
 
 def ordered_map(work: Callable[[Task], Result], tasks: Iterator[Task], jobs: int) -> Generator[Result, None, None]:
@@ -39,17 +41,13 @@ def ordered_map(work: Callable[[Task], Result], tasks: Iterator[Task], jobs: int
             worker.start()
             workers.append(worker)
             theirs.close()
-        turns: SimpleQueue[Turn] = SimpleQueue()
-        Thread(target=_feed, args=(tasks, pipes, turns), daemon=True).start()
-        while (turn := _next_turn(turns, workers)) is not None:
-            if isinstance(turn, Exception):
-                raise turn
-            try:
-                result = pipes[turn].recv()
-            except (EOFError, OSError):
-                workers[turn].join()
-                raise StfiltersError(_obituary(workers[turn].exitcode)) from None
-            if isinstance(result, Exception):
+        waiting: SimpleQueue[tuple[Task, Tray]] = SimpleQueue()
+        trays: Queue[Tray | None] = Queue(_TASKS_AHEAD * jobs)
+        _start_thread(_feed, tasks, waiting, trays)
+        for pipe, worker in zip(pipes, workers, strict=True):
+            _start_thread(_attend, pipe, worker, waiting)
+        while (tray := _next_tray(trays, workers)) is not None:
+            if isinstance(result := tray.get(), Exception):
                 raise result
             yield result
     finally:
@@ -58,26 +56,47 @@ def ordered_map(work: Callable[[Task], Result], tasks: Iterator[Task], jobs: int
             worker.join()
 
 
-def _next_turn(turns: "SimpleQueue[Turn]", workers: Sequence[BaseProcess]) -> Turn:
+def _start_thread(function: Callable[..., None], *arguments: object) -> None:
+    def run() -> None:
+        signal.pthread_sigmask(signal.SIG_BLOCK, STOPPING)  # They must wake the main thread.
+        function(*arguments)
+
+    Thread(target=run, daemon=True).start()
+
+
+def _next_tray(trays: "Queue[Tray | None]", workers: Sequence[BaseProcess]) -> Tray | None:
     """While no input comes, see to it that a worker's death does not go unnoticed."""
     while True:
         with suppress(Empty):
-            return turns.get(timeout=0.5)
+            return trays.get(timeout=_SECONDS_BETWEEN_CHECKS)
         for worker in workers:
             if not worker.is_alive():
-                return StfiltersError(_obituary(worker.exitcode))
+                raise _death_of(worker)
 
 
-def _feed(tasks: Iterator[Any], pipes: list[Connection], turns: "SimpleQueue[Turn]") -> None:
-    """Sending blocks while the worker is busy, which keeps the input that is read ahead small."""
-    signal.pthread_sigmask(signal.SIG_BLOCK, STOPPING)  # They must wake the main thread.
+def _feed(tasks: Iterator[Task], waiting: "SimpleQueue[tuple[Task, Tray]]", trays: "Queue[Tray | None]") -> None:
     try:
-        for turn, task in zip(cycle(range(len(pipes))), tasks):
-            turns.put(turn)
-            pipes[turn].send(task)
+        for task in tasks:
+            trays.put(tray := Tray())
+            waiting.put((task, tray))
     except Exception as error:
-        turns.put(error)
-    turns.put(None)
+        trays.put(tray := Tray())
+        tray.put(error)
+    trays.put(None)
+
+
+def _attend(pipe: Connection, worker: BaseProcess, waiting: "SimpleQueue[tuple[Any, Tray]]") -> None:
+    """Keep one worker busy."""
+    while True:
+        task, tray = waiting.get()
+        try:
+            pipe.send(task)
+            tray.put(pipe.recv())
+        except (EOFError, OSError):
+            worker.join()
+            tray.put(_death_of(worker))
+        except Exception as error:
+            tray.put(error)
 
 
 def _serve(work: Callable[[Any], Any], pipe: Connection, inherited: list[Connection]) -> None:
@@ -98,6 +117,7 @@ def _serve(work: Callable[[Any], Any], pipe: Connection, inherited: list[Connect
             pipe.send(result)
 
 
-def _obituary(exit_code: int | None) -> str:
-    how = f"was killed by signal {-exit_code}" if exit_code and exit_code < 0 else f"ended with status {exit_code}"
-    return f"a worker {how}, so the output is incomplete; if memory ran out, use fewer --jobs"
+def _death_of(worker: BaseProcess) -> StfiltersError:
+    code = worker.exitcode
+    how = f"was killed by signal {-code}" if code and code < 0 else f"ended with status {code}"
+    return StfiltersError(f"a worker {how}, so the output is incomplete; if memory ran out, use fewer --jobs")
