@@ -58,8 +58,8 @@ class TypeTable:
 
     def _number_unknown(self, tokens: list[Key]) -> list[int]:
         """The index holds only types, so that a stream's endless links and handles take no room."""
-        forms = [token if isinstance(token, tuple) else placeholder(token) for token in tokens]
-        distinct = list(dict.fromkeys(forms))
+        forms = {token: token if isinstance(token, tuple) else placeholder(token) for token in dict.fromkeys(tokens)}
+        distinct = list(dict.fromkeys(forms.values()))
         keys = hashes(distinct)
         numbers = self._index.find(keys)
         if len(new := (numbers == ABSENT).nonzero()[0]):
@@ -69,7 +69,8 @@ class TypeTable:
                     word, self.given_paths[len(self.words)] = word
                 self.words.append(word or " ")
             self._index.add(keys[new], numbers[new])
-        return list(map(dict(zip(distinct, numbers.tolist(), strict=True)).__getitem__, forms))
+        number_of = dict(zip(distinct, numbers.tolist(), strict=True))
+        return [number_of[forms[token]] for token in tokens]
 
     def values(self, owner: object, compute: Compute, numbers: Array) -> Array:
         """The value of each of these types in `owner`'s column. `compute` is asked for those that it lacks."""
