@@ -43,7 +43,7 @@ def _tune_process() -> None:
     # The matrices are small. BLAS threads would only spin, and starting them slows numpy's import.
     for variable in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
-    # Records hold no cycles, yet by default the collector would walk each batch many times.
+    # Caches and stored posts hold no cycles, yet by default the collector would walk them many times.
     gc.set_threshold(1_000_000, 50, 100)
 
 

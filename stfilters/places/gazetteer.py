@@ -12,7 +12,7 @@ Beside them lie an index of the towns by position (towns.py), and polygons (outl
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -143,15 +143,6 @@ class Gazetteer:
         """The town that the point is in or nearest to, if there is one within 400 km."""
         rows = self.towns_at(np.array([lat]), np.array([lon]))[0].rows
         return self._place_or_none(int(rows[0]))
-
-    def timezones_at(self, lats: Iterable[float], lons: Iterable[float]) -> list[str | None]:
-        """The IANA time zone of each point's nearest town."""
-        rows = self.towns_at(np.fromiter(lats, float), np.fromiter(lons, float))[0].rows
-        zones = np.where(rows < 0, 0, self.arrays["timezone"][rows])
-        return [self.meta["timezones"][zone] or None for zone in zones.tolist()]
-
-    def timezone_at(self, lat: float, lon: float) -> str | None:
-        return self.timezones_at([lat], [lon])[0]
 
     def _place_or_none(self, row: int) -> Place | None:
         return self.place(row) if row >= 0 else None

@@ -5,7 +5,7 @@
     processor     a batch -> finished records, through
       documents     a document -> an object
       platforms     a platform's object -> flat posts
-      posts         a flat post -> a record, with `columns`, `fields` and `checks`
+      posts         a flat post -> a record, with `columns`, `fields`, `namesakes` and `checks`
       the pipeline, or `rejection` for what failed
     output        records -> standard output or a file
 

@@ -1,14 +1,13 @@
 """Makes a flat input object into a record that stages can rely on."""
 
 import re
-from collections.abc import Callable
-from typing import Any
 
 from stfilters.errors import BadRecord
 from stfilters.pipeline import ANNOTATE
 from stfilters.records import Record
 from stfilters.stream import columns, fields, platforms
 from stfilters.stream.checks import check
+from stfilters.stream.namesakes import is_list_of_strings, move_namesakes, replace_field, set_aside
 from stfilters.stream.options import Options
 from stfilters.stream.platforms import twitter_export
 from stfilters.timestamps import AmbiguousDate, is_canonical, read_timestamp, zone_name
@@ -24,7 +23,9 @@ def is_ours(record: Record) -> bool:
         return False
     if "tokenize" in steps:
         return True
-    return _strings(steps) and (not _STEP_NAMES.isdisjoint(steps) or (bool(steps) and _has_standard_fields(record)))
+    return is_list_of_strings(steps) and (
+        not _STEP_NAMES.isdisjoint(steps) or (bool(steps) and _has_standard_fields(record))
+    )
 
 
 class Intake:
@@ -49,8 +50,7 @@ class Intake:
             self._take_named_fields(post, original)
         if found := columns.find(tuple(post)):
             self._copy_columns(post, found)
-        if not _OUR_NAMES.isdisjoint(post):
-            _move_namesakes(post)
+        move_namesakes(post)
         self._set_standard_fields(post)
         if not post["id"].isdigit() and _ROUNDED_ID.fullmatch(post["id"]):
             self._doubts["id"] = f"the id {post['id']} was rounded, as by a spreadsheet; export that column as text"
@@ -85,7 +85,7 @@ class Intake:
                 self._doubts.setdefault(option, problem)
             else:
                 self._doubts[option] = None
-                _replace(post, ours, values[0] if len(values) == 1 else {"lat": values[0], "lon": values[1]})
+                replace_field(post, ours, values[0] if len(values) == 1 else {"lat": values[0], "lon": values[1]})
 
     def _copy_columns(self, post: Record, found: columns.Columns) -> None:
         values = {ours: post[theirs] for ours, theirs in found.sources.items()}
@@ -96,7 +96,7 @@ class Intake:
         post.update(values)
         # Beside Twitter's `coordinates`, its `geo` only looks like GeoJSON: it has the latitude first.
         if type(coordinates) is dict and "geo" not in self._named and (point := fields.geo(coordinates)):
-            _replace(post, "geo", point)
+            replace_field(post, "geo", point)
         elif not post.get("geo") and (point := fields.point(lat, lon)):
             post["geo"] = point
         elif not post.get("geo") and all(_NONZERO_DIGIT.search(str(part)) for part in (lat, lon)):
@@ -106,7 +106,7 @@ class Intake:
                 if name in values:  # The column that it was copied from is still there.
                     post[name] = value
                 elif name == "text" or not post.get(name):
-                    _replace(post, name, value)
+                    replace_field(post, name, value)
 
     def _time_or_none(self, day: object, clock: object, post: Record) -> str | None:
         """A field that is only called something like `date` may hold anything, and must not cost the post."""
@@ -129,11 +129,11 @@ class Intake:
         lang = fields.known_language(record.get("lang"))
         geo = fields.geo(record["geo"]) if "geo" in record else None
         if identity is None:
-            _set_aside(record, "id")
+            set_aside(record, "id")
         if lang is None and record.get("lang") != "und":
-            _set_aside(record, "lang")
+            set_aside(record, "lang")
         if record.get("geo") is not None and (geo is None or type(record["geo"]) is not dict or len(record["geo"]) > 2):
-            _set_aside(record, "geo")
+            set_aside(record, "geo")
         record["id"] = identity or fields.content_id(text, created_at)
         record["lang"], record["created_at"], record["geo"] = lang, created_at, geo
 
@@ -144,7 +144,7 @@ class Intake:
             if zone := zone_name(record["timezone"]):
                 record["timezone"] = zone
             else:
-                _set_aside(record, "timezone")
+                set_aside(record, "timezone")
         if (given := record.get("created_at")) in (None, ""):
             return None
         created_at, offset = read_timestamp(given, zone, self._options.date_order)
@@ -153,63 +153,16 @@ class Intake:
         return created_at
 
 
-def _replace(record: Record, name: str, value: object) -> None:
-    if record.get(name, value) != value:
-        _set_aside(record, name)
-    record[name] = value
-
-
 def _text(record: Record) -> str:
     text = record.get("text")
     if type(text) is str:
         return text
     if "text" in record:
         raise BadRecord(f"the text is {'null' if text is None else 'not a string'}")
-    if "tokens" in record and _strings(record["tokens"]):
+    if "tokens" in record and is_list_of_strings(record["tokens"]):
         record["text"] = text = " ".join(record["tokens"])
         return text
     raise BadRecord(f"no text field (found: {columns.list_names(record)}); name it with --text-field")
-
-
-def _strings(value: object) -> bool:
-    return type(value) is list and all(type(item) is str for item in value)
-
-
-def _never(value: object) -> bool:
-    return False
-
-
-# For each name that the filters use: does a value that arrives under it mean what we mean?
-_OUR_MEANING: dict[str, Callable[[Any], bool]] = {
-    "steps": lambda value: value == [],
-    "tokens": _strings,
-    "offsets": lambda value: type(value) is list and all(type(item) is int for item in value),
-    "spans": lambda value: type(value) is list and all(type(item) is dict for item in value),
-    "platform_place": lambda value: type(value) is dict,
-    "profile_location": lambda value: type(value) is str,
-    "cluster_set": _never,
-    "clusters": _never,
-    "written_at": is_canonical,
-    "location": _never,
-    "error": _never,
-}
-_OUR_NAMES = frozenset(_OUR_MEANING)
-
-
-def _move_namesakes(record: Record) -> None:
-    for name, is_meant in _OUR_MEANING.items():
-        if name in record and not is_meant(record[name]):
-            _set_aside(record, name)
-
-
-def _set_aside(record: Record, name: str) -> None:
-    """Move a field under `raw`, where it is safe from the filters."""
-    if (value := record.pop(name, None)) in (None, ""):
-        return
-    raw = record.setdefault("raw", {})
-    if type(raw) is not dict or raw.get(name, value) != value:
-        raw = record["raw"] = {"raw": raw}
-    raw[name] = value
 
 
 def _has_standard_fields(record: Record) -> bool:

@@ -1,7 +1,9 @@
 """All that happens to one batch, from documents to finished records. With several jobs, this is a worker's part."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
@@ -43,6 +45,18 @@ class _NotAPost(BadRecord):
     """No fault of the input, though under `--format jsonl` even this line is owed an answer."""
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Records hold no cycles, yet Python's collector would walk each batch many times."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class Processor:
     """Without a `pipeline`, documents are only parsed, and need not be posts. With `templates`, those pass too."""
 
@@ -55,6 +69,7 @@ class Processor:
         self._templates = templates
         self._intake = Intake(options)
 
+    @_collector_paused()
     def __call__(self, batch: Batch) -> Outcome:
         origins, results, posts = self._read(batch)
         outcome = Outcome(warnings=self._intake.warnings())

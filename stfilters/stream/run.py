@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from typing import Any
 
 import orjson
 
@@ -78,9 +77,16 @@ class Run:
             header = header._replace(complaint=f"{header.complaint}; templates must be JSON lines")
         return (outcome.records for outcome in self._outcomes(processor, header))
 
-    def posts(self, *needs: str, forward_errors: bool = False, **reading: Any) -> Iterator[Record]:
+    def posts(
+        self,
+        *needs: str,
+        forward_errors: bool = False,
+        templates: bool = False,
+        plain_text: bool = False,
+        files: Sequence[str] = (),
+    ) -> Iterator[Record]:
         """As `batches`, one by one. Error records go to the output, or are left out."""
-        for records in self.batches(*needs, **reading):
+        for records in self.batches(*needs, templates=templates, plain_text=plain_text, files=files):
             if forward_errors:
                 self.write(record for record in records if is_error_record(record))
             yield from (record for record in records if not is_error_record(record))

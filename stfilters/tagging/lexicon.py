@@ -66,7 +66,7 @@ class Lexicon:
             partial=meta["partial"],
             published=sets.get("published"),
             signals=meta["signals"],
-            stem_length=meta.get("stem_length", 0),
+            stem_length=meta["stem_length"],
             tables={name: WordTable(section(f"tables/{name}", arrays)) for name in meta["tables"]},
             phrases={name: PhraseTable(section(f"phrases/{name}", arrays)) for name in meta["phrases"]},
         )

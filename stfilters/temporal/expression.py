@@ -32,9 +32,7 @@ class Expression(NamedTuple):
     second: int | None = None
     meridiem: str | None = None
     zone: str | None = None
-    dial: str | None = (
-        None  # an hour that may be on the 12-hour clock: "spoken" ("half past three") or "written" (3:30)
-    )
+    dial: str | None = None  # the hour may be on the 12-hour clock, "spoken" (half past three) or "written" (3:30)
 
     # A move from the present
     step: int | None = None  # last -1, this 0, next 1
@@ -80,6 +78,23 @@ class Expression(NamedTuple):
     def is_duration(self) -> bool:
         """Whether this is a length of time, and no offset."""
         return self.length is not None and self.direction is None and not self.every
+
+    @property
+    def lacks_day(self) -> bool:
+        """Whether this is a time of day with nothing to say which day."""
+        return self.names_time and not (self.names_date or self.every) and self.step is None
+
+    @property
+    def gives_day(self) -> bool:
+        """Whether this names one day, which a time of day nearby can lie on."""
+        if self.length:
+            return self.length[-1][1] == "day" and not self.is_duration
+        named = self.day or self.weekday or self.holiday or self.unit == "day"
+        return bool(named) or (self.part is not None and self.hour is None)
+
+    def filled_from(self, other: "Expression", *fields: str) -> "Expression":
+        """With the other's values in those of these fields that are empty."""
+        return self._replace(**{name: getattr(other, name) for name in fields if getattr(self, name) is None})
 
 
 NAME_FIELDS = Expression._fields[: Expression._fields.index("nth") + 1]

@@ -6,11 +6,12 @@ from itertools import pairwise
 
 from stfilters import packs
 from stfilters.records import Record, Span
-from stfilters.temporal import ranges
+from stfilters.temporal import ranges, time_of_day
 from stfilters.temporal.expression import Expression
 from stfilters.temporal.phrases import read_phrase
+from stfilters.temporal.pieces import lowered
 from stfilters.temporal.tense import SENTENCE_ENDS, Tense, follows_tally, tense_around
-from stfilters.temporal.vocabulary import lowered, vocabulary
+from stfilters.temporal.vocabulary import vocabulary
 
 _LONGEST_PHRASE = 120  # code points
 _NEAR = 12  # tokens between a time of day and the date that it lies on
@@ -111,7 +112,7 @@ def _take_in_years(mentions: list[Mention], text: str) -> bool:
 def _place_times(mentions: list[Mention], tokens: list[str]) -> None:
     """Put each bare time of day on the nearest day that its sentence names."""
     for at, mention in enumerate(mentions):
-        if not ranges.lacks_day(mention.expression):
+        if not mention.expression.lacks_day:
             continue
         options = []
         for other in mentions[max(0, at - 3) : at + 4]:
@@ -119,11 +120,9 @@ def _place_times(mentions: list[Mention], tokens: list[str]) -> None:
             distance = gap[1] - gap[0]
             near = distance <= _NEAR and SENTENCE_ENDS.isdisjoint(tokens[gap[0] : gap[1]])
             both_parts = mention.expression.hour is None and other.expression.part
-            if near and not both_parts and other is not mention and ranges.gives_day(other.expression):
+            if near and not both_parts and other is not mention and other.expression.gives_day:
                 options.append((distance, other.start, other))
         if options:
             date = min(options, key=lambda option: option[:2])[2]
-            mention.expression, mention.tense = (
-                ranges.on_day_of(mention.expression, date.expression),
-                date.tense or mention.tense,
-            )
+            mention.expression = time_of_day.on_day_of(mention.expression, date.expression)
+            mention.tense = date.tense or mention.tense

@@ -1,9 +1,7 @@
-"""What neighbouring expressions take from each other: the ends of a range, and a time from the date beside it."""
+"""What the two ends of a range, or the items of a list, take from each other."""
 
-from stfilters.temporal.expression import NAME_FIELDS, Expression
+from stfilters.temporal.expression import Expression
 from stfilters.temporal.time_of_day import clock_hour
-
-_DATE_FIELDS = (*NAME_FIELDS, "step", "unit", "length", "direction", "anaphoric", "every")
 
 
 def _counting_like(bare: Expression, other: Expression) -> Expression:
@@ -28,10 +26,6 @@ def _counting_like(bare: Expression, other: Expression) -> Expression:
     return bare._replace(number=number)
 
 
-def _filled(expression: Expression, other: Expression, *fields: str) -> Expression:
-    return expression._replace(**{name: getattr(other, name) for name in fields if getattr(expression, name) is None})
-
-
 def share(left: Expression, right: Expression) -> tuple[Expression, Expression]:
     """Complete both ends of a range or list: "10 to 12 May 2015", "8-10 pm", "two or three weeks"."""
     if left.number is not None and right.number is None:
@@ -45,13 +39,13 @@ def share(left: Expression, right: Expression) -> tuple[Expression, Expression]:
     if left.month and left.day and right.day and not right.month and right.unit is None:
         right = right._replace(month=left.month if right.day >= left.day else left.month % 12 + 1)
     if left.weekday and left.step is None and not left.day and right.weekday and right.unit == "week":
-        left = _filled(left, right, "step", "unit")  # "Monday to Wednesday next week"
+        left = left.filled_from(right, "step", "unit")  # "Monday to Wednesday next week"
     if right.year and not left.year and left.unit is None and (left.month or left.division):
         left = left._replace(year=right.year - ((left.month or 0) > (right.month or 12)))
     if right.era and (left.year or left.epoch):
-        left = _filled(left, right, "era")
+        left = left.filled_from(right, "era")
     if left.every and right.weekday:
-        right = _filled(right, left, "every")
+        right = right.filled_from(left, "every")
     return left, right
 
 
@@ -65,29 +59,9 @@ def _share_clock(left: Expression, right: Expression) -> tuple[Expression, Expre
     elif left.meridiem and not right.meridiem and last <= 12:
         right = right._replace(meridiem=opposite[left.meridiem] if crosses_twelve else left.meridiem)
     elif right.part and not crosses_twelve:
-        left = _filled(left, right, "part")
+        left = left.filled_from(right, "part")
     elif max(first, last) > 12:  # "22:00 to 2:00" is on the 24-hour clock
         left, right = left._replace(dial=None), right._replace(dial=None)
     elif right.either_half:  # "from 9 to 5"
         right = right._replace(meridiem="pm" if clock_hour(left) > last else "am")
-    return _filled(left, right, "zone"), _filled(right, left, "zone")
-
-
-def lacks_day(expression: Expression) -> bool:
-    """Whether this is a time of day with nothing to say which day."""
-    return expression.names_time and not (expression.names_date or expression.every) and expression.step is None
-
-
-def gives_day(expression: Expression) -> bool:
-    """Whether this names one day, which a time of day nearby can lie on."""
-    if expression.length:
-        return expression.length[-1][1] == "day" and not expression.is_duration
-    named = expression.day or expression.weekday or expression.holiday or expression.unit == "day"
-    return bool(named) or (expression.part is not None and expression.hour is None)
-
-
-def on_day_of(time: Expression, date: Expression) -> Expression:
-    """The time of day, on the other expression's day: "tonight at 8" is 20:00."""
-    if time.hour is not None and date.hour is None:
-        time = _filled(time, date, "part", "eve")
-    return _filled(time, date, *_DATE_FIELDS)
+    return left.filled_from(right, "zone"), right.filled_from(left, "zone")

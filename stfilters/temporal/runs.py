@@ -14,7 +14,8 @@ from stfilters.archive import Array
 from stfilters.records import Record
 from stfilters.tagging.batch import Stretch
 from stfilters.temporal.atoms import KINDS
-from stfilters.temporal.vocabulary import Sense, split, vocabulary
+from stfilters.temporal.pieces import split
+from stfilters.temporal.vocabulary import Sense, vocabulary
 from stfilters.text.word_types import WordTypes, row_of
 
 # From the least part to the greatest. A word with several senses plays the greatest.

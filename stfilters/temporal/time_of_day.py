@@ -2,11 +2,12 @@
 
 from datetime import datetime, timedelta
 
-from stfilters.temporal.expression import Expression
+from stfilters.temporal.expression import NAME_FIELDS, Expression
 from stfilters.temporal.periods import DAY, Period, containing
 from stfilters.temporal.tense import Tense
 from stfilters.temporal.zones import Interval
 
+_DATE_FIELDS = (*NAME_FIELDS, "step", "unit", "length", "direction", "anaphoric", "every")
 _HOUR = timedelta(hours=1)
 _HALF_DAY = DAY / 2
 # How far behind and ahead of the post a time with no day may lie, before it is taken for another day's.
@@ -32,6 +33,13 @@ def clock_hour(e: Expression) -> int:
         return hour + 12 if hour < 12 else hour
     is_waking_hour = e.part == "MI" or e.either_half  # "see you at 3"
     return hour + 12 if is_waking_hour and 1 <= hour <= 6 else hour
+
+
+def on_day_of(time: Expression, date: Expression) -> Expression:
+    """The time of day, on the other expression's day: "tonight at 8" is 20:00."""
+    if time.hour is not None and date.hour is None:
+        time = time.filled_from(date, "part", "eve")
+    return time.filled_from(date, *_DATE_FIELDS)
 
 
 def is_still_last_night(e: Expression, tense: Tense, now: datetime) -> bool:

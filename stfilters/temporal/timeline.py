@@ -4,21 +4,14 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from stfilters.temporal import ranges
+from stfilters.temporal import stories
 from stfilters.temporal.anchoring import Anchor, locate
 from stfilters.temporal.expression import CLOCK_UNITS, Expression
 from stfilters.temporal.periods import DAY, EPOCHS, SECONDS, Period, containing, shifted
 from stfilters.temporal.tense import Tense
 from stfilters.temporal.values import open_value, timex_type
 
-# Python has no years before Christ, so n BC is worked out as the year _BC_ORIGIN - n, far from any year of ours.
-_BC_ORIGIN = 8001
-_FIRST_BC = 5000
-_TODAY = Expression(step=0, unit="day")
-_NOWADAYS = Expression(ref="PRESENT_REF")
 _ASIDE = 3  # A bare year that is further from a story's date than this is named in passing.
-# A story names this many other years, and as many for each "yesterday" or weekday. One with its month counts three.
-_MANY_YEARS = 12
 
 # An expression, its tense, and whether it is the far end of a range that the one before it opens.
 Said = tuple[Expression, Tense, bool]
@@ -39,9 +32,9 @@ class Placed(NamedTuple):
 
 def place_report(said: tuple[Said, ...], days: Days, is_report: bool = True) -> list[Placed | None]:
     """Place each expression of a text. A number that turned out to be no time gives None."""
-    story = len(said) > 1 and _is_story([e for e, _, _ in said], days[0], is_report)
-    if story:  # In a history, "today" is the present age and no one day.
-        said = tuple((_NOWADAYS if e == _TODAY else e, tense, continues) for e, tense, continues in said)
+    story = len(said) > 1 and stories.is_story([e for e, _, _ in said], days[0], is_report)
+    if story:
+        said = tuple((stories.as_told(e), tense, continues) for e, tense, continues in said)
     periods = _follow(said, days, story)
     return [_placed(e, period, story) for (e, _, _), period in zip(said, periods, strict=True)]
 
@@ -60,24 +53,9 @@ def _placed(e: Expression, period: Period | None, story: bool) -> Placed | None:
             e = e._replace(direction=None)  # Nothing is known of "two days later" but its length.
         rolling = bool(e.is_duration and e.step and not (story or e.anaphoric))
         return Placed(timex_type(e), open_value(e), seconds=_clock_offset(e), rolling=rolling)
-    if period.start.year >= _FIRST_BC:
-        return Placed(timex_type(e), f"BC{_BC_ORIGIN - int(period.value[:4]):04}{period.value[4:]}")
-    return Placed(timex_type(e), period.value, period, e.hour is not None and ranges.lacks_day(e) and not story)
-
-
-def _is_story(expressions: list[Expression], today: datetime | None, is_report: bool) -> bool:
-    """Whether the text tells of other years, as a history does, more than of the days around its writing."""
-    told = deictic = 0
-    for e in expressions:
-        if e.year and (today is None or e.era or e.year != today.year):
-            told += 3 if e.month else 1
-        elif (e.weekday and not e.day) or (e.unit in ("day", "week") and not e.anaphoric):
-            deictic += not (is_report and e == _TODAY)
-    # A short text is one too if it opens with a full date and goes on within the next months.
-    first, *others = expressions
-    months = [e.month - (first.month or 0) for e in others if e.month and not e.year]
-    goes_on = bool(first.year and first.day) and all(gap % 12 <= 3 for gap in months[:1])
-    return told > _MANY_YEARS * deictic and (told >= _MANY_YEARS or goes_on)
+    if ancient := stories.value_before_christ(period):
+        return Placed(timex_type(e), ancient)
+    return Placed(timex_type(e), period.value, period, e.hour is not None and e.lacks_day and not story)
 
 
 def _clock_offset(e: Expression) -> float | None:
@@ -99,7 +77,7 @@ def _follow(said: tuple[Said, ...], days: Days, story: bool) -> list[Period | No
             found.append(None)
             continue
         if story or e.era:
-            e = _in_era(e, focus)
+            e = stories.in_era(e, focus)
         before = found[-1] if continues and found else None
         period = _far_end(e, before) if before else None
         period = period or _period(e, tense, today, thread if story and not e.anaphoric else focus, story)
@@ -122,15 +100,6 @@ def _moves(reached: Period | None, named: Period, limit: int | None) -> bool:
 
 def _time_only(e: Expression) -> Expression:
     return Expression(hour=e.hour, minute=e.minute, second=e.second, meridiem=e.meridiem)
-
-
-def _in_era(e: Expression, focus: Period | None) -> Expression:
-    """Read a story's bare "264" as a year, and move years before Christ to where they are worked out."""
-    ancient = focus is not None and not 1000 <= focus.start.year < _FIRST_BC
-    if ancient and isinstance(e.number, int) and not e.rank and 30 < e.number < 1000:
-        e = e._replace(year=e.number, number=None)
-    inherited = e.era is None and focus is not None and focus.start.year >= _FIRST_BC and (e.year or 0) < 1000
-    return e._replace(year=_BC_ORIGIN - e.year) if e.year and (e.era == "BC" or inherited) else e
 
 
 def _far_end(e: Expression, near_end: Period) -> Period | None:
@@ -160,6 +129,6 @@ def _period(e: Expression, tense: Tense, today: datetime | None, focus: Period |
 def _can_follow(e: Expression, focus: Period) -> bool:
     """Whether the date named before is exact enough: there is no "next day" after "1941"."""
     unit = e.length[-1][1] if e.length else e.unit
-    if unit in ("day", "week") or e.weekday or ranges.lacks_day(e) or (e.part and not e.names_date):
+    if unit in ("day", "week") or e.weekday or e.lacks_day or (e.part and not e.names_date):
         return focus.grain in ("day", "part", "minute", "second", "weekend") or focus.grain == unit
     return focus.grain != "year" or (unit != "month" and not (e.day and not e.month))

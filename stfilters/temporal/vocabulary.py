@@ -4,7 +4,6 @@ The words are in lang/xx/time.tsv and numbers.tsv; docs/time-words.md describes 
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import product
@@ -13,13 +12,10 @@ from typing import Any, NamedTuple
 from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.temporal.atoms import CONNECTORS, KINDS, PREPOSITIONS, Atom
-from stfilters.temporal.numerals import NUMERAL, join_numbers, read_numeral
+from stfilters.temporal.numerals import join_numbers, read_numeral
+from stfilters.temporal.pieces import DASHES, split
 
-_PIECE = re.compile(rf"[^\W\d_]+(?:[\u0300-\u036f][^\W\d_]*)*|(?=\d)(?:{NUMERAL})|\n|[^\s'’‘#]")
 _CHOICES = re.compile(r"\{(.*?)\}")
-_MONTH_AND_DAY = re.compile(r"[^\W\d]{3}-\d\d?$")  # "Nov-02", before "-1990"
-_SENTENCE_END = re.compile(r"(?:(?<=[^\W\d]{5})|(?<=\d))\.\s")  # A stop behind a shorter word may abbreviate it.
-_DASHES = "-–—"
 _LONGEST_COMPOUND = 40
 # Kinds of word that can be part of a compound such as "Freitagabend", "zweitägig" or "#lastnight".
 _COMPOUNDING = frozenset({
@@ -63,7 +59,7 @@ class Vocabulary:
             for sense in senses
             if (kind := sense.meanings[0][0]) in CONNECTORS or kind == "comma"
         }
-        self.connectors |= dict.fromkeys(_DASHES, "to")
+        self.connectors |= dict.fromkeys(DASHES, "to")
         self._heads = frozenset(word[:3] for word in self._parts)
 
     def _add(self, table: str, meaning: str, words: list[str], after: str) -> None:
@@ -159,32 +155,6 @@ def _meaning(written: str) -> tuple[str, Any]:
     if kind in ("zone", "clock", "holiday") or not value[-1:].isdigit() or value[0].isalpha():
         return kind, value or None
     return kind, float(value) if "." in value else int(value)
-
-
-def lowered(phrase: str) -> str:
-    """The phrase in lower case, as a key for caches, unless that would move its offsets."""
-    lower = phrase.lower()
-    return lower if len(lower) == len(phrase) else phrase
-
-
-def split(phrase: str) -> list[tuple[str, int, int]]:
-    """Numerals, words and signs, with offsets. Hyphens that only join two words go, as do abbreviations' stops."""
-    pieces = []
-    for match in _PIECE.finditer(phrase):
-        text = match[0].lower()
-        start, end = match.span()
-        if text in _DASHES:
-            left, right = phrase[start - 1 : start], phrase[end : end + 1]
-            between_digits = (left + right).isdecimal() and not _MONTH_AND_DAY.search(phrase, max(0, start - 6), start)
-            if left.isalnum() and right.isalnum() and not between_digits:
-                continue
-            text = "-"
-        elif text == "." and not _SENTENCE_END.match(phrase, start):
-            continue
-        elif text == "\n":
-            text = "."
-        pieces.append((text if text.isascii() else unicodedata.normalize("NFC", text), start, end))
-    return pieces
 
 
 @cache

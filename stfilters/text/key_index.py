@@ -31,9 +31,6 @@ class KeyIndex:
         if keys is not None:
             self.add(keys, np.arange(len(keys)))
 
-    def __len__(self) -> int:
-        return self._count
-
     def find(self, keys: Array) -> Array:
         """Each key's number, or ABSENT."""
         places = self._homes(keys)

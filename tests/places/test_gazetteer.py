@@ -52,10 +52,6 @@ def test_the_outskirts_of_a_city_belong_to_it(gazetteer):
     assert gazetteer.nearest_town(50.0, 14.08).name == "Strelsau"
 
 
-def test_time_zones_at_points(gazetteer):
-    assert gazetteer.timezones_at([50, 52, -50], [14, 16, 14]) == ["Europe/Prague", "Europe/Warsaw", None]
-
-
 @settings(derandomize=True, deadline=None)
 @given(st.floats(45, 56), st.floats(7, 22))
 def test_a_town_is_found_exactly_when_one_is_within_400_km(gazetteer, lat, lon):
