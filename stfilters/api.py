@@ -34,7 +34,9 @@ def annotate_stream(records: Iterable[Post], steps: Sequence[Step] = ANNOTATE, *
 
 def _results(records: Iterable[Post], processor: Processor) -> Iterator[Record]:
     for outcome in processor.outcomes(in_batches(map(_document, records)), "record"):
-        yield from outcome.records
+        outcome.records.reverse()
+        while outcome.records:
+            yield outcome.records.pop()  # What the caller drops is freed before the next batch is made.
         for message in outcome.warnings.values():
             warnings.warn(message, stacklevel=2)
 

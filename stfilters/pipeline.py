@@ -24,7 +24,8 @@ _STEPS = {
 }
 
 ANNOTATE = tuple(_STEPS)
-_READING_TOKENS = ANNOTATE[1:]
+# The stages of these modules leave languages and tokens alone, and so may share a `Cohort`.
+_KEEPING_TOKENS = frozenset(step.module for step in _STEPS.values() if step.needs)
 
 # A name, a name with the options of its stage, or a stage.
 Step = str | tuple[str, Mapping[str, object]] | Stage
@@ -57,14 +58,14 @@ class Pipeline:
 
     def run(self, records: list[Record]) -> list[Record | BadRecord]:
         """For each record, in order, the result or the reason why there is none."""
-        batch = _Passage(records)
+        passage = _Passage(records)
         everyone = range(len(records))
         for name in self._needs:
-            batch.require(name, everyone)
+            passage.require(name, everyone)
         for stage in self._stages:
-            batch.apply(stage, everyone)
-        results: list[Record | BadRecord] = [*batch.records]
-        for at, fault in batch.faults.items():
+            passage.apply(stage, everyone)
+        results: list[Record | BadRecord] = [*passage.records]
+        for at, fault in passage.faults.items():
             results[at] = fault
         return results
 
@@ -100,8 +101,7 @@ class _Passage:
 
     def _attempt(self, stage: Stage, positions: Sequence[int]) -> None:
         """Run the stage. If it fails, halve the batch until the record at fault is alone."""
-        # Only the stages that leave languages and tokens alone may work on the cohort, and leave notes on it.
-        is_shared = len(positions) == len(self.records) and stage.name in _READING_TOKENS
+        is_shared = len(positions) == len(self.records) and type(stage).__module__ in _KEEPING_TOKENS
         try:
             results = stage(self.records if is_shared else [self.records[at] for at in positions])
         except (StfiltersError, MemoryError):

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
@@ -11,8 +13,9 @@ from stfilters import packs
 from stfilters.records import Span, span_order
 from stfilters.space.word_lists import FEWEST_LETTERS, WordLists, joined
 from stfilters.text.forms import LONGEST_WORD, fold
+from stfilters.text.token_patterns import ACCENTS
 
-_LETTER = r"\w\u0300-\u036f"
+_LETTER = rf"\w{ACCENTS}"
 _HASHTAG = re.compile(rf"#(?<![\w/]#)([{_LETTER}]{{6,{LONGEST_WORD}}})(?![{_LETTER}-])")
 _WORD_SHAPE = re.compile(r"A?a+|A+(?!a)|_+")
 _CACHED = 15_000
@@ -42,19 +45,24 @@ class HashtagPlaces:
 
         #KeralaFloods is the name of an event, so its place counts only in a post that names no other.
         """
-        placed = bool(spans)
-        for hashtag in _HASHTAG.finditer(text):
-            if not (inner := self._place_in(hashtag[1])):
-                continue
+        found = [(match, inner) for match in _HASHTAG.finditer(text) if (inner := self._place_in(match[1]))]
+        if not found:
+            return
+        tagged, ends = spans.copy(), [span["end"] for span in spans]
+        names = Counter(joined(span["text"]) for span in spans)
+        for hashtag, inner in found:
             start, end = hashtag.span(1)
             name = hashtag[1][inner.start : inner.end]
             span = {"start": start + inner.start, "end": start + inner.end, "text": name, "label": inner.label}
-            if tagged := [other for other in spans if other["start"] < end and start < other["end"]]:
-                if span_order(tagged[0]) == (start, end, "LOCATION"):
-                    tagged[0].update(span)
-            elif (inner.is_meant or not placed) and all(joined(name) != joined(other["text"]) for other in spans):
+            if (at := bisect_right(ends, start)) < len(tagged) and tagged[at]["start"] < end:
+                if span_order(tagged[at]) == (start, end, "LOCATION"):
+                    names[joined(hashtag[1])] -= 1
+                    names[joined(name)] += 1
+                    tagged[at].update(span)
+            elif (inner.is_meant or not tagged) and not names[joined(name)]:
+                names[joined(name)] += 1
                 spans.append(span)
-                spans.sort(key=span_order)
+        spans.sort(key=span_order)
 
     def _find(self, written: str) -> _Inner | None:
         hashtag = unicodedata.normalize("NFC", written)

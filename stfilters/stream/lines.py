@@ -1,8 +1,9 @@
 """Batches of input items, and the commonest way to make them: one item a line."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
+
+from stfilters.stream.sources import BLOCK_SIZE
 
 MAX_LINE = 64 << 20
 MAX_BATCH = 2048  # Larger batches are hardly faster, and take more memory.
@@ -32,10 +33,16 @@ def too_long(start: bytes) -> Unreadable:
 
 def in_batches(documents: Iterable[bytes]) -> Iterator[Batch]:
     """For documents that are at hand, not on their way."""
-    rest, first = iter(documents), 1
-    while items := list(islice(rest, MAX_BATCH)):
+    items: list[bytes] = []
+    first, size = 1, 0
+    for document in documents:
+        items.append(document)
+        size += len(document)
+        if len(items) == MAX_BATCH or size >= BLOCK_SIZE:
+            yield Batch(range(first, first + len(items)), items)
+            items, first, size = [], first + len(items), 0
+    if items:
         yield Batch(range(first, first + len(items)), items)
-        first += len(items)
 
 
 def split_lines(blocks: Iterable[bytes]) -> Iterator[Batch]:

@@ -12,7 +12,7 @@ from typing import IO, cast
 from stfilters.errors import StfiltersError
 
 STDIN = "-"
-BLOCK_SIZE = 1 << 20
+BLOCK_SIZE = 2 << 20
 # A batch is at most what the pipe holds, and the usual 64 KiB is some 60 annotated tweets. Linux allows twice this.
 PIPE_SIZE = 1 << 19
 

@@ -72,7 +72,7 @@ class Attributes:
 
     def _spell(self, source: str, expand: Expand, value: Any, offset: int) -> Features:
         names = self._names
-        expanded = {} if value is None else expand(value, offset)
+        expanded = {} if value in (None, "") else expand(value, offset)
         return {names.setdefault((source, offset, f), str(len(names))): weight for f, weight in expanded.items()}
 
     def _of_type(self, number: int, offset: int) -> Features:
@@ -132,7 +132,7 @@ class Attributes:
             source, domain = f"bigram:{name}", sorted({pair for pair in seen if pair})
             pairs[name] = pruned(source, domain, table(source, _itself, BIGRAM_WINDOWS[name], domain))
         for name, template in self._templates.items():
-            known = sorted({value for value in (*self._values[name], *template.domain()) if value is not None})
+            known = sorted({value for value in (*self._values[name], *template.domain()) if value})
             in_bigrams = {value for pair in pairs.get(name, ()) for value in pair}
             values[name] = pruned(name, known, table(name, template.expand, template.window, known), in_bigrams)
         marks = sorted({name for names in self._marks.values() for name in names})

@@ -10,7 +10,7 @@ from stfilters.records import Record
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.text.forms import placeholder
 from stfilters.text.word_table import WordTable
-from stfilters.text.word_types import Key, Row, WordTypes
+from stfilters.text.word_types import WITH_PATH, Row, WordTypes
 
 # A record's number, a first token, and the one behind the last. A stretch is tagged as if it were a whole post.
 Stretch = tuple[int, int, int]
@@ -34,15 +34,17 @@ class Batch:
         self._retype(records, lexicon, _in_capitals(row))
 
     def _retype(self, records: Sequence[Record], lexicon: Lexicon, in_capitals: Array) -> None:
-        keys: list[Key] = []
+        tokens: list[str] = []
         positions: list[int] = []
         for at in range(len(self.posts)) if lexicon.partial else in_capitals.nonzero()[0].tolist():
             first, start, length = self.firsts.item(at), self.starts.item(at), self.lengths.item(at)
-            keys += _keys(records[self.posts.item(at)], slice(first, first + length), in_capitals[at], lexicon)
+            tokens += _tokens_as_read(
+                records[self.posts.item(at)], slice(first, first + length), in_capitals[at], lexicon
+            )
             positions += range(start, start + length)
-        if keys:
+        if tokens:
             self.types = self.types.copy()
-            self.types[positions] = self.table.numbers(keys)
+            self.types[positions] = self.table.numbers([tokens])
 
     def place(self, marks: Marks) -> tuple[Array, list[str]]:
         """The position and the name of every mark."""
@@ -62,14 +64,17 @@ def _has_small_letters(types: WordTypes) -> Array:
     return np.array([word.isalpha() and not word.isupper() for word in types.words], bool)
 
 
-def _keys(record: Record, stretch: slice, in_capitals: bool, lexicon: Lexicon) -> Sequence[Key]:
+def _tokens_as_read(record: Record, stretch: slice, in_capitals: bool, lexicon: Lexicon) -> list[str]:
     """Text in capitals is read with its words' usual case. A lexicon with partial clusters takes the record's own."""
     tokens: list[str] = record["tokens"][stretch]
     if in_capitals:
         cases = lexicon.tables.get("case")
         tokens = [_usual_case(token, cases) if token.isupper() else token for token in tokens]
     if lexicon.partial and lexicon.clusters and record.get("cluster_set") == lexicon.clusters.name:
-        return list(zip(map(placeholder, tokens), record["clusters"][stretch], strict=True))
+        return [
+            f"{placeholder(token)}{WITH_PATH}{path or ''}"
+            for token, path in zip(tokens, record["clusters"][stretch], strict=True)
+        ]
     return tokens
 
 

@@ -5,7 +5,6 @@ and a batch then costs one gather, and one addition for each offset.
 """
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
@@ -21,7 +20,8 @@ from stfilters.tagging.features import (
     word_templates,
 )
 from stfilters.tagging.model import Model
-from stfilters.text.key_index import KeyIndex, hashes
+from stfilters.text.key_index import KeyIndex
+from stfilters.text.word_keys import JoinedWords
 from stfilters.text.word_types import WordTypes
 
 
@@ -31,12 +31,15 @@ class Emissions:
         self._templates = {name: t for name, t in word_templates(model.lexicon).items() if name in model.weights}
         # These give rows of weights. ABSENT is the last row, which is zero.
         self._rows = KeyIndex()
-        self._salts = hashes(self._templates)  # which keep one template's keys from another's
-        known = [hashes(model.values[name]) ^ salt for name, salt in zip(self._templates, self._salts, strict=True)]
+        self._salts = np.arange(len(self._templates), dtype=np.int64) << 32  # They keep the templates' keys apart.
+        known = [
+            JoinedWords([model.values[name]]).keys() ^ salt
+            for name, salt in zip(self._templates, self._salts, strict=True)
+        ]
         self._rows.add(np.concatenate(known), np.concatenate([np.arange(len(keys)) for keys in known]))
-        self._mark_rows = KeyIndex(hashes(model.values["mark"]))
+        self._mark_rows = KeyIndex(JoinedWords([model.values["mark"]]).keys())
         self._bigram_rows = {name: KeyIndex(keys) for name, keys in model.bigrams.items()}
-        self._mark_counts: Array = np.count_nonzero(model.weights["mark"], axis=2) > 0  # [window, marks]
+        self._mark_has_weight: Array = np.count_nonzero(model.weights["mark"], axis=2) > 0  # [window, marks]
         self._of_a_type = np.dtype(
             [
                 ("sums", np.float32, (len(WINDOW), len(model.tags))),
@@ -48,7 +51,7 @@ class Emissions:
     def __call__(self, batch: Batch, marks: Marks | None) -> Array:
         """[padded tokens, tags]"""
         model = self._model
-        tokens = batch.table.values(self, self._learn, batch.types)
+        tokens = batch.table.values(self, self._sum_weights, batch.types)
         scores = np.zeros((len(tokens), len(model.tags)), np.float32)
         inner, end = scores[REACH:-REACH], len(scores) - REACH
         sums = tokens["sums"]
@@ -64,28 +67,28 @@ class Emissions:
         return scores
 
     def _add_marks(self, scores: Array, positions: Array, names: list[str]) -> None:
-        rows, width = self._mark_rows.find(hashes(names)), scores.shape[1]
-        for offset, weights, counts in zip(WINDOW, self._model.weights["mark"], self._mark_counts, strict=True):
-            live = counts[rows]
+        rows, width = self._mark_rows.find(JoinedWords([names]).keys()), scores.shape[1]
+        for offset, weights, has_weight in zip(WINDOW, self._model.weights["mark"], self._mark_has_weight, strict=True):
+            live = has_weight[rows]
             cells = (positions[live, None] - offset) * width + np.arange(width)
             np.add.at(scores.ravel(), cells.ravel(), weights[rows[live]].ravel())  # add.at is fast only in 1-D.
 
-    def _learn(self, types: WordTypes) -> Array:
+    def _sum_weights(self, types: WordTypes) -> Array:
         model = self._model
-        learnt = np.empty(len(types.words), self._of_a_type)
-        sums = np.zeros((len(WINDOW), len(learnt), len(model.tags)), np.float32)
+        facts = np.empty(len(types.words), self._of_a_type)
+        sums = np.zeros((len(WINDOW), len(facts), len(model.tags)), np.float32)
         sums[REACH] = model.bias
-        values = chain.from_iterable(template.values(types) for template in self._templates.values())
-        keys = hashes(values).reshape(len(self._salts), -1) ^ self._salts[:, None]
+        values = JoinedWords([template.values(types) for template in self._templates.values()])
+        keys = values.keys().reshape(len(self._salts), -1) ^ self._salts[:, None]
         rows = dict(zip(self._templates, self._rows.find(keys.ravel()).reshape(keys.shape), strict=True))
         for name, template in self._templates.items():
             within_window = sums[template.window[0] + REACH : template.window[-1] + REACH + 1]
             within_window += model.weights[name].take(rows[name], axis=1)
-        learnt["sums"] = sums.swapaxes(0, 1)
+        facts["sums"] = sums.swapaxes(0, 1)
         for at, name in enumerate(model.bigrams):
-            learnt["bigram rows"][:, at] = rows[name] % (len(model.values[name]) + 1)
-        learnt["phrase facts"] = phrase_facts(types, model.lexicon)
-        return learnt
+            facts["bigram rows"][:, at] = rows[name] % (len(model.values[name]) + 1)
+        facts["phrase facts"] = phrase_facts(types, model.lexicon)
+        return facts
 
 
 def _add(scores: Array, window: Sequence[int], weights: Array, rows: Array) -> None:

@@ -7,7 +7,7 @@ Stored models depend on what each name here means: add templates freely, but cha
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
@@ -92,20 +92,19 @@ def _shapes(types: WordTypes) -> Array:
 @dataclass(frozen=True)
 class Template:
     window: tuple[int, ...]
-    values: Callable[[WordTypes], Sequence[str | None]]
+    values: Callable[[WordTypes], list[str]]  # A type with no value has "".
     expand: Callable[[str, int], Features] = lambda value, offset: {value: 1.0}
     # Values that may never occur in training, yet share features with some that do.
     domain: Callable[[], Iterable[str]] = tuple
 
 
-def _paths(clusters: ClusterSet, types: WordTypes) -> Sequence[str | None]:
-    paths: list[str | None] = types.shared(clusters.paths, clusters).tolist()
-    return paths
+def _paths(clusters: ClusterSet, types: WordTypes) -> list[str]:
+    return [path or "" for path in types.shared(clusters.paths, clusters).tolist()]
 
 
-def _paths_or_given(clusters: ClusterSet, types: WordTypes) -> Sequence[str | None]:
+def _paths_or_given(clusters: ClusterSet, types: WordTypes) -> list[str]:
     """For a partial set, which has the name of the whole one, and so must not share its look-ups."""
-    return types.given_paths(otherwise=clusters.paths(types))
+    return [path or "" for path in types.given_paths(otherwise=clusters.paths(types))]
 
 
 def _prefixes(path: str, offset: int) -> Features:
@@ -145,7 +144,7 @@ def word_templates(lexicon: Lexicon) -> dict[str, Template]:
         "suffix5": Template((0,), partial(_affixes, slice(-5, None))),
         "signal": Template(
             WINDOW,
-            lambda types: [word if word in signals else None for word in types.normals],
+            lambda types: [word if word in signals else "" for word in types.normals],
             lambda word, offset: {sense: prior for sense, prior in signals[word].items() if prior},
             signals.keys,
         ),

@@ -30,6 +30,10 @@ class Tagger:
         )
         self._emissions = Emissions(model)
 
+    def __reduce__(self) -> tuple[type["Tagger"], tuple[Model]]:
+        """Its indexes hold only in this process, so a copy for another, as Spark makes, builds its own."""
+        return Tagger, (self.model,)
+
     def tag(self, records: Sequence[Record], marks: Marks | None = None, confidence: bool = False) -> list[list[Span]]:
         """Each record's spans, in order. A `confidence` is the label's marginal, averaged over the span's tokens."""
         return list(self.spans(records, marks, confidence))
@@ -41,7 +45,7 @@ class Tagger:
         confidence: bool = False,
         stretches: Sequence[Stretch] | None = None,
     ) -> Iterator[list[Span]]:
-        """As `tag`, a record at a time, so that the caller finds each one still in the processor's cache.
+        """As `tag`, a record at a time, so that the caller finds each one still in the CPU cache.
 
         With `stretches`, which are in order, only those are read.
         """

@@ -3,8 +3,6 @@
 A large dictionary waits for memory three times in each look-up. Here the waits of a batch overlap.
 """
 
-from collections.abc import Hashable, Iterable
-
 import numpy as np
 
 from stfilters.archive import Array
@@ -14,11 +12,6 @@ ABSENT = -1
 _SLOT = np.dtype([("key", np.int64), ("number", np.int64)])  # The number is stored plus 1, so that 0 is a free slot.
 _SPREAD = np.int64(0x61C8864680B583EB)  # 2^64 over the golden ratio squared: it scatters keys that lie close together
 _SLOTS_PER_KEY = 3
-
-
-def hashes(values: Iterable[Hashable]) -> Array:
-    """Keys for these values, good within this process. A word is taken for one of a million others once in 10^13."""
-    return np.fromiter(map(hash, values), np.int64)
 
 
 class KeyIndex:

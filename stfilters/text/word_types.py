@@ -7,7 +7,6 @@ out in a column of that table.
 import mmap
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import chain
 from threading import RLock
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, proxy
@@ -18,7 +17,8 @@ from stfilters import packs
 from stfilters.archive import Array
 from stfilters.records import Record, notes_on
 from stfilters.text.forms import placeholder, placeholder_normal
-from stfilters.text.key_index import ABSENT, KeyIndex, hashes
+from stfilters.text.key_index import ABSENT, KeyIndex
+from stfilters.text.word_keys import JoinedWords
 
 MOST_TYPES = 120_000  # in the tables of all languages together
 _SELECTIONS = 6
@@ -26,8 +26,9 @@ _SELECTIONS = 6
 EDGE = "<edge>"  # the word before a post's first token and after its last
 PADDING = 2  # edges between two posts
 
-# A token, or a `placeholder` with the cluster path that its record gives it.
-Key = str | tuple[str, str | None]
+# Between a `placeholder` and the cluster path that its record gives it. Together they are a type of their own.
+WITH_PATH = "\ud801"
+
 # Works out one value for each of some types.
 Compute = Callable[["WordTypes"], Array]
 
@@ -42,31 +43,32 @@ class TypeTable:
 
     def __init__(self) -> None:
         self.words: list[str] = []
-        self.given_paths: dict[int, str | None] = {}
+        self.given_paths: dict[int, str] = {}
         self._index = KeyIndex()
         self._columns: WeakKeyDictionary[object, _Column] = WeakKeyDictionary()
         self._selections: dict[bytes, WordTypes] = {}
         self._lock = RLock()
 
-    def numbers(self, tokens: list[Key]) -> Array:
-        """The number of each token's type. New types are added."""
+    def numbers(self, posts: Iterable[Sequence[str]]) -> Array:
+        """The number of each token's type, for all posts in one array. New types are added."""
+        tokens = JoinedWords(posts)
         with self._lock:
-            numbers = self._index.find(hashes(tokens))
+            numbers = self._index.find(tokens.keys())
             if len(unknown := (numbers == ABSENT).nonzero()[0]):
-                numbers[unknown] = self._number_unknown(list(map(tokens.__getitem__, unknown.tolist())))
+                numbers[unknown] = self._number_unknown(tokens.at(unknown))
             return numbers
 
-    def _number_unknown(self, tokens: list[Key]) -> list[int]:
+    def _number_unknown(self, tokens: list[str]) -> list[int]:
         """The index holds only types, so that a stream's endless links and handles take no room."""
-        forms = {token: token if isinstance(token, tuple) else placeholder(token) for token in dict.fromkeys(tokens)}
+        forms = {token: token if WITH_PATH in token else placeholder(token) for token in dict.fromkeys(tokens)}
         distinct = list(dict.fromkeys(forms.values()))
-        keys = hashes(distinct)
+        keys = JoinedWords([distinct]).keys()
         numbers = self._index.find(keys)
         if len(new := (numbers == ABSENT).nonzero()[0]):
             numbers[new] = np.arange(len(self.words), len(self.words) + len(new))
             for word in map(distinct.__getitem__, new.tolist()):
-                if isinstance(word, tuple):
-                    word, self.given_paths[len(self.words)] = word
+                if WITH_PATH in word:
+                    word, _, self.given_paths[len(self.words)] = word.partition(WITH_PATH)
                 self.words.append(word or " ")
             self._index.add(keys[new], numbers[new])
         number_of = dict(zip(distinct, numbers.tolist(), strict=True))
@@ -159,7 +161,7 @@ def row_of(records: Sequence[Record]) -> Row:
         parts = [[EDGE] * PADDING] * (2 * len(records) + 1)
         parts[1::2] = posts = [record["tokens"] for record in records]
         lengths = np.fromiter(map(len, posts), np.intp, len(posts))
-        notes[Row] = Row(table, table.numbers([*chain.from_iterable(parts)]), _padded_starts(lengths), lengths)
+        notes[Row] = Row(table, table.numbers(parts), _padded_starts(lengths), lengths)
     return notes[Row]
 
 

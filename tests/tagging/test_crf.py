@@ -1,6 +1,9 @@
 """The CRF layer, on invented posts."""
 
+import pickle
 import random
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -196,3 +199,10 @@ def test_longest_phrase_wins():
         *("B-town", "I-town", "E-town", "", "S-minster", "B-state", "E-state", "", "")
     ]
     assert [table.get(words) for words in (["new", "york"], ["new"], ["york", "new", "york"])] == ["state", None, None]
+
+
+def test_a_pickled_tagger_works_in_another_process(model):
+    program = "import pickle, sys; tagger, posts = pickle.load(sys.stdin.buffer); print(tagger.tag(posts))"
+    tagger, posts = Tagger(model), [post("flood", "in", "Leeds")]
+    there = subprocess.run([sys.executable, "-c", program], input=pickle.dumps((tagger, posts)), capture_output=True)
+    assert there.stdout.decode().strip() == str(tagger.tag(posts))
