@@ -20,6 +20,7 @@ from stfilters import packs
 from stfilters.records import Record
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
+from stfilters.tagging.tagger import open_tagger
 from stfilters.tagging.training import Settings, train
 from stfilters.temporal.candidates import Candidate, CandidateFinder
 from stfilters.temporal.expression import Expression
@@ -124,7 +125,7 @@ def projected(pairs: list[Record], lang: str) -> Iterator[Record]:
     One is a time if the English has a time with the same gist, and none if all the English times are accounted for.
     """
     find = CandidateFinder(lang)
-    english = ExtentTagger(Model.load(packs.MODELS / "en" / "timex.stf"), "en")
+    english = ExtentTagger(open_tagger(packs.MODELS / "en" / "timex.stf"), "en")
     for pair in pairs:
         [record] = tokenised([{"text": pair["translation"]}], lang)
         candidates = dict(find([record])).get(0, [])

@@ -6,46 +6,25 @@ Nothing in a file is ever executed, and opening one costs little more than its c
 """
 
 import mmap
-import os
-import shutil
 import struct
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import orjson
-from numpy.typing import NDArray
 from zlib_ng.zlib_ng import crc32
 
+from stfilters.arrays import Array
+from stfilters.atomic import atomic
 from stfilters.errors import StfiltersError
 
-Array = NDArray[Any]
 Meta = dict[str, Any]
 
 _MAGIC = b"STFILTER"
 _PREAMBLE = struct.Struct("<8sII")
 _CHECKED_FROM = 12
 _ALIGNMENT = 64
-
-
-@contextmanager
-def atomic(path: Path) -> Iterator[BinaryIO]:
-    """Open a file for writing that takes `path`'s place only once it is complete."""
-    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
-    try:
-        with partial.open("xb") as file:
-            if path.exists():
-                shutil.copymode(path, partial)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise StfiltersError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write(path: Path, kind: str, version: int, meta: Meta, arrays: Mapping[str, Array]) -> None:

@@ -24,6 +24,7 @@ TAGGER_LABELS = {"tag-time": TEMPORAL_LABELS, "tag-space": SPATIAL_LABELS}
 
 # How the id starts that a post without one is given. It is made from the text, which two people's posts can share.
 MADE_ID = "text-"
+UNDETERMINED = "und"  # the `lang` of a post with no letters
 REJECTED = ["rejected"]  # the `steps` of an error record
 
 span_order = itemgetter("start", "end", "label")
@@ -68,6 +69,12 @@ def event_id_of(record: Record) -> str | None:
     """The id of a post's or a template's event. A number and its digits name the same one."""
     event_id = record.get("event_id")
     return None if event_id is None else str(event_id).strip() or None
+
+
+def time_of_writing(record: Record) -> str | None:
+    """When the words were written: a retweet's are as old as the original."""
+    stamp: str | None = record.get("written_at") or record.get("created_at")
+    return stamp
 
 
 def is_error_record(record: Record) -> bool:

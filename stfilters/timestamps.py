@@ -30,7 +30,7 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d\d?)(?::?([0-5]\d))?", re.ASCII)
 # Hours east of UTC: RFC 2822's abbreviations, and Europe's. Others, such as IST, stand for several zones.
 _ABBREVIATIONS = {
-    **{"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2},
+    **{"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2},
     **{"EET": 2, "EEST": 3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
 }
 _SHARED_ABBREVIATIONS = ("BST", "CST", "CDT", "PST")  # Also Bangladesh's, China's, Cuba's and the Philippines'.
@@ -41,7 +41,7 @@ class AmbiguousDate(BadRecord):
 
 
 def is_canonical(value: object) -> TypeGuard[str]:
-    """Whether `value` is written as 2015-05-13T14:30:00Z."""
+    """Whether `value` is written as 2015-05-13T14:30:00Z, where every third sign from the fifth is a separator."""
     try:
         return type(value) is str and value[4::3] == "--T::Z" and len(value) == 20 and bool(_from_iso(value[:-1]))
     except ValueError:
@@ -110,6 +110,7 @@ def _zone_meant(named: str | None, rest: str, usual: str | None) -> str | None:
     """The zone that follows the time of day. The record's own, `usual`, settles a name that does not say enough."""
     words = [word for word in _WORD.findall(rest) if word.lower() not in _calendar_words()]
     name = named or " ".join(words).upper()
+    name = _local_abbreviations().get(name, name)
     is_vague = name.replace(" ", "").isalpha() and (name not in _ABBREVIATIONS or name in _SHARED_ABBREVIATIONS)
     return usual if not name or (usual and is_vague) else name
 
@@ -144,6 +145,13 @@ def _year(digits: str) -> int:
     if len(digits) != 4:
         raise ValueError(digits)
     return int(digits)
+
+
+@cache
+def _local_abbreviations() -> dict[str, str]:
+    """A language's own abbreviation of a zone -> the international one."""
+    entries = (entry for lang in packs.languages() for entry in (packs.setting(lang, "zones") or "").split())
+    return dict(entry.split("=") for entry in entries)
 
 
 @cache

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from stfilters import archive
+from stfilters.atomic import atomic
 from stfilters.errors import StfiltersError
 
 
@@ -43,7 +44,7 @@ def test_a_private_file_stays_private(path):
 
 def test_a_failed_write_leaves_the_old_file(path):
     before = path.read_bytes()
-    with pytest.raises(KeyboardInterrupt), archive.atomic(path) as file:
+    with pytest.raises(KeyboardInterrupt), atomic(path) as file:
         file.write(b"half")
         raise KeyboardInterrupt
     assert path.read_bytes() == before

@@ -28,6 +28,7 @@ LAYERS = [
     "tagging",
     "text timestamps",
     "archive packs",
+    "arrays atomic",
     "records errors",
 ]
 # The same within events/.

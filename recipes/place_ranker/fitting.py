@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array, hstack
 
 from recipes.place_ranker.examples import Example
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.places.candidates import Candidates
 from stfilters.places.entries import KINDS
 from stfilters.places.evidence import Term, context_terms, own_terms

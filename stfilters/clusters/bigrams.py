@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.errors import StfiltersError
 
 _TOKENS_AT_ONCE = 2_000_000

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.clusters.bigrams import Bigrams
 from stfilters.clusters.objective import compiled, pooling_gain
 

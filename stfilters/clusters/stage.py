@@ -4,7 +4,7 @@ from pathlib import Path
 
 from stfilters.records import Record, by_language
 from stfilters.text.cluster_set import ClusterSet, shipped_clusters
-from stfilters.text.word_types import row_of
+from stfilters.text.padded import padded_tokens
 
 
 class BrownFeaturizer:
@@ -34,8 +34,10 @@ class BrownFeaturizer:
 
 
 def _add_paths(records: list[Record], clusters: ClusterSet) -> None:
-    row, name = row_of(records), clusters.name
-    paths = row.values(clusters, clusters.paths).tolist()
-    for record, start, end in zip(records, row.starts.tolist(), (row.starts + row.lengths).tolist(), strict=True):
+    padded, name = padded_tokens(records), clusters.name
+    paths = padded.values(clusters, clusters.paths).tolist()
+    for record, start, end in zip(
+        records, padded.starts.tolist(), (padded.starts + padded.lengths).tolist(), strict=True
+    ):
         record["cluster_set"] = name
         record["clusters"] = paths[start:end]

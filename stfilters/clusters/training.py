@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.clusters.bigrams import Bigrams
 from stfilters.clusters.exchange import sweeps
 from stfilters.clusters.hierarchy import merges

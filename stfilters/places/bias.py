@@ -7,6 +7,7 @@ from stfilters.errors import StfiltersError
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.posts import Hints
 from stfilters.places.resolver import Resolver
+from stfilters.records import UNDETERMINED
 
 _POINT = re.compile(r"\s*([-+]?\d+(?:\.\d+)?)\s*[,\s]\s*([-+]?\d+(?:\.\d+)?)\s*")
 _CONFIDENCE = 0.55
@@ -35,7 +36,7 @@ def _town_at(gazetteer: Gazetteer, lat: float, lon: float) -> int:
 
 
 def _named(resolver: Resolver, name: str, hints: Hints) -> int:
-    [(row, _, confidence, _)] = resolver.choose([resolver.alone(name, "und", hints)])
+    [(row, _, confidence, _)] = resolver.choose([resolver.alone(name, UNDETERMINED, hints)])
     if row < 0:
         raise StfiltersError(f"--near: the gazetteer has no {name!r}; give a larger town, or a point: 53.38,-1.47")
     if confidence < _CONFIDENCE:

@@ -1,16 +1,16 @@
 """The candidates of a batch of posts, and how they stand to each other."""
 
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array, spread
 from stfilters.places.entries import KINDS, LEVELS, SETTLED
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.geodesy import distance_km
 from stfilters.places.posts import Post
-from stfilters.places.runs import spread
 
 # How a candidate stands to another place. Of those that hold, the last counts.
 RELATIONS = (
@@ -38,6 +38,21 @@ _LISTENERS_AT_ONCE = 1000
 _SETTLED = np.isin(KINDS, SETTLED)
 
 
+class Case(IntEnum):
+    """How a name is written in the post."""
+
+    MIXED = 0
+    LOWER = 1
+    UPPER = 2
+    OTHER_SCRIPT = 3  # than Latin
+
+    @classmethod
+    def of(cls, name: str, key: str) -> "Case":
+        if not key.isascii():
+            return cls.OTHER_SCRIPT
+        return cls.LOWER if name.islower() else cls.UPPER if name.isupper() else cls.MIXED
+
+
 class Candidate(NamedTuple):
     """One place that a name may mean, and how the name matched it."""
 
@@ -45,7 +60,7 @@ class Candidate(NamedTuple):
     form: int
     role: int
     unlike: int  # 1 for an alias that looks nothing like the place's name: mostly a long-forgotten one
-    case: int  # of the name in the post: 0 mixed, 1 lower, 2 upper, 3 in another script than Latin
+    case: int
     length: int  # of the name's key
 
 

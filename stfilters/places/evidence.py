@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stfilters.archive import Array
-from stfilters.places.candidates import CLOSE_BY, RELATIONS, Candidates, relations
+from stfilters.arrays import Array, best_of_each
+from stfilters.places.candidates import CLOSE_BY, RELATIONS, Candidates, Case, relations
 from stfilters.places.entries import KINDS, LEVELS, SETTLED, Role
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.matches import Form
 from stfilters.places.posts import Hints
-from stfilters.places.runs import best_of_each
 from stfilters.places.wording import attention
 
 # Kinds that are rare in training share their weights: all that are not settled are one group.
@@ -20,6 +19,7 @@ _GROUPS = len(SETTLED) + 1
 _GROUP = np.array([SETTLED.index(kind) if kind in SETTLED else len(SETTLED) for kind in KINDS])
 _CITY, _ADMIN2, _ADMIN1, _COUNTRY = (SETTLED.index(kind) for kind in ("city", "admin2", "admin1", "country"))
 _SHORT_NAME = 3
+_SAME_REGION = RELATIONS.index("same admin1")
 
 
 class Term(NamedTuple):
@@ -50,7 +50,7 @@ def own_terms(candidates: Candidates) -> Iterator[Term]:
     yield Term("small and abroad", 1, 0, (at_home - noticed) ** 2 * np.maximum(0.5 - size, 0), sign=-1)
 
     yield Term("role", len(Role), role)
-    yield Term("role by case", len(Role) * 4, role * 4 + candidates.case)
+    yield Term("role by case", len(Role) * len(Case), role * len(Case) + candidates.case)
     yield Term("role of a short name", len(Role), role, candidates.length <= _SHORT_NAME)
     alias = role >= Role.ALIAS
     yield Term("alias of another's name", 1, 0, alias & (np.bincount(mention, ~alias)[mention] > 0), sign=-1)
@@ -112,7 +112,7 @@ def context_terms(candidates: Candidates, belief: Array) -> Iterator[Term]:
         "isolated from small places",
         1,
         0,
-        np.sqrt(local.sum(0)) * (local[3:].sum(0) < 0.02) * (group <= _ADMIN2),
+        np.sqrt(local.sum(0)) * (local[_SAME_REGION:].sum(0) < 0.02) * (group <= _ADMIN2),
         sign=-1,
     )
     yield Term("isolated but famous", 1, 0, isolation * np.minimum(candidates.fame, 100) / 100, sign=1)

@@ -12,7 +12,7 @@ Beside them lie an index of the towns by position (towns.py), and polygons (outl
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stfilters import archive
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.packs import MODELS
 from stfilters.places.entries import KINDS, LEVELS, Role
 from stfilters.places.outlines import Outlines
@@ -52,6 +52,12 @@ class Place(NamedTuple):
     wikipedia: str | None
 
 
+class Label(NamedTuple):
+    name: str = ""
+    wikipedia: str = ""  # the title of its article
+    division: str = ""  # a region's or country's own code, such as "GB.ENG"
+
+
 class Gazetteer:
     """Places by name, id and point. Only the pages of the file that a look-up touches stay in use."""
 
@@ -66,12 +72,12 @@ class Gazetteer:
     def __len__(self) -> int:
         return len(self.arrays["kind"])
 
-    def label(self, row: int) -> list[str]:
-        """The row's name, Wikipedia title and own division code; three empty strings for row -1."""
+    def label(self, row: int) -> Label:
+        """That of row -1 is empty."""
         if row < 0:
-            return ["", "", ""]
+            return Label()
         starts = self.cells["label_start"]
-        return str(self.cells["label"][starts[row] : starts[row + 1]], "utf-8").split("\t")
+        return Label(*str(self.cells["label"][starts[row] : starts[row + 1]], "utf-8").split("\t"))
 
     def place(self, row: int) -> Place:
         cells = self.cells
@@ -86,8 +92,8 @@ class Gazetteer:
             round(cells["lon"][row], 4),
             country or None,
             country_name or None,
-            self.label(cells["admin1"][row])[0] or None,
-            self.label(cells["admin2"][row])[0] or None,
+            self.label(cells["admin1"][row]).name or None,
+            self.label(cells["admin2"][row]).name or None,
             cells["population"][row],
             self.meta["timezones"][cells["timezone"][row]] or None,
             self.meta["nuts"][cells["nuts"][row]] or None,
@@ -101,7 +107,9 @@ class Gazetteer:
 
     def division(self, row: int) -> str:
         """GeoNames' code of the smallest region or country that holds the row's place, such as "GB.ENG.L9"."""
-        return next((self.label(parent)[2] for level in LEVELS[::-1] if (parent := self.cells[level][row]) >= 0), "")
+        return next(
+            (self.label(parent).division for level in LEVELS[::-1] if (parent := self.cells[level][row]) >= 0), ""
+        )
 
     def by_id(self, geonames_id: int) -> Place | None:
         ids = self.arrays["geonames_id"]
@@ -124,13 +132,12 @@ class Gazetteer:
             yield cells["name_row"][position], cells["name_role"][position], lang
             position += 1
 
-    def lookup(self, name: str, kind: str | Sequence[str] | None = None, country: str | None = None) -> list[Place]:
+    def lookup(self, name: str, kind: str | None = None) -> list[Place]:
         """The places of this name in any language: by their proper names before by aliases, then largest first."""
         found = [*self.names(literal_key(name)), *self.names(name_key(name))]
         ranked = sorted((role >= Role.ALIAS, -self.cells["population"][row], row) for row, role, _ in found)
-        kinds = KINDS if kind is None else [kind] if isinstance(kind, str) else kind
         places = map(self.place, dict.fromkeys(row for _, _, row in ranked))
-        return [place for place in places if place.kind in kinds and country in (None, place.country)]
+        return [place for place in places if kind in (None, place.kind)]
 
     def towns_at(self, lats: Array, lons: Array) -> tuple[NearestTowns, Array]:
         """Each point's nearest town, and the row of the country that it is in, or -1."""

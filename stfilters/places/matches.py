@@ -74,11 +74,15 @@ class Index:
         return self._cells["country"][row] in _familiar_countries(self._gazetteer, lang)
 
     def prominent(self, matches: Matches) -> Matches:
-        return {row: how for row, how in matches.items() if self.is_prominent(row, how[1])}
+        return {row: (form, role) for row, (form, role) in matches.items() if self.is_prominent(row, role)}
 
     def proper(self, matches: Matches) -> Matches:
         """Less the obscure places that matched only by an alias: a changed name is weak evidence already."""
-        return {row: how for row, how in matches.items() if how[1] < Role.ALIAS or self.is_prominent(row, how[1])}
+        return {
+            row: (form, role)
+            for row, (form, role) in matches.items()
+            if role < Role.ALIAS or self.is_prominent(row, role)
+        }
 
     def of_kind(self, matches: Matches, kinds: Container[str]) -> Matches:
         return {row: how for row, how in matches.items() if KINDS[self._cells["kind"][row]] in kinds}

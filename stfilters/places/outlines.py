@@ -9,9 +9,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stfilters.archive import Array
+from stfilters.arrays import Array, firsts, spread
 from stfilters.places.geodesy import latitude_band
-from stfilters.places.runs import firsts, spread
 
 Rings = Iterable[ArrayLike]  # each a closed line of [lon, lat] points
 _POINTS_AT_ONCE = 20_000

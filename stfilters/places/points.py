@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.nuts import common_nuts
 

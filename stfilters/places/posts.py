@@ -49,6 +49,7 @@ class Post(NamedTuple):
 # All of a record that its answer depends on, and so the key of the cache of answers: its language and hints, then for
 # each spatial span the gap before it and the fields of its `Toponym`. A flat tuple is the cheapest to make and to hash.
 Gist = tuple[Any, ...]
+_PARTS_OF_A_SPAN = 4
 
 
 def gist(record: Record, spans: list[Span], hints: Hints) -> Gist:
@@ -68,20 +69,22 @@ def gist(record: Record, spans: list[Span], hints: Hints) -> Gist:
 
 def read_gist(parts: Gist, candidates: Callable[[Toponym, str], bytes]) -> Post:
     """A name is one mention throughout a post, unless different names follow it: "Portland, ME or Portland, OR"."""
-    lang, hints = parts[:2]
-    gaps, names = [*parts[2::4], _APART, _APART], list(map(Toponym, parts[3::4], parts[4::4], parts[5::4]))
+    lang, hints, *of_spans = parts
+    gaps, texts, labels, wider = (of_spans[field::_PARTS_OF_A_SPAN] for field in range(_PARTS_OF_A_SPAN))
+    gaps += _APART, _APART  # behind the last span
+    names = list(map(Toponym, texts, labels, wider))
+    # Each name with the one that qualifies it, if any.
     pairs = [(name, names[at + 1] if gaps[at + 1] in (_COMMA, _SPACE) else None) for at, name in enumerate(names)]
     # A bare name means what it does where it is first qualified, except in "New York, New York".
     first = {name: (name, qualifier) for name, qualifier in reversed(pairs) if qualifier and qualifier != name}
-    keys = [(name, qualifier) if qualifier else first.get(name, (name, None)) for name, qualifier in pairs]
-    repeats = Counter(keys)
-    positions = {key: position for position, key in enumerate(repeats)}
-    qualifiers = {
-        key: (positions[keys[at + 1]], gaps[at + 1] == _COMMA and gaps[at] != _COMMA and gaps[at + 2] == _APART)
-        for at, key in enumerate(pairs)
-        if key[1] and keys[at + 1] != key
-    }
-    mentions = [
-        Mention(candidates(key[0], lang), *qualifiers.get(key, (-1, False)), count) for key, count in repeats.items()
-    ]
-    return Post(lang, mentions, [positions[key] for key in keys], hints)
+    meant = [(name, qualifier) if qualifier else first.get(name, (name, None)) for name, qualifier in pairs]
+
+    repeats = Counter(meant)
+    positions = {pair: position for position, pair in enumerate(repeats)}
+    mentions = [Mention(candidates(name, lang), repeats=count) for (name, _), count in repeats.items()]
+    mention_of_span = [positions[pair] for pair in meant]
+    for at, (_, qualifier) in enumerate(pairs):
+        if qualifier and (following := mention_of_span[at + 1]) != (own := mention_of_span[at]):
+            is_pair = gaps[at + 1] == _COMMA and gaps[at] != _COMMA and gaps[at + 2] == _APART
+            mentions[own] = mentions[own]._replace(qualifier=following, is_pair=is_pair)
+    return Post(lang, mentions, mention_of_span, hints)

@@ -10,16 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from stfilters import archive
-from stfilters.archive import Array
+from stfilters.arrays import Array, best_of_each
 from stfilters.packs import MODELS
 from stfilters.places.candidates import CLOSE_BY, Candidates, relations
 from stfilters.places.evidence import Term, context_terms, own_terms
-from stfilters.places.runs import best_of_each
 
 SHIPPED_RANKER = MODELS / "place-ranker.stf"
 _FILE_KIND = "place ranker"
 _FILE_VERSION = 4
-_LEAD = 1.2
+_LEAD = 1.2  # how many times likelier than any namesake elsewhere the winner must be
 
 Weights = dict[str, Array]
 

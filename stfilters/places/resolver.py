@@ -3,11 +3,11 @@
 from array import array
 from functools import cached_property, lru_cache
 
-from stfilters.places.candidates import Candidates, portions
+from stfilters.places.candidates import Candidates, Case, portions
 from stfilters.places.entries import KINDS, SETTLED, Role
 from stfilters.places.gazetteer import Gazetteer
+from stfilters.places.matcher import Matcher
 from stfilters.places.matches import Form, Matches
-from stfilters.places.matching import Matcher
 from stfilters.places.posts import Gist, Hints, Mention, Post, Toponym, read_gist
 from stfilters.places.ranking import Choice, Ranker
 from stfilters.places.spelling import name_key
@@ -41,17 +41,17 @@ class Resolver:
 
     def _candidates(self, toponym: Toponym, lang: str) -> bytes:
         wider = self.matcher.matches(toponym.wider, lang) if toponym.wider else {}
-        matches = {row: how for row, how in wider.items() if how[0] < Form.PART}
+        matches = {row: (form, role) for row, (form, role) in wider.items() if form < Form.PART}
         matches = matches or self.matcher.matches(toponym.text, lang)
         if toponym.label == "SPATIAL_ENTITY":
             itself = self.matcher.index.of_kind(matches, _UNSETTLED if " " in toponym.text else _BUILDINGS)
-            matches = {row: how for row, how in matches.items() if row in itself or how[0] == Form.NEAR}
+            matches = {row: (form, role) for row, (form, role) in matches.items() if row in itself or form == Form.NEAR}
         return self.pack(toponym.text, matches)
 
     def pack(self, name: str, matches: Matches) -> bytes:
         """Each match as the 32-bit integers of a `Candidate`, in the order of their rows. A batch joins these."""
         key = name_key(name)
-        case = 3 if not key.isascii() else 1 if name.islower() else 2 if name.isupper() else 0
+        case = Case.of(name, key)
         rows = list(matches)
         if len(rows) > _MOST_CANDIDATES:
             rows = sorted(rows, key=self.matcher.index.size)[-_MOST_CANDIDATES:]
@@ -63,5 +63,5 @@ class Resolver:
         return packed.tobytes()
 
     def _resembles(self, key: str, row: int) -> bool:
-        main = name_key(self.gazetteer.label(row)[0])
+        main = name_key(self.gazetteer.label(row).name)
         return main[:3] in key or key[:3] in main

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array, best_of_each, spread
 from stfilters.places.entries import KINDS
 from stfilters.places.geodesy import KM_PER_DEGREE, distance_km, latitude_band
-from stfilters.places.runs import best_of_each, spread
 
 _CITY, _DISTRICT = KINDS.index("city"), KINDS.index("district")
 _STEPS_PER_DEGREE = 1000

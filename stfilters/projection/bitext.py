@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 
 # A sentence's tokens and its translation's. Everything about the two sides comes in this order.
 Pair = tuple[Sequence[str], Sequence[str]]
@@ -21,7 +21,7 @@ _CELLS_AT_ONCE = 60_000
 _CELLS_A_WORD = 16
 
 
-class Batch(NamedTuple):
+class PairBatch(NamedTuple):
     numbers: Array  # which pairs these are
     words: tuple[Array, ...]  # for each side, [pairs, longest sentence]: word types, with 0 as padding
 
@@ -41,13 +41,13 @@ class Bitext:
             self.tokens.append(np.fromiter(map(types.__getitem__, tokens), np.int64))
             self.types.append(list(types))
 
-    def batches(self, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
+    def batches(self, start: int = 0, stop: int | None = None) -> Iterator[PairBatch]:
         """All pairs from `start` to `stop`, shortest first."""
         longer = np.maximum(*self._lengths)
         order = longer[start:stop].argsort(kind="stable") + start
         filled = (longer * (longer + _CELLS_A_WORD))[order].cumsum() // _CELLS_AT_ONCE
         for numbers in np.split(order, np.flatnonzero(np.diff(filled)) + 1) if len(order) else ():
-            yield Batch(numbers, tuple(self._padded(side, numbers) for side in SIDES))
+            yield PairBatch(numbers, tuple(self._padded(side, numbers) for side in SIDES))
 
     def _padded(self, side: int, numbers: Array) -> Array:
         lengths = self._lengths[side][numbers, None]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.projection import hmm
-from stfilters.projection.bitext import DIRECTIONS, SIDES, Batch
+from stfilters.projection.bitext import DIRECTIONS, SIDES, PairBatch
 from stfilters.projection.model import AlignmentModel
 from stfilters.projection.spelling import likeness
 from stfilters.projection.word_features import WordFeatures
@@ -23,7 +23,7 @@ class Evidence:
         self._model = model
         self.features = features
 
-    def posteriors(self, batch: Batch, jump_counts: Array | None = None) -> list[Array]:
+    def posteriors(self, batch: PairBatch, jump_counts: Array | None = None) -> list[Array]:
         """By each of the two HMMs, [pairs, source words, target words]: the probability of each link."""
         odds, found = self.odds(batch), []
         for side, other in DIRECTIONS:
@@ -32,7 +32,7 @@ class Evidence:
             found.append(hmm.posteriors(odds[side], lengths, self._model.jumps[side], counts))
         return [found[0], found[1].transpose(0, 2, 1)]
 
-    def odds(self, batch: Batch) -> list[Array]:
+    def odds(self, batch: PairBatch) -> list[Array]:
         """For each side, [pairs, its words, the other's words]: the odds of each link against none; 0 for padding."""
         alike = likeness(*(self.features[side].spellings.take(batch.words[side], axis=0) for side in SIDES))
         bonus = np.exp(_LIKENESS_WEIGHT * np.maximum(alike - _CHANCE_LIKENESS, 0)) + (_LEAST_FIT - 1)

@@ -6,7 +6,7 @@ translates nothing leaves the state where it is (Och and Ney 2003).
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 
 # Longer jumps all share the weight of this one.
 LONGEST_JUMP = 10

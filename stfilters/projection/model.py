@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from stfilters import archive
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.projection.bitext import DIRECTIONS, SIDES
 from stfilters.text.forms import fold, normal
 from stfilters.text.word_table import Vocabulary

@@ -1,7 +1,6 @@
 """From word links to spans in the translation (PHEME sections 4.3.1 and 4.4.2, after Spreyer and Frank 2008)."""
 
 import unicodedata
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from stfilters.projection.pharaoh import WeightedLink
 from stfilters.projection.sentences import Words
 from stfilters.projection.word_parts import part_like
 from stfilters.records import Span, span_order
+from stfilters.text.token_ranges import tokens_under
 
 LONGEST_BREAK = 2
 SHORTEST_BRIDGED_TIMEX = 3
@@ -49,13 +49,12 @@ def project(
     by_token: defaultdict[int, dict[int, float]] = defaultdict(dict)
     for i, j, confidence in links:
         by_token[i][j] = confidence
-    ends = [start + len(token) for start, token in zip(source.offsets, source.tokens, strict=True)]
 
     landings = []
     reached: list[Collection[int]] = []
     for given in spans:
         span = given | {"text": source.text[given["start"] : given["end"]]}
-        touched = range(bisect_right(ends, span["start"]), bisect_left(source.offsets, span["end"]))
+        touched = range(*tokens_under(source.tokens, source.offsets, span))
         landing = _land(span, [(source.tokens[i], by_token[i]) for i in touched], target)
         landings.append(_within_hashtag(landing, target) if _is_inside_a_word(span, source) else landing)
         around = range(touched.start - _NEIGHBOURS, touched.stop + _NEIGHBOURS)

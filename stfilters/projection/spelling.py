@@ -10,7 +10,7 @@ import numpy as np
 from anyascii import anyascii
 
 from stfilters import packs
-from stfilters.archive import Array
+from stfilters.arrays import Array
 
 _BITS = 256
 PARTS = _BITS // 64

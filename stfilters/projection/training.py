@@ -11,10 +11,10 @@ from dataclasses import replace
 import numpy as np
 
 from stfilters import packs
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.projection import hmm
-from stfilters.projection.bitext import SIDES, Batch, Bitext, Pair
+from stfilters.projection.bitext import SIDES, Bitext, Pair, PairBatch
 from stfilters.projection.evidence import Evidence
 from stfilters.projection.model import AlignmentModel, StemTable, form_of, stem_of
 from stfilters.projection.sides import both_sides, stretches
@@ -96,7 +96,7 @@ def _empty_table(bitext: Bitext, length: int) -> StemTable:
     return StemTable(length, vocabularies, keys, counts, totals=ones, reserves=ones, rarities=rarities)
 
 
-def _diagonal_posteriors(evidence: Evidence, batch: Batch) -> list[Array]:
+def _diagonal_posteriors(evidence: Evidence, batch: PairBatch) -> list[Array]:
     """As `Evidence.posteriors`, from a model in which words only tend to keep their relative place."""
     places = [(np.arange(w.shape[1]) + 0.5) / np.count_nonzero(w, axis=1, keepdims=True) for w in batch.words]
     found = []
@@ -119,7 +119,7 @@ class _Counts:
         self._alone = [np.zeros(len(types)) for types in bitext.types]
         self._links: list[tuple[Array, Array, Array]] = []  # source word types, target word types, weights
 
-    def add_links(self, batch: Batch, jumps: Array | None = None) -> list[Array]:
+    def add_links(self, batch: PairBatch, jumps: Array | None = None) -> list[Array]:
         if self._by_diagonal:
             posteriors = _diagonal_posteriors(self._evidence, batch)
         else:
@@ -130,7 +130,7 @@ class _Counts:
         self._links.append((batch.words[0][pair, i], batch.words[1][pair, j], agreed[pair, i, j]))
         return posteriors
 
-    def add_sentences(self, batch: Batch) -> None:
+    def add_sentences(self, batch: PairBatch) -> None:
         posteriors = self.add_links(batch, self._jumps)
         for side, words in enumerate(batch.words):
             real = words > 0

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.projection.model import AlignmentModel, form_of, stem_of
 from stfilters.projection.spelling import PARTS, letter_pairs
 

@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.projection.spelling import letter_pairs, likeness
 
 # In a token's shape, "A" is a capital and "a" a small letter. A part is a word or an acronym.

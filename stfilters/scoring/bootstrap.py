@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.scoring.tally import Scores, Tally
 
 SAMPLES = 10_000

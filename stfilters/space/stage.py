@@ -3,14 +3,13 @@
 from functools import cache
 from pathlib import Path
 
-from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.records import SPATIAL_LABELS, TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order
 from stfilters.space.hashtags import HashtagPlaces
 from stfilters.space.lines import tag_by_line
 from stfilters.space.word_lists import WordLists
 from stfilters.tagging.model import Model
-from stfilters.tagging.tagger import Tagger
+from stfilters.tagging.tagger import open_tagger, shipped_tagger
 
 
 class _Rules:
@@ -28,15 +27,9 @@ class _Rules:
 
 
 @cache
-def _shipped(lang: str) -> Tagger | None:
-    path = packs.shipped_model(lang, "space")
-    return Tagger(Model.load(path)) if path else None
-
-
-@cache
 def _rules(lang: str) -> _Rules | None:
     """A new language's model, from `stfilters train`, has no word lists."""
-    tagger = _shipped(lang)
+    tagger = shipped_tagger(lang, "space")
     lists = WordLists.of(tagger.model.lexicon) if tagger else None
     return _Rules(lists, lang) if lists else None
 
@@ -53,14 +46,14 @@ class SpaceTagger:
         self._given = None
         self._labels = SPATIAL_LABELS
         if model is not None:
-            self._given = Tagger(model if isinstance(model, Model) else Model.load(Path(model)))
+            self._given = open_tagger(model)
             if not (own := self._given.model.labels - TEMPORAL_LABELS):
                 raise StfiltersError("this model finds only times and events; give it to tag-time")
             self._labels = SPATIAL_LABELS | own if own & SPATIAL_LABELS else frozenset(own)
 
     def __call__(self, records: list[Record]) -> list[Record]:
         for lang, group in by_language(records).items():
-            if not (tagger := self._given or _shipped(lang)):
+            if not (tagger := self._given or shipped_tagger(lang, "space")):
                 for record in group:
                     record.setdefault("spans", [])
                 continue

@@ -76,7 +76,11 @@ def is_known(name: str) -> bool:
 def named_fields(options: Options) -> dict[str, tuple[str, list[str]]]:
     """For each of our fields that the user has named: the option, and its paths. Only `geo` may have two."""
     named = {ours: (option, getattr(options, option[2:].replace("-", "_"))) for ours, option in _OPTIONS.items()}
-    return {ours: (option, path.split(",", ours == "geo")) for ours, (option, path) in named.items() if path}
+    return {
+        ours: (option, path.split(",", 1) if ours == "geo" else [path])
+        for ours, (option, path) in named.items()
+        if path
+    }
 
 
 def value_at(record: Record, path: str) -> Any:

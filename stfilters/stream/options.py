@@ -8,6 +8,7 @@ from stfilters.timestamps import DATE_ORDERS
 
 FORMATS = ("auto", "jsonl", "json", "csv", "tsv", "text")
 ON_ERROR = ("emit", "skip", "fail")
+_OF_A_COMMAND = frozenset({"files", "output", "stats", "jobs", "max_errors"})
 
 
 class Options(NamedTuple):
@@ -36,6 +37,8 @@ class Options(NamedTuple):
 
 def checked_options(**values: Any) -> Options:
     """For callers in Python, whose values no command line has checked."""
+    if misplaced := sorted(values.keys() & _OF_A_COMMAND):
+        raise TypeError(f"{misplaced[0]} is an option of the commands only; leave it out")
     options = Options(**values)
     for name, allowed in (("format", FORMATS), ("on_error", ON_ERROR), ("date_order", (None, *DATE_ORDERS))):
         if getattr(options, name) not in allowed:

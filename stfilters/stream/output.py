@@ -11,6 +11,7 @@ from pathlib import Path
 
 import orjson
 
+from stfilters.atomic import atomic
 from stfilters.errors import StfiltersError
 from stfilters.records import Record
 from stfilters.stream.signals import Stopped
@@ -40,8 +41,6 @@ def open_output(path: Path | None) -> Iterator[Write]:
         elif _is_special(path):
             yield partial(_write, stack.enter_context(io.FileIO(path, "a")), str(path))
         else:
-            from stfilters.archive import atomic
-
             file = stack.enter_context(atomic(path.resolve()))
             if path.suffix in _COMPRESSED:
                 from xopen import xopen
@@ -78,7 +77,7 @@ def _write(file: io.FileIO, name: str, lines: bytes | bytearray) -> None:
     counts: list[int] = []
     try:
         while (written := sum(counts)) < len(lines):
-            # A signal's handler could run between a call and the assignment of its result, but not within this.
+            # A signal's handler could run between a call and the assignment of its result. `extend` stores it first.
             counts.extend(map(file.write, [memoryview(lines)[written:]]))
     except Stopped:
         _finish_line(file, lines, sum(counts))

@@ -4,7 +4,7 @@ import re
 
 from stfilters.errors import BadRecord
 from stfilters.pipeline import ANNOTATE
-from stfilters.records import Record
+from stfilters.records import REJECTED, UNDETERMINED, Record
 from stfilters.stream import columns, fields, platforms
 from stfilters.stream.checks import check
 from stfilters.stream.namesakes import is_list_of_strings, move_namesakes, replace_field, set_aside
@@ -12,7 +12,7 @@ from stfilters.stream.options import Options
 from stfilters.stream.platforms import twitter_export
 from stfilters.timestamps import AmbiguousDate, is_canonical, read_timestamp, zone_name
 
-_STEP_NAMES = frozenset({*ANNOTATE, "rejected"})
+_STEP_NAMES = frozenset({*ANNOTATE, *REJECTED})
 _NONZERO_DIGIT = re.compile("[1-9]")
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[Ee]\+?\d\d|\d{16,}\.0")
 
@@ -130,7 +130,7 @@ class Intake:
         geo = fields.geo(record["geo"]) if "geo" in record else None
         if identity is None:
             set_aside(record, "id")
-        if lang is None and record.get("lang") != "und":
+        if lang is None and record.get("lang") != UNDETERMINED:
             set_aside(record, "lang")
         if record.get("geo") is not None and (geo is None or type(record["geo"]) is not dict or len(record["geo"]) > 2):
             set_aside(record, "geo")

@@ -11,7 +11,7 @@ import orjson
 
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.pipeline import Pipeline
-from stfilters.records import Record, is_error_record, is_template
+from stfilters.records import UNDETERMINED, Record, is_error_record, is_template
 from stfilters.stream import documents, fields, platforms
 from stfilters.stream.lines import Batch, Item
 from stfilters.stream.options import Options
@@ -77,7 +77,7 @@ class Processor:
             outcome.languages = self._run(self._pipeline, results, posts)
         results.reverse()
         for at in origins:
-            result = results.pop()  # So that it is freed while it is still in the processor's cache.
+            result = results.pop()  # So that it is freed while it is still in the CPU cache.
             outcome.read += 1
             if fault := result if isinstance(result, BadRecord) else self._keep(outcome, result):
                 self._reject(outcome, fault, batch.numbers[at], batch.items[at])
@@ -98,7 +98,7 @@ class Processor:
         for at, result in zip(posts, finished, strict=True):
             results[at] = result
         counted = finished if self.options.stats else []
-        return Counter(post.get("lang") or "und" for post in counted if type(post) is dict)
+        return Counter(post.get("lang") or UNDETERMINED for post in counted if type(post) is dict)
 
     def _read(self, batch: Batch) -> tuple[list[int], list[Result], list[int]]:
         """For each result, the position of the item that it came from; the results; and the positions of the posts."""

@@ -4,7 +4,7 @@ import signal
 from types import FrameType
 from typing import NoReturn
 
-STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 _SECONDS_TO_TIDY_UP = 30
 
@@ -33,6 +33,5 @@ def _stop(number: int, frame: FrameType | None) -> NoReturn:
     # One is enough. `timeout` and a terminal each send theirs to the process and to its group.
     for other in STOPPING:
         signal.signal(other, lambda number, frame: None)
-    if hasattr(signal, "alarm"):  # Should a library swallow the exception, the process must still end.
-        signal.alarm(_SECONDS_TO_TIDY_UP)
+    signal.alarm(_SECONDS_TO_TIDY_UP)  # Should a library swallow the exception, the process must still end.
     raise Stopped(number)

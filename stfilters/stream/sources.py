@@ -1,5 +1,6 @@
 """Files and standard input, as blocks of whatever bytes have arrived."""
 
+import fcntl
 import io
 import os
 import select
@@ -52,10 +53,9 @@ def describe(name: str) -> str:
 
 def prepare_stream(file: io.IOBase, pipe_size: int = PIPE_SIZE) -> None:
     """Make a standard stream wait when it is empty or full, whatever the parent left it as, and enlarge its pipe."""
-    with suppress(ImportError, AttributeError, OSError):
+    with suppress(AttributeError, OSError):
         os.set_blocking(file.fileno(), True)
-        import fcntl  # Only Linux has what follows, and only for pipes.
-
+        # Only Linux has what follows, and only for pipes.
         if fcntl.fcntl(file.fileno(), fcntl.F_GETPIPE_SZ) < pipe_size:
             fcntl.fcntl(file.fileno(), fcntl.F_SETPIPE_SZ, pipe_size)
 
@@ -84,7 +84,4 @@ def _uncompressed(file: io.BufferedReader) -> io.BufferedIOBase:
 
 
 def _has_more(file: IO[bytes]) -> bool:
-    try:
-        return bool(select.select([file], [], [], 0)[0])
-    except (OSError, ValueError):  # Windows can only ask this of sockets.
-        return False
+    return bool(select.select([file], [], [], 0)[0])

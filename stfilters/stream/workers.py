@@ -28,8 +28,6 @@ _SECONDS_BETWEEN_CHECKS = 0.5
 
 def ordered_map(work: Callable[[Task], Result], tasks: Iterator[Task], jobs: int) -> Generator[Result, None, None]:
     """`map(work, tasks)` on `jobs` processes. Each result is yielded as soon as it and all before it are done."""
-    if "fork" not in multiprocessing.get_all_start_methods():
-        raise StfiltersError("--jobs needs a system that can fork; leave it out")
     context = multiprocessing.get_context("fork")
     pipes: list[Connection] = []
     workers = []

@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.records import Record
 from stfilters.tagging import features
-from stfilters.tagging.batch import Batch, Marks
+from stfilters.tagging.batch import Marks, TokenBatch
 from stfilters.tagging.features import BIGRAM_WINDOWS, CASES, NEIGHBOURS, WINDOW, Features
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
-from stfilters.tagging.phrases import PARTS
-from stfilters.text.word_types import WordTypes, row_of
+from stfilters.tagging.phrases import POSITIONS
+from stfilters.text.padded import padded_tokens
+from stfilters.text.word_types import WordTypes
 
 BIAS = "bias"
 # A bigram seen once says little, and bigrams would be most of the model.
@@ -49,11 +50,11 @@ class Attributes:
         """Pass the training set as `named_as` to get attributes that crfsuite's own tagger can read."""
         self._lexicon = lexicon
         self._names: dict[tuple[str, int, Any], str] = dict(named_as._names) if named_as else {}
-        row = row_of(records)
-        self._batch = Batch(records, row, lexicon)
+        padded = padded_tokens(records)
+        self._batch = TokenBatch(records, padded, lexicon)
         # Numbered anew, so that the model depends on no word that the shared table happens to hold.
         numbers, self._types = np.unique(self._batch.types, return_inverse=True)
-        types = WordTypes(row.table, numbers.tolist())
+        types = WordTypes(padded.table, numbers.tolist())
         self._templates = features.word_templates(lexicon)
         self._values = {name: template.values(types) for name, template in self._templates.items()}
         self._bigrams = {name: self._bigrams_seen(name, 1 if named_as else LEAST_BIGRAM_COUNT) for name in bigrams}
@@ -138,7 +139,7 @@ class Attributes:
         marks = sorted({name for names in self._marks.values() for name in names})
         values["mark"] = pruned("mark", marks, table("mark", _mark, WINDOW, marks))
         for name, phrases in self._lexicon.phrases.items():
-            source, codes = f"phrase:{name}", range(len(phrases.values) * len(PARTS) * len(CASES))
+            source, codes = f"phrase:{name}", range(len(phrases.values) * len(POSITIONS) * len(CASES))
             weights[source] = table(source, self._phrase_features(name), NEIGHBOURS, codes)
         bigrams = {name: _bigram_keys(kept, values[name]) for name, kept in pairs.items()}
         bias = learnt.get(BIAS, np.zeros(len(tags), np.float32))

@@ -1,16 +1,17 @@
-"""What a tagger reads at once: stretches of posts as one row of type numbers, padded so that a window is a slice."""
+"""What a tagger reads at once: stretches of posts, as padded word types."""
 
 from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.records import Record
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.text.forms import placeholder
+from stfilters.text.padded import PaddedTokens
 from stfilters.text.word_table import WordTable
-from stfilters.text.word_types import WITH_PATH, Row, WordTypes
+from stfilters.text.word_types import WITH_PATH, WordTypes
 
 # A record's number, a first token, and the one behind the last. A stretch is tagged as if it were a whole post.
 Stretch = tuple[int, int, int]
@@ -19,19 +20,23 @@ Stretch = tuple[int, int, int]
 Marks = Sequence[Sequence[tuple[int, str]]]
 
 
-class Batch:
-    """Some stretches of the records' `Row`, or all its posts, with the types that the lexicon reads."""
+class TokenBatch:
+    """Some stretches of the records, or all of each, with the types that the lexicon reads."""
 
     def __init__(
-        self, records: Sequence[Record], row: Row, lexicon: Lexicon, stretches: Sequence[Stretch] | None = None
+        self,
+        records: Sequence[Record],
+        padded: PaddedTokens,
+        lexicon: Lexicon,
+        stretches: Sequence[Stretch] | None = None,
     ) -> None:
         if stretches is None:
             self.posts, self.firsts = np.arange(len(records)), np.zeros(len(records), np.intp)
         else:
             self.posts, self.firsts, stops = np.fromiter(chain.from_iterable(stretches), np.intp).reshape(-1, 3).T
-            row = row.cut(self.posts, self.firsts, stops)
-        self.table, self.types, self.starts, self.lengths = row
-        self._retype(records, lexicon, _in_capitals(row))
+            padded = padded.cut(self.posts, self.firsts, stops)
+        self.table, self.types, self.starts, self.lengths = padded
+        self._retype(records, lexicon, _in_capitals(padded))
 
     def _retype(self, records: Sequence[Record], lexicon: Lexicon, in_capitals: Array) -> None:
         tokens: list[str] = []
@@ -53,10 +58,10 @@ class Batch:
         return np.array(positions, np.int64), [name for post in marks for _, name in post]
 
 
-def _in_capitals(row: Row) -> Array:
+def _in_capitals(padded: PaddedTokens) -> Array:
     """For each post, whether none of its words has a small letter."""
-    so_far = row.values(_has_small_letters, _has_small_letters).cumsum()
-    none: Array = so_far[row.starts - 1] == so_far[row.starts + row.lengths]
+    so_far = padded.values(_has_small_letters, _has_small_letters).cumsum()
+    none: Array = so_far[padded.starts - 1] == so_far[padded.starts + padded.lengths]
     return none
 
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stfilters.archive import Array
-from stfilters.tagging.batch import Batch, Marks
+from stfilters.arrays import Array
+from stfilters.tagging.batch import Marks, TokenBatch
 from stfilters.tagging.features import (
     BIGRAM_WINDOWS,
     NEIGHBOURS,
@@ -48,7 +48,7 @@ class Emissions:
             ]
         )
 
-    def __call__(self, batch: Batch, marks: Marks | None) -> Array:
+    def __call__(self, batch: TokenBatch, marks: Marks | None) -> Array:
         """[padded tokens, tags]"""
         model = self._model
         tokens = batch.table.values(self, self._sum_weights, batch.types)

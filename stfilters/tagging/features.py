@@ -13,13 +13,14 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.tagging.lexicon import Lexicon
-from stfilters.tagging.phrases import PARTS, PhraseTable
+from stfilters.tagging.phrases import POSITIONS, PhraseTable
 from stfilters.text.cluster_set import ClusterSet
 from stfilters.text.forms import fold
+from stfilters.text.padded import PADDING
 from stfilters.text.word_table import WordTable
-from stfilters.text.word_types import PADDING, WordTypes
+from stfilters.text.word_types import WordTypes
 
 REACH = PADDING
 WINDOW = (-2, -1, 0, 1, 2)
@@ -163,8 +164,8 @@ def word_templates(lexicon: Lexicon) -> dict[str, Template]:
 def phrase_features(table: PhraseTable, code: int, offset: int) -> Features:
     """The features of `match * len(CASES) + case`, where `match` is from `PhraseTable.match`."""
     match, case = divmod(code, len(CASES))
-    value, part = divmod(match, len(PARTS))
-    classes = [f"{PARTS[part]}-{name}" for name in ["", *table.values[value].split()] if value]
+    value, part = divmod(match, len(POSITIONS))
+    classes = [f"{POSITIONS[part]}-{name}" for name in ["", *table.values[value].split()] if value]
     return _classes(" ".join([CASES[case], *classes]), offset)
 
 

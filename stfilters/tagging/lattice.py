@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 
 _ROUNDING = 0.001  # more than float32 loses in a token's score
 _WALL = -1e6  # an advantage that nothing makes up for

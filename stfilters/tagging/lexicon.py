@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from stfilters import packs
-from stfilters.archive import Array, Meta, nest, section
+from stfilters.archive import Meta, nest, section
+from stfilters.arrays import Array
 from stfilters.tagging.phrases import PhraseTable
 from stfilters.text.cluster_set import ClusterSet, shipped_clusters
 from stfilters.text.word_table import WordTable

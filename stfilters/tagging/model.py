@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from stfilters import archive
-from stfilters.archive import Array, Meta
+from stfilters.archive import Meta
+from stfilters.arrays import Array
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.tags import BEFORE_CLASS
 

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.text.word_table import Vocabulary
 
 # Where a token stands in its phrase: the only word, the first, an inner one, the last.
-PARTS = "SBIE"
+POSITIONS = "SBIE"
+_BEGIN, _INSIDE, _END = map(POSITIONS.index, "BIE")
+_GOES_ON = 1  # the lowest bit of a state's code: a longer phrase starts like this. The other bits give its value.
 
 
 def _find_sorted(keys: Array, queries: Array) -> Array:
@@ -27,7 +29,7 @@ class PhraseTable:
         self.words = Vocabulary(arrays["words"])
         self.values: list[str] = arrays["values"].tobytes().decode().split("\n")
         self._edges = arrays["edges"]  # sorted: state * len(words) + next word
-        self._codes = arrays["codes"]  # [states + 1]: an index into values, times 2, plus 1 if a phrase goes on
+        self._codes = arrays["codes"]  # [states + 1]
 
     @classmethod
     def build(cls, phrases: Mapping[tuple[str, ...], str]) -> "PhraseTable":
@@ -46,16 +48,16 @@ class PhraseTable:
                 edges.append(key)
         codes = np.zeros(len(states) + 1, np.min_scalar_type(2 * len(values)))
         codes[[states[phrase] for phrase in phrases]] = [code[value] for value in phrases.values()]
-        codes[[key // size for key in edges]] |= 1
+        codes[[key // size for key in edges]] |= _GOES_ON
         names = np.frombuffer("\n".join(values).encode(), np.uint8)
         return cls({"words": words.data, "values": names, "edges": np.array(edges, np.int64), "codes": codes})
 
     def match(self, numbers: Array) -> Array:
-        """For each token's word number (or -1), `value * len(PARTS) + part` of the longest phrase over it, or 0."""
+        """For each token's word number (or -1), `value * len(POSITIONS) + part` of the longest phrase over it, or 0."""
         size = len(self.words)
         codes = self._codes[numbers]
-        matches = (codes >> 1).astype(np.int64) * len(PARTS)
-        starts = np.flatnonzero(codes & 1)
+        matches = (codes >> 1).astype(np.int64) * len(POSITIONS)
+        starts = np.flatnonzero(codes & _GOES_ON)
         states = numbers[starts].astype(np.int64)
         length = 1
         while len(starts):
@@ -65,11 +67,11 @@ class PhraseTable:
             states = size + _find_sorted(self._edges, states[known] * size + following[known])
             codes = self._codes[states]
             length += 1
-            ended = codes > 1
-            at, value = starts[ended], (codes[ended] >> 1).astype(np.int64) * len(PARTS)
+            ended = codes > _GOES_ON
+            at, value = starts[ended], (codes[ended] >> 1).astype(np.int64) * len(POSITIONS)
             for step in range(length):
-                matches[at + step] = value + (1 if step == 0 else 3 if step == length - 1 else 2)
-            goes_on = (codes & 1) == 1
+                matches[at + step] = value + (_BEGIN if step == 0 else _END if step == length - 1 else _INSIDE)
+            goes_on = (codes & _GOES_ON) > 0
             starts, states = starts[goes_on], states[goes_on]
         return matches
 
@@ -81,7 +83,7 @@ class PhraseTable:
                 return None
             if state is None:
                 state = number
-            elif self._codes.item(state) & 1:
+            elif self._codes.item(state) & _GOES_ON:
                 state = size + _find_sorted(self._edges, np.array([state * size + number])).item()
             else:
                 return None

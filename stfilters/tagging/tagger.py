@@ -1,18 +1,21 @@
 """Finding spans with a trained model."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters import packs
+from stfilters.arrays import Array
 from stfilters.records import Record, Span
-from stfilters.tagging.batch import Batch, Marks, Stretch
+from stfilters.tagging.batch import Marks, Stretch, TokenBatch
 from stfilters.tagging.emissions import Emissions
 from stfilters.tagging.lattice import Lattice
 from stfilters.tagging.model import Model
 from stfilters.tagging.tags import BEFORE_CLASS, TagSet
-from stfilters.text.word_types import row_of
+from stfilters.text.padded import padded_tokens
 
 # Large enough to hide numpy's cost per call, small enough to bound the memory of its arrays.
 STRETCHES_AT_ONCE = 2048
@@ -73,7 +76,9 @@ class Tagger:
             yield spans
             spans = []
 
-    def _decode(self, batch: Batch, lattice: Lattice, confidence: bool) -> Iterator[tuple[int, int, int, int, float]]:
+    def _decode(
+        self, batch: TokenBatch, lattice: Lattice, confidence: bool
+    ) -> Iterator[tuple[int, int, int, int, float]]:
         """For each span: its record's number, its first and last token, its label's number, and its confidence."""
         firsts, lasts, labels = self._tags.runs(lattice.best_labels())
         confidences = [0.0] * len(labels)
@@ -101,12 +106,23 @@ class Tagger:
 
     def _lattices(
         self, records: Sequence[Record], marks: Marks | None, stretches: Sequence[Stretch] | None = None
-    ) -> Iterator[tuple[Batch, Lattice]]:
-        row = row_of(records)
+    ) -> Iterator[tuple[TokenBatch, Lattice]]:
+        padded = padded_tokens(records)
         if stretches is None and len(records) > STRETCHES_AT_ONCE:
-            stretches = [(post, 0, length) for post, length in enumerate(row.lengths.tolist())]
+            stretches = [(post, 0, length) for post, length in enumerate(padded.lengths.tolist())]
         for done in range(0, len(records if stretches is None else stretches), STRETCHES_AT_ONCE):
             part = slice(done, done + STRETCHES_AT_ONCE)
-            batch = Batch(records, row, self.model.lexicon, stretches and stretches[part])
+            batch = TokenBatch(records, padded, self.model.lexicon, stretches and stretches[part])
             scores = self._emissions(batch, None if marks is None else marks[part])
             yield batch, Lattice(scores, batch.starts, batch.lengths, self.model.transitions)
+
+
+def open_tagger(model: Model | Path | str) -> Tagger:
+    return Tagger(model if isinstance(model, Model) else Model.load(Path(model)))
+
+
+@cache
+def shipped_tagger(lang: str, name: str) -> Tagger | None:
+    """The language's own tagger of this name, if it has one."""
+    path = packs.shipped_model(lang, name)
+    return open_tagger(path) if path else None

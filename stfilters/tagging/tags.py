@@ -1,12 +1,12 @@
 """Between spans and per-token tags ("B-LOCATION", "O"), in the BIO or the BIOES scheme."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.records import Record, Span
+from stfilters.text.token_ranges import tokens_under
 
 OUTSIDE = "O"
 BEFORE_CLASS = "\x1f"  # the unit separator, which no label holds
@@ -19,11 +19,9 @@ def span_label(span: Span) -> str:
 
 def encode(record: Record, spans: Iterable[Span], mark_ends: bool) -> list[str]:
     """A tag for each token. A span takes every token that it touches; of two that overlap, the longer wins."""
-    starts = record["offsets"]
-    ends = [start + len(token) for start, token in zip(starts, record["tokens"], strict=True)]
-    tags = [OUTSIDE] * len(starts)
+    tags = [OUTSIDE] * len(record["tokens"])
     for span in sorted(spans, key=lambda span: span["start"] - span["end"]):
-        first, stop = bisect_right(ends, span["start"]), bisect_left(starts, span["end"])
+        first, stop = tokens_under(record["tokens"], record["offsets"], span)
         if first < stop and all(tag == OUTSIDE for tag in tags[first:stop]):
             parts = ["B"] + ["I"] * (stop - first - 1)
             if mark_ends:

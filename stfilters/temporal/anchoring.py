@@ -211,7 +211,8 @@ def _nth_within(period: Period, nth: int, what: str | int) -> Period:
 def _day_of_time(e: Expression, anchor: Anchor) -> datetime:
     """The day of a time that names none: "last night" and "the next morning" step by days."""
     past_night = e.part == "NI" and anchor.tense < Tense.NONE  # "it rained overnight"
-    return _today(anchor) + (-past_night if e.step is None else e.step) * DAY
+    unsaid_step = -1 if past_night else 0
+    return _today(anchor) + (unsaid_step if e.step is None else e.step) * DAY
 
 
 def _time_within(day: Period, e: Expression) -> Period:

@@ -25,7 +25,7 @@ _WITHIN = {
 }
 _DOTTED_CLOCK = re.compile(r"([01]?\d|2[0-3])\.([0-5]\d)")
 _AMOUNTS = ("number", "a", "few", "fraction")
-PARTS = ("START", "MID", "END")
+PORTION_MODS = ("START", "MID", "END")
 
 
 def _counts(atoms: list[Atom]) -> bool:
@@ -165,7 +165,7 @@ class Draft:
             fields |= {"weekday": what} if isinstance(what, int) else {"length": ((amount, what),)}
         if fields.get("rank") and definite and fields["number"] <= 31 and self.atoms[-1].digits:
             fields.update(day=fields["number"], number=None, rank=None)
-        if fields.get("mod") not in (*PARTS, "APPROX", None) and length is None:
+        if fields.get("mod") not in (*PORTION_MODS, "APPROX", None) and length is None:
             fields["mod"] = "APPROX"
         return Expression(**fields)
 
@@ -174,4 +174,4 @@ class Draft:
         (amount, unit), *others = fields["length"]
         if others or amount != 1 or unit in CLOCK_UNITS or any(map(fields.get, ("direction", "every", "step"))):
             return False
-        return not _counts(self.atoms) and (definite or fields.get("mod") in PARTS or "anaphoric" in fields)
+        return not _counts(self.atoms) and (definite or fields.get("mod") in PORTION_MODS or "anaphoric" in fields)

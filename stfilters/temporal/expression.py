@@ -80,6 +80,11 @@ class Expression(NamedTuple):
         return self.length is not None and self.direction is None and not self.every
 
     @property
+    def smallest_unit(self) -> str | None:
+        """Of the length: the "minute" of "1 hour 30 minutes"."""
+        return self.length[-1][1] if self.length else None
+
+    @property
     def lacks_day(self) -> bool:
         """Whether this is a time of day with nothing to say which day."""
         return self.names_time and not (self.names_date or self.every) and self.step is None
@@ -88,7 +93,7 @@ class Expression(NamedTuple):
     def gives_day(self) -> bool:
         """Whether this names one day, which a time of day nearby can lie on."""
         if self.length:
-            return self.length[-1][1] == "day" and not self.is_duration
+            return self.smallest_unit == "day" and not self.is_duration
         named = self.day or self.weekday or self.holiday or self.unit == "day"
         return bool(named) or (self.part is not None and self.hour is None)
 

@@ -7,7 +7,6 @@ from operator import attrgetter
 
 from stfilters.records import Record, Span
 from stfilters.tagging.features import REACH
-from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger
 from stfilters.temporal.candidates import Candidate, CandidateFinder
 
@@ -31,8 +30,8 @@ def excerpt(offsets: list[int], candidates: list[Candidate]) -> tuple[int, int, 
 class ExtentTagger:
     """Finds where the time expressions of one language stand. A post with no candidate never reaches the CRF."""
 
-    def __init__(self, model: Model, lang: str) -> None:
-        self._tagger = Tagger(model)
+    def __init__(self, tagger: Tagger, lang: str) -> None:
+        self._tagger = tagger
         self._candidates = CandidateFinder(lang)
 
     def spans(self, records: Sequence[Record]) -> Iterator[list[Span]]:

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from stfilters.temporal.atoms import Atom
-from stfilters.temporal.draft import PARTS
+from stfilters.temporal.draft import PORTION_MODS
 from stfilters.temporal.expression import Expression
 from stfilters.temporal.phrases import Reading
 from stfilters.temporal.ranges import share
@@ -28,7 +28,7 @@ def grade_of(readings: list[Reading], at: int, atoms: list[Atom], first: int, st
 
 def _grade(e: Expression, atoms: list[Atom]) -> str:
     kinds = {atom.kind for atom in atoms}
-    if e.year and kinds <= {"number", "mod"} and e.mod not in PARTS:
+    if e.year and kinds <= {"number", "mod"} and e.mod not in PORTION_MODS:
         return f"{'year' if 1900 < e.year < 2050 else 'old year'}{' round' if e.mod or e.year % 50 == 0 else ''}"
     if len(atoms) == 1:
         return _grade_alone(e, atoms[0])
@@ -67,7 +67,8 @@ def _range_end(readings: list[Reading], at: int, atoms: list[Atom]) -> str | Non
     for left, right in pairwise(readings[max(0, at - 1) : at + 2]):
         between = [atom.kind for atom in atoms if left.end <= atom.start < right.start and atom.kind != "the"]
         if between in (["to"], ["until"], ["and"], ["or"]):
-            shared = share(left.expression, right.expression)[right is readings[at]]
+            new_left, new_right = share(left.expression, right.expression)
+            shared = new_right if right is readings[at] else new_left
             if shared.number is None:
                 return f"end {'length' if shared.length else 'date'} {between[0]}"
     return None

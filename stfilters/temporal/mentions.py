@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 from stfilters import packs
@@ -19,12 +20,12 @@ _NEAR = 12  # tokens between a time of day and the date that it lies on
 
 @dataclass(slots=True)
 class Mention:
-    """An expression in its text: code points start to end, tokens first to last (both ends exclusive)."""
+    """An expression in its text: code points `start` to before `end`, and tokens `first` to before `stop`."""
 
     start: int
     end: int
     first: int
-    last: int
+    stop: int
     expression: Expression
     tense: Tense = Tense.NONE
     continues: bool = False  # it is the far end of a range that the mention before it opens
@@ -69,7 +70,7 @@ def _read_context(mention: Mention, tokens: list[str], lang: str) -> None:
     is_fixed = expression.unit or expression.year or expression.ref or (expression.length and not expression.tentative)
     if is_fixed and not expression.names_time:
         return
-    mention.tense = tense_around(tokens, mention.first, mention.last, lang)
+    mention.tense = tense_around(tokens, mention.first, mention.stop, lang)
     if not expression.tentative or mention.tense == Tense.FUTURE:
         return
     if mention.tense < Tense.NONE or follows_tally(tokens, mention.first, lang):
@@ -101,7 +102,7 @@ def _take_in_years(mentions: list[Mention], text: str) -> bool:
             and date.expression.year in (None, year)
             and mention.expression == Expression(year)
         ):
-            date.end, date.last, date.expression = mention.end, mention.last, date.expression._replace(year=year)
+            date.end, date.stop, date.expression = mention.end, mention.stop, date.expression._replace(year=year)
         else:
             kept.append(mention)
     changed = len(kept) < len(mentions)
@@ -114,15 +115,19 @@ def _place_times(mentions: list[Mention], tokens: list[str]) -> None:
     for at, mention in enumerate(mentions):
         if not mention.expression.lacks_day:
             continue
-        options = []
-        for other in mentions[max(0, at - 3) : at + 4]:
-            gap = (other.last, mention.first) if other.start < mention.start else (mention.last, other.first)
-            distance = gap[1] - gap[0]
-            near = distance <= _NEAR and SENTENCE_ENDS.isdisjoint(tokens[gap[0] : gap[1]])
-            both_parts = mention.expression.hour is None and other.expression.part
-            if near and not both_parts and other is not mention and other.expression.gives_day:
-                options.append((distance, other.start, other))
-        if options:
-            date = min(options, key=lambda option: option[:2])[2]
+        if dates := [other for other in mentions[max(0, at - 3) : at + 4] if _may_lie_on(mention, other, tokens)]:
+            date = min(dates, key=partial(_distance, mention))
             mention.expression = time_of_day.on_day_of(mention.expression, date.expression)
             mention.tense = date.tense or mention.tense
+
+
+def _may_lie_on(time: Mention, date: Mention, tokens: list[str]) -> bool:
+    both_parts = time.expression.hour is None and date.expression.part
+    if date is time or both_parts or not date.expression.gives_day or _distance(time, date) > _NEAR:
+        return False
+    return SENTENCE_ENDS.isdisjoint(tokens[min(time.stop, date.stop) : max(time.first, date.first)])
+
+
+def _distance(one: Mention, other: Mention) -> int:
+    """How many tokens part two mentions."""
+    return max(one.first, other.first) - min(one.stop, other.stop)

@@ -1,6 +1,5 @@
 """Gives a text's TIMEX spans their type, local value and interval in UTC."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
@@ -11,9 +10,9 @@ from stfilters.records import Record, Span
 from stfilters.temporal import time_of_day, zones
 from stfilters.temporal.expression import Expression
 from stfilters.temporal.mentions import Mention, find_mentions
-from stfilters.temporal.periods import DAY, containing, shifted, whole_units
+from stfilters.temporal.periods import DAY, Period, containing, shifted, whole_units
 from stfilters.temporal.tense import REPORT_LENGTH
-from stfilters.temporal.timeline import Days, Placed, Said, place_post, place_report
+from stfilters.temporal.timeline import Placed, Said, anchor_all
 from stfilters.temporal.zones import Interval
 
 _SAID = attrgetter("expression", "tense", "continues")
@@ -24,42 +23,42 @@ _SECOND = timedelta(seconds=1)
 def normalise(record: Record, spans: list[Span], now: datetime | None, zone: tzinfo | None) -> list[Span]:
     """TIMEX spans for the extents in `spans`, in a post written at `now` (UTC) by an author in `zone`."""
     mentions = find_mentions(record, spans, _month_first(record["lang"], zone))
-    if not mentions:
-        return []
     is_report = len(record["tokens"]) > REPORT_LENGTH
     # The minute of writing says nothing of a report's times, and midnight in UTC stands for a date with no time.
     minute = None if is_report or not now or now.time() == _MIDNIGHT else now
-    stated, clocks, days = [], [], []
+    stated_zones, clocks, days = [], [], []
     for mention in mentions:
-        name = mention.expression.zone and zones.stated_zone(mention.expression.zone, zone, now)
-        stated.append(name)
-        clocks.append(clock := zones.zone_named(name) if name else zone)
+        stated = mention.expression.zone and zones.stated_zone(mention.expression.zone, zone, now)
+        stated_zones.append(stated)
+        clocks.append(clock := zones.zone_named(stated) if stated else zone)
         days.append(_day_of(mention, now, minute, clock))
     said = tuple(map(_SAID, mentions))
-    place = place_report if is_report else place_post
-    placed = place(said, tuple(days))
 
     anywhere = None
     timexes = []
-    for at, (mention, meaning, clock) in enumerate(zip(mentions, placed, clocks, strict=True)):
+    for at, meaning in enumerate(anchor_all(said, tuple(days), is_report)):
         if meaning is None:
             continue
-        e, value, period, interval = mention.expression, meaning.value, meaning.period, None
+        mention, clock, period = mentions[at], clocks[at], meaning.period
         if period is None:
-            if now:
-                value, interval = _from_the_moment(e, meaning, now, clock)
+            value, interval = _from_the_moment(mention.expression, meaning, now, clock)
         elif clock is None:
-            anywhere = anywhere or _in_any_zone(place, said, now)
-            if (interval := anywhere[at]) and minute and e.names_time:
-                interval = time_of_day.widened(e, mention.tense, interval, minute, meaning.floating)
+            anywhere = anywhere or _in_any_zone(said, now, is_report)
+            value, interval = meaning.value, anywhere[at]
+            if interval and minute and mention.expression.names_time:
+                interval = time_of_day.widened(mention.expression, mention.tense, interval, minute, meaning.floating)
         else:
-            if minute and e.hour is not None and not any(m.continues for m in mentions[at : at + 2]):
-                local = zones.local_time(minute, clock)
-                period = time_of_day.other_half(e, mention.tense, period, local)
-                period = time_of_day.nearest_day(e, mention.tense, period, local) if meaning.floating else period
+            if minute and mention.expression.hour is not None and not any(m.continues for m in mentions[at : at + 2]):
+                period = _fitted(mention, period, meaning.floating, zones.local_time(minute, clock))
             value, interval = period.value, zones.in_utc(period.start, period.end, clock)
-        timexes.append(_span(record["text"], mention, meaning.type, value, interval, stated[at]))
+        timexes.append(_span(record["text"], mention, meaning.type, value, interval, stated_zones[at]))
     return timexes
+
+
+def _fitted(mention: Mention, period: Period, floating: bool, now: datetime) -> Period:
+    """A time of day in the half of the day, and on the day, that suit the local minute of writing."""
+    period = time_of_day.other_half(mention.expression, mention.tense, period, now)
+    return time_of_day.nearest_day(mention.expression, mention.tense, period, now) if floating else period
 
 
 def _day_of(mention: Mention, now: datetime | None, minute: datetime | None, zone: tzinfo | None) -> datetime | None:
@@ -92,13 +91,11 @@ def _month_first(lang: str, zone: tzinfo | None) -> bool:
     return bool(prefixes and getattr(zone, "key", "unknown").startswith(tuple(prefixes.split(", "))))
 
 
-def _in_any_zone(
-    place: Callable[[tuple[Said, ...], Days], list[Placed | None]], said: tuple[Said, ...], now: datetime | None
-) -> list[Interval | None]:
+def _in_any_zone(said: tuple[Said, ...], now: datetime | None, is_report: bool) -> list[Interval | None]:
     """For each expression, an interval that holds it wherever the author is. "Today" itself depends on that."""
     widest: list[Interval | None] = [None] * len(said)
     for day, least, greatest in zones.possible_days(now) if now else [(None, zones.WESTMOST, zones.EASTMOST)]:
-        for at, meaning in enumerate(place(said, (day,) * len(said))):
+        for at, meaning in enumerate(anchor_all(said, (day,) * len(said), is_report)):
             if meaning and (period := meaning.period) and period.start.year > 1:
                 start, end = period.start - greatest, period.end - least
                 so_far = widest[at]
@@ -107,15 +104,17 @@ def _in_any_zone(
 
 
 def _from_the_moment(
-    e: Expression, meaning: Placed, now: datetime, zone: tzinfo | None
+    e: Expression, meaning: Placed, now: datetime | None, zone: tzinfo | None
 ) -> tuple[str | None, Interval | None]:
     """Value and interval of what is counted from the moment of writing, and so is the same in every zone."""
+    if now is None:
+        return meaning.value, None
     if meaning.value == "PRESENT_REF":
         return meaning.value, (now, now + _SECOND)
     with suppress(ValueError, OverflowError):
         if meaning.seconds is not None and e.length:
             moment = shifted(now, round(meaning.seconds), "second")
-            grain = "second" if e.length[-1][1] == "second" else "minute"
+            grain = "second" if e.smallest_unit == "second" else "minute"
             exact = containing(moment, grain)
             return containing(zones.local_time(moment, zone or timezone.utc), grain).value, (exact.start, exact.end)
         if meaning.rolling:

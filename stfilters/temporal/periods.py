@@ -11,7 +11,7 @@ from stfilters.temporal.expression import CLOCK_UNITS, Length
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 MONTHS = {"month": 1, "quarter": 3, "halfyear": 6, "year": 12, "decade": 120, "century": 1200, "millennium": 12_000}
 # The hours that each part of a day covers. A night belongs to the day on which it begins.
-PARTS = {"MO": (4, 12), "MI": (11, 14), "AF": (12, 18), "EV": (17, 24), "NI": (18, 30), "DT": (6, 20)}
+_DAY_PARTS = {"MO": (4, 12), "MI": (11, 14), "AF": (12, 18), "EV": (17, 24), "NI": (18, 30), "DT": (6, 20)}
 # A division's first month and its number of months. Seasons are the northern ones, long enough to hold both
 # their meteorological and their astronomical sense; a winter is named for the year in which it begins.
 DIVISIONS = {
@@ -28,6 +28,7 @@ _SMALLER = {
     "century": (100, "year"), "millennium": (1000, "year"),
 }  # fmt: skip
 EPOCHS = {3: "decade", 2: "century", 1: "millennium"}  # by the digits of their values
+_DIGITS = {epoch: digits for digits, epoch in EPOCHS.items()}
 DAY = timedelta(days=1)
 
 
@@ -67,7 +68,7 @@ def containing(moment: datetime, unit: str) -> Period:
     months = MONTHS[unit]
     year, month = divmod((day.year * 12 + day.month - 1) // months * months, 12)
     start = datetime(max(year, 1), month + 1, 1)
-    value = f"{year:04}"[: {"decade": 3, "century": 2, "millennium": 1}.get(unit, 4)]
+    value = f"{year:04}"[: _DIGITS.get(unit, 4)]
     if months < 12:
         value += f"-{month + 1:02}" if unit == "month" else f"-{unit[0].upper()}{month // months + 1}"
     return Period(value, start, shifted(start, 1, unit), unit)
@@ -88,7 +89,7 @@ def division(year: int, name: str) -> Period:
 
 def part_of_day(day: datetime, part: str) -> Period:
     """The morning, evening and so on of a day."""
-    start, end = (day + timedelta(hours=hour) for hour in PARTS[part])
+    start, end = (day + timedelta(hours=hour) for hour in _DAY_PARTS[part])
     return Period(f"{day.isoformat()[:10]}T{part}", start, end, "part")
 
 
@@ -100,16 +101,24 @@ def nth_weekday(period: Period, nth: int, weekday: int) -> datetime:
     return period.start + ((weekday - period.start.isoweekday()) % 7 + 7 * (nth - 1)) * DAY
 
 
+def is_fixed_date(rule: str) -> bool:
+    """Whether a holiday's rule names the same day in every year."""
+    return rule[0].isdigit() and "/" not in rule
+
+
 def holiday(year: int, rule: str) -> Period:
     """A holiday by its pack's rule: "12-25", "easter-2", "orthodox+49", or "11/4/4" for November's fourth Thursday."""
     if "/" in rule:
         month, nth, weekday, *later = map(int, rule.split("/"))
         day = nth_weekday(containing(datetime(year, month, 1), "month"), nth, weekday) + sum(later) * DAY
-    elif rule[0].isdigit():
+    elif is_fixed_date(rule):
         day = datetime(year, int(rule[:2]), int(rule[3:]))
     else:
         sunday = easter(year, EASTER_ORTHODOX if rule.startswith("orthodox") else EASTER_WESTERN)
-        day = datetime(sunday.year, sunday.month, sunday.day) + int(rule.lstrip("orthdxeas") or 0) * DAY
+        day = (
+            datetime(sunday.year, sunday.month, sunday.day)
+            + int(rule.removeprefix("orthodox").removeprefix("easter") or 0) * DAY
+        )
     return containing(day, "day")
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from stfilters.temporal.atoms import CONNECTORS, PREPOSITIONS, Atom
-from stfilters.temporal.draft import AUXILIARY, PARTS, Draft
+from stfilters.temporal.draft import AUXILIARY, PORTION_MODS, Draft
 from stfilters.temporal.expression import Expression
 from stfilters.temporal.grammar import RULES, Fields
 from stfilters.temporal.vocabulary import vocabulary
@@ -43,7 +43,7 @@ def read_phrase(phrase: str, lead: str, lang: str, month_first: bool) -> tuple[R
 def parse(atoms: list[Atom], month_first: bool = False) -> list[Reading]:
     """The expressions that the atoms hold: usually one, but "10-12 May" has two."""
     drafts: list[Draft] = []
-    for fields, taken, connector in _constituents(_spoken(atoms, month_first)):
+    for fields, taken, connector in _constituents(_significant(atoms, month_first)):
         joins = drafts and (connector is None or _bridges(drafts[-1], connector, fields))
         if not (joins and drafts[-1].take(fields, taken)):
             drafts.append(Draft(fields, taken))
@@ -69,22 +69,22 @@ def _bridges(draft: Draft, connector: str, fields: Fields) -> bool:
     return connector in ("in", "ahead", "link") and is_nth and "month" in fields and "day" not in fields
 
 
-def _spoken(atoms: list[Atom], month_first: bool) -> list[Atom]:
+def _significant(atoms: list[Atom], month_first: bool) -> list[Atom]:
     """The atoms that rules look at, with the day first in a date's figures, and with what is a step settled."""
-    spoken: list[Atom] = []
+    kept: list[Atom] = []
     for atom in atoms:
-        last = spoken[-1] if spoken else None
+        last = kept[-1] if kept else None
         if last and last.kind == "step" and atom.kind in ("the", "a") and atom.start > last.start:
-            spoken.pop()  # "following the quake"
+            kept.pop()  # "following the quake"
         elif atom.kind == "figures":
             first, second, *year = atom.value
             if first <= 12 and (second > 12 or (month_first and "." not in atom.digits)):
                 atom = atom._replace(value=(second, first, *year))
         elif last and last.kind == "ref" and last.weak and atom.kind in _STEPPED:
-            spoken[-1] = Atom(*_STEPS[last.value], last.start, last.end)  # "the past", but "the past week"
+            kept[-1] = Atom(*_STEPS[last.value], last.start, last.end)  # "the past", but "the past week"
         if atom.kind not in _SILENT:
-            spoken.append(atom)
-    return spoken
+            kept.append(atom)
+    return kept
 
 
 def _constituents(atoms: list[Atom]) -> Iterator[tuple[Fields, list[Atom], str | None]]:
@@ -118,7 +118,7 @@ def _qualifies(prefix: Fields, fields: Fields) -> bool:
     """Whether the words before belong to these: not so in "at least now", "that 2015" or "the end of 3 days"."""
     if "ref" in fields or ("step" in prefix and {"step", "year", "number", "hour"} & fields.keys()):
         return False
-    if prefix.get("mod") in PARTS:
+    if prefix.get("mod") in PORTION_MODS:
         return "step" in prefix or "length" not in fields or fields["length"][0][0] in (1, None)
     return prefix.get("mod") in (None, "APPROX") or "every" in prefix or "length" in fields or "hour" in fields
 
@@ -159,5 +159,6 @@ def _reading(draft: Draft, articles: dict[int, str]) -> Reading:
     expression = draft.finish(definite[0] if definite else None)
     if expression.direction is None:
         content = [atom for atom in content if atom.kind != "ahead"]
-        content = content[content[0].kind in ("before", "after") :]
+        if content[0].kind in ("before", "after"):
+            del content[0]
     return Reading(content[0].start, content[-1].end, expression)

@@ -4,8 +4,9 @@ import re
 import unicodedata
 
 from stfilters.temporal.numerals import NUMERAL
+from stfilters.text.token_patterns import ACCENTS
 
-_PIECE = re.compile(rf"[^\W\d_]+(?:[\u0300-\u036f][^\W\d_]*)*|(?=\d)(?:{NUMERAL})|\n|[^\s'’‘#]")
+_PIECE = re.compile(rf"[^\W\d_]+(?:[{ACCENTS}][^\W\d_]*)*|(?=\d)(?:{NUMERAL})|\n|[^\s'’‘#]")
 _MONTH_AND_DAY = re.compile(r"[^\W\d]{3}-\d\d?$")  # "Nov-02", before "-1990"
 _SENTENCE_END = re.compile(r"(?:(?<=[^\W\d]{5})|(?<=\d))\.\s")  # A stop behind a shorter word may abbreviate it.
 DASHES = "-–—"

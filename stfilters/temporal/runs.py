@@ -10,13 +10,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.records import Record
 from stfilters.tagging.batch import Stretch
 from stfilters.temporal.atoms import KINDS
 from stfilters.temporal.pieces import split
 from stfilters.temporal.vocabulary import Sense, vocabulary
-from stfilters.text.word_types import WordTypes, row_of
+from stfilters.text.padded import padded_tokens
+from stfilters.text.word_types import WordTypes
 
 # From the least part to the greatest. A word with several senses plays the greatest.
 _KINDS_BY_ROLE = {
@@ -67,14 +68,14 @@ class Runs:
                 self._listed[word] = _greatest((own, self._listed.get(word, "-")))
 
     def __call__(self, records: Sequence[Record]) -> Iterator[Stretch]:
-        row = row_of(records)
-        roles, starts = row.values(self, self._roles).tobytes().decode(), row.starts.tolist()
+        padded = padded_tokens(records)
+        roles, starts = padded.values(self, self._roles).tobytes().decode(), padded.starts.tolist()
         for run in _RUN.finditer(roles):
             if (promising := _PROMISING.search(run[0])) or "k" in run[0]:
                 post = bisect_right(starts, run.start()) - 1
-                first, last = run.start() - starts[post], run.end() - starts[post]
-                if promising or self._has_phrase(records[post]["tokens"][first:last]):
-                    yield post, first, last
+                first, stop = run.start() - starts[post], run.end() - starts[post]
+                if promising or self._has_phrase(records[post]["tokens"][first:stop]):
+                    yield post, first, stop
 
     def _roles(self, types: WordTypes) -> Array:
         """Each word's letter, as a byte. The edges between posts play no part, and so end every run."""

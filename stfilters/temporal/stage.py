@@ -7,10 +7,10 @@ from pathlib import Path
 
 from stfilters import packs
 from stfilters.errors import StfiltersError
-from stfilters.records import TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order
+from stfilters.records import TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order, time_of_writing
 from stfilters.tagging.lexicon import EVENT_CLASSES
 from stfilters.tagging.model import Model
-from stfilters.tagging.tagger import Tagger
+from stfilters.tagging.tagger import open_tagger, shipped_tagger
 from stfilters.temporal import zones
 from stfilters.temporal.event_classes import DEFAULT_CLASS, event_classes
 from stfilters.temporal.extents import ExtentTagger
@@ -22,14 +22,8 @@ _UNREAD = {"type": None, "value": None, "interval": None}
 
 @cache
 def _shipped_timex(lang: str) -> ExtentTagger | None:
-    path = packs.shipped_model(lang, "timex")
-    return ExtentTagger(Model.load(path), lang) if path else None
-
-
-@cache
-def _shipped_event(lang: str) -> Tagger | None:
-    path = packs.shipped_model(lang, "event")
-    return Tagger(Model.load(path)) if path else None
+    tagger = shipped_tagger(lang, "timex")
+    return ExtentTagger(tagger, lang) if tagger else None
 
 
 class TimeTagger:
@@ -51,7 +45,7 @@ class TimeTagger:
         self._given_labels: set[str] = set()
         self._given_classes = None
         if model is not None:
-            self._given = Tagger(model if isinstance(model, Model) else Model.load(Path(model)))
+            self._given = open_tagger(model)
             self._given_labels = self._given.model.labels & TEMPORAL_LABELS
             self._given_classes = self._given.model.lexicon.tables.get(EVENT_CLASSES)
             if not self._given_labels:
@@ -78,11 +72,11 @@ class TimeTagger:
         """Each record's TIMEX spans, then each record's EVENT spans; None where no model looks for them."""
         given = self._given.tag(records) if self._given else []
         found: list[Iterator[list[Span]] | None] = []
-        for label, shipped in (("TIMEX", _shipped_timex), ("EVENT", _shipped_event)):
+        for label in ("TIMEX", "EVENT"):
             if label in self._given_labels:
                 found.append(iter([[span for span in spans if span["label"] == label] for spans in given]))
             else:
-                tagger = shipped(lang)
+                tagger = _shipped_timex(lang) if label == "TIMEX" else shipped_tagger(lang, "event")
                 found.append(tagger.spans(records) if tagger else None)
         return found
 
@@ -105,8 +99,8 @@ class TimeTagger:
         return zones.zone_named(usual)
 
     def _written_at(self, record: Record, zone: tzinfo | None) -> datetime | None:
-        """In UTC. A retweet's words are as old as the original's, and a reference time with no offset is local."""
-        if stamp := record.get("written_at") or record.get("created_at"):
+        """In UTC. A reference time with no offset is local."""
+        if stamp := time_of_writing(record):
             # Years 1 and 9999 are what databases write for "unknown".
             return datetime.fromisoformat(stamp[:19]) if "1000" < stamp < "3000" else None
         if self._reference is None:

@@ -54,8 +54,8 @@ class _Cues(dict[str, str]):
 _cues = cache(_Cues)
 
 
-def tense_around(tokens: list[str], first: int, last: int, lang: str) -> Tense:
-    """The tense of tokens[first:last]: that of the nearest cue before them in their sentence, else behind them."""
+def tense_around(tokens: list[str], first: int, stop: int, lang: str) -> Tense:
+    """The tense of tokens[first:stop]: that of the nearest cue before them in their sentence, else behind them."""
     cue_of = _cues(lang).__getitem__
     before = tokens[max(0, first - _REACH) : first][::-1]
     lead = cue_of(before[0]) if before else ""
@@ -66,7 +66,7 @@ def tense_around(tokens: list[str], first: int, last: int, lang: str) -> Tense:
     cue = _nearest(map(cue_of, before))
     if lead == "until":
         return Tense.NONE if cue.startswith("past") else Tense.FUTURE
-    cue = cue or _nearest(map(cue_of, tokens[last : last + _REACH]))
+    cue = cue or _nearest(map(cue_of, tokens[stop : stop + _REACH]))
     is_report = len(tokens) > REPORT_LENGTH
     if lead == "for" and cue != "future" and not is_report:
         return Tense.LIKELY_FUTURE

@@ -30,8 +30,12 @@ class Placed(NamedTuple):
     rolling: bool = False  # a length that begins or ends at that minute
 
 
-def place_report(said: tuple[Said, ...], days: Days, is_report: bool = True) -> list[Placed | None]:
-    """Place each expression of a text. A number that turned out to be no time gives None."""
+def anchor_all(said: tuple[Said, ...], days: Days, is_report: bool) -> list[Placed | None]:
+    """What each expression of a text means. A number that turned out to be no time gives None."""
+    return _anchor_all(said, days, is_report=True) if is_report else _anchor_post(said, days)
+
+
+def _anchor_all(said: tuple[Said, ...], days: Days, is_report: bool) -> list[Placed | None]:
     story = len(said) > 1 and stories.is_story([e for e, _, _ in said], days[0], is_report)
     if story:
         said = tuple((stories.as_told(e), tense, continues) for e, tense, continues in said)
@@ -40,9 +44,9 @@ def place_report(said: tuple[Said, ...], days: Days, is_report: bool = True) -> 
 
 
 @lru_cache(maxsize=8192)
-def place_post(said: tuple[Said, ...], days: Days) -> list[Placed | None]:
-    """The same for a short text. On any one day, a stream says "today" and "last night" over and over."""
-    return place_report(said, days, is_report=False)
+def _anchor_post(said: tuple[Said, ...], days: Days) -> list[Placed | None]:
+    """On any one day, a stream says "today" and "last night" over and over."""
+    return _anchor_all(said, days, is_report=False)
 
 
 def _placed(e: Expression, period: Period | None, story: bool) -> Placed | None:
@@ -60,7 +64,7 @@ def _placed(e: Expression, period: Period | None, story: bool) -> Placed | None:
 
 def _clock_offset(e: Expression) -> float | None:
     """The seconds that an offset such as "6 min ago" moves by; None for any other expression."""
-    if not (e.length and e.direction) or e.names_date_itself or e.length[-1][1] not in CLOCK_UNITS:
+    if not (e.length and e.direction) or e.names_date_itself or e.smallest_unit not in CLOCK_UNITS:
         return None
     if any(amount is None or unit not in SECONDS for amount, unit in e.length):
         return None
@@ -128,7 +132,7 @@ def _period(e: Expression, tense: Tense, today: datetime | None, focus: Period |
 
 def _can_follow(e: Expression, focus: Period) -> bool:
     """Whether the date named before is exact enough: there is no "next day" after "1941"."""
-    unit = e.length[-1][1] if e.length else e.unit
+    unit = e.smallest_unit or e.unit
     if unit in ("day", "week") or e.weekday or e.lacks_day or (e.part and not e.names_date):
         return focus.grain in ("day", "part", "minute", "second", "weekend") or focus.grain == unit
     return focus.grain != "year" or (unit != "month" and not (e.day and not e.month))

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from stfilters.temporal.anchoring import Anchor, locate
 from stfilters.temporal.expression import CLOCK_UNITS, Expression
-from stfilters.temporal.periods import duration_value
+from stfilters.temporal.periods import duration_value, is_fixed_date
 from stfilters.temporal.time_of_day import clock_hour
 
 _SOME_LEAP_YEAR = Anchor(datetime(2000, 6, 1))
@@ -16,7 +16,7 @@ def timex_type(e: Expression) -> str:
         return "SET"
     if e.is_duration:
         return "DURATION"
-    by_the_clock = e.length and e.length[-1][1] in CLOCK_UNITS and not e.is_vague
+    by_the_clock = e.smallest_unit in CLOCK_UNITS and not e.is_vague
     return "TIME" if e.names_time or by_the_clock else "DATE"
 
 
@@ -40,7 +40,7 @@ def open_value(e: Expression) -> str | None:
 
 
 def _open_date(e: Expression, example: str) -> str:
-    if e.month or e.division or (e.holiday and e.holiday[2] == "-"):
+    if e.month or e.division or (e.holiday and is_fixed_date(e.holiday)):
         return "XXXX" + example[4:10]
     if e.day:
         return f"XXXX-XX-{e.day:02}"

@@ -86,7 +86,8 @@ class Vocabulary:
                 length, sense = found
                 at += length - 1
                 end = pieces[at][2]
-                end += phrase[end - 2 : end + 1 : 2] == ".."  # the last stop of "a.m."
+                if phrase.startswith(".", end) and phrase.endswith(".", 0, end - 1):
+                    end += 1  # the last stop of "a.m."
                 for kind, value in sense.meanings:
                     atoms.append(Atom(kind, value, start, end, "", sense.weak))
             elif text[0].isdecimal():

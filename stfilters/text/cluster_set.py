@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from stfilters import archive, packs
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.text.word_table import WordTable
 from stfilters.text.word_types import WordTypes
 

@@ -5,7 +5,7 @@ A large dictionary waits for memory three times in each look-up. Here the waits 
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 
 ABSENT = -1
 

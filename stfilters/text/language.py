@@ -13,12 +13,11 @@ from itertools import chain, count, islice
 import numpy as np
 
 from stfilters import packs
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.errors import StfiltersError
+from stfilters.records import UNDETERMINED
 from stfilters.text.language_model import UNIT, LanguageModel, sum_runs
 from stfilters.text.token_patterns import LOWER, MARKS, UPPER
-
-UNDETERMINED = "und"
 
 # Chosen on the development set.
 _CAP_NATS_PER_BYTE = 2

@@ -6,7 +6,7 @@ A cost is a negative log likelihood, less that of the language that fits best.
 import numpy as np
 
 from stfilters import archive, packs
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.text.word_table import Vocabulary
 
 FILE = packs.MODELS / "langid.stf"

@@ -25,7 +25,8 @@ def tokenize(text: str, lang: str) -> tuple[list[str], list[int]]:
     start = len(text) - len(text.lstrip())
     # Each match takes the white space after its token, so the lengths add up to the offsets.
     matches = expression.findall(text, start)
-    if not splits.keys().isdisjoint(tokens := [*map(str.rstrip, matches)]):
+    tokens = [*map(str.rstrip, matches)]
+    if splits and not splits.keys().isdisjoint(tokens):
         matches = [half for match in matches for half in _halves(match, splits)]
         tokens = [*map(str.rstrip, matches)]
     offsets = [*accumulate(map(len, matches), initial=start)]

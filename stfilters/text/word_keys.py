@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 
 # Half a surrogate pair, which no record's text holds.
 _END = "\ud800"

@@ -6,7 +6,7 @@ from itertools import repeat
 import marisa_trie
 import numpy as np
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 
 
 class Vocabulary:

@@ -14,17 +14,13 @@ from weakref import WeakKeyDictionary, proxy
 import numpy as np
 
 from stfilters import packs
-from stfilters.archive import Array
-from stfilters.records import Record, notes_on
+from stfilters.arrays import Array
 from stfilters.text.forms import placeholder, placeholder_normal
 from stfilters.text.key_index import ABSENT, KeyIndex
 from stfilters.text.word_keys import JoinedWords
 
 MOST_TYPES = 120_000  # in the tables of all languages together
 _SELECTIONS = 6
-
-EDGE = "<edge>"  # the word before a post's first token and after its last
-PADDING = 2  # edges between two posts
 
 # Between a `placeholder` and the cluster path that its record gives it. Together they are a type of their own.
 WITH_PATH = "\ud801"
@@ -130,50 +126,10 @@ class WordTypes:
         return self._table.values(owner or compute, compute, self.numbers)
 
 
-class Row(NamedTuple):
-    """A batch's type numbers, padded: edge, edge, first post, edge, edge, second post, ... edge, edge."""
-
-    table: TypeTable
-    types: Array
-    starts: Array  # of each post
-    lengths: Array
-
-    def values(self, owner: object, compute: Compute) -> Array:
-        """Each token's value in `owner`'s column."""
-        return self.table.values(owner, compute, self.types)
-
-    def cut(self, posts: Array, firsts: Array, stops: Array) -> "Row":
-        """The row whose posts are tokens `firsts` to `stops` of these `posts`."""
-        lengths = stops - firsts
-        starts = _padded_starts(lengths)
-        part = np.arange(len(lengths)).repeat(lengths)
-        positions = np.arange(len(part)) + PADDING * (part + 1)
-        types = self.types[:1].repeat(len(part) + PADDING * (len(lengths) + 1))
-        types[positions] = self.types[positions + (self.starts[posts] + firsts - starts)[part]]
-        return Row(self.table, types, starts, lengths)
-
-
-def row_of(records: Sequence[Record]) -> Row:
-    """The records' tokens, numbered. Stages that read one `Cohort` get the same arrays: do not change them."""
-    notes: dict[object, Row] = notes_on(records)
-    if Row not in notes:
-        table = _table_for(records[0].get("lang") if records else None)
-        parts = [[EDGE] * PADDING] * (2 * len(records) + 1)
-        parts[1::2] = posts = [record["tokens"] for record in records]
-        lengths = np.fromiter(map(len, posts), np.intp, len(posts))
-        notes[Row] = Row(table, table.numbers(parts), _padded_starts(lengths), lengths)
-    return notes[Row]
-
-
-def _padded_starts(lengths: Array) -> Array:
-    starts: Array = (lengths + PADDING).cumsum() - lengths
-    return starts
-
-
 _TABLES: dict[str | None, TypeTable] = {}
 
 
-def _table_for(lang: str | None) -> TypeTable:
+def table_for(lang: str | None) -> TypeTable:
     """Any table would do for any post, but the language's own knows most. When room runs out, the fullest goes."""
     sizes = {name: len(table.words) for name, table in list(_TABLES.items())}
     if sum(sizes.values()) > MOST_TYPES:

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import stfilters
+from stfilters.space.stage import SpaceTagger
 from stfilters.tagging.model import Model
 
 
@@ -186,3 +187,20 @@ def test_a_damaged_model_is_named(tmp_path):
     result = command("tag-space", "--model", model, records=[{"text": "x"}])
     assert (result.returncode, result.stdout) == (1, "")
     assert f"{model} is damaged or cut off" in result.stderr
+
+
+def test_a_subclass_may_change_the_tokens_before_it_tags():
+    class WithoutTheFirstPlace(SpaceTagger):
+        def __call__(self, records):
+            for record in records:
+                record.update({field: record[field][3:] for field in ("tokens", "offsets", "clusters")})
+            return super().__call__(records)
+
+    post = {"text": "Flooding in Leeds and a fire in Sheffield", "lang": "en"}
+    [record] = stfilters.annotate([post], ["brown-featurize", WithoutTheFirstPlace()])
+    assert [span["text"] for span in record["spans"]] == ["Sheffield"]
+
+
+def test_python_refuses_an_option_that_it_would_ignore():
+    with pytest.raises(TypeError, match="jobs is an option of the commands only"):
+        stfilters.annotate(["Flooding in Leeds"], jobs=2)

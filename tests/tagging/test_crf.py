@@ -16,7 +16,7 @@ from stfilters.errors import StfiltersError
 from stfilters.tagging.attributes import Attributes
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
-from stfilters.tagging.phrases import PARTS, PhraseTable
+from stfilters.tagging.phrases import POSITIONS, PhraseTable
 from stfilters.tagging.tagger import Tagger
 from stfilters.tagging.tags import TagSet, encode
 from stfilters.tagging.training import Settings, compile_weights, fit, train
@@ -195,7 +195,7 @@ def test_models_hold_no_handles_links_addresses_or_phone_numbers(tmp_path):
 def test_longest_phrase_wins():
     table = PhraseTable.build({("new", "york"): "state", ("new", "york", "city"): "town", ("york",): "minster"})
     matches = table.match(table.words.numbers(["new", "york", "city", "x", "york", "new", "york", "new", "."]))
-    assert [f"{PARTS[m % 4]}-{table.values[m // 4]}" if m else "" for m in matches] == [
+    assert [f"{POSITIONS[m % 4]}-{table.values[m // 4]}" if m else "" for m in matches] == [
         *("B-town", "I-town", "E-town", "", "S-minster", "B-state", "E-state", "", "")
     ]
     assert [table.get(words) for words in (["new", "york"], ["new"], ["york", "new", "york"])] == ["state", None, None]

@@ -8,7 +8,7 @@ from time import monotonic
 
 import orjson
 
-from stfilters import archive
+from stfilters.atomic import atomic
 from stfilters.errors import StfiltersError
 from stfilters.events.schema import Schema
 from stfilters.records import Record
@@ -72,7 +72,7 @@ class State:
 
     def save(self) -> None:
         self._saved = monotonic()
-        with archive.atomic(self._path.resolve()) as file:
+        with atomic(self._path.resolve()) as file:
             file.write(orjson.dumps(self._header) + b"\n")
             file.writelines(line + b"\n" for lines in self._lines.values() for line in lines.values())
 

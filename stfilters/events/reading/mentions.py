@@ -10,11 +10,12 @@ from stfilters.events.posts import ANOTHER_EVENT, Mention, Site
 from stfilters.events.reading import cues
 from stfilters.events.reading.cues import CODE, DECIMAL, LOCAL, NAME, NUMBER, SINCE, STOP, Cues
 from stfilters.events.reading.quantities import Quantities
-from stfilters.events.reading.tokens import CACHED, ByToken, span_over, tokens_under
+from stfilters.events.reading.tokens import CACHED, ByToken
 from stfilters.events.schema import EVENT, SIGNS, Schema
 from stfilters.records import Record, Span
 from stfilters.scoring.names import PLACE_TYPES
 from stfilters.text.forms import URL, normal
+from stfilters.text.token_ranges import span_over, tokens_under
 
 DIGIT = re.compile(r"\d")
 _DECIMAL = re.compile(r"\d[.,]\d")
@@ -115,7 +116,7 @@ class MentionFinder:
         return search
 
     def _add_span(self, search: _Search, span: Span, time: float | None, secondhand: bool) -> None:
-        start, end = tokens_under(search.record, span)
+        start, end = tokens_under(search.record["tokens"], search.record["offsets"], span)
         search.taken.append(range(start, end))
         if place := span.get("place"):
             reading = self._place(*map(place.get, Site._fields))

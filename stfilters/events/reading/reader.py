@@ -9,7 +9,7 @@ from stfilters.events.posts import Mention, Post
 from stfilters.events.reading.mentions import DIGIT, MentionFinder
 from stfilters.events.reading.tokens import ByToken
 from stfilters.events.schema import Schema
-from stfilters.records import Record
+from stfilters.records import Record, time_of_writing
 from stfilters.tagging.features import REACH
 from stfilters.text.forms import placeholder
 
@@ -33,7 +33,7 @@ class PostReader:
 
     def read(self, record: Record) -> Post:
         """Much of a dump is retweets, and from its second on, the copies of a text share one reading."""
-        stamp = record.get("written_at") or record.get("created_at")
+        stamp = time_of_writing(record)
         time = moments.seconds(stamp) if stamp else None
         key = hash(record["text"])
         if key not in self._recent:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from stfilters import archive
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.errors import StfiltersError
 from stfilters.events.posts import Mention, Post
 from stfilters.events.schema import DEFAULT_SCHEMA, Schema, load_schema, parse_schema, shipped_schemas

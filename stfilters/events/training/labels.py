@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from stfilters.events.grouping.intake import Intake
-from stfilters.events.reading.tokens import span_over, tokens_under
 from stfilters.events.schema import Schema
 from stfilters.events.templates.store import PostStore
 from stfilters.events.training.supervision import Labels
 from stfilters.events.training.trainer import MOST_POSTS, Example, Supervisor, sample
 from stfilters.records import Record, event_id_of, replace_spans
+from stfilters.text.token_ranges import span_over, tokens_under
 
 # Spans that a person made usually stand in for the taggers'. Labels of slots cannot, so these steps have to be forced.
 TAGGING = ("tag-time", "tag-space", "ground")
@@ -35,7 +35,7 @@ def manual_examples(records: Iterable[Record], schema: Schema, most_posts: int =
         event_id = event_id_of(record) or f"post {record['id']}"
         store.add(event_id, intake.post(record))
         labels[event_id, record["id"]] = [
-            (*tokens_under(record, span), span["label"])
+            (*tokens_under(record["tokens"], record["offsets"], span), span["label"])
             for span in record.get("spans", ())
             if span["label"] in schema.slots
         ]

@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from stfilters import archive
-from stfilters.archive import Array
+from stfilters.arrays import Array, firsts
 from stfilters.packs import languages
 from stfilters.places.entries import KINDS, LEVELS, SETTLED, Entry, Name, Role
 from stfilters.places.gazetteer import FILE_KIND, FILE_VERSION, Gazetteer
 from stfilters.places.outlines import Outlines
-from stfilters.places.runs import firsts
 from stfilters.places.scripts import respelled, sound_keys
 from stfilters.places.spelling import digest, literal_key, name_key, name_words, skeleton_key
 from stfilters.places.towns import index_towns

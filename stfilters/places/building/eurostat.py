@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 from xopen import xopen
 
-from stfilters.archive import Array
+from stfilters.arrays import Array
 from stfilters.errors import StfiltersError
 from stfilters.places.outlines import Outlines
 

@@ -16,6 +16,11 @@ class Complaint(BadRecord):
     """A platform's notice that is worth a warning."""
 
 
+def has_object(document: Record, *names: str) -> bool:
+    """Whether one of these fields holds a nested object."""
+    return dict in map(type, map(document.get, names))
+
+
 def lifted(raw: Record, *, id: object, text: object, lang: object, created_at: object, **rest: object) -> Record:
     """The standard fields, those of the `rest` that the post has, and the platform's object under `raw`."""
     post = {"id": id, "lang": fields.known_language(lang), "created_at": created_at, "text": text}

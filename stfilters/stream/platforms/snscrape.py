@@ -2,14 +2,14 @@
 
 from stfilters.records import Record
 from stfilters.stream import fields
-from stfilters.stream.platforms.post import lifted, platform_place, repost
+from stfilters.stream.platforms.post import has_object, lifted, platform_place, repost
 
 NAME = "a tweet from snscrape"
 KEYS = frozenset({"renderedContent", "retweetedTweet", "_type"})
 
 
 def read(document: Record) -> Record | None:
-    is_nested = dict in map(type, map(document.get, ("user", "retweetedTweet")))
+    is_nested = has_object(document, "user", "retweetedTweet")
     if not (document["_type"] == "snscrape.modules.twitter.Tweet" if "_type" in document else is_nested):
         return None
     post = _own_words(document)

@@ -2,7 +2,7 @@
 
 from stfilters.records import Record
 from stfilters.stream import fields
-from stfilters.stream.platforms.post import lifted, platform_place, repost
+from stfilters.stream.platforms.post import has_object, lifted, platform_place, repost
 from stfilters.timestamps import offset_name, zone_name
 
 _NOTICES = frozenset(
@@ -26,14 +26,10 @@ def read(document: Record) -> Record | None:
 
 
 def _is_tweet(document: Record) -> bool:
-    if _has_object(document, "retweeted_status", "extended_tweet"):
+    if has_object(document, "retweeted_status", "extended_tweet"):
         return True
     has_text = "text" in document or "full_text" in document
-    return has_text and "id_str" in document and _has_object(document, "user", "entities", "coordinates", "place")
-
-
-def _has_object(document: Record, *names: str) -> bool:
-    return dict in map(type, map(document.get, names))
+    return has_text and "id_str" in document and has_object(document, "user", "entities", "coordinates", "place")
 
 
 def _own_words(tweet: Record) -> Record:

@@ -76,7 +76,7 @@ def _hour_less_minutes(*atoms: Atom) -> Fields | None:
 @rule(f"{HOUR} in|ahead part", "at number in|ahead|link part", "number oclock in|ahead part")
 def _time_in_part_of_day(*atoms: Atom) -> Fields | None:
     """As in "8 in the morning"."""
-    clock = _clock(atoms[atoms[0].kind == "at"])
+    clock = _clock(atoms[1] if atoms[0].kind == "at" else atoms[0])
     return clock and clock | {"part": atoms[-1].value}
 
 

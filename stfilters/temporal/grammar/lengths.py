@@ -39,7 +39,8 @@ def _duration_with_article(*atoms: Atom) -> Fields | None:
 @rule(f"number|a {UNIT} and a fraction", f"number|a {UNIT} and fraction", "unit and fraction")
 def _duration_and_a_half(*atoms: Atom) -> Fields:
     whole = atoms[0].value if atoms[0].kind == "number" else 1
-    return {"length": ((whole + atoms[-1].value, atoms[atoms[0].kind != "unit"].value),)}
+    unit = atoms[0] if atoms[0].kind == "unit" else atoms[1]
+    return {"length": ((whole + atoms[-1].value, unit.value),)}
 
 
 @rule("figures unit|units")

@@ -38,7 +38,7 @@ class Matcher:
         matches = self._match(words, lang, _MOST_TRIMS)
         if len(name) <= _LONGEST_SHORT_FORM and (short := self.index.named(literal_key(name), lang)):
             # "USA" is also an airport's code, which nobody means by it.
-            matches = {row: how for row, how in matches.items() if how[1] != Role.CODE} | short
+            matches = {row: (form, role) for row, (form, role) in matches.items() if role != Role.CODE} | short
         elif matches and " " in name:  # "western KY"
             short = self.index.named(literal_key(name.rpartition(" ")[2]), lang)
             matches |= {row: (matches[row][0], Role.SHORT_FORM) for row in short.keys() & matches.keys()}
@@ -57,7 +57,7 @@ class Matcher:
             return matches
         derived = merged(self._derived(words, lang, trims))
         if any(role < Role.ALIAS for _, role in matches.values()):
-            derived = {row: how for row, how in derived.items() if how[0] not in _GUESSES}
+            derived = {row: (form, role) for row, (form, role) in derived.items() if form not in _GUESSES}
         return derived | matches
 
     def _derived(self, words: Words, lang: str, trims: int) -> Found:
@@ -123,5 +123,5 @@ class Matcher:
             row: (Form.MISSPELT, Role.SOUND)
             for row in alike
             if self.index.size(row) >= FAMOUS
-            and SequenceMatcher(None, key, name_key(self._gazetteer.label(row)[0])).ratio() >= _LEAST_LIKENESS
+            and SequenceMatcher(None, key, name_key(self._gazetteer.label(row).name)).ratio() >= _LEAST_LIKENESS
         }

@@ -1,8 +1,11 @@
-"""Runs of rows in flat arrays, which is how a batch holds one list for each name or point."""
+"""Runs of rows in flat arrays, which is how a batch holds one list for each post, name or point."""
+
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from stfilters.archive import Array
+Array = NDArray[Any]
 
 
 def spread(starts: Array, ends: Array) -> tuple[Array, Array]:
