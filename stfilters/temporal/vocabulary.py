@@ -78,11 +78,15 @@ class Vocabulary:
     def atoms(self, phrase: str) -> list[Atom]:
         """The phrase's meanings in order. A word that the pack lacks is an atom of the kind "unknown"."""
         pieces = split(phrase)
+        words = tuple([text for text, _, _ in pieces])
         atoms: list[Atom] = []
         at = 0
         while at < len(pieces):
             text, start, end = pieces[at]
-            if text in self._longest and (found := self._longest_entry(pieces, at, atoms)):
+            reach = self._longest.get(text, 0)
+            if reach > 1 and text.isdecimal() and at + 1 < len(pieces) and end < pieces[at + 1][1]:
+                reach = 0  # "2day" is a word, and "2 day" is not.
+            if reach and (found := self._longest_entry(words[at : at + reach], atoms)):
                 length, sense = found
                 at += length - 1
                 end = pieces[at][2]
@@ -101,12 +105,8 @@ class Vocabulary:
             at += 1
         return join_numbers(atoms, phrase, self._dotted_ordinals)
 
-    def _longest_entry(
-        self, pieces: list[tuple[str, int, int]], at: int, before: list[Atom]
-    ) -> tuple[int, Sense] | None:
-        words, starts, ends = zip(*pieces[at : at + self._longest[pieces[at][0]]], strict=True)
-        if len(words) > 1 and words[0].isdecimal() and ends[0] < starts[1]:
-            return None  # "2day" is a word, and "2 day" is not.
+    def _longest_entry(self, words: tuple[str, ...], before: list[Atom]) -> tuple[int, Sense] | None:
+        """How many of these words the longest entry that starts with them takes, and its sense."""
         while words:
             if words in self.senses and (sense := self._sense(words, before)):
                 return len(words), sense

@@ -26,7 +26,7 @@ _PACK_BONUS_NATS = 2
 
 _RULED_OUT = 2**30
 _CHARACTERS_READ = 1000
-_POSTS_AT_ONCE = 256
+_POSTS_AT_ONCE = 1024
 _CACHED_WORDS = 100_000
 
 # Links, handles, HTML entities and the retweet sign match too, but outside the group, and so give "".
