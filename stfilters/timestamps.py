@@ -19,7 +19,7 @@ _from_iso = datetime.fromisoformat
 _UNIX_TIME = re.compile(r"(?:\d{9,10}|\d{12,13}|\d{15,16}|\d{18,19})(?:\.\d+)?", re.ASCII)
 _COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d))?(?!\d)")
 _CLOCK = re.compile(
-    r"""(?<!\d) (?P<hour>\d\d?) : (?P<minute>\d\d) (?: : (?P<second>\d\d) (?:[.,]\d+(?![\d./]))? )?
+    r"""(?P<hour>\d (?<!\d\d) \d?) : (?P<minute>\d\d) (?: : (?P<second>\d\d) (?:[.,]\d+(?![\d./]))? )?
     (?: \s* (?P<half>[AaPp]) \.? [Mm] \b \.? )?
     (?: \s* (?P<zone> (?:UTC|GMT)?[+-]\d\d?(?::?\d\d)? | [A-Z][a-z]+/[\w/-]+ | Z | [A-Z]{3,4} ) \b )?""",
     re.VERBOSE,
@@ -67,6 +67,7 @@ def zone_name(value: object) -> str | None:
     return _zone_name(value.strip()) if isinstance(value, str) and len(value) < _LONGEST else None
 
 
+@lru_cache(maxsize=256)
 def offset_name(seconds: int) -> str:
     return f"{'-' if seconds < 0 else '+'}{abs(seconds) // 3600:02}:{abs(seconds) // 60 % 60:02}"
 
@@ -94,7 +95,8 @@ def _unix_time(text: str) -> datetime:
 def _spelled_time(text: str, zone: str | None, order: str | None) -> datetime:
     if text[:8].isdigit():
         text = _COMPACT.sub(lambda found: "{}-{}-{} {}:{}:{}".format(*found.groups("00")), text)
-    text = _DOTTED_CLOCK.sub(r"\1:\2", text)
+    if "." in text:
+        text = _DOTTED_CLOCK.sub(r"\1:\2", text)
     hour = minute = second = 0
     if clock := _CLOCK.search(text):
         hour, minute, second = int(clock["hour"]), int(clock["minute"]), int(clock["second"] or 0)
@@ -106,6 +108,7 @@ def _spelled_time(text: str, zone: str | None, order: str | None) -> datetime:
     return datetime(day.year, day.month, day.day, hour, minute, second, tzinfo=open_zone(zone or "UTC"))
 
 
+@lru_cache(maxsize=256)
 def _zone_meant(named: str | None, rest: str, usual: str | None) -> str | None:
     """The zone that follows the time of day. The record's own, `usual`, settles a name that does not say enough."""
     words = [word for word in _WORD.findall(rest) if word.lower() not in _calendar_words()]

@@ -32,7 +32,7 @@ def flat_post(member: Record) -> Record:
 def _ask(question: str, document: Record) -> Any:
     for platform in _PLATFORMS:
         try:
-            if platform.KEYS.isdisjoint(document) or not hasattr(platform, question):
+            if document.keys().isdisjoint(platform.KEYS) or not hasattr(platform, question):
                 continue
             if (answer := getattr(platform, question)(document)) is not None:
                 return answer
