@@ -16,6 +16,8 @@ STDIN = "-"
 BLOCK_SIZE = 2 << 20
 # A batch is at most what the pipe holds, and the usual 64 KiB is some 60 annotated tweets. Linux allows twice this.
 PIPE_SIZE = 1 << 19
+# A writer that had filled the pipe needs a moment to fill it again. One that sends a post at a time is not waited for.
+_REFILL_SECONDS = 0.005
 
 _DECOMPRESSORS = {
     b"\x1f\x8b": "gzip",
@@ -26,7 +28,7 @@ _DECOMPRESSORS = {
 
 
 def read_blocks(name: str) -> Iterator[bytes]:
-    """The uncompressed content. A block grows while more is at hand, and is never held back to wait for more."""
+    """The uncompressed content. A block grows while more is at hand."""
     with ExitStack() as stack:
         try:
             file = stack.enter_context(_open(name))
@@ -37,7 +39,8 @@ def read_blocks(name: str) -> Iterator[bytes]:
         try:
             while piece := content.read1(BLOCK_SIZE):
                 block += piece
-                if len(block) >= BLOCK_SIZE or not _has_more(file):
+                patience = _REFILL_SECONDS if len(piece) >= PIPE_SIZE // 2 else 0
+                if len(block) >= BLOCK_SIZE or not _has_more(file, patience):
                     yield bytes(block)
                     block.clear()
         except Exception as error:  # Each decompressor has exception types of its own.
@@ -83,5 +86,5 @@ def _uncompressed(file: io.BufferedReader) -> io.BufferedIOBase:
     return file
 
 
-def _has_more(file: IO[bytes]) -> bool:
-    return bool(select.select([file], [], [], 0)[0])
+def _has_more(file: IO[bytes], seconds: float) -> bool:
+    return bool(select.select([file], [], [], seconds)[0])
