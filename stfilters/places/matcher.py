@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import islice
 
 from stfilters.places.entries import KINDS, LEVELS, Role
 from stfilters.places.gazetteer import Gazetteer
@@ -12,7 +11,6 @@ from stfilters.places.scripts import sound_keys, transliterated
 from stfilters.places.spelling import TOO_LONG, literal_key, name_key, name_words, skeleton_key
 from stfilters.places.wording import Words, wording
 
-_MOST_STEMS = 40
 _MOST_TRIMS = 2
 _LONGEST_SHORT_FORM = 8
 _SHORTEST_TRANSLITERATED = 3
@@ -43,9 +41,10 @@ class Matcher:
             short = self.index.named(literal_key(name.rpartition(" ")[2]), lang)
             matches |= {row: (matches[row][0], Role.SHORT_FORM) for row in short.keys() & matches.keys()}
         # "West, Texas" is a town, and "West Texas" a part of the state.
-        head, *tails = filter(name_key, _SEPARATOR.split(name))
-        if tails and all(form >= Form.PART for form, _ in matches.values()):
-            return self._qualified(head, tails[0], lang) or matches
+        if _SEPARATOR.search(name) and all(form >= Form.PART for form, _ in matches.values()):
+            head, *tails = filter(name_key, _SEPARATOR.split(name))
+            if tails:
+                return self._qualified(head, tails[0], lang) or matches
         return matches or self._compound(name, words, lang) or self._misspelt("".join(words))
 
     def _match(self, words: Words, lang: str, trims: int) -> Matches:
@@ -53,17 +52,17 @@ class Matcher:
         matches = self.index.named("".join(words), lang)
         for other in wording(lang).equivalents(words):
             matches = merged([(Form.EXACT, matches), (Form.EXACT, self.index.named("".join(other), lang))])
-        if any(self.index.is_prominent(row, role) for row, (_, role) in matches.items()):
+        if matches and any(self.index.is_prominent(row, role) for row, (_, role) in matches.items()):
             return matches
         derived = merged(self._derived(words, lang, trims))
-        if any(role < Role.ALIAS for _, role in matches.values()):
+        if derived and any(role < Role.ALIAS for _, role in matches.values()):
             derived = {row: (form, role) for row, (form, role) in derived.items() if form not in _GUESSES}
         return derived | matches
 
     def _derived(self, words: Words, lang: str, trims: int) -> Found:
         index, speech = self.index, wording(lang)
         for form, rule in ((Form.INFLECTED, "ending"), (Form.ADJECTIVE, "adjective")):
-            for stem in islice(speech.stems(words, rule), _MOST_STEMS):
+            for stem in speech.stems(words, rule):
                 yield form, index.prominent(index.named("".join(stem), lang))
         for rest in speech.without_prefix(words):
             yield Form.PART, index.prominent(self._match(rest, lang, 0))
@@ -105,8 +104,10 @@ class Matcher:
             first = index.named("".join(words[:cut]), lang)
             if matches := first and self._paired(first, index.named("".join(words[cut:]), lang)):
                 return matches
+        if "-" not in name:
+            return {}
         town, _, district = map(name_key, name.partition("-"))
-        if "-" not in name or district in wording(lang).nowhere or index.prominent(index.named(district, lang)):
+        if district in wording(lang).nowhere or index.prominent(index.named(district, lang)):
             return {}
         towns = index.of_kind(index.prominent(index.named(town, lang)), TOWNS)
         return {row: (Form.NEAR, role) for row, (_, role) in towns.items() if index.is_familiar(row, lang)}

@@ -8,10 +8,10 @@ from functools import cache
 from itertools import product
 
 from stfilters.packs import languages, rows
+from stfilters.places.spelling import without_repeats
 
 _EITHER_VOWEL = "?"
 _MOST_OPEN_VOWELS = 3
-_REPEATS = re.compile(r"(.)\1+")
 _VOWEL_RUNS = re.compile(r"([AI?])[AI?]+")
 
 
@@ -35,14 +35,14 @@ def respelled(name: str) -> str:
 
 
 def transliterated(key: str) -> str:
-    return key.translate(_letters("latin"))
+    return key if key.isascii() else key.translate(_letters("latin"))
 
 
 def sound_keys(words: tuple[str, ...]) -> list[str]:
     """The keys of how these words sound, roughly: their consonants, and whether each vowel is front or back."""
     pattern, sounds = _sounds()
     heard = "".join(sounds[match.lastindex or 0] for match in pattern.finditer(" ".join(words)))
-    heard = _REPEATS.sub(r"\1", _VOWEL_RUNS.sub(r"\1", heard))
+    heard = without_repeats(_VOWEL_RUNS.sub(r"\1", heard))
     if heard.count(_EITHER_VOWEL) > _MOST_OPEN_VOWELS:
         return []
     return ["~" + "".join(key) for key in product(*("AI" if sound == _EITHER_VOWEL else sound for sound in heard))]

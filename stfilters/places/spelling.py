@@ -10,7 +10,7 @@ TOO_LONG = 100  # No name has this many characters, so a text can be cut to them
 
 _NOT_LETTERS = re.compile(r"[\W_ʻʼʿ]+")
 _WORD_BREAK = re.compile(r"[\s/_-]+|(?<=\.)")
-_REPEATS = re.compile(r"(.)\1+")
+_REPEATED = re.compile(r"(.)(?=\1)")
 _NO_VOWELS = str.maketrans("", "", "aeiouy")
 # Letters with a stroke, and ligatures, which Unicode does not take apart.
 _PLAIN = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "ə": "a", "æ": "ae", "œ": "oe"})
@@ -26,14 +26,22 @@ def name_key(name: str) -> str:
 
 def name_words(name: str) -> tuple[str, ...]:
     """The name's words, each as a key. A hashtag's are told apart by their capitals."""
-    if not (name.istitle() or name.islower() or name.isupper()):
+    if not all(map(_has_no_inner_capital, name.split())):
         name = "".join(f"{one} " if one.islower() and after.isupper() else one for one, after in pairwise(f"{name} "))
     return tuple(filter(None, map(name_key, _WORD_BREAK.split(name))))
 
 
+def _has_no_inner_capital(word: str) -> bool:
+    return word.istitle() or word.islower() or word.isupper()
+
+
+def without_repeats(key: str) -> str:
+    return _REPEATED.sub("", key)
+
+
 def skeleton_key(key: str) -> str:
     """The first letter and the consonants, each once, which most misspellings leave as they are: "Kerela", "Calgry"."""
-    return "^" + _REPEATS.sub(r"\1", key[:1] + key[1:].translate(_NO_VOWELS))
+    return "^" + without_repeats(key[:1] + key[1:].translate(_NO_VOWELS))
 
 
 def literal_key(name: str) -> str:

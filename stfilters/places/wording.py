@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import product
+from itertools import islice, product
 
 from stfilters.errors import StfiltersError
 from stfilters.packs import languages, rows
@@ -16,6 +16,9 @@ Words = tuple[str, ...]
 _TRIMMING = (*KINDS, "article", "part", "near")
 _LONGEST_PHRASE = 3
 _SHORTEST_STEM = 3
+_LONGEST_ENDING = 8
+_MOST_STEMS = 40
+_CACHED_WORDS = 2048
 _MOST_INFLECTED_WORDS = 3
 
 
@@ -32,11 +35,13 @@ class Wording:
         self._endings: dict[str, dict[str, list[str]]] = {"ending": defaultdict(list), "adjective": defaultdict(list)}
         self._before: dict[Words, list[str]] = defaultdict(list)
         self._after: dict[Words, list[str]] = defaultdict(list)
-        self._prefixes: list[str] = []
+        self._prefixes: tuple[str, ...] = ()
         for lang in langs:
             for rule, *texts in rows(lang, "places/words.tsv"):
                 self._add(lang, rule, texts)
-        self._dropped = {ending: [""] for ending, plain in self._endings["ending"].items() if "" in plain}
+        dropped = {ending: [""] for ending, plain in self._endings["ending"].items() if "" in plain}
+        self._endings["dropped ending"] = dropped
+        self._word_stems = lru_cache(_CACHED_WORDS)(self._find_word_stems)
 
     def _add(self, lang: str, rule: str, texts: list[str]) -> None:
         keys = ["".join(name_words(text)) for text in texts]
@@ -51,7 +56,7 @@ class Wording:
             self._leading += tuple(sorted(text[:-1] for text in spellings if text.endswith("*")))
             self._trailing += tuple(sorted(text[1:] for text in spellings if text.startswith("*")))
         elif rule == "prefix":
-            self._prefixes += keys
+            self._prefixes += tuple(keys)
         elif rule == "same":
             for key in keys:
                 self._same[key] += [other for other in keys if other != key]
@@ -80,33 +85,35 @@ class Wording:
         """The name with one word spelt another way: "St Louis" for "Saint Louis"."""
         if len(words) > 1:
             for at, word in enumerate(words):
-                yield from ((*words[:at], other, *words[at + 1 :]) for other in self._same.get(word, ()))
+                for other in self._same.get(word, ()):
+                    yield *words[:at], other, *words[at + 1 :]
 
-    def stems(self, words: Words, rule: str) -> Iterator[Words]:
+    def stems(self, words: Words, rule: str) -> list[Words]:
         """What the name may be without its "ending" (of case or article) or the suffix of an "adjective"."""
-        if len(words) <= _MOST_INFLECTED_WORDS:
-            # An ending that is replaced is an adjective's, which has a noun after it: "Barmen" is no form of Barmer.
-            endings = self._endings[rule] if len(words) > 1 or rule != "ending" else self._dropped
-            choices = [
-                [word]
-                + [
-                    word[:cut] + plain
-                    for cut in range(max(_SHORTEST_STEM, len(word) - 8), len(word))
-                    for plain in endings.get(word[cut:], ())
-                ]
-                for word in words
-            ]
-            yield from (stem for stem in product(*choices) if stem != words)
+        if len(words) > _MOST_INFLECTED_WORDS:
+            return []
+        # An ending that is replaced is an adjective's, which has a noun after it: "Barmen" is no form of Barmer.
+        table = rule if len(words) > 1 or rule != "ending" else "dropped ending"
+        stems = product(*[self._word_stems(word, table) for word in words])
+        return list(islice((stem for stem in stems if stem != words), _MOST_STEMS))
+
+    def _find_word_stems(self, word: str, table: str) -> list[str]:
+        """The word itself, and what it may be without an ending in this table."""
+        endings = self._endings[table]
+        cuts = range(max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING), len(word))
+        return [word, *[word[:cut] + plain for cut in cuts for plain in endings.get(word[cut:], ())]]
 
     def trimmed(self, words: Words) -> Iterator[tuple[str, Words]]:
         """Each way to leave a listed phrase off one end of the name: its rule, and the words that remain."""
         for length in range(1, min(_LONGEST_PHRASE + 1, len(words))):
-            yield from ((rule, words[length:]) for rule in self._before.get(words[:length], ()))
-            yield from ((rule, words[:-length]) for rule in self._after.get(words[-length:], ()))
+            for rule in self._before.get(words[:length], ()):
+                yield rule, words[length:]
+            for rule in self._after.get(words[-length:], ()):
+                yield rule, words[:-length]
 
     def without_prefix(self, words: Words) -> Iterator[Words]:
         """The name less a part of the compass that is joined to it: "Ostukraine", "#northtexas"."""
-        for prefix in self._prefixes:
+        for prefix in self._prefixes if words[0].startswith(self._prefixes) else ():
             if words[0].startswith(prefix) and len(words[0]) > len(prefix) + _SHORTEST_STEM:
                 yield words[0][len(prefix) :], *words[1:]
 

@@ -101,7 +101,7 @@ class HashtagPlaces:
         if not len(written) == len(hashtag) == len(folded) or lists.is_frequent(hashtag):
             return
         starts, last_start = [(0, "")], len(hashtag) - FEWEST_LETTERS
-        for _ in range(_MOST_WORDS):
+        for words_left in reversed(range(_MOST_WORDS)):
             for start, before in starts:
                 for name in lists.places_starting(folded[start:]):
                     if len(name) < FEWEST_LETTERS or not lists.is_well_known(name):
@@ -111,10 +111,12 @@ class HashtagPlaces:
                         yield _Inner(start, start + len(name), before in self._governing)
             starts = [
                 (start + len(word), word)
-                for start, _ in starts
+                for start, _ in (starts if words_left else ())
                 for word in lists.words_starting(hashtag[start:])
                 if start + len(word) <= last_start and (word in self._governing or lists.is_frequent(word))
             ]
+            if not starts:
+                break
 
     def _makes_a_name(self, word: str) -> bool:
         """Whether this neighbour makes the place part of a person's or an organisation's name."""

@@ -57,7 +57,7 @@ class TypeTable:
     def _number_unknown(self, tokens: list[str]) -> list[int]:
         """The index holds only types, so that a stream's endless links and handles take no room."""
         forms = {token: token if WITH_PATH in token else placeholder(token) for token in dict.fromkeys(tokens)}
-        distinct = list(dict.fromkeys(forms.values()))
+        distinct = sorted(set(forms.values()))  # Tries answer sooner in this order.
         keys = JoinedWords([distinct]).keys()
         numbers = self._index.find(keys)
         if len(new := (numbers == ABSENT).nonzero()[0]):
@@ -82,7 +82,8 @@ class TypeTable:
                 values = compute(types)
                 if column is None:
                     column = self._columns[owner] = _Column(*map(self._lengthened, (np.zeros(0, bool), values[:0])))
-                column.values[types.numbers], column.is_known[types.numbers] = values, True
+                column.values.put(types.numbers, values)
+                column.is_known[types.numbers] = True
             return column.values.take(numbers)
 
     def _select(self, numbers: Array) -> "WordTypes":
@@ -90,7 +91,7 @@ class TypeTable:
         if (types := self._selections.get(key := numbers.tobytes())) is None:
             if len(self._selections) > _SELECTIONS:
                 self._selections.clear()
-            types = WordTypes(proxy(self), list(dict.fromkeys(numbers.tolist())))  # A cycle would delay freeing.
+            types = WordTypes(proxy(self), sorted(set(numbers.tolist())))  # A cycle would delay freeing.
             self._selections[key] = self._selections[types.numbers.tobytes()] = types
         return types
 
