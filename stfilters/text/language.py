@@ -73,6 +73,7 @@ class LanguageIdentifier:
         """Where each word's costs are in the cache, which gains those that it lacked."""
         if len(self._row) + len(words) >= len(self._costs):
             self._row = defaultdict(count(1).__next__, {"": 0})
+        if len(words) >= len(self._costs):  # Otherwise it is written over: a new one each time would leave holes.
             self._costs = np.zeros((max(_CACHED_WORDS, len(words) + 1), len(self._prior_costs)), np.int16)
         known = len(self._row)
         rows = np.fromiter(map(self._row.__getitem__, words), np.intp, len(words))
