@@ -153,8 +153,8 @@ def _year(digits: str) -> int:
 @cache
 def _local_abbreviations() -> dict[str, str]:
     """A language's own abbreviation of a zone -> the international one."""
-    entries = (entry for lang in packs.languages() for entry in (packs.setting(lang, "zones") or "").split())
-    return dict(entry.split("=") for entry in entries)
+    entries = " ".join(packs.setting(lang, "zones") or "" for lang in packs.languages())
+    return dict(re.findall(r"(\w+) *= *(\w+)", entries))
 
 
 @cache

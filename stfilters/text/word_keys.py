@@ -4,13 +4,14 @@ Python's own `hash` will not do: it reads a string's bytes in memory, which are 
 """
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from stfilters.arrays import Array
+from stfilters.errors import BadRecord
 
-# Half a surrogate pair, which no record's text holds.
+# Half a surrogate pair, which reading a record replaces.
 _END = "\ud800"
 
 # A key is the sum of a word's code points, each times the weight of its position. They are new in each process, so
@@ -21,11 +22,13 @@ _WEIGHTS = np.frombuffer(os.urandom(8 * 256), np.int64)
 class JoinedWords:
     """Words that are held as one string."""
 
-    def __init__(self, groups: Iterable[Sequence[str]]) -> None:
+    def __init__(self, groups: Sequence[Sequence[str]]) -> None:
         """The words of all groups in turn."""
         self._text = _END.join([*map(_END.join, filter(None, groups)), ""])
         self._codes = np.array([self._text]).view(np.int32)
         self._ends = (self._codes == ord(_END)).nonzero()[0]
+        if len(self._ends) != sum(map(len, groups)):
+            raise BadRecord("a token holds half a surrogate pair; replace it with U+FFFD, as the filters do")
         self._starts = np.concatenate([[0], self._ends + 1])[:-1]
 
     def keys(self) -> Array:

@@ -45,7 +45,7 @@ class TypeTable:
         self._selections: dict[bytes, WordTypes] = {}
         self._lock = RLock()
 
-    def numbers(self, posts: Iterable[Sequence[str]]) -> Array:
+    def numbers(self, posts: Sequence[Sequence[str]]) -> Array:
         """The number of each token's type, for all posts in one array. New types are added."""
         tokens = JoinedWords(posts)
         with self._lock:

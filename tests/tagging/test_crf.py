@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stfilters.errors import StfiltersError
+from stfilters.errors import BadRecord, StfiltersError
 from stfilters.tagging.attributes import Attributes
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
@@ -206,3 +206,8 @@ def test_a_pickled_tagger_works_in_another_process(model):
     tagger, posts = Tagger(model), [post("flood", "in", "Leeds")]
     there = subprocess.run([sys.executable, "-c", program], input=pickle.dumps((tagger, posts)), capture_output=True)
     assert there.stdout.decode().strip() == str(tagger.tag(posts))
+
+
+def test_half_a_surrogate_pair_is_refused_rather_than_shifting_other_posts(model):
+    with pytest.raises(BadRecord, match="half a surrogate pair"):
+        Tagger(model).tag([post("fire", "a\ud800b"), post("flood", "in", "Leeds")])
