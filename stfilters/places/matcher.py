@@ -52,10 +52,10 @@ class Matcher:
         matches = self.index.named("".join(words), lang)
         for other in wording(lang).equivalents(words):
             matches = merged([(Form.EXACT, matches), (Form.EXACT, self.index.named("".join(other), lang))])
-        if matches and any(self.index.is_prominent(row, role) for row, (_, role) in matches.items()):
+        if any(self.index.is_prominent(row, role) for row, (_, role) in matches.items()):
             return matches
         derived = merged(self._derived(words, lang, trims))
-        if derived and any(role < Role.ALIAS for _, role in matches.values()):
+        if any(role < Role.ALIAS for _, role in matches.values()):
             derived = {row: (form, role) for row, (form, role) in derived.items() if form not in _GUESSES}
         return derived | matches
 

@@ -43,8 +43,6 @@ class Resolver:
         wider = self.matcher.matches(toponym.wider, lang) if toponym.wider else {}
         matches = {row: (form, role) for row, (form, role) in wider.items() if form < Form.PART}
         matches = matches or self.matcher.matches(toponym.text, lang)
-        if not matches:
-            return b""
         if toponym.label == "SPATIAL_ENTITY":
             itself = self.matcher.index.of_kind(matches, _UNSETTLED if " " in toponym.text else _BUILDINGS)
             matches = {row: (form, role) for row, (form, role) in matches.items() if row in itself or form == Form.NEAR}

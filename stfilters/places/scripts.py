@@ -35,7 +35,7 @@ def respelled(name: str) -> str:
 
 
 def transliterated(key: str) -> str:
-    return key if key.isascii() else key.translate(_letters("latin"))
+    return key.translate(_letters("latin"))
 
 
 def sound_keys(words: tuple[str, ...]) -> list[str]:

@@ -113,7 +113,7 @@ class Wording:
 
     def without_prefix(self, words: Words) -> Iterator[Words]:
         """The name less a part of the compass that is joined to it: "Ostukraine", "#northtexas"."""
-        for prefix in self._prefixes if words[0].startswith(self._prefixes) else ():
+        for prefix in self._prefixes:
             if words[0].startswith(prefix) and len(words[0]) > len(prefix) + _SHORTEST_STEM:
                 yield words[0][len(prefix) :], *words[1:]
 

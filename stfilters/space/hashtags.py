@@ -109,14 +109,14 @@ class HashtagPlaces:
                     rest = hashtag[start + len(name) :]
                     if (not rest or lists.is_frequent(rest)) and not any(map(self._makes_a_name, [before, rest])):
                         yield _Inner(start, start + len(name), before in self._governing)
+            if not (starts and words_left):
+                break
             starts = [
                 (start + len(word), word)
-                for start, _ in (starts if words_left else ())
+                for start, _ in starts
                 for word in lists.words_starting(hashtag[start:])
                 if start + len(word) <= last_start and (word in self._governing or lists.is_frequent(word))
             ]
-            if not starts:
-                break
 
     def _makes_a_name(self, word: str) -> bool:
         """Whether this neighbour makes the place part of a person's or an organisation's name."""

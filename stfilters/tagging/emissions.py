@@ -53,15 +53,12 @@ class Emissions:
         model = self._model
         tokens = batch.table.values(self, self._sum_weights, batch.types)
         scores = np.zeros((len(tokens), len(model.tags)), np.float32)
-        inner, end = scores[REACH:-REACH], len(scores) - REACH
-        sums = tokens["sums"]
-        for at, offset in enumerate(WINDOW):
-            inner += sums[REACH + offset : end + offset, at]
+        _add(scores, WINDOW, tokens["sums"].swapaxes(0, 1))
         for (name, index), rows in zip(self._bigram_rows.items(), tokens["bigram rows"].T, strict=True):
             pairs = rows[:-1].astype(np.int64) * (len(model.values[name]) + 1) + rows[1:]
-            _add(scores, BIGRAM_WINDOWS[name], model.weights[f"bigram:{name}"], index.find(pairs))
+            _add(scores, BIGRAM_WINDOWS[name], model.weights[f"bigram:{name}"].take(index.find(pairs), axis=1))
         for name, codes in phrase_codes(tokens["phrase facts"], model.lexicon).items():
-            _add(scores, NEIGHBOURS, model.weights[f"phrase:{name}"], codes)
+            _add(scores, NEIGHBOURS, model.weights[f"phrase:{name}"].take(codes, axis=1))
         if marks is not None:
             self._add_marks(scores, *batch.place(marks))
         return scores
@@ -91,9 +88,9 @@ class Emissions:
         return facts
 
 
-def _add(scores: Array, window: Sequence[int], weights: Array, rows: Array) -> None:
-    """To each token, add `weights[offset]` at the row of the token that many places away."""
+def _add(scores: Array, window: Sequence[int], weights: Array) -> None:
+    """`weights` is [window, tokens, tags]. To each token, add for each offset those of the token that far away."""
     end = len(scores) - REACH
     inner = scores[REACH:end]
     for offset, at_offset in zip(window, weights, strict=True):
-        inner += at_offset.take(rows[REACH + offset : end + offset], axis=0)
+        inner += at_offset[REACH + offset : end + offset]

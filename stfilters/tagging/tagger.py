@@ -16,6 +16,7 @@ from stfilters.tagging.lattice import Lattice
 from stfilters.tagging.model import Model
 from stfilters.tagging.tags import BEFORE_CLASS, TagSet
 from stfilters.text.padded import padded_tokens
+from stfilters.text.token_ranges import span_over
 
 # Large enough to hide numpy's cost per call, small enough to bound the memory of its arrays.
 STRETCHES_AT_ONCE = 2048
@@ -60,14 +61,10 @@ class Tagger:
             while done < post:
                 yield spans
                 done, spans = done + 1, []
-            record = records[post]
-            offsets = record["offsets"]
-            start, end = offsets[first], offsets[last] + len(text := record["tokens"][last])
-            if first < last:
-                text = record["text"][start:end]
-            if text[0] == "#" and len(text) > 1:
-                start, text = start + 1, text[1:]
-            spans.append(span := {"start": start, "end": end, "text": text, "label": self._plain_labels[label]})
+            spans.append(span := span_over(records[post], first, last + 1))
+            if span["text"][0] == "#" and len(span["text"]) > 1:
+                span["start"], span["text"] = span["start"] + 1, span["text"][1:]
+            span["label"] = self._plain_labels[label]
             if kind := self._classes[label]:
                 span["class"] = kind
             if confidence:

@@ -15,6 +15,7 @@ from stfilters.temporal.phrases import parse
 from stfilters.temporal.pieces import lowered
 from stfilters.temporal.runs import Runs
 from stfilters.temporal.vocabulary import vocabulary
+from stfilters.text.token_ranges import span_over
 
 _NOUNS = ("then", "ordinal", "few", "unit", "units", "season", "decade", "year", "part", "step", "recent", "ref", "mod")
 _LEADS = PREPOSITIONS | {"the", "a"}
@@ -44,8 +45,8 @@ class CandidateFinder:
         for post, runs in groupby(self._runs(records), itemgetter(0)):
             record, found = records[post], []
             for _, first, stop in runs:
-                at, behind = record["offsets"][first], record["offsets"][stop - 1] + len(record["tokens"][stop - 1])
-                run = lowered(record["text"][at : min(behind, at + _LONGEST_RUN)])
+                span = span_over(record, first, stop)
+                at, run = span["start"], lowered(span["text"][:_LONGEST_RUN])
                 for start, end, grade, lead, expression, _ in _in_run(run, self._lang):
                     found.append(Candidate(at + start, at + end, grade, lead, expression, at))
             if found:

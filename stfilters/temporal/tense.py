@@ -7,6 +7,7 @@ from functools import cache
 from itertools import islice
 
 from stfilters import packs
+from stfilters.text.by_token import ByToken
 from stfilters.text.forms import LONGEST_WORD
 
 _REACH = 25  # tokens
@@ -28,8 +29,8 @@ class Tense(IntEnum):
 _TENSES = {"past": Tense.PAST, "past?": Tense.LIKELY_PAST, "future": Tense.FUTURE}
 
 
-class _Cues(dict[str, str]):
-    """Token -> the name of its row in the language's table, "end" for the end of a sentence, or else ""."""
+class _CueTable:
+    """Gives a token the name of its row in the language's table, "end" for the end of a sentence, or else ""."""
 
     def __init__(self, lang: str) -> None:
         entries = [(entry, cue) for cue, entries in packs.rows(lang, "tense.tsv") for entry in entries.split(", ")]
@@ -39,19 +40,17 @@ class _Cues(dict[str, str]):
         self._cue_of_group = ["", *(cue for _, cue in patterns)]
         self._capitals_mark_nouns = packs.setting(lang, "capitalised") == "nouns"
 
-    def __missing__(self, token: str) -> str:
+    def __call__(self, token: str) -> str:
         word = token[:LONGEST_WORD].lower().replace("’", "'")
         cue = self._words.get(word, "")
         if not (cue or (self._capitals_mark_nouns and token.istitle())) and (match := self._pattern.fullmatch(word)):
             cue = self._cue_of_group[match.lastindex or 0]
-        if len(self) > _CACHED_WORDS:
-            self.clear()
-        if len(token) <= LONGEST_WORD:
-            self[token] = cue
         return cue
 
 
-_cues = cache(_Cues)
+@cache
+def _cues(lang: str) -> ByToken[str]:
+    return ByToken(_CueTable(lang), _CACHED_WORDS)
 
 
 def tense_around(tokens: list[str], first: int, stop: int, lang: str) -> Tense:

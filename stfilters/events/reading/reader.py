@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from stfilters.events import moments
 from stfilters.events.posts import Mention, Post
 from stfilters.events.reading.mentions import DIGIT, MentionFinder
-from stfilters.events.reading.tokens import ByToken
 from stfilters.events.schema import Schema
 from stfilters.records import Record, time_of_writing
 from stfilters.tagging.features import REACH
+from stfilters.text.by_token import ByToken
 from stfilters.text.forms import placeholder
 
 _RECENT_TEXTS = 8_000
