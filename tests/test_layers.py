@@ -28,7 +28,7 @@ LAYERS = [
     "tagging",
     "text timestamps",
     "archive packs",
-    "arrays atomic",
+    "arrays atomic cells",
     "records errors",
 ]
 # The same within events/.

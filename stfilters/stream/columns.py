@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from stfilters.cells import bare
 from stfilters.records import Record
 from stfilters.stream.options import Options
 from stfilters.stream.platforms import twitter_export
@@ -40,10 +41,6 @@ class Columns(NamedTuple):
     sources: dict[str, str]
     clock: str | None  # The time of day, where it stands apart from the date.
     tweet_keys: dict[str, str] | None  # If they are flattened tweets: the key for each bare name.
-
-
-def bare(name: str) -> str:
-    return _NOT_ALPHANUMERIC.sub("", name).lower()
 
 
 def snake_case(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from stfilters.cells import bare
 from stfilters.errors import BadRecord
 from stfilters.pipeline import ANNOTATE
 from stfilters.records import REJECTED, UNDETERMINED, Record
@@ -74,7 +75,7 @@ class Intake:
     def _take_named_fields(self, post: Record, original: Record | None) -> None:
         source = original or dict(post)
         for ours, (option, paths) in self._named.items():
-            if original and ours == "text" and columns.bare(paths[0]) in columns.TEXT_NAMES:
+            if original and ours == "text" and bare(paths[0]) in columns.TEXT_NAMES:
                 continue  # The platform's reader has made the best of that field already.
             try:
                 values = [columns.value_at(source, path) for path in paths]

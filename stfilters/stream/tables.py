@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import orjson
 
+from stfilters.cells import bare
 from stfilters.errors import StfiltersError
-from stfilters.stream.columns import bare, is_known, list_names
+from stfilters.stream.columns import is_known, list_names
 from stfilters.stream.lines import MAX_BATCH, MAX_LINE, Batch, Item, Unreadable
 
 SEPARATORS = ",;\t|"
