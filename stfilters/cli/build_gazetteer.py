@@ -6,8 +6,7 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from stfilters.cli.filters import ReadableFile
-from stfilters.cli.options import common_options
+from stfilters.cli.options import InputFile, OutputFile, common_options
 from stfilters.places.building.eurostat import read_polygons
 from stfilters.places.building.extending import extend_gazetteer
 from stfilters.places.building.geonames import read_alternates, read_places
@@ -18,7 +17,7 @@ Paths = tuple[Path, ...]
 
 
 def _source(name: str, help_text: str) -> Callable[[Any], Any]:
-    return click.option(name, type=ReadableFile(), multiple=True, help=f"{help_text} May be repeated.")
+    return click.option(name, type=InputFile(), multiple=True, help=f"{help_text} May be repeated.")
 
 
 @click.command(params=[option for option in common_options() if option.name == "encoding"])
@@ -26,7 +25,7 @@ def _source(name: str, help_text: str) -> Callable[[Any], Any]:
 @_source("--alternate-names", "GeoNames' alternateNamesV2.zip, for translations and Wikipedia and Wikidata links.")
 @_source("--nuts", "Eurostat's NUTS polygons, as GeoJSON in degrees.")
 @_source("--csv", "Your own places: name, lat, lon, and optionally kind, aliases and population.")
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The new file.")
+@click.option("-o", "--output", type=OutputFile(), required=True, help="The new file.")
 @click.option("-q", "--quiet", is_flag=True, help="No progress bar and no summary.")
 def build_gazetteer(
     geonames: Paths, alternate_names: Paths, nuts: Paths, csv: Paths, encoding: str | None, output: Path, quiet: bool

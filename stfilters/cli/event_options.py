@@ -4,13 +4,22 @@ from pathlib import Path
 
 import click
 
-from stfilters.events.schema import DEFAULT_SCHEMA
+from stfilters.cli.options import OutputFile
+from stfilters.events.knowledge_base import Facts, read_facts
+from stfilters.events.schema import DEFAULT_SCHEMA, Schema
+from stfilters.stream.files import read_objects
+from stfilters.stream.run import Run
 
 schema_option = click.option(
     "--schema", metavar="NAME_OR_FILE", default=DEFAULT_SCHEMA, show_default=True, help="The kind of event."
 )
 state_option = click.option(
     "--state",
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    type=OutputFile(),
     help="Carry the open events from one run to the next in this file.",
 )
+
+
+def read_knowledge_base(run: Run, path: Path, encoding: str | None, schema: Schema) -> dict[str, Facts]:
+    """The events in the file of --kb."""
+    return read_facts(read_objects(path, encoding, "--kb-encoding"), schema, run.options.date_order)

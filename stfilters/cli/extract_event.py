@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from stfilters.cli.event_options import state_option
-from stfilters.cli.filters import ModelPath, whole_input_command
+from stfilters.cli.filters import whole_input_command
+from stfilters.cli.options import InputFile
 from stfilters.events.grouping.intake import NEEDS
 from stfilters.events.grouping.state import open_state
 from stfilters.events.templates.extraction import extract
@@ -17,7 +18,7 @@ from stfilters.stream.run import Run
 
 @whole_input_command
 @click.option("--schema", metavar="NAME_OR_FILE", help="The slots to fill. [default: earthquake, or the model's own]")
-@click.option("--model", type=ModelPath(), help="A model from `stfilters train-events`. [default: the schema's own]")
+@click.option("--model", type=InputFile(), help="A model from `stfilters train-events`. [default: the schema's own]")
 @click.option("--stated-only", is_flag=True, help="Leave out the values that are derived rather than stated.")
 @click.option("--follow", is_flag=True, help="Write an event's template again whenever new posts change it.")
 @state_option

@@ -16,16 +16,6 @@ from stfilters.stream.run import Run, open_run
 TOO_MANY_REJECTED = 3
 
 
-class ReadableFile(click.Path):
-    """A file to read. That it is missing is found out on reading, which is status 1 rather than wrong usage."""
-
-    def __init__(self) -> None:
-        super().__init__(dir_okay=False, readable=False, path_type=Path)
-
-
-ModelPath = ReadableFile
-
-
 def model_path(run: Run) -> Path:
     """Where a training command is to put its model."""
     if run.options.output is None:

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from stfilters.cli.filters import ReadableFile, filter_command
+from stfilters.cli.filters import filter_command
+from stfilters.cli.options import InputFile
 from stfilters.places.stage import MIN_CONFIDENCE, Grounder
 from stfilters.records import Stage
 
@@ -10,7 +11,7 @@ from stfilters.records import Stage
 @filter_command
 @click.option("--near", metavar="PLACE", help="Favour places near this one: a name, or LAT,LON.")
 @click.option("--country", metavar="CODE", multiple=True, help="Favour places in this country, or in several: DE,AT.")
-@click.option("--gazetteer", type=ReadableFile(), help="A file from `stfilters build-gazetteer`.")
+@click.option("--gazetteer", type=InputFile(), help="A file from `stfilters build-gazetteer`.")
 @click.option(
     "--min-confidence",
     type=click.FloatRange(0, 1),

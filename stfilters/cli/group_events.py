@@ -5,27 +5,28 @@ from pathlib import Path
 
 import click
 
-from stfilters.cli.event_options import schema_option, state_option
-from stfilters.cli.filters import ReadableFile, whole_input_command
+from stfilters.cli.event_options import read_knowledge_base, schema_option, state_option
+from stfilters.cli.filters import whole_input_command
+from stfilters.cli.options import side_file_option
 from stfilters.events.grouping.assignment import Assigner
 from stfilters.events.grouping.intake import NEEDS
 from stfilters.events.grouping.linking import Linker
 from stfilters.events.grouping.state import open_state
-from stfilters.events.knowledge_base import read_facts
 from stfilters.events.schema import load_schema
-from stfilters.stream.files import read_objects
 from stfilters.stream.run import Run
 
 
 @whole_input_command
 @schema_option
-@click.option("--kb", type=ReadableFile(), help="Link posts to the events of this knowledge base, and find no others.")
+@side_file_option("--kb", "Link posts to the events of this knowledge base, and find no others.")
 @click.option(
     "--cut-at-aftershock", "cut", is_flag=True, help="With --kb, end an event's posts at its first aftershock."
 )
 @click.option("--follow", is_flag=True, help="Answer as posts arrive, rather than once all have been read.")
 @state_option
-def group_events(run: Run, schema: str, kb: Path | None, cut: bool, follow: bool, state: Path | None) -> None:
+def group_events(
+    run: Run, schema: str, kb: Path | None, kb_encoding: str | None, cut: bool, follow: bool, state: Path | None
+) -> None:
     """Give each post the `event_id` of the event that it reports, or null.
 
     Example: stfilters group-events dump.jsonl | jq -r .event_id | sort | uniq -c
@@ -35,9 +36,7 @@ def group_events(run: Run, schema: str, kb: Path | None, cut: bool, follow: bool
     if cut and (follow or not kb):
         raise click.UsageError("--cut-at-aftershock needs --kb, and cannot be used with --follow.")
     loaded = load_schema(schema)
-    linker = None
-    if kb:
-        linker = Linker(read_facts(read_objects(kb, run.options.encoding), loaded, run.options.date_order), loaded, cut)
+    linker = Linker(read_knowledge_base(run, kb, kb_encoding, loaded), loaded, cut) if kb else None
     batches = run.batches(*NEEDS)
     with open_state(state, loaded, "group-events", endless=follow, warn=run.warn) as kept:
         assigner = Assigner(loaded, linker, kept)

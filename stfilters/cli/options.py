@@ -1,8 +1,9 @@
 """The options that all commands which read posts have. `stream.options.Options` holds their values."""
 
 import codecs
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -10,9 +11,33 @@ from stfilters.stream import fields
 from stfilters.stream.options import FORMATS, ON_ERROR
 from stfilters.timestamps import DATE_ORDERS
 
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class InputFile(click.Path):
+    """A file to read. That it is missing is found out on reading, which is status 1 rather than wrong usage."""
+
+    def __init__(self) -> None:
+        super().__init__(dir_okay=False, readable=False, path_type=Path)
+
+
+class OutputFile(click.Path):
+    """A file to write, which may be none of the command's other files."""
+
+    def __init__(self) -> None:
+        super().__init__(dir_okay=False, readable=False, allow_dash=True, path_type=Path)
+
+
+def side_file_option(name: str, help_text: str, **settings: Any) -> Callable[[Function], Function]:
+    """An option for a file beside the input, such as --gold, and one for that file's encoding: --gold-encoding."""
+    file = click.option(name, type=InputFile(), help=help_text, **settings)
+    encoding = click.option(
+        f"{name}-encoding", metavar="NAME", callback=_encoding, help=f"The encoding of {name}.  [default: utf-8]"
+    )
+    return lambda function: file(encoding(function))
+
 
 def common_options() -> list[click.Parameter]:
-    output_file = click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path)
     return [
         click.Argument(["files"], nargs=-1, type=click.Path(readable=False, allow_dash=True)),
         _option("--lang", "The language of all posts, whatever they say.", metavar="CODE", callback=language_code),
@@ -32,8 +57,8 @@ def common_options() -> list[click.Parameter]:
         _option("--event-field", "The field that says which event a post is about.", metavar="FIELD"),
         _option("--date-order", "Whether 01/02/2024 has the day or the month first.", type=click.Choice(DATE_ORDERS)),
         _option("--slim", "Drop `raw`, the platform's own object.", is_flag=True),
-        _option("-o --output", "Write to this file, which appears only once it is complete.", type=output_file),
-        _option("--stats", "Write counts and speed to this file, as JSON.", type=output_file),
+        _option("-o --output", "Write to this file, which appears only once it is complete.", type=OutputFile()),
+        _option("--stats", "Write counts and speed to this file, as JSON.", type=OutputFile()),
         _option("-j --jobs", "Work in N processes.", type=click.IntRange(1, 256), default=1, metavar="N"),
         _option(
             "--on-error",

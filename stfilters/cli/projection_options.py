@@ -1,21 +1,15 @@
 """The options that the projection commands share."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
-
 import click
 
-from stfilters.cli.filters import ModelPath
-from stfilters.cli.options import language_code
+from stfilters.cli.options import Function, InputFile, language_code
 from stfilters.projection.translators import HuggingFaceModel, Program, Translator, with_moses_tokens
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 to_option = click.option(
     "--to", required=True, metavar="CODE", callback=language_code, help="The target language, such as de or bg."
 )
 model_option = click.option(
-    "--model", type=ModelPath(), help="A model from `stfilters train-aligner`.  [default: the language's own]"
+    "--model", type=InputFile(), help="A model from `stfilters train-aligner`.  [default: the language's own]"
 )
 pretokenized_option = click.option("--pretokenized", is_flag=True, help="Split both texts into tokens at spaces only.")
 

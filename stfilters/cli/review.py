@@ -1,9 +1,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import click
-
-from stfilters.cli.filters import ReadableFile, whole_input_command
+from stfilters.cli.filters import whole_input_command
+from stfilters.cli.options import side_file_option
 from stfilters.formats.spreadsheet import table
 from stfilters.pipeline import Pipeline
 from stfilters.projection.questions import QUESTION_COLUMNS, questions, votes
@@ -13,15 +12,15 @@ from stfilters.stream.run import Run
 
 
 @whole_input_command
-@click.option("--answers", type=ReadableFile(), multiple=True, help="Apply the answers in this CSV. May be repeated.")
-def review(run: Run, answers: tuple[Path, ...]) -> Iterable[str] | None:
+@side_file_option("--answers", "Apply the answers in this CSV. May be repeated.", multiple=True)
+def review(run: Run, answers: tuple[Path, ...], answers_encoding: str | None) -> Iterable[str] | None:
     """Write projected spans as questions for people, or apply their answers.
 
     Example: stfilters review de.jsonl > questions.csv; stfilters review --answers answers.csv de.jsonl
     """
     if not answers:
         return table(iter(questions(run.posts())), blank={})
-    tables = {path: read_table(path, QUESTION_COLUMNS, run.options.encoding) for path in answers}
+    tables = {path: read_table(path, QUESTION_COLUMNS, answers_encoding, "--answers-encoding") for path in answers}
     rows = ((f"{path}: line {line}", row) for path, numbered in tables.items() for line, row in numbered)
     stage = Review(votes(rows))
     if not stage.unmatched:

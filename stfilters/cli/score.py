@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from stfilters.cli.filters import ReadableFile, whole_input_command
+from stfilters.cli.filters import whole_input_command
+from stfilters.cli.options import InputFile, side_file_option
 from stfilters.events.knowledge_base import as_gold
 from stfilters.events.schema import given_or_shipped
 from stfilters.scoring import scorers
@@ -27,7 +28,7 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
 
 
 @whole_input_command
-@click.option("--gold", type=ReadableFile(), required=True, help="Gold records, or a knowledge base.")
+@side_file_option("--gold", "Gold records, or a knowledge base.", required=True)
 @click.option("--table", "as_table", is_flag=True, help="Write a table for people, not JSON.")
 @click.option("--kind", type=click.Choice(list(scorers.SCORERS)), help="What to score. [default: what the gold holds]")
 @click.option("--labels", default="", metavar="A,B", help="The span labels to score. [default: those in the gold]")
@@ -47,10 +48,11 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
 )
 @click.option("--curve", is_flag=True, help="Add the templates' precision and recall at each level of confidence.")
 @click.option("--intervals", is_flag=True, help="Add 95% bootstrap intervals of the templates' F1.")
-@click.option("--against", type=ReadableFile(), help="Other templates to compare with, by the paired bootstrap.")
+@click.option("--against", type=InputFile(), help="Other templates to compare with, by the paired bootstrap.")
 def score(
     run: Run,
     gold: Path,
+    gold_encoding: str | None,
     as_table: bool,
     kind: str | None,
     labels: str,
@@ -68,7 +70,7 @@ def score(
     templates = TemplateSettings(against=read_objects(against) if against else None, **for_templates)
     slot_types = [loaded.slot_types for loaded in schemas]
     settings = scorers.Settings(labels.replace(",", " ").split(), dict(merge), ignore, slot_types, templates)
-    truth = as_gold(list(read_objects(gold, run.options.encoding)), schemas, run.options.date_order)
+    truth = as_gold(list(read_objects(gold, gold_encoding, "--gold-encoding")), schemas, run.options.date_order)
     scores = scorers.score(truth, run.objects(), settings, kind)
     if not scores["records"]["paired"]:
         run.warn(f"no input record has the id of a record in {gold}")

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import click
 
-from stfilters.cli.filters import ModelPath, filter_command
+from stfilters.cli.filters import filter_command
+from stfilters.cli.options import InputFile
 from stfilters.errors import StfiltersError
 from stfilters.records import Stage
 from stfilters.temporal.stage import TimeTagger
@@ -23,7 +24,7 @@ def _checked_by(parse: Callable[[str], object]) -> Callable[[click.Context, clic
 
 
 @filter_command
-@click.option("--model", type=ModelPath(), help="A model from `stfilters train`.  [default: the language's own]")
+@click.option("--model", type=InputFile(), help="A model from `stfilters train`.  [default: the language's own]")
 @click.option(
     "--timezone",
     metavar="ZONE",

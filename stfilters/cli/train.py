@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from stfilters.cli.filters import ReadableFile, model_path, whole_input_command
+from stfilters.cli.filters import model_path, whole_input_command
+from stfilters.cli.options import InputFile
 from stfilters.clusters.paths import open_clusters
 from stfilters.stream.run import Run
 from stfilters.tagging.custom import train_tagger
@@ -11,7 +12,7 @@ from stfilters.tagging.training import Settings
 
 @whole_input_command
 @click.option("--label", "labels", multiple=True, metavar="LABEL", help="Learn only this label. May be repeated.")
-@click.option("--clusters", type=ReadableFile(), help="A paths file to keep whole.  [default: the records' clusters]")
+@click.option("--clusters", type=InputFile(), help="A paths file to keep whole.  [default: the records' clusters]")
 @click.option(
     "--algorithm",
     type=click.Choice(["lbfgs", "pa"]),

@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from stfilters.api import annotate_stream
-from stfilters.cli.event_options import schema_option
-from stfilters.cli.filters import ReadableFile, model_path, whole_input_command
+from stfilters.cli.event_options import read_knowledge_base, schema_option
+from stfilters.cli.filters import model_path, whole_input_command
+from stfilters.cli.options import OutputFile, side_file_option
 from stfilters.events.grouping.intake import NEEDS
-from stfilters.events.knowledge_base import read_facts
 from stfilters.events.schema import load_schema
 from stfilters.events.spool import RecordSpool
 from stfilters.events.templates.features import SIMILARITY, Method
@@ -18,13 +18,12 @@ from stfilters.events.templates.store import store_posts
 from stfilters.events.training import labels, validation
 from stfilters.events.training.trainer import MOST_POSTS, Supervisor, train
 from stfilters.records import event_id_of
-from stfilters.stream.files import read_objects
 from stfilters.stream.output import write_lines
 from stfilters.stream.run import Run
 
 
 @whole_input_command
-@click.option("--kb", type=ReadableFile(), help="The known values of past events, as JSON lines or CSV.")
+@side_file_option("--kb", "The known values of past events, as JSON lines or CSV.")
 @click.option("--manual", is_flag=True, help="Learn from the posts' own spans, whose labels are slots, not from --kb.")
 @schema_option
 @click.option("--strict", is_flag=True, help="Label only values that equal the knowledge base's.")
@@ -43,7 +42,7 @@ from stfilters.stream.run import Run
     show_default=True,
     help="Learn from a sample of at most this many posts of each event.",
 )
-@click.option("--write-labels", type=click.Path(dir_okay=False, path_type=Path), help="Write the labelled posts here.")
+@click.option("--write-labels", type=OutputFile(), help="Write the labelled posts here.")
 def train_events(
     run: Run, kb: Path | None, manual: bool, max_posts: int, write_labels: Path | None, **how: Any
 ) -> None:
@@ -62,7 +61,7 @@ def train_events(
         tagged = annotate_stream(run.posts("tokenize"), labels.TAGGING, on_error="fail")
         train(labels.manual_examples(tagged, schema, max_posts), schema, method).save(path)
         return
-    events = read_facts(read_objects(kb, run.options.encoding), schema, run.options.date_order)
+    events = read_knowledge_base(run, kb, how["kb_encoding"], schema)
     records = (record for record in run.posts(*NEEDS) if event_id_of(record) in events)
     kept = RecordSpool()
     store = store_posts(kept.copying(records) if write_labels else records, schema)

@@ -21,9 +21,6 @@ _NO_TEXT_COLUMN = (
     "for plain text, use --format text"
 )
 
-# For a table of anything at all, such as a knowledge base.
-OBJECTS = Header(("event_id", "id", "text"), columns.snake_case, complaint=None)
-
 
 def read_batches(name: str, options: Options, header: Header | None = None) -> Iterator[Batch]:
     """The documents of one file. A table is one of posts, unless `header` says otherwise."""

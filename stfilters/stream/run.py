@@ -9,7 +9,8 @@ from stfilters.errors import StfiltersError
 from stfilters.pipeline import Pipeline
 from stfilters.records import Record, is_error_record
 from stfilters.stream.console import Console
-from stfilters.stream.formats import OBJECTS, posts_header, read_batches
+from stfilters.stream.files import OBJECTS
+from stfilters.stream.formats import posts_header, read_batches
 from stfilters.stream.lines import Batch
 from stfilters.stream.options import Options
 from stfilters.stream.output import Write, encode_lines, open_output
