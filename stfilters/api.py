@@ -7,7 +7,7 @@ from typing import Any
 from stfilters.pipeline import ANNOTATE, Pipeline, Step, stage_for
 from stfilters.records import Record
 from stfilters.stream.documents import serialise
-from stfilters.stream.lines import in_batches
+from stfilters.stream.lines import MAX_BATCH, in_batches
 from stfilters.stream.options import checked_options
 from stfilters.stream.processor import Processor
 
@@ -15,7 +15,7 @@ Post = Mapping[str, Any] | str
 
 
 def annotate(records: Iterable[Post], steps: Sequence[Step] = ANNOTATE, **options: Any) -> list[Record]:
-    """Annotated copies of `records`, which are texts, flat records or a platform's objects.
+    """Annotated copies of `records`, which are texts, flat records or a platform's objects, or a data frame.
 
     A step is a name, a name with its options, or a stage. `options` are those of the filters that concern a record:
     `lang`, `slim`, `on_error`, `date_order`, `text_field` and its like.
@@ -28,8 +28,24 @@ def annotate_stream(records: Iterable[Post], steps: Sequence[Step] = ANNOTATE, *
     if isinstance(records, str | Mapping):
         raise TypeError("annotate takes many records; put a single one in a list")
     settings = checked_options(**options)
-    processor = Processor(settings, Pipeline([stage_for(step) for step in steps]))
-    return _results(records, processor)
+    processor = Processor(settings, Pipeline([stage_for(step, settings.timezone) for step in steps]))
+    return _results(_rows(records), processor)
+
+
+def _rows(records: Any) -> Iterable[Post]:
+    """A data frame gives its rows. Left to itself, it would give its columns or their names."""
+    if hasattr(records, "iter_rows"):  # polars
+        rows: Iterable[Post] = records.iter_rows(named=True)
+    elif hasattr(records, "itertuples"):  # pandas
+        levels = [name for name in records.index.names if name is not None and name not in records.columns]
+        frame = records.reset_index(levels) if levels else records
+        names = list(map(str, frame.columns))
+        rows = (dict(zip(names, row, strict=True)) for row in frame.itertuples(index=False, name=None))
+    elif hasattr(records, "to_batches"):  # pyarrow
+        rows = (row for batch in records.to_batches(MAX_BATCH) for row in batch.to_pylist())
+    else:
+        rows = records
+    return rows
 
 
 def _results(records: Iterable[Post], processor: Processor) -> Iterator[Record]:

@@ -16,8 +16,8 @@ import orjson
 from zlib_ng.zlib_ng import crc32
 
 from stfilters.arrays import Array
-from stfilters.atomic import atomic
 from stfilters.errors import StfiltersError
+from stfilters.outputs import format_for, open_output
 
 Meta = dict[str, Any]
 
@@ -42,7 +42,8 @@ def write(path: Path, kind: str, version: int, meta: Meta, arrays: Mapping[str, 
     checksum = crc32(struct.pack("<I", len(header)) + header)
     for part in parts:
         checksum = crc32(part, checksum)
-    with atomic(path) as file:
+    format_for(path, ["model"])
+    with open_output(path) as file:
         file.writelines([_PREAMBLE.pack(_MAGIC, checksum, len(header)), header, *parts])
 
 

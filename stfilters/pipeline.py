@@ -40,10 +40,12 @@ def default_stage(name: str, **options: object) -> Stage:
     return cast(Stage, getattr(import_module(step.module), step.stage)(**options))
 
 
-def stage_for(step: Step) -> Stage:
-    if isinstance(step, str):
-        return default_stage(step)
-    return default_stage(step[0], **step[1]) if isinstance(step, tuple) else step
+def stage_for(step: Step, timezone: str | None = None) -> Stage:
+    """`timezone` is the common option, which the step that reads times takes as its own."""
+    if not isinstance(step, str | tuple):
+        return step
+    name, options = (step, {}) if isinstance(step, str) else step
+    return default_stage(name, **{"timezone": timezone, **options} if timezone and name == "tag-time" else options)
 
 
 class Pipeline:
@@ -52,13 +54,14 @@ class Pipeline:
     A stage has a `name`, and may list its prerequisites in `needs`.
     """
 
-    def __init__(self, stages: Sequence[Stage] = (), needs: Sequence[str] = ()) -> None:
+    def __init__(self, stages: Sequence[Stage] = (), needs: Sequence[str] = (), timezone: str | None = None) -> None:
         self._stages = stages
+        self._timezone = timezone
         self._needs = needs
 
     def run(self, records: list[Record]) -> list[Record | BadRecord]:
         """For each record, in order, the result or the reason why there is none."""
-        passage = _Passage(records)
+        passage = _Passage(records, self._timezone)
         everyone = range(len(records))
         for name in self._needs:
             passage.require(name, everyone)
@@ -73,8 +76,9 @@ class Pipeline:
 class _Passage:
     """Records on their way through the stages. They are addressed by position, since a stage may replace them."""
 
-    def __init__(self, records: list[Record]) -> None:
+    def __init__(self, records: list[Record], timezone: str | None) -> None:
         self.records = Cohort(records)
+        self._timezone = timezone
         self.faults: dict[int, BadRecord] = {}
         self._steps: list[list[str]] = [record.setdefault("steps", []) for record in records]
         self._applied_to_all: set[str] = set()
@@ -86,7 +90,7 @@ class _Passage:
         if name in TAGGER_LABELS:
             lacking = [at for at in lacking if not _has_own_spans(self.records[at], name)]
         if lacking:
-            self.apply(default_stage(name), lacking)
+            self.apply(stage_for(name, self._timezone), lacking)
 
     def apply(self, stage: Stage, positions: Sequence[int]) -> None:
         for need in getattr(stage, "needs", _STEPS[stage.name].needs if stage.name in _STEPS else ()):

@@ -7,12 +7,14 @@ import re
 from datetime import date, datetime, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
 from typing import TypeGuard
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from stfilters import packs
 from stfilters.errors import BadRecord
+from stfilters.records import Record
 
 DATE_ORDERS = ("dmy", "mdy")
+NO_ZONE = "{!r:.60} is no time zone; give an IANA name such as Europe/London, or an offset: +02:00"
 
 _LONGEST = 80
 _from_iso = datetime.fromisoformat
@@ -21,18 +23,23 @@ _COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d))?(?!\d)")
 _CLOCK = re.compile(
     r"""(?P<hour>\d (?<!\d\d) \d?) : (?P<minute>\d\d) (?: : (?P<second>\d\d) (?:[.,]\d+(?![\d./]))? )?
     (?: \s* (?P<half>[AaPp]) \.? [Mm] \b \.? )?
-    (?: \s* (?P<zone> (?:UTC|GMT)?[+-]\d\d?(?::?\d\d)? | [A-Z][a-z]+/[\w/-]+ | Z | [A-Z]{3,4} ) \b )?""",
+    (?: \s* (?P<zone> (?:UTC|GMT)?[+-]\d\d?(?::?\d\d)? | [A-Za-z]+/[\w/+-]+ | [Zz] | [A-Z]{2,4} ) \b )?""",
     re.VERBOSE,
 )
 _DOTTED_CLOCK = re.compile(r"(?<=\d\d)(,? \d\d?)\.(\d\d)(?![\d.])")
+_LOOSE_CLOCK = re.compile(r"^(\d\d?)(?:[.h](\d\d))?(?![\d:.])")
+_DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d\d?)[/.-](\d\d?)[/.-]\d\d")
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d\d?)(?::?([0-5]\d))?", re.ASCII)
 # Hours east of UTC: RFC 2822's abbreviations, and Europe's. Others, such as IST, stand for several zones.
 _ABBREVIATIONS = {
-    **{"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2},
+    **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2},
     **{"EET": 2, "EEST": 3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
 }
+_ALSO_ZONES = ("GMT", "WET", "CET", "EET", "EST", "MST")  # IANA has these too, with summer time where there is any.
+# North America's, which leave open whether it is summer.
+_REGIONS = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
 _SHARED_ABBREVIATIONS = ("BST", "CST", "CDT", "PST")  # Also Bangladesh's, China's, Cuba's and the Philippines'.
 
 
@@ -57,13 +64,58 @@ def read_timestamp(value: object, zone: str | None = None, order: str | None = N
     return utc.isoformat()[:19] + "Z", offset_name(int(offset.total_seconds())) if offset else None
 
 
+def lacks_zone(value: object) -> bool:
+    """Whether a time that can be read leaves open which zone it is in."""
+    if is_canonical(value) or _UNIX_TIME.fullmatch(text := str(value).strip()):
+        return False
+    text, clock = _find_clock(text)
+    return not (clock and _zone_meant(clock["zone"], text[clock.end() :], None))
+
+
+def with_clock(day: object, clock: object) -> object:
+    """A date with the time of day from another cell, unless it has its own. Midnight is how programs write "none"."""
+    text, own = _find_clock(str(day).strip()[: _LONGEST + 1])
+    if _UNIX_TIME.fullmatch(text) or (own and _time_of_day(own) != (0, 0, 0)):
+        return day
+    given = str(clock).strip()[:_LONGEST]
+    if "." in text[:10] or given[-1:].isalpha():  # Elsewhere, 12.45 is more likely some other number.
+        given = _LOOSE_CLOCK.sub(lambda found: f"{found[1]}:{found[2] or '00'}", given)
+    if not (found := _CLOCK.search(given)):
+        raise BadRecord(f"cannot read the time of day {given!r}; write it as 14:30")
+    if not own:
+        return f"{text} {given[found.start() :]}"
+    zone = own["zone"] if own["zone"] and not found["zone"] else ""
+    return f"{text[: own.start()]}{given[found.start() :]} {zone}{text[own.end() :]}".strip()
+
+
+def assume_zone(record: Record, zone: str | None) -> None:
+    """Read a `created_at` that named no zone again: in the record's own zone if it has one by now, else in `zone`."""
+    if not (assumed := zone_name(record.get("assumed_zone"))) or not record["created_at"]:
+        return
+    own = None if "timezone_source" in record else zone_name(record.get("timezone"))
+    if (zone := own or zone or assumed) != assumed:
+        try:
+            local = _from_iso(record["created_at"][:-1] + "+00:00").astimezone(open_zone(assumed))
+        except OverflowError:
+            return
+        record["created_at"] = read_timestamp(local.isoformat()[:19], zone)[0]
+        record["assumed_zone"] = zone
+
+
 def read_date(text: str, order: str | None = None) -> str:
     """The day that `text` names, as 2015-05-13."""
     return _read(text.strip(), None, order)[0].date().isoformat()
 
 
+def order_shown(value: object) -> str | None:
+    """The one of the `DATE_ORDERS` that a date such as 13/05/2015 must be in; None if it does not tell."""
+    if not (found := _DAY_AND_MONTH.search(str(value))):
+        return None
+    return "dmy" if int(found[1]) > 12 else "mdy" if int(found[2]) > 12 else None
+
+
 def zone_name(value: object) -> str | None:
-    """An IANA name as it is, a UTC offset as +02:00, and None for anything else."""
+    """An IANA name as that writes it, a UTC offset or an abbreviation as +02:00, and None for anything else."""
     return _zone_name(value.strip()) if isinstance(value, str) and len(value) < _LONGEST else None
 
 
@@ -93,29 +145,44 @@ def _unix_time(text: str) -> datetime:
 
 
 def _spelled_time(text: str, zone: str | None, order: str | None) -> datetime:
+    text, clock = _find_clock(text)
+    if clock:
+        zone = _zone_meant(clock["zone"], text[clock.end() :], zone)
+        text = f"{text[: clock.start()]} {text[clock.end() :]}"
+    day = _day(text.strip(), order)
+    hour, minute, second = _time_of_day(clock) if clock else (0, 0, 0)
+    return datetime(day.year, day.month, day.day, hour, minute, second, tzinfo=open_zone(zone or "UTC"))
+
+
+@lru_cache(maxsize=4)  # Several questions are asked of one time in a row.
+def _find_clock(text: str) -> tuple[str, re.Match[str] | None]:
+    """The text with its time of day spelled with colons, and where that stands in it."""
     if text[:8].isdigit():
         text = _COMPACT.sub(lambda found: "{}-{}-{} {}:{}:{}".format(*found.groups("00")), text)
     if "." in text:
         text = _DOTTED_CLOCK.sub(r"\1:\2", text)
-    hour = minute = second = 0
-    if clock := _CLOCK.search(text):
-        hour, minute, second = int(clock["hour"]), int(clock["minute"]), int(clock["second"] or 0)
-        if clock["half"]:
-            hour = hour % 12 + (12 if clock["half"] in "Pp" else 0)
-        zone = _zone_meant(clock["zone"], text[clock.end() :], zone)
-        text = f"{text[: clock.start()]} {text[clock.end() :]}"
-    day = _day(text.strip(), order)
-    return datetime(day.year, day.month, day.day, hour, minute, second, tzinfo=open_zone(zone or "UTC"))
+    return text, _CLOCK.search(text)
+
+
+def _time_of_day(clock: re.Match[str]) -> tuple[int, int, int]:
+    hour = int(clock["hour"])
+    if clock["half"]:
+        hour = hour % 12 + (12 if clock["half"] in "Pp" else 0)
+    return hour, int(clock["minute"]), int(clock["second"] or 0)
 
 
 @lru_cache(maxsize=256)
 def _zone_meant(named: str | None, rest: str, usual: str | None) -> str | None:
     """The zone that follows the time of day. The record's own, `usual`, settles a name that does not say enough."""
     words = [word for word in _WORD.findall(rest) if word.lower() not in _calendar_words()]
-    name = named or " ".join(words).upper()
+    name = (named or " ".join(words)).upper()
     name = _local_abbreviations().get(name, name)
+    if "/" in name or name in _REGIONS:
+        return _zone_name(name) or name
     is_vague = name.replace(" ", "").isalpha() and (name not in _ABBREVIATIONS or name in _SHARED_ABBREVIATIONS)
-    return usual if not name or (usual and is_vague) else name
+    if not name or (usual and is_vague):
+        return usual
+    return offset_name(3600 * _ABBREVIATIONS[name]) if name in _ABBREVIATIONS else name
 
 
 @lru_cache(maxsize=1024)
@@ -138,6 +205,8 @@ def _day(text: str, order: str | None) -> date:
         if not text.startswith(f"{first}."):  # Whoever writes dots puts the day first.
             raise AmbiguousDate(f"the date {text!r} could be day first or month first; say --date-order dmy or mdy")
         order = "dmy"
+    if order is None and int(second) > 12 and text.startswith(f"{first}."):
+        raise AmbiguousDate(f"the date {text!r} has dots, but its month first; say --date-order mdy")
     is_day_first = order == "dmy" if order else int(second) <= 12
     return date(_year(third), *(day_first if is_day_first else month_first))
 
@@ -171,19 +240,29 @@ def _calendar_words() -> dict[str, int]:
 
 @lru_cache(maxsize=1024)
 def _zone_name(text: str) -> str | None:
+    short = _local_abbreviations().get(text.upper(), text.upper()) if "/" not in text else text
     try:
-        if _OFFSET.fullmatch(text):
-            return offset_name(int((open_zone(text).utcoffset(None) or timedelta()).total_seconds()))
-        return "UTC" if text in ("Z", "UTC") else ZoneInfo(text).key
+        if short in ("Z", "UT", "UTC"):
+            return "UTC"
+        if short in _ABBREVIATIONS and short not in _ALSO_ZONES:
+            return offset_name(3600 * _ABBREVIATIONS[short])
+        if _OFFSET.fullmatch(short):
+            return offset_name(int((open_zone(short).utcoffset(None) or timedelta()).total_seconds()))
+        return ZoneInfo(_REGIONS.get(short, text)).key
     except (ValueError, KeyError, OSError):
-        return None
+        return _zones_by_lower_case().get(short.lower().replace(" ", "_"))
+
+
+@cache
+def _zones_by_lower_case() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
 
 
 @lru_cache(maxsize=1024)
 def open_zone(text: str) -> tzinfo:
-    """The zone behind what `zone_name` gives, or an abbreviation."""
-    if text in _ABBREVIATIONS:
-        return timezone(timedelta(hours=_ABBREVIATIONS[text]))
+    """The zone behind what `zone_name` gives."""
+    if text == "UTC":
+        return timezone.utc
     if not (found := _OFFSET.fullmatch(text)):
         return ZoneInfo(text)
     offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from stfilters.atomic import atomic
 
 from stfilters import archive
-from stfilters.atomic import atomic
 from stfilters.errors import StfiltersError
 
 

@@ -28,7 +28,7 @@ LAYERS = [
     "tagging",
     "text timestamps",
     "archive packs",
-    "arrays atomic cells",
+    "arrays cells outputs",
     "records errors",
 ]
 # The same within events/.

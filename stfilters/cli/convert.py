@@ -22,15 +22,14 @@ from stfilters.stream.sources import STDIN, describe, read_blocks
     "--to",
     "target",
     type=click.Choice(["jsonl", *WRITERS]),
-    default="jsonl",
-    show_default=True,
-    help="The format to write.",
+    help="The format to write.  [default: by the name of -o, else jsonl]",
 )
-def convert(run: Run, source: str | None, target: str) -> Iterable[Record | str]:
+def convert(run: Run, source: str | None, target: str | None) -> Iterable[Record | str]:
     """Read and write other tools' formats.
 
     Example: stfilters convert --from timeml timebank/*.tml | stfilters convert --to conll
     """
+    target = run.output_format(*[target] if target else ["jsonl", *WRITERS])
     source = source or conversion.format_by_suffix(run.options.files)
     if source:
         files = ((describe(name), b"".join(read_blocks(name))) for name in run.options.files or [STDIN])

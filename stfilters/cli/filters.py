@@ -7,19 +7,23 @@ from typing import Any
 
 import click
 
-from stfilters.cli.options import common_options
+from stfilters.cli.options import check_files, common_options
 from stfilters.pipeline import Pipeline
 from stfilters.records import Record, Stage
 from stfilters.stream.options import Options
 from stfilters.stream.run import Run, open_run
 
 TOO_MANY_REJECTED = 3
+# What `-o` may name in place of JSON lines, and the filters whose whole result those formats have room for.
+EXPORTS = ("csv", "geojson")
+_EXPORTING = ("annotate", "ground")
 
 
 def model_path(run: Run) -> Path:
     """Where a training command is to put its model."""
     if run.options.output is None:
         raise click.UsageError("Name the model file with -o FILE.")
+    run.output_format("model")
     return run.options.output
 
 
@@ -35,8 +39,7 @@ class PostsCommand(click.Command):
 
     def _run(self, **values: Any) -> None:
         options = Options(**{name: values.pop(name) for name in Options._fields if name in values})
-        if _is_one_file(options.stats, options.output):
-            raise click.UsageError("--stats and --output name the same file.")
+        check_files(click.get_current_context())
         with open_run(self.name or "", options) as run:
             if (lines := self._function(run, **values)) is not None:
                 run.write(lines)
@@ -58,6 +61,7 @@ class FilterCommand(PostsCommand):
     def __init__(self, build: Callable[..., Stage | list[Stage]]) -> None:
         @wraps(build)
         def stream(run: Run, **values: Any) -> None:
+            run.output_format("jsonl", exports=EXPORTS if self.name in _EXPORTING else ())
             run.filter(Pipeline(self.stages(**values)))
 
         super().__init__(stream)
@@ -76,7 +80,3 @@ def whole_input_command(function: Callable[..., Iterable[Record | str] | None]) 
 def filter_command(build: Callable[..., Stage | list[Stage]]) -> FilterCommand:
     """A filter from a function that takes its own options and returns the stage, or several."""
     return FilterCommand(build)
-
-
-def _is_one_file(a: Path | None, b: Path | None) -> bool:
-    return a is not None and b is not None and str(a) != "-" and a.resolve() == b.resolve()

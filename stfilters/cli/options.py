@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 
 import click
 
+from stfilters.outputs import STDOUT, check_outputs
 from stfilters.stream import fields
 from stfilters.stream.options import FORMATS, ON_ERROR
-from stfilters.timestamps import DATE_ORDERS
+from stfilters.timestamps import DATE_ORDERS, NO_ZONE, zone_name
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,6 +27,28 @@ class OutputFile(click.Path):
 
     def __init__(self) -> None:
         super().__init__(dir_okay=False, readable=False, allow_dash=True, path_type=Path)
+
+
+def check_files(context: click.Context) -> None:
+    """Refuse a command line whose output would cost one of its files."""
+    inputs, outputs = [], [("standard output", STDOUT)] if not context.params.get("output") else []
+    for param in context.command.params:
+        value = context.params.get(str(param.name))
+        values = value if isinstance(value, tuple) else [value]
+        paths = [Path(name) for name in values if isinstance(name, str | Path)]
+        if isinstance(param.type, OutputFile):
+            outputs += [(param.opts[-1], path) for path in paths]
+        elif isinstance(param, click.Argument):
+            inputs += paths or [STDOUT]
+        elif isinstance(param.type, InputFile) or (param.name == "schema" and not _is_shipped_schema(value)):
+            inputs += paths
+    check_outputs(outputs, inputs)
+
+
+def _is_shipped_schema(name: object) -> bool:
+    from stfilters.events.schema import shipped_schemas
+
+    return name in shipped_schemas()
 
 
 def side_file_option(name: str, help_text: str, **settings: Any) -> Callable[[Function], Function]:
@@ -51,13 +74,19 @@ def common_options() -> list[click.Parameter]:
         _option("--encoding", "The input's encoding.  [default: utf-8]", metavar="NAME", callback=_encoding),
         _option("--text-field", "The text's field: a name, a path such as a.b, or a column number.", metavar="FIELD"),
         _option("--id-field", "The id's field.", metavar="FIELD"),
-        _option("--time-field", "The field with the time of posting.", metavar="FIELD"),
+        _option("--time-field", "The field with the time of posting, or two as DATE,TIME.", metavar="FIELD"),
         _option("--lang-field", "The language's field.", metavar="FIELD"),
         _option("--geo-field", "The coordinates' field, or two as LAT,LON.", metavar="FIELD"),
         _option("--event-field", "The field that says which event a post is about.", metavar="FIELD"),
         _option("--date-order", "Whether 01/02/2024 has the day or the month first.", type=click.Choice(DATE_ORDERS)),
+        _option(
+            "--timezone",
+            "The zone, such as Europe/London or +02:00, of posts with no `timezone` of their own.",
+            metavar="ZONE",
+            callback=_zone,
+        ),
         _option("--slim", "Drop `raw`, the platform's own object.", is_flag=True),
-        _option("-o --output", "Write to this file, which appears only once it is complete.", type=OutputFile()),
+        _option("-o --output", "Write to this file, in the format that its name says.", type=OutputFile()),
         _option("--stats", "Write counts and speed to this file, as JSON.", type=OutputFile()),
         _option("-j --jobs", "Work in N processes.", type=click.IntRange(1, 256), default=1, metavar="N"),
         _option(
@@ -85,6 +114,12 @@ def language_code(ctx: click.Context, param: click.Parameter, tag: str | None) -
     if tag is not None and fields.language(tag) is None:
         raise click.BadParameter(f"{tag!r} is not a language code such as en, de or bg.")
     return tag and fields.language(tag)
+
+
+def _zone(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
+    if name is not None and zone_name(name) is None:
+        raise click.BadParameter(NO_ZONE.format(name))
+    return zone_name(name)
 
 
 def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:

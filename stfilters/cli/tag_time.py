@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -8,38 +7,29 @@ from stfilters.cli.options import InputFile
 from stfilters.errors import StfiltersError
 from stfilters.records import Stage
 from stfilters.temporal.stage import TimeTagger
-from stfilters.temporal.zones import parse_moment, parse_zone
+from stfilters.temporal.zones import parse_moment
 
 
-def _checked_by(parse: Callable[[str], object]) -> Callable[[click.Context, click.Parameter, str | None], str | None]:
-    def check(ctx: click.Context, param: click.Parameter, value: str | None) -> str | None:
-        try:
-            if value is not None:
-                parse(value)
-        except StfiltersError as error:
-            raise click.BadParameter(str(error)) from None
-        return value
-
-    return check
+def _moment(ctx: click.Context, param: click.Parameter, value: str | None) -> str | None:
+    try:
+        if value is not None:
+            parse_moment(value)
+    except StfiltersError as error:
+        raise click.BadParameter(str(error)) from None
+    return value
 
 
 @filter_command
 @click.option("--model", type=InputFile(), help="A model from `stfilters train`.  [default: the language's own]")
 @click.option(
-    "--timezone",
-    metavar="ZONE",
-    callback=_checked_by(parse_zone),
-    help="The author's zone, such as Europe/London or +02:00, for posts with no `timezone` of their own.",
-)
-@click.option(
     "--reference-time",
     metavar="TIME",
-    callback=_checked_by(parse_moment),
+    callback=_moment,
     help="The time of writing, such as 2015-05-13T14:30:00Z, for posts with no `created_at`.",
 )
-def tag_time(model: Path | None, timezone: str | None, reference_time: str | None) -> Stage:
+def tag_time(model: Path | None, reference_time: str | None) -> Stage:
     """Mark time expressions, with the time that each means, and events.
 
     Example: tokenize dump.jsonl | tag-time --timezone Europe/London | jq -c .spans
     """
-    return TimeTagger(model, timezone, reference_time)
+    return TimeTagger(model, click.get_current_context().params["timezone"], reference_time)

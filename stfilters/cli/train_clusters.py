@@ -24,6 +24,7 @@ def train_clusters(
     files = run.options.files
     if blend and len(files) < 2:
         raise click.UsageError("--blend needs two files or more, one for each genre.")
+    run.output_format("paths")
     # Importing numba takes most of a second, which `stfilters --help` should not pay.
     from stfilters.clusters.training import train
 

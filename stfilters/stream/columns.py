@@ -5,24 +5,32 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from stfilters.cells import bare
+from stfilters.cells import bare, match_columns, split_heading
 from stfilters.records import Record
 from stfilters.stream.options import Options
 from stfilters.stream.platforms import twitter_export
+from stfilters.timestamps import zone_name
 
-# Best first. Case, spaces and punctuation do not count.
+# What each field may be called, best first, as `match_columns` compares names.
 _SYNONYMS = {
-    "text": "text fulltext tweettext tweet rawcontent content posttext statustext",
-    "id": "id idstr tweetid statusid postid",
-    "created_at": "createdat createdutc tweetcreatedat datetime timestamp timestampms tweetdate postdate date time",
-    "lang": "lang language tweetlang tweetlanguage",
-    "event_id": "eventid",
-    "timezone": "timezone",
-    "geo": "geo",
-    "coordinates": "coordinates",
-    "lat": "lat latitude",
-    "lon": "lon lng long longitude",
+    ours: names.split()
+    for ours, names in {
+        "text": "text fulltext tweettext tweet rawcontent content posttext statustext body",
+        "id": "id idstr tweetid statusid postid",
+        "created_at": "created_at createdutc createdatutc tweetcreatedat unixtimestamp datetime datetimeutc timestamp "
+        "timestamputc timestampms tweetdate postdate date dateutc time timeutc",
+        "clock": "time timeutc timeofday",
+        "lang": "lang language tweetlang tweetlanguage languageguess",
+        "event_id": "event_id",
+        "timezone": "timezone",
+        "geo": "geo",
+        "coordinates": "coordinates",
+        "point": "longlat lonlat lnglat latlong latlon latlng",
+        "lat": "lat latitude",
+        "lon": "lon lng long longitude",
+    }.items()
 }
+PARTS = ("clock", "coordinates", "point", "lat", "lon")  # These are no fields of a record, but go into one.
 _OPTIONS = {
     "text": "--text-field",
     "id": "--id-field",
@@ -31,7 +39,8 @@ _OPTIONS = {
     "geo": "--geo-field",
     "event_id": "--event-field",
 }
-TEXT_NAMES = tuple(_SYNONYMS["text"].split())
+TEXT_NAMES = tuple(_SYNONYMS["text"])
+_ABBREVIATION = re.compile("[A-Z]{2,4}T")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -39,7 +48,6 @@ class Columns(NamedTuple):
     """Where records with one set of keys have the fields that they lack under our names."""
 
     sources: dict[str, str]
-    clock: str | None  # The time of day, where it stands apart from the date.
     tweet_keys: dict[str, str] | None  # If they are flattened tweets: the key for each bare name.
 
 
@@ -49,32 +57,40 @@ def snake_case(name: str) -> str:
 
 def standard_name(name: str) -> str:
     """`created_at` for "Created At", and any name that is not one of ours as it is."""
-    return next((ours for ours in _SYNONYMS if bare(ours) == bare(name)), name)
+    return next((ours for ours in _SYNONYMS if bare(ours) == bare(name) and ours not in PARTS), name)
 
 
 @lru_cache(maxsize=256)
 def find(keys: tuple[str, ...]) -> Columns | None:
+    sources = {ours: key for ours, key in match_columns(keys, _SYNONYMS).items() if key != ours or ours in PARTS}
     by_bare = {bare(key): key for key in reversed(keys)}
-    sources = {}
-    for ours, synonyms in _SYNONYMS.items():
-        found = [by_bare[name] for name in synonyms.split() if name in by_bare]
-        if found and (ours not in keys or ours in ("lat", "lon", "coordinates")):
-            sources[ours] = found[0]
-    clock = by_bare.get("time") if bare(sources.get("created_at", "")) == "date" else None
     tweet_keys = by_bare if twitter_export.is_export(by_bare) else None
-    return Columns(sources, clock, tweet_keys) if sources or tweet_keys else None
+    return Columns(sources, tweet_keys) if sources or tweet_keys else None
 
 
 def is_known(name: str) -> bool:
     """Whether `name` stands for one of the standard fields."""
-    return any(bare(name) in synonyms.split() for synonyms in _SYNONYMS.values())
+    return bool(match_columns([name], _SYNONYMS))
+
+
+@lru_cache(maxsize=256)
+def zone_in(heading: str) -> str | None:
+    """The zone, readable or not, that a column of times says it is in: "Time (CET)", `created_utc`."""
+    note = split_heading(heading)[1]
+    if note and (zone_name(note) or _ABBREVIATION.fullmatch(note)):
+        return note
+    return "UTC" if bare(heading).endswith(("utc", "gmt")) else None
+
+
+def has_longitude_first(heading: str) -> bool:
+    return bare(heading).startswith(("lon", "lng")) and "lat" in bare(heading)
 
 
 def named_fields(options: Options) -> dict[str, tuple[str, list[str]]]:
-    """For each of our fields that the user has named: the option, and its paths. Only `geo` may have two."""
+    """For each of our fields that the user has named: the option, and its paths. A point and a time may have two."""
     named = {ours: (option, getattr(options, option[2:].replace("-", "_"))) for ours, option in _OPTIONS.items()}
     return {
-        ours: (option, path.split(",", 1) if ours == "geo" else [path])
+        ours: (option, path.split(",", 1) if ours in ("geo", "created_at") else [path])
         for ours, (option, path) in named.items()
         if path
     }
@@ -100,4 +116,4 @@ def list_names(names: Iterable[str]) -> str:
 
 @lru_cache(maxsize=256)
 def _key_like(keys: tuple[str, ...], name: str) -> str | None:
-    return next((key for key in keys if bare(key) == bare(name)), None)
+    return match_columns(keys, {name: [name]}).get(name)

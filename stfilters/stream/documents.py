@@ -6,6 +6,7 @@ from codecs import BOM_UTF8
 
 import orjson
 
+from stfilters.cells import is_missing
 from stfilters.errors import BadRecord
 from stfilters.records import Record
 from stfilters.stream.lines import Item, Unreadable
@@ -55,9 +56,14 @@ def decode(content: bytes) -> str:
 def serialise(value: object) -> bytes:
     """Any Python object as a document that `parse` reads."""
     try:
-        return orjson.dumps(value, default=str, option=orjson.OPT_SERIALIZE_NUMPY)
+        return orjson.dumps(value, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
     except TypeError:  # A lone surrogate, an integer beyond 64 bits, or a key that is no string.
-        return json.dumps(value, default=str, skipkeys=True).encode()
+        return json.dumps(value, default=_plain, skipkeys=True).encode()
+
+
+def _plain(value: object) -> str | None:
+    """For what JSON has no type for. pandas' NaT and NA are among those."""
+    return None if is_missing(text := str(value)) else text
 
 
 def _parse_leniently(document: bytes) -> object:

@@ -6,12 +6,14 @@ from hashlib import blake2b
 from typing import Any
 
 from stfilters import packs
+from stfilters.cells import is_missing
 from stfilters.records import MADE_ID
 
 _TWITTER_EPOCH = 1_288_834_974_657
 # Digits in the quotes that keep a spreadsheet from rounding them, or written as a float that is still exact.
 _DRESSED_ID = re.compile(r"""(?:'|=")(\d+)['"]?|(\d{1,15})\.0""")
 _POINT = re.compile(r"(-?\d+\.\d+)[,; ] ?(-?\d+\.\d+)")  # In brackets it could be GeoJSON, which has lon first.
+_WELL_KNOWN_POINT = re.compile(r"POINT ?\( *(\S+) +([^\s)]+) *\)", re.IGNORECASE)
 _SIGNS = str.maketrans({",": ".", "．": ".", "−": "-", "－": "-", "°": None})
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*", re.ASCII)
 # ISO 639's codes for "undetermined", "none" and "several", and Twitter's for posts of only tags, links or media.
@@ -21,9 +23,11 @@ _NO_LANGUAGE = frozenset({"und", "zxx", "mul", "unk", "qam", "qct", "qht", "qme"
 def post_id(value: object) -> str | None:
     if type(value) is not str:
         return str(value) if type(value) is int else None
-    if not value.isdigit() and (found := _DRESSED_ID.fullmatch(value)):
+    if value.isdigit():
+        return value
+    if found := _DRESSED_ID.fullmatch(value):
         return found[1] or found[2]
-    return value or None
+    return None if is_missing(value) else value
 
 
 def time_in_tweet_id(tweet_id: object) -> str | None:
@@ -55,8 +59,12 @@ def language(tag: str) -> str | None:
 
 
 def known_language(tag: object) -> str | None:
-    code = language(tag[:40]) if isinstance(tag, str) else None
-    return None if code in _NO_LANGUAGE else code
+    return _known_language(tag[:40]) if isinstance(tag, str) else None
+
+
+@lru_cache(maxsize=512)
+def _known_language(tag: str) -> str | None:
+    return None if is_missing(tag) or (code := language(tag)) in _NO_LANGUAGE else code
 
 
 def point(lat: Any, lon: Any) -> dict[str, float] | None:
@@ -68,13 +76,15 @@ def point(lat: Any, lon: Any) -> dict[str, float] | None:
     return {"lat": lat, "lon": lon} if abs(lat) <= 90 and abs(lon) <= 180 and (lat or lon) else None
 
 
-def geo(value: object) -> dict[str, float] | None:
-    """From named coordinates, a GeoJSON point, or a cell such as "42.7, 23.3"."""
+def geo(value: object, longitude_first: bool = False) -> dict[str, float] | None:
+    """From named coordinates, a point in GeoJSON or WKT, or a cell such as "42.7, 23.3"."""
     match value:
         case {"lat": lat, "lon": lon} | {"lat": lat, "lng": lon} | {"latitude": lat, "longitude": lon}:
             return point(lat, lon)
         case {"type": "Point", "coordinates": [lon, lat, *_]}:
             return point(lat, lon)
         case str() if len(value) < 80 and (found := _POINT.fullmatch(value)):
-            return point(*found.groups())
+            return point(*found.groups()[:: -1 if longitude_first else 1])
+        case str() if len(value) < 80 and (found := _WELL_KNOWN_POINT.fullmatch(value)):
+            return point(found[2], found[1])
     return None

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from stfilters.cells import is_missing
 from stfilters.records import Record
-from stfilters.timestamps import is_canonical
+from stfilters.timestamps import is_canonical, zone_name
 
 
 def is_list_of_strings(value: object) -> bool:
@@ -22,7 +23,9 @@ _OUR_MEANING: dict[str, Callable[[Any], bool]] = {
     "offsets": lambda value: type(value) is list and all(type(item) is int for item in value),
     "spans": lambda value: type(value) is list and all(type(item) is dict for item in value),
     "platform_place": lambda value: type(value) is dict,
-    "profile_location": lambda value: type(value) is str,
+    "profile_location": lambda value: type(value) is str and not is_missing(value),
+    "retweet_of": lambda value: not is_missing(value),
+    "assumed_zone": lambda value: zone_name(value) is not None,
     "cluster_set": _never,
     "clusters": _never,
     "written_at": is_canonical,
@@ -42,7 +45,7 @@ def move_namesakes(record: Record) -> None:
 
 def set_aside(record: Record, name: str) -> None:
     """Move a field under `raw`, where it is safe from the filters."""
-    if (value := record.pop(name, None)) in (None, ""):
+    if is_missing(value := record.pop(name, None)):
         return
     raw = record.setdefault("raw", {})
     if type(raw) is not dict or raw.get(name, value) != value:

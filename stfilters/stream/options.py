@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stfilters.stream import fields
-from stfilters.timestamps import DATE_ORDERS
+from stfilters.timestamps import DATE_ORDERS, NO_ZONE, zone_name
 
 FORMATS = ("auto", "jsonl", "json", "csv", "tsv", "text")
 ON_ERROR = ("emit", "skip", "fail")
@@ -25,6 +25,7 @@ class Options(NamedTuple):
     geo_field: str | None = None
     event_field: str | None = None
     date_order: str | None = None
+    timezone: str | None = None
     slim: bool = False
     output: Path | None = None
     stats: Path | None = None
@@ -45,4 +46,6 @@ def checked_options(**values: Any) -> Options:
             raise ValueError(f"{name} is one of {', '.join(map(str, allowed))}")
     if options.lang is not None and fields.language(options.lang) is None:
         raise ValueError(f"{options.lang!r} is not a language code such as 'en'")
-    return options._replace(lang=options.lang and fields.language(options.lang))
+    if options.timezone is not None and zone_name(options.timezone) is None:
+        raise ValueError(NO_ZONE.format(options.timezone))
+    return options._replace(lang=options.lang and fields.language(options.lang), timezone=zone_name(options.timezone))

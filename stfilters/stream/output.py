@@ -1,26 +1,25 @@
-"""Standard output, which never ends in half a line, or a file that appears only when it is complete."""
+"""Lines of output. A stream gets each at once, and never ends in half a line."""
 
 import io
 import os
 import select
-import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import orjson
 
-from stfilters.atomic import atomic
+from stfilters import outputs
 from stfilters.errors import StfiltersError
-from stfilters.records import Record
+from stfilters.records import Record, is_error_record
 from stfilters.stream.signals import Stopped
 from stfilters.stream.sources import PIPE_SIZE, prepare_stream
 
 Write = Callable[[bytes | bytearray], object]
 
 _GATHERED = 1 << 16
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _SECONDS_TO_FINISH_A_LINE = 2
 
 
@@ -29,29 +28,35 @@ class ReaderGone(Exception):
 
 
 @contextmanager
-def open_output(path: Path | None) -> Iterator[Write]:
-    """A function that writes whole lines. A file is compressed if its name says so."""
-    with ExitStack() as stack:
-        if path is None or str(path) == "-":
-            if sys.stdout is None:
-                raise StfiltersError("cannot write to standard output: it is closed")
-            stdout = stack.enter_context(io.FileIO(sys.stdout.fileno(), "w", closefd=False))
-            prepare_stream(stdout)
-            yield partial(_write, stdout, "standard output")
-        elif _is_special(path):
-            yield partial(_write, stack.enter_context(io.FileIO(path, "a")), str(path))
-        else:
-            file = stack.enter_context(atomic(path.resolve()))
-            if path.suffix in _COMPRESSED:
-                from xopen import xopen
-
-                file = stack.enter_context(xopen(file, "wb", threads=0, format=path.suffix[1:]))
+def line_writer(path: Path | None) -> Iterator[Write]:
+    """A function that writes whole lines to the file, or else to standard output."""
+    path = path or outputs.STDOUT
+    with outputs.open_output(path) as file:
+        if not outputs.is_stream(path) or outputs.compression(path):
             yield file.write
+            return
+        stream = cast(io.FileIO, cast(io.BufferedWriter, file).raw)
+        prepare_stream(stream)
+        yield partial(_write, stream, outputs.describe(path))
+
+
+@contextmanager
+def exporter(path: Path | None, target: str) -> Iterator[Write]:
+    """A function that takes JSON lines. They wait on disk, and at the end are written as `convert` would write them."""
+    from tempfile import TemporaryFile
+
+    from stfilters.formats import conversion
+
+    with TemporaryFile() as waiting:
+        yield waiting.write
+        waiting.seek(0)
+        records = (record for record in map(orjson.loads, waiting) if not is_error_record(record))
+        write_lines(conversion.write(target, records), path)
 
 
 def write_lines(lines: Iterable[Record | str], path: Path | None = None) -> None:
     """Write records as JSON lines, and strings as they are."""
-    with open_output(path) as write:
+    with line_writer(path) as write:
         for chunk in encode_lines(lines):
             write(chunk)
 
@@ -66,11 +71,6 @@ def encode_lines(lines: Iterable[Record | str]) -> Iterator[bytes]:
             chunk.clear()
     if chunk:
         yield bytes(chunk)
-
-
-def _is_special(path: Path) -> bool:
-    """A device, a named pipe, or a name for a file that is open already. None of these may be replaced."""
-    return (path.exists() and not path.is_file()) or str(path.parent) in ("/dev", "/dev/fd", "/proc/self/fd")
 
 
 def _write(file: io.FileIO, name: str, lines: bytes | bytearray) -> None:

@@ -2,7 +2,8 @@
 
 import re
 
-from stfilters.cells import bare
+from stfilters import timestamps
+from stfilters.cells import bare, is_missing
 from stfilters.errors import BadRecord
 from stfilters.pipeline import ANNOTATE
 from stfilters.records import REJECTED, UNDETERMINED, Record
@@ -35,7 +36,10 @@ class Intake:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._named = columns.named_fields(options)
+        time_fields = self._named["created_at"][1] if "created_at" in self._named else []
+        self._named_zone = next(filter(None, map(columns.zone_in, time_fields)), None)
         self._doubts: dict[str, str | None] = {}  # One message for each kind, or None once it is dispelled.
+        self._date_orders: dict[str, object] = {}  # The first date that showed each order.
 
     def warnings(self) -> dict[str, str]:
         return {kind: message for kind, message in self._doubts.items() if message}
@@ -49,10 +53,10 @@ class Intake:
         """Give a post from outside the standard fields. `original` is the platform's object that it came from."""
         if self._named:
             self._take_named_fields(post, original)
-        if found := columns.find(tuple(post)):
-            self._copy_columns(post, found)
+        found = columns.find(tuple(post))
+        column_zone = self._copy_columns(post, found) if found else None
         move_namesakes(post)
-        self._set_standard_fields(post)
+        self._set_standard_fields(post, column_zone or self._named_zone)
         if not post["id"].isdigit() and _ROUNDED_ID.fullmatch(post["id"]):
             self._doubts["id"] = f"the id {post['id']} was rounded, as by a spreadsheet; export that column as text"
         post["steps"] = []
@@ -67,6 +71,9 @@ class Intake:
     def _finish(self, record: Record) -> Record:
         if self._options.lang:
             record["lang"] = self._options.lang
+        # Once the times in the text have been counted from it, only `tag-time` itself may move the time of posting.
+        if "assumed_zone" in record and "tag-time" not in record["steps"]:
+            timestamps.assume_zone(record, self._options.timezone)
         if self._options.slim:
             record.pop("raw", None)
         check(record)
@@ -86,34 +93,65 @@ class Intake:
                 self._doubts.setdefault(option, problem)
             else:
                 self._doubts[option] = None
-                replace_field(post, ours, values[0] if len(values) == 1 else {"lat": values[0], "lon": values[1]})
+                replace_field(post, ours, self._named_value(ours, paths, values))
 
-    def _copy_columns(self, post: Record, found: columns.Columns) -> None:
+    def _named_value(self, ours: str, paths: list[str], values: list[object]) -> object:
+        if ours == "created_at" and len(values) > 1:
+            return self._with_clock(*values)
+        if ours != "geo" or all(map(is_missing, values)):
+            return values[0]
+        return self._point(values[0] if len(values) == 1 else {"lat": values[0], "lon": values[1]}, paths[0])
+
+    def _point(self, value: object, heading: str) -> object:
+        """The point in a cell that is known to hold one. An object stays as it is, since it may hold more."""
+        point = fields.geo(value, columns.has_longitude_first(heading))
+        if point is None and _NONZERO_DIGIT.search(str(value)):
+            self._doubts["geo"] = f"{value!s:.60} is not in decimal degrees; such posts have no geo"
+        return point if type(value) is str else value
+
+    def _copy_columns(self, post: Record, found: columns.Columns) -> str | None:
+        """Returns the zone that the heading of the post's time names, if it names one."""
         values = {ours: post[theirs] for ours, theirs in found.sources.items()}
-        lat, lon, coordinates = (values.pop(name, None) for name in ("lat", "lon", "coordinates"))
+        clock, coordinates, pair, lat, lon = (values.pop(name, None) for name in columns.PARTS)
+        headings = [found.sources.get("created_at", "")]
+        day = values.get("created_at", post.get("created_at"))
+        if clock is not None and (timed := self._with_clock(day, clock)) is not day:
+            (values if "created_at" in values else post)["created_at"] = timed
+            headings.insert(0, found.sources["clock"])
         if "created_at" in values:
-            clock = post[found.clock] if found.clock else ""
-            values["created_at"] = self._time_or_none(values["created_at"], clock, values | post)
+            values["created_at"] = self._time_or_none(values["created_at"], values | post)
         post.update(values)
+        if not is_missing(pair) and is_missing(post.get("geo")):
+            post["geo"] = fields.geo(self._point(pair, found.sources["point"]))
         # Beside Twitter's `coordinates`, its `geo` only looks like GeoJSON: it has the latitude first.
         if type(coordinates) is dict and "geo" not in self._named and (point := fields.geo(coordinates)):
             replace_field(post, "geo", point)
-        elif not post.get("geo") and (point := fields.point(lat, lon)):
+        elif is_missing(post.get("geo")) and (point := fields.point(lat, lon)):
             post["geo"] = point
-        elif not post.get("geo") and all(_NONZERO_DIGIT.search(str(part)) for part in (lat, lon)):
+        elif is_missing(post.get("geo")) and all(_NONZERO_DIGIT.search(str(part)) for part in (lat, lon)):
             self._doubts["geo"] = f"{lat!s:.30}, {lon!s:.30} is not in decimal degrees; such posts have no geo"
         if found.tweet_keys:
             for name, value in twitter_export.improvements(post, found.tweet_keys).items():
                 if name in values:  # The column that it was copied from is still there.
                     post[name] = value
-                elif name == "text" or not post.get(name):
+                elif name == "text" or is_missing(post.get(name)):
                     replace_field(post, name, value)
+        return next(filter(None, map(columns.zone_in, headings)), None)
 
-    def _time_or_none(self, day: object, clock: object, post: Record) -> str | None:
+    def _with_clock(self, day: object, clock: object) -> object:
+        if is_missing(clock) or is_missing(day) or clock == day:
+            return day
+        try:
+            return timestamps.with_clock(day, clock)
+        except BadRecord as error:
+            self._doubts["clock"] = f"{error}; such posts have only their date"
+            return day
+
+    def _time_or_none(self, given: object, post: Record) -> str | None:
         """A field that is only called something like `date` may hold anything, and must not cost the post."""
-        if day in (None, ""):
+        if is_missing(given):
             return None
-        written = f"{day} {clock}" if clock and ":" not in str(day) else str(day)
+        written = str(given)
         try:
             read_timestamp(written, zone_name(post.get("timezone")), self._options.date_order)
         except AmbiguousDate:
@@ -123,10 +161,10 @@ class Intake:
             return None
         return written
 
-    def _set_standard_fields(self, record: Record) -> None:
+    def _set_standard_fields(self, record: Record, column_zone: str | None = None) -> None:
         text = _text(record)
-        created_at = self._created_at(record)
-        identity = fields.post_id(record.get("id_str") or record.get("id"))
+        created_at = self._created_at(record, column_zone)
+        identity = fields.post_id(record.get("id_str")) or fields.post_id(record.get("id"))
         lang = fields.known_language(record.get("lang"))
         geo = fields.geo(record["geo"]) if "geo" in record else None
         if identity is None:
@@ -135,23 +173,53 @@ class Intake:
             set_aside(record, "lang")
         if record.get("geo") is not None and (geo is None or type(record["geo"]) is not dict or len(record["geo"]) > 2):
             set_aside(record, "geo")
+        if "event_id" in record and is_missing(record["event_id"]):
+            record["event_id"] = None
         record["id"] = identity or fields.content_id(text, created_at)
         record["lang"], record["created_at"], record["geo"] = lang, created_at, geo
 
-    def _created_at(self, record: Record) -> str | None:
+    def _created_at(self, record: Record, column_zone: str | None) -> str | None:
         """The time in UTC. Reading it settles the record's `timezone` too."""
-        zone = None
-        if "timezone" in record:
-            if zone := zone_name(record["timezone"]):
-                record["timezone"] = zone
-            else:
-                set_aside(record, "timezone")
-        if (given := record.get("created_at")) in (None, ""):
+        zone, unreadable = self._own_zone(record)
+        given = record.get("created_at")
+        if is_canonical(given):
+            return given
+        if is_missing(given):
             return None
-        created_at, offset = read_timestamp(given, zone, self._options.date_order)
-        if offset and not zone:
+        if column_zone:
+            unreadable = None if zone_name(column_zone) else column_zone
+        local = zone_name(column_zone) if column_zone else zone
+        created_at, offset = read_timestamp(given, local, self._options.date_order)
+        self._note_date_order(given)
+        if not local and timestamps.lacks_zone(given):
+            if unreadable and not self._options.timezone:
+                raise BadRecord(f"{timestamps.NO_ZONE.format(unreadable)}, or --timezone for all such posts")
+            record["assumed_zone"] = "UTC"
+        elif offset and not zone:
             record.update(timezone=offset, timezone_source="created_at")
         return created_at
+
+    def _own_zone(self, record: Record) -> tuple[str | None, object]:
+        """The record's `timezone`, or else what stood there and could not be read."""
+        if "timezone" not in record:
+            return None, None
+        if zone := zone_name(given := record["timezone"]):
+            record["timezone"] = zone
+            return zone, None
+        set_aside(record, "timezone")
+        if is_missing(given):
+            return None, None
+        self._doubts.setdefault("zone", f"{timestamps.NO_ZONE.format(given)}; such posts have no timezone")
+        return None, given
+
+    def _note_date_order(self, given: object) -> None:
+        if (order := timestamps.order_shown(given)) and order not in self._date_orders:
+            self._date_orders[order] = given
+            if len(self._date_orders) > 1:
+                self._doubts["order"] = (
+                    "the dates are mixed: {dmy!r} has the day first, and {mdy!r} the month; a spreadsheet may have "
+                    "turned some round, so check the column".format(**self._date_orders)
+                )
 
 
 def _text(record: Record) -> str:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 import orjson
 
 from stfilters.errors import StfiltersError
+from stfilters.outputs import format_for
 from stfilters.pipeline import Pipeline
 from stfilters.records import Record, is_error_record
 from stfilters.stream.console import Console
@@ -13,7 +14,7 @@ from stfilters.stream.files import OBJECTS
 from stfilters.stream.formats import posts_header, read_batches
 from stfilters.stream.lines import Batch
 from stfilters.stream.options import Options
-from stfilters.stream.output import Write, encode_lines, open_output
+from stfilters.stream.output import Write, encode_lines, exporter, line_writer
 from stfilters.stream.processor import Outcome, Processor
 from stfilters.stream.sources import STDIN
 from stfilters.stream.stats import Stats
@@ -28,8 +29,9 @@ def open_run(command: str, options: Options) -> Iterator["Run"]:
     console, stats = Console(command, options.quiet), Stats()
     failure = None
     with ExitStack() as outer:
+        format_for(options.stats, ["jsonl"])
         # Opened first, so that a wrong path shows before the work and not after it.
-        write_stats = outer.enter_context(open_output(options.stats)) if options.stats else None
+        write_stats = outer.enter_context(line_writer(options.stats)) if options.stats else None
         try:
             with ExitStack() as resources, closing(console):
                 yield Run(options, console, stats, resources)
@@ -54,7 +56,17 @@ class Run:
         self._console = console
         self._resources = resources
         self._output: Write | None = None
+        self._export: str | None = None
         self._warned: set[str] = set()
+
+    def output_format(self, *formats: str, exports: Sequence[str] = ()) -> str:
+        """The first format that the name of `-o` allows. A command asks before it starts its work.
+
+        It writes the `formats` itself. For one of the `exports` it writes records, and these are converted.
+        """
+        chosen = format_for(self.options.output, [*formats, *exports])
+        self._export = chosen if chosen in exports else None
+        return chosen
 
     def filter(self, pipeline: Pipeline) -> None:
         """Write each batch as soon as it has been through the pipeline."""
@@ -72,7 +84,7 @@ class Run:
         in place of the ones on the command line.
         """
         options = self.options._replace(files=tuple(files) or self.options.files, plain_text=plain_text)
-        processor = Processor(options, Pipeline(needs=needs), templates=templates)
+        processor = Processor(options, Pipeline(needs=needs, timezone=options.timezone), templates=templates)
         header = posts_header(options.text_field)
         if templates and header.complaint:
             header = header._replace(complaint=f"{header.complaint}; templates must be JSON lines")
@@ -105,7 +117,9 @@ class Run:
 
     def _writer(self) -> Write:
         if self._output is None:
-            self._output = self._resources.enter_context(open_output(self.options.output))
+            path = self.options.output
+            opened = exporter(path, self._export) if self._export else line_writer(path)
+            self._output = self._resources.enter_context(opened)
         return self._output
 
     def _outcomes(self, processor: Processor, header: Header | None = None) -> Iterator[Outcome]:

@@ -5,7 +5,7 @@ from datetime import datetime, timezone, tzinfo
 from functools import cache
 from pathlib import Path
 
-from stfilters import packs
+from stfilters import packs, timestamps
 from stfilters.errors import StfiltersError
 from stfilters.records import TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order, time_of_writing
 from stfilters.tagging.lexicon import EVENT_CLASSES
@@ -51,9 +51,13 @@ class TimeTagger:
             if not self._given_labels:
                 raise StfiltersError("this model finds neither TIMEX nor EVENT spans; give it to tag-space")
         self._zone = None if timezone is None else zones.parse_zone(timezone)
+        self._zone_name = timestamps.zone_name(timezone)
         self._reference = zones.parse_moment(reference_time) if isinstance(reference_time, str) else reference_time
 
     def __call__(self, records: list[Record]) -> list[Record]:
+        for record in records:
+            if "assumed_zone" in record:
+                timestamps.assume_zone(record, self._zone_name)
         for lang, group in by_language(records).items():
             extents, events = self._find(group, lang)
             if extents is None and events is None:
@@ -92,6 +96,8 @@ class TimeTagger:
         own = zones.zone_named(name) if isinstance(name := record.get("timezone"), str) else None
         if own and "timezone_source" not in record:
             return own
+        if (assumed := record.get("assumed_zone", "UTC")) != "UTC" and (local := zones.zone_named(str(assumed))):
+            return local  # An earlier filter had --timezone.
         geo = record.get("geo")
         found = self._zone or (geo and zones.zone_at(geo["lat"], geo["lon"])) or own
         if found or not (usual := packs.setting(record["lang"], "timezone")):

@@ -24,7 +24,7 @@ def zone_named(name: str) -> tzinfo | None:
 def parse_zone(name: str) -> tzinfo:
     """The zone that a user named."""
     if (zone := zone_named(name)) is None:
-        raise StfiltersError(f"{name!r} is no time zone; give an IANA name such as Europe/London, or an offset: +02:00")
+        raise StfiltersError(timestamps.NO_ZONE.format(name))
     return zone
 
 

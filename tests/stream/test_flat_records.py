@@ -1,7 +1,11 @@
 """What a flat input record becomes before any stage sees it."""
 
+from datetime import datetime
+from importlib import import_module
+
 import pytest
 
+import stfilters
 from stfilters.stream import lines
 
 
@@ -160,3 +164,44 @@ def test_an_overlong_line_is_refused_without_being_kept(monkeypatch):
     batches = lines.split_lines([b"a\n12345678", b"12345678", b"12345678", b"12345678\nb"])
     first, refused, last = (item for batch in batches for item in batch.items)
     assert (first, refused.content, last) == (b"a", b"1234567812345678", b"b")
+
+
+@pytest.mark.parametrize("missing", ["NA", "nan", "NaN", "N/A", "#N/A", "<NA>", "NULL", "None", "\\N", "NaT", "-"])
+def test_a_missing_value_is_none_in_every_field_but_the_text(read, missing):
+    names = ["id", "event_id", "language", "created_at", "timezone", "geo", "lat", "lon", "retweet_of", "text"]
+    [record] = read(",".join(names) + "\n" + ",".join([missing] * len(names)))
+    assert (record["text"], record["id"][:5]) == (missing, "text-")
+    assert {record.get(name) for name in ("event_id", "lang", "created_at", "timezone", "geo", "retweet_of")} == {None}
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "option"),
+    [
+        ("long_lat", '"23.3,42.7"', None),
+        ("long_lat", '"23.3,42.7"', "long_lat"),
+        ("Lon/Lat", '"23.3 42.7"', "lon lat"),
+        ("lat_lng", '"42.7, 23.3"', None),
+        ("where", "POINT (23.3 42.7)", "where"),
+        ("Latitude (°),Longitude (°)", "42.7,23.3", None),
+    ],
+)
+def test_a_points_heading_tells_its_order(read, heading, cell, option):
+    assert read(f"body,{heading}\nHail,{cell}\n", geo_field=option)[0]["geo"] == {"lat": 42.7, "lon": 23.3}
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
+def test_a_data_frame_gives_its_rows(library):
+    columns = {"id": [7, 8], "text": ["Hail", "Snow"], "created_at": [datetime(2021, 3, 9, 20, 30), None]}
+    module = import_module(library)
+    records = stfilters.annotate((module.table if library == "pyarrow" else module.DataFrame)(columns), ["tokenize"])
+    assert [(record["id"], record["text"], record["created_at"]) for record in records] == [
+        ("7", "Hail", "2021-03-09T20:30:00Z"),
+        ("8", "Snow", None),
+    ]
+
+
+def test_a_named_index_is_a_column_and_pandas_missing_values_are_null():
+    pandas = import_module("pandas")
+    frame = pandas.DataFrame({"id": [7], "text": ["Hail"], "seen": [pandas.NaT], "likes": [pandas.NA]}).set_index("id")
+    [record] = stfilters.annotate(frame, ["tokenize"])
+    assert (record["id"], record["seen"], record["likes"]) == ("7", None, None)

@@ -8,9 +8,9 @@ from time import monotonic
 
 import orjson
 
-from stfilters.atomic import atomic
 from stfilters.errors import StfiltersError
 from stfilters.events.schema import Schema
+from stfilters.outputs import open_output
 from stfilters.records import Record
 
 _SAVE_EVERY = 60  # seconds
@@ -72,7 +72,7 @@ class State:
 
     def save(self) -> None:
         self._saved = monotonic()
-        with atomic(self._path.resolve()) as file:
+        with open_output(self._path) as file:
             file.write(orjson.dumps(self._header) + b"\n")
             file.writelines(line + b"\n" for lines in self._lines.values() for line in lines.values())
 
