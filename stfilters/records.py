@@ -2,8 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
+from hashlib import blake2b
 from operator import itemgetter
 from typing import Any, Protocol
+
+from stfilters.cells import is_missing
 
 Record = dict[str, Any]
 Span = dict[str, Any]
@@ -65,10 +68,19 @@ def by_language(records: list[Record]) -> dict[str, Cohort]:
     return notes[by_language]
 
 
+def post_key(record: Record) -> int:
+    """What makes a post the same post: its id and its text together. Two tables may both number their rows from 1.
+
+    State files hold these 64-bit numbers, so the way to make one belongs to their format.
+    """
+    digest = blake2b(f"{record['id']}\t{record['text']}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest, "big", signed=True)
+
+
 def event_id_of(record: Record) -> str | None:
-    """The id of a post's or a template's event. A number and its digits name the same one."""
+    """The id of a post's or a template's event. A number and its digits name the same one, and "NA" none."""
     event_id = record.get("event_id")
-    return None if event_id is None else str(event_id).strip() or None
+    return None if is_missing(event_id) else str(event_id).strip() or None
 
 
 def time_of_writing(record: Record) -> str | None:

@@ -28,8 +28,8 @@ LAYERS = [
     "tagging",
     "text timestamps",
     "archive packs",
-    "arrays cells outputs",
-    "records errors",
+    "arrays outputs records",
+    "cells errors",
 ]
 # The same within events/.
 EVENT_LAYERS = [

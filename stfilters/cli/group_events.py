@@ -38,7 +38,7 @@ def group_events(
     loaded = load_schema(schema)
     linker = Linker(read_knowledge_base(run, kb, kb_encoding, loaded), loaded, cut) if kb else None
     batches = run.batches(*NEEDS)
-    with open_state(state, loaded, "group-events", endless=follow, warn=run.warn) as kept:
+    with open_state(state, loaded, "group-events", endless=follow and not kb, warn=run.warn) as kept:
         assigner = Assigner(loaded, linker, kept)
         for batch in batches if follow else [chain.from_iterable(batches)]:
             run.write(assigner.assign(batch))

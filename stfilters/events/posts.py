@@ -47,7 +47,8 @@ class Mention:
 
 
 class Post(NamedTuple):
-    id: str
+    id: str  # as evidence cites it; other posts may have it too
+    key: int  # its `post_key`
     time: float | None  # when it was written, in seconds since 1970
     witness: int  # the same for a post and its retweets; 0 if it has no `words`, and so nothing to attest
     signs: tuple[str, ...]  # those of `schema.SIGNS` that it has

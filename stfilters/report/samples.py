@@ -16,11 +16,14 @@ LONGEST_TEXT = 1_000
 
 # A draw from all posts alike would leave nothing to read for a small place or a quiet hour.
 _STRATA = ("place", "event", "time / 3600")
-# Two dumps may use one id for different posts. A post of another event is never quoted, nor one of several.
+# Two dumps may use one id for different posts. The event's own post is quoted, or else one that names no event;
+# never another event's, nor one of several.
 _QUOTED = f"""
-    SELECT quotes.event, id, MIN(lot) FROM posts CROSS JOIN quotes USING (id)
+    SELECT quotes.event, id, IFNULL(MIN(own), MIN(lot))
+    FROM (SELECT id, event, lot, CASE WHEN event NOTNULL THEN lot END AS own FROM posts) AS posts
+    CROSS JOIN quotes USING (id)
     WHERE IFNULL(posts.event, quotes.event) = quotes.event
-    GROUP BY 1, 2 HAVING COUNT(DISTINCT lot) = 1 OR id GLOB '{MADE_ID}*'
+    GROUP BY 1, 2 HAVING 1 IN (COUNT(DISTINCT own), COUNT(DISTINCT lot)) OR id GLOB '{MADE_ID}*'
     ORDER BY MIN(rank), MIN(quotes.rowid)
 """
 _CHOSEN = """

@@ -6,20 +6,19 @@
     posts       each post once, without its body. `arrival` is its row in `arrivals`, and `time` is in Unix seconds
     facts       `posts`, with positions in the `Legend`'s lists (or -1) for place, event and source
 
-A post's `lot` is a hash of its id and text. It tells repeats, and draws the same sample from any order of input.
+A post's `lot` is its `post_key`. It tells repeats, and draws the same sample from any order of input.
 """
 
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from hashlib import blake2b
 from typing import Any, NamedTuple
 
 import orjson
 
 from stfilters.events.spool import no_room
 from stfilters.formats.results import point
-from stfilters.records import MADE_ID, Record, event_id_of, is_error_record, is_template
+from stfilters.records import MADE_ID, Record, event_id_of, is_error_record, is_template, post_key
 from stfilters.report.legend import Legend, make_legend, place_key
 
 _SETUP = """
@@ -84,8 +83,8 @@ def _insert(db: sqlite3.Connection, record: Record, number: int) -> None:
         db.execute("INSERT INTO errors VALUES (?)", (number,))
     else:
         identity, text = record["id"], record["text"]
-        name = number if identity.startswith(MADE_ID) else identity
-        lot = int.from_bytes(blake2b(f"{name}\t{text}".encode(), digest_size=8).digest(), "big", signed=True)
+        # Many people can write the same words in one second, so each post that came without an id counts.
+        lot = post_key({"id": number, "text": text} if identity.startswith(MADE_ID) else record)
         body = orjson.dumps((text, record.get("spans", ())))
         row = lot, identity, record["created_at"], record["lang"], event, *_whereabouts(record), body
         db.execute("INSERT INTO arrivals VALUES (?,?,?,?,?,?,?,?,?,?)", row)

@@ -1,4 +1,6 @@
-"""What the stages take on trust: a text within the limit, and tokens and spans that fit it."""
+"""What the stages take on trust: a text and a depth within the limits, and tokens and spans that fit it."""
+
+import orjson
 
 from stfilters.errors import BadRecord
 from stfilters.records import Record, span_order
@@ -13,6 +15,15 @@ def check(record: Record) -> None:
         _check_tokens(record)
     if "spans" in record:
         _check_spans(record)
+    check_depth(record)
+
+
+def check_depth(record: Record) -> None:
+    """orjson reads deeper nesting than it writes. A command that reads all its input first would find out too late."""
+    try:
+        orjson.dumps(record)
+    except orjson.JSONEncodeError:
+        raise BadRecord("JSON that is nested too deeply to be written again; remove that field") from None
 
 
 def _check_tokens(record: Record) -> None:

@@ -17,7 +17,7 @@ REPORTS = (
 def test_noisy_or_lets_several_weak_mentions_outvote_a_strong_one():
     ballot = Ballot()
     for number, (value, probability) in enumerate([(7.1, 0.7), (7.3, 0.5), (7.3, 0.6)]):
-        ballot[value].add(probability, Post(str(number), number, number, (), (), []))
+        ballot[value].add(probability, Post(str(number), number, number, number, (), (), []))
     assert [(c.value, round(c.confidence, 4), c.posts) for c in ballot.ranked()] == [
         (7.3, 0.8, ["1", "2"]),
         (7.1, 0.7, ["0"]),

@@ -1,5 +1,7 @@
+import random
 import subprocess
 import sys
+from unittest import mock
 
 import orjson
 import pytest
@@ -7,8 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stfilters.events import spool
+from stfilters.events.grouping import linking
 from stfilters.events.grouping.assignment import Assigner
+from stfilters.events.grouping.intake import Intake
 from stfilters.events.grouping.linking import Linker
+from stfilters.events.grouping.reports import report_of
 from stfilters.events.knowledge_base import read_facts
 from stfilters.events.schema import load_schema
 from stfilters.events.templates.model import open_model
@@ -96,6 +101,63 @@ def test_the_wording_tells_an_aftershock_and_a_stray_time_does_not(annotated):
     assert [(record["event_id"], record.get("aftershock_of")) for record in found] == [(None, "k"), ("k", None)]
 
 
+def crowded_day(size):
+    """A knowledge base of so many events on one day, all in one country."""
+    draw, events = random.Random(size), []
+    for number in range(size):
+        slots = {"date": "2021-03-09", "country": "Chile", "city": draw.choice(["Santiago", "Iquique", "Arica"])}
+        clock = f"{draw.randrange(24):02}:{draw.randrange(60):02}:00"
+        optional = {"time": clock, "magnitude": draw.uniform(2, 8)}
+        slots |= {name: value for name, value in optional.items() if draw.random() < 0.8}
+        events.append({"event_id": f"k{number}", "slots": slots})
+    return read_facts(events, EARTHQUAKE)
+
+
+@pytest.fixture(scope="module")
+def varied_reports(annotated):
+    texts = [
+        f"{size} {word} hits {place} {time}"
+        for size in ("A", "M3.1", "M6.8", "M9.5")
+        for word in ("earthquake", "aftershock")
+        for place in ("Chile", "Iquique")
+        for time in ("", "at 08:41 UTC", "at 21:14 UTC")
+    ]
+    intake = Intake(EARTHQUAKE)
+    reports = [report_of(record, intake.post(record), EARTHQUAKE) for record in annotated(*texts)]
+    placed = [report for report in reports if report.sites]
+    assert len(placed) > len(texts) / 2
+    return placed
+
+
+def test_the_search_finds_the_event_that_trying_all_would(varied_reports):
+    events = crowded_day(150)
+    linker = Linker(events, EARTHQUAKE)
+    known = [linking._Known(*event, EARTHQUAKE) for event in events.items()]
+    for report, link in zip(varied_reports, linker.link(varied_reports), strict=True):
+        best = max(
+            linker._fit(one, one.sizes, report, closeness=events[one.id]["city"][0] == report.sites[0].name)
+            for one in known
+            if one.start <= report.time <= one.end
+        )
+        assert link == (best.event_id, not best.same)
+
+
+def test_ten_times_the_known_events_cost_a_report_less_than_twice_the_comparisons(varied_reports):
+    def comparisons(size):
+        with mock.patch.object(Linker, "_fit", autospec=True, side_effect=Linker._fit) as fit:
+            assert all(Linker(crowded_day(size), EARTHQUAKE).link(varied_reports))
+        return fit.call_count
+
+    assert comparisons(3000) < 2 * comparisons(300)
+
+
+def test_a_known_place_may_go_by_another_of_its_names(annotated):
+    known = [{"event_id": "k", "slots": {"date": "2021-03-09", "city": "Bombay"}}]
+    posts = annotated("Earthquake hits Mumbai", "Earthquake hits Delhi")
+    found = assigned(posts, Linker(read_facts(known, EARTHQUAKE), EARTHQUAKE))
+    assert [record["event_id"] for record in found] == ["k", None]
+
+
 def test_a_quake_felt_far_away_is_another(annotated):
     posts = annotated("M6.1 earthquake hits Seattle", "Strong earthquake felt in Tokyo", "Earthquake felt in Tacoma")
     seattle, tokyo, tacoma = (record["event_id"] for record in assigned(posts))
@@ -151,7 +213,7 @@ def test_state_carries_open_events_to_the_next_run(command, tmp_path):
     assert (second["event_id"], second["slots"]["magnitude"], second["slots"]["dead"]) == (first["event_id"], 6.8, 9)
     assert command("extract-event", "--state", "open", records=POSTS[6:9])[1] == [second]
     command("extract-event", "--state", "open", records=[POSTS[9] | {"id": f"late {n}"} for n in range(3)])
-    assert first["event_id"] not in (tmp_path / "open").read_text()
+    assert POSTS[8]["text"] not in (tmp_path / "open").read_text()
 
 
 def test_runs_that_share_a_state_take_turns_and_lose_no_post(tmp_path):

@@ -56,6 +56,15 @@ def test_two_posts_that_share_an_id_both_count_and_only_the_events_own_is_quoted
     assert texts(summary, summary["events"][0]["slots"][0]["quotes"]) == ["4 dead"]
 
 
+def test_the_events_own_post_is_quoted_before_one_of_no_event_with_its_id(post, template):
+    summary = summarise([post(1, "Lunch"), post(1, "4 dead", event_id="a"), template("a", ["1"], dead=4)])
+    assert texts(summary, summary["events"][0]["slots"][0]["quotes"]) == ["4 dead"]
+
+
+def test_a_missing_value_is_no_event(post):
+    assert summarise([post(1, "Lunch", event_id="NA"), post(2, "Tea", event_id="nan")])["events"] == []
+
+
 def test_a_large_input_gets_longer_periods_and_pooled_places_but_the_same_totals(crowd, monkeypatch):
     monkeypatch.setattr(counts, "MOST_CELLS", 8)
     monkeypatch.setattr(legend, "MOST_PLACES", 1)

@@ -36,13 +36,16 @@ class Assigner:
                 if self._state:
                     self._state.keep(record, link.event_id, grouped=True)
             yield record
-        self._calendar.advance([(link.event_id, reports[at].time) for at, link in links.items()])
+        for event_id in self._calendar.advance([(link.event_id, reports[at].time) for at, link in links.items()]):
+            if self._state:
+                self._state.close(event_id)
 
     def _prepare(self, record: Record) -> Report | None:
         """Clear the record of any event but one that an earlier run gave it. Returns its report, if it needs one."""
         if GROUPED not in (steps := record.setdefault("steps", [])):
             steps.append(GROUPED)
-        record["event_id"] = self._state.event_of(record) if self._state else None
+        state = self._state
+        record["event_id"] = state.event_of(record) or state.past_event_of(record) if state else None
         record.pop("aftershock_of", None)
         if record["event_id"] or not (post := self._intake.naming_post(record)):
             return None

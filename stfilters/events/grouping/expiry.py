@@ -17,17 +17,13 @@ class Calendar:
         self._note([(event_id, post.time) for event_id, post in resumed])
 
     def advance(self, posts: Sequence[tuple[str, float | None]]) -> list[str]:
-        """Note the event and time of some new posts. Returns the other events, if any, that this closes."""
+        """Note the event and time of some new posts. Returns the other events that this closes, for the state."""
         now, touched = self._note(posts), {event_id for event_id, _ in posts}
         intake = self._intake
         closed = [e for e, last in self._last.items() if now - last > intake.schema.window and e not in touched]
         for event_id in closed:
             del self._last[event_id]
             intake.grouper.close(event_id)
-            if intake.state:
-                intake.state.close(event_id)
-        if intake.state:
-            intake.state.save_if_due()
         return closed
 
     def _note(self, posts: Sequence[tuple[str, float | None]]) -> float:

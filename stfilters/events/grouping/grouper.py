@@ -6,7 +6,7 @@ new one if it has the facts to, or is left alone.
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from hashlib import blake2s
 from itertools import chain, islice
 from math import exp
@@ -79,10 +79,11 @@ class Event:
 
 
 class Grouper:
-    """Holds the open events, so that it can be given one batch after another."""
+    """Holds the open events, so that it can be given one batch after another. No new one gets a `taken` id."""
 
-    def __init__(self, schema: Schema) -> None:
+    def __init__(self, schema: Schema, taken: Container[str] = ()) -> None:
         self._schema = schema
+        self._taken = taken
         # Both are in the order of the events' last reports.
         self._events: dict[str, Event] = {}
         self._by_country: dict[str | None, dict[str, Event]] = defaultdict(dict)
@@ -97,7 +98,7 @@ class Grouper:
                 assigned[at] = self._join(event, report)
             elif report.sizes or (report.where and (report.where.located or report.factual)):
                 event = Event(self._name(report), report)
-                assigned[at] = self._join(self._events.get(event.id, event), report)
+                assigned[at] = self._join(event, report)
                 while waiting and report.time - (early := reports[waiting[-1]]).time <= _LONGEST_WAIT:
                     before = waiting.pop()
                     if self._explaining(early) is event:
@@ -127,7 +128,9 @@ class Grouper:
         day = moments.date_of(happened).replace("-", "") if founder.time else "undated"
         place = re.sub(r"[^a-z0-9]+", "-", fold(founder.where.site.name)).strip("-") if founder.where else ""
         digest = blake2s(f"{founder.id} {founder.time}".encode(), digest_size=3).hexdigest()
-        return "-".join(filter(None, [self._schema.name, day, place, digest]))
+        name = "-".join(filter(None, [self._schema.name, day, place, digest]))
+        # Another post with the same id, time and place has founded an event, and only the text tells them apart.
+        return f"{name}-{founder.key % 2**32:08x}" if name in self._events or name in self._taken else name
 
     def _explaining(self, report: Report) -> Event | None:
         """The event at the instant that the report states, or else the one that pulls on it most, if enough."""

@@ -24,8 +24,9 @@ class Intake:
 
     def __init__(self, schema: Schema, state: State | None = None) -> None:
         self.schema = schema
-        self.grouper = Grouper(schema)
+        self.grouper = Grouper(schema, state.closed if state else ())
         self.state = state
+        self.revisited: set[str] = set()  # the closed events of which a post has been read again
         self._reader = cache(lambda lang: PostReader(schema, lang))
 
     def post(self, record: Record) -> Post:
@@ -58,8 +59,12 @@ class Intake:
         waiting: Spool[tuple[Post, Record | None]] = Spool(POSTS_IN_MEMORY // 2)
         state = self.state
         for record in records:
-            if event_id := event_id_of(record):
+            event_id = event_id_of(record)
+            if state and (past := state.past_event_of(record)) and event_id in (None, past):
+                self.revisited.add(past)
+            elif event_id:
                 if state:
+                    yield from ((event_id, self.post(cited)) for cited in state.reopen(event_id))
                     state.keep(record, event_id, grouped=False)
                 yield event_id, self.post(record)
             elif state and (event_id := state.event_of(record)):
@@ -74,7 +79,7 @@ class Intake:
                 yield event_id, post
 
     def assign(self, reports: Sequence[Report]) -> list[str | None]:
-        """As the grouper does, but a post that was read twice counts once."""
-        distinct = list(dict.fromkeys(reports))
-        events = dict(zip(distinct, self.grouper.assign(distinct), strict=True))
-        return [events[report] for report in reports]
+        """As the grouper does, but a post that was read twice counts once, at its earliest time."""
+        distinct = {report.key: report for report in sorted(reports, key=lambda report: -report.time)}
+        events = dict(zip(distinct, self.grouper.assign(list(distinct.values())), strict=True))
+        return [events[report.key] for report in reports]

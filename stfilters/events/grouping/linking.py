@@ -1,19 +1,20 @@
 """Linking reports to the events of a knowledge base by place and time (Diamonds section 2.1)."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from math import inf
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from stfilters.errors import StfiltersError
 from stfilters.events import moments
 from stfilters.events.grouping.reports import Report
 from stfilters.events.knowledge_base import Facts
-from stfilters.events.posts import Site
 from stfilters.events.schema import Schema, Slot
 from stfilters.scoring.names import namesakes
-from stfilters.scoring.similarity import DAY, PLACE_KINDS, canonical, equivalent, event_locator
+from stfilters.scoring.similarity import DAY, PLACE_KINDS, SlotType, canonical, event_locator
 
 
 class Link(NamedTuple):
@@ -51,23 +52,89 @@ class _Known:
         self.start = midnight - DAY if self.instant is None else self.instant - moments.SKEW
         self.end = (midnight + DAY if self.instant is None else self.instant) + schema.window
         slots = [schema.slots[name] for name in facts if schema.slots[name].type in PLACE_KINDS]
-        self._places = [(slot, place) for slot in slots for place in facts[slot.name]]
-        if not self._places:
+        self.places = [(slot, place) for slot in slots for place in facts[slot.name]]
+        if not self.places:
             raise StfiltersError(f"knowledge base, event {event_id}: no place; posts are linked by date and place")
-        self._locate = event_locator(facts, schema.slot_types)
-        self.closeness = cache(self._closeness)
+        self.locate = event_locator(facts, schema.slot_types)
 
-    def _closeness(self, site: Site) -> int:
-        """0 if the site is none of the event's places and lies in none; else more, the finer that place."""
-        matching = [slot for slot, place in self._places if self._lies_in(site, slot, place)]
-        return max((1 if slot.multiple else 2 + PLACE_KINDS.index(slot.type) for slot in matching), default=0)
 
-    def _lies_in(self, site: Site, slot: Slot, place: str) -> bool:
-        if slot.type == "country":
-            return any(
-                known.kind == "country" and known.country == site.country for known in namesakes(place, "country")
-            )
-        return any(equivalent(slot.slot_type, name, place, self._locate) for name in (site.name, site.admin1) if name)
+_START, _END, _INSTANT = attrgetter("start"), attrgetter("end"), attrgetter("instant")
+
+
+class _Group:
+    """Events that are equally close to some place, have sizes for the same slots, and all have an instant or none.
+
+    It is halved by size as far as a search needs, so that a report is compared with few of them.
+    """
+
+    def __init__(self, events: list[_Known], closeness: int) -> None:
+        self._events = sorted(events, key=attrgetter("start", "id"))
+        self.closeness = closeness
+        sizes = {slot: [known.sizes[slot] for known in events] for slot in events[0].sizes}
+        self._ranges = {slot: (min(values), max(values)) for slot, values in sizes.items()}
+
+    @cached_property
+    def halves(self) -> list["_Group"]:
+        events = sorted(self._events, key=lambda known: [known.sizes[slot] for slot in self._ranges])
+        middle = len(events) // 2
+        return [_Group(half, self.closeness) for half in (events[:middle], events[middle:])]
+
+    def best_sizes(self, report: Report) -> dict[str, float]:
+        """No event of the group has sizes that fit the report better than these."""
+        stated = dict(report.sizes)
+        return {slot: min(max(stated.get(slot, inf), least), most) for slot, (least, most) in self._ranges.items()}
+
+    def timeliest(self, report: Report) -> list[_Known]:
+        """Of the events that were under way: the nearest on each side of the report's instant, or else the latest."""
+        events = self._events
+        first, stop = bisect_left(events, report.time, key=_END), bisect_right(events, report.time, key=_START)
+        ends = [stop]
+        if report.when and events[0].instant is not None:
+            ends = [after := bisect_right(events, report.when.instant, first, stop, key=_INSTANT)]
+            if after < stop:
+                ends.append(bisect_right(events, events[after].start, after, stop, key=_START))
+        return [events[end - 1] for end in ends if first < end <= stop]
+
+
+class _Places:
+    """The known events by the places that they have."""
+
+    def __init__(self, events: Iterable[_Known]) -> None:
+        # By a slot's type, and a country's code or another place's name or point.
+        self._events: dict[tuple[str, Hashable], list[tuple[_Known, Slot]]] = defaultdict(list)
+        for known in events:
+            for slot, place in known.places:
+                keys: Iterable[Hashable]
+                if slot.type == "country":
+                    keys = {found.country for found in namesakes(place, "country") if found.kind == "country"}
+                else:
+                    keys = {canonical(slot.slot_type, place), known.locate(str(place), slot.type)}
+                for key in keys:
+                    self._events[slot.type, key].append((known, slot))
+        self._groups = cache(self._find_groups)
+
+    def groups(self, report: Report) -> set[_Group]:
+        """Those of the events with a place that the report names, or that holds one which it names."""
+        places = {("country", site.country) for site in report.sites}
+        names = {name for site in report.sites for name in (site.name, site.admin1) if name}
+        places |= {(kind, name) for name in names for kind in ("region", "city")}
+        return {group for place in places for group in self._groups(*place)}
+
+    def _find_groups(self, kind: str, name: str | None) -> list[_Group]:
+        members: dict[tuple[int, bool, frozenset[str]], set[_Known]] = defaultdict(set)
+        for known, slot in self._having(kind, name):
+            closeness = 1 if slot.multiple else 2 + PLACE_KINDS.index(kind)  # more, the finer the place
+            members[closeness, known.instant is None, frozenset(known.sizes)].add(known)
+        return [_Group(list(events), closeness) for (closeness, *_), events in members.items()]
+
+    def _having(self, kind: str, name: str | None) -> Iterator[tuple[_Known, Slot]]:
+        """As `similarity.equivalent` has it: the same name, or one that in this event means the same point."""
+        if kind == "country" or name is None:
+            yield from self._events.get((kind, name), ())
+            return
+        yield from self._events.get((kind, canonical(SlotType(kind), name)), ())
+        for point in {(place.lat, place.lon) for place in namesakes(name, kind)}:
+            yield from (pair for pair in self._events.get((kind, point), ()) if pair[0].locate(name, kind) == point)
 
 
 class Linker:
@@ -76,8 +143,7 @@ class Linker:
     def __init__(self, events: Mapping[str, Facts], schema: Schema, cut: bool = False) -> None:
         self._schema = schema
         self._cut = cut
-        self._events = sorted((_Known(*event, schema) for event in events.items()), key=lambda known: known.start)
-        self._starts = [known.start for known in self._events]
+        self._places = _Places(_Known(*event, schema) for event in events.items())
 
     def link(self, reports: Sequence[Report]) -> list[Link | None]:
         links = list(map(self._link, reports))
@@ -93,20 +159,26 @@ class Linker:
         ]
 
     def _link(self, report: Report) -> Link | None:
-        # An event with no time of day lasts for two days and the window.
-        earliest = bisect_left(self._starts, report.time - self._schema.window - 2 * DAY)
-        fits = [
-            self._fit(known, report, closeness)
-            for known in self._events[earliest : bisect_right(self._starts, report.time)]
-            if report.time <= known.end and (closeness := max(map(known.closeness, report.sites), default=0))
-        ]
-        if not fits:
-            return None
-        best = max(fits)
-        return Link(best.event_id, aftershock=not best.same)
+        """Branch and bound: take the group that could hold the best fit, and halve it unless it is seen to."""
+        hopes = list(self._hopes(self._places.groups(report), report))
+        while hopes:
+            hopes.sort(key=itemgetter(0))
+            hope, known, group = hopes.pop()
+            if hope == self._fit(known, known.sizes, report, group.closeness):
+                return Link(known.id, aftershock=not hope.same)
+            hopes += self._hopes(group.halves, report)
+        return None
 
-    def _fit(self, known: _Known, report: Report, closeness: int) -> _Fit:
-        misfits = report.misfits(known.sizes, self._schema)
+    def _hopes(self, groups: Iterable[_Group], report: Report) -> Iterator[tuple[_Fit, _Known, _Group]]:
+        """For each group, how well its timeliest event would fit if it had the group's best sizes."""
+        for group in groups:
+            sizes = group.best_sizes(report)
+            fits = [(self._fit(known, sizes, report, group.closeness), known) for known in group.timeliest(report)]
+            if fits:
+                yield *max(fits, key=itemgetter(0)), group
+
+    def _fit(self, known: _Known, sizes: Mapping[str, float], report: Report, closeness: int) -> _Fit:
+        misfits = report.misfits(sizes, self._schema)
         if report.when and known.instant is not None:
             gap = abs(report.when.instant - known.instant)
             same = on_time = gap <= report.when.slack
@@ -115,5 +187,5 @@ class Linker:
             # First estimates can be far off, so it takes two steps to set a post aside for its size alone.
             same = not report.aftershock and max(misfits, default=0) <= 2
         # A post that gives no size is about the largest event.
-        size = -round(max(misfits)) if misfits else max(known.sizes.values(), default=0)
+        size = -round(max(misfits)) if misfits else max(sizes.values(), default=0)
         return _Fit(same, on_time, -gap, size, closeness, known.start, known.id)

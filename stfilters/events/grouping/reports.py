@@ -35,6 +35,7 @@ class When(NamedTuple):
 class Report(NamedTuple):
     time: float  # the latest that it can have been written; 0 if unknown
     id: str
+    key: int  # its `post_key`
     sites: tuple[Site, ...]  # all the places that it names
     where: Where | None
     when: When | None
@@ -43,8 +44,8 @@ class Report(NamedTuple):
     aftershock: bool  # whether it says that it is about one
 
     @property
-    def order(self) -> tuple[float, str]:
-        return self.time, self.id
+    def order(self) -> tuple[float, str, int]:
+        return self.time, self.id, self.key
 
     def misfits(self, sizes: Mapping[str, float], schema: Schema) -> list[float]:
         """How far each of its sizes is from an event's, in `Slot.steps`."""
@@ -63,6 +64,7 @@ def report_of(record: Record, post: Post, schema: Schema) -> Report:
     return Report(
         time=0.0 if post.time is None else moments.latest(post.time),
         id=post.id,
+        key=post.key,
         sites=tuple(mention.value for mention in places) or ((where.site,) if where else ()),
         where=where,
         when=None if post.time is None else _when(clocks, where, post.time, schema.window),

@@ -8,7 +8,7 @@ from stfilters.events import moments
 from stfilters.events.posts import Mention, Post
 from stfilters.events.reading.mentions import DIGIT, MentionFinder
 from stfilters.events.schema import Schema
-from stfilters.records import Record, time_of_writing
+from stfilters.records import Record, post_key, time_of_writing
 from stfilters.tagging.features import REACH
 from stfilters.text.by_token import ByToken
 from stfilters.text.forms import placeholder
@@ -45,7 +45,7 @@ class PostReader:
         depends_on_time = any(span["label"] == "TIMEX" for span in spans)
         basis = (record["text"], record["offsets"], spans, depends_on_time and (time, "written_at" in record))
         if (earlier := self._recent[key]) and earlier[0] == basis:
-            return earlier[1]._replace(id=record["id"], time=time)
+            return earlier[1]._replace(id=record["id"], key=post_key(record), time=time)
         post = self._read(record, time)
         self._recent[key] = basis, post
         return post
@@ -62,9 +62,9 @@ class PostReader:
         elif mentions:
             tokens = _crop(tokens, mentions)
         else:
-            return Post(record["id"], time, 0, signs, (), mentions)
+            return Post(record["id"], post_key(record), time, 0, signs, (), mentions)
         words = tuple(map(self._word, tokens))
-        return Post(record["id"], time, _witness(retweeted or text), signs, words, mentions, pieces)
+        return Post(record["id"], post_key(record), time, _witness(retweeted or text), signs, words, mentions, pieces)
 
 
 def _word(token: str) -> str:

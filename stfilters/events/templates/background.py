@@ -63,8 +63,17 @@ class Background:
         self._lead_of_past = 0  # how many more posts look back on an event than speak of a present one
         self._contexts: Contexts = defaultdict(dict)
         self._counted: set[int] = set()  # so that a post and its retweets count once in `_contexts`
+        self._keys: set[int] = set()
 
-    def add(self, post: Post) -> None:
+    def add(self, post: Post) -> bool:
+        """Returns whether the post is new. One that is read twice counts once."""
+        if post.key in self._keys:
+            return False
+        self._keys.add(post.key)
+        self._count(post)
+        return True
+
+    def _count(self, post: Post) -> None:
         names_event = EVENT in post.signs
         if post.time is not None:
             (self._naming if names_event else self._others).add(post.time, post.id)

@@ -21,8 +21,7 @@ class PostStore:
             self.add(event_id, post)
 
     def add(self, event_id: str, post: Post) -> None:
-        self.backgrounds[event_id].add(post)
-        if post.words:
+        if self.backgrounds[event_id].add(post) and post.words:
             self._posts.add(post, event_id)
 
     def event_ids(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 from stfilters.events.grouping.expiry import Calendar
 from stfilters.events.grouping.intake import Intake
@@ -32,8 +33,7 @@ class _Open:
         self._rescored = 0  # how many there were when all were last scored together
 
     def add(self, post: Post) -> None:
-        self.background.add(post)
-        if post.words:
+        if self.background.add(post) and post.words:
             self._posts.append(post)
 
     def uncounted(self, model: TemplateModel, final: bool) -> tuple[Election, list[Post]]:
@@ -53,7 +53,9 @@ class Tracker:
     def __init__(self, model: TemplateModel, stated_only: bool = False, state: State | None = None) -> None:
         self._model = model
         self._stated_only = stated_only
-        self._intake = Intake(model.schema, state)
+        self._state = state or State()
+        self._intake = Intake(model.schema, self._state)
+        self._repeated: set[str] = set()  # the closed events whose last template this run has written
         self._events: dict[str, _Open] = defaultdict(_Open)
         resumed = self._intake.resume()
         for event_id, post in resumed:
@@ -72,11 +74,22 @@ class Tracker:
             self._events[event_id].add(post)
             arrived.append((event_id, post.time))
         closed = self._calendar.advance(arrived)
-        templates = errors + self._templates({event_id for event_id, _ in arrived}, final=False)
-        templates += self._templates({event_id for event_id in closed if self._events[event_id].written}, final=True)
-        for event_id in closed:
-            del self._events[event_id]
-        return templates
+        revisited, self._intake.revisited = self._intake.revisited, set()
+        touched = {event_id for event_id, _ in arrived} | (revisited & self._events.keys())
+        templates = self._templates(touched, final=False)
+        repeated = sorted(revisited - touched - self._repeated)
+        self._repeated.update(repeated)
+        templates += filter(None, map(self._state.last_template, repeated))
+        return errors + sorted(templates, key=itemgetter("event_id")) + self._close(closed)
+
+    def _close(self, event_ids: list[str]) -> list[Record]:
+        """Returns any last corrections to the templates that this run has written."""
+        written = {event_id for event_id in event_ids if self._events[event_id].written}
+        changed = self._templates(set(event_ids), final=True)
+        for event_id in event_ids:
+            self._state.close(event_id, self._events.pop(event_id).written)
+        self._repeated |= written
+        return [template for template in changed if template["event_id"] in written]
 
     def _templates(self, event_ids: set[str], final: bool) -> list[Record]:
         """Those of these events' templates that have changed. A `final` one is as if all posts had come at once."""
