@@ -10,7 +10,8 @@ from stfilters.cli.options import InputFile, OutputFile, common_options
 from stfilters.places.building.eurostat import read_polygons
 from stfilters.places.building.extending import extend_gazetteer
 from stfilters.places.building.geonames import read_alternates, read_places
-from stfilters.places.building.own_places import COLUMNS, own_places
+from stfilters.places.building.own_places import own_places, required_headings
+from stfilters.stream.console import Console
 from stfilters.stream.files import read_table
 
 Paths = tuple[Path, ...]
@@ -26,7 +27,7 @@ def _source(name: str, help_text: str) -> Callable[[Any], Any]:
 @_source("--nuts", "Eurostat's NUTS polygons, as GeoJSON in degrees.")
 @_source("--csv", "Your own places: name, lat, lon, and optionally kind, aliases and population.")
 @click.option("-o", "--output", type=OutputFile(), required=True, help="The new file.")
-@click.option("-q", "--quiet", is_flag=True, help="No progress bar and no summary.")
+@click.option("-q", "--quiet", is_flag=True, help="No progress bar, no warnings and no summary.")
 def build_gazetteer(
     geonames: Paths, alternate_names: Paths, nuts: Paths, csv: Paths, encoding: str | None, output: Path, quiet: bool
 ) -> None:
@@ -41,13 +42,15 @@ def build_gazetteer(
         raise click.BadParameter("it must be a new file in a folder that exists.", param_hint="--output")
     for path in sources:  # A mistyped name should not show only after minutes of work.
         path.stat()
+    tables = [(path, read_table(path, required_headings(), encoding)) for path in csv]
+    warn = Console("build-gazetteer", quiet).warn
     bar: dict[str, Any] = {"disable": quiet or None, "leave": False, "unit_scale": True}
     counts = extend_gazetteer(
         output,
         places=tqdm(chain.from_iterable(map(read_places, geonames)), "places", **bar),
         alternates=tqdm(chain.from_iterable(map(read_alternates, alternate_names)), "names", **bar),
         polygons=read_polygons(nuts) if nuts else None,
-        own=[place for path in csv for place in own_places(str(path), read_table(path, COLUMNS["lat"], encoding))],
+        own=[place for path, rows in tables for place in own_places(str(path), rows, warn)],
     )
     if not quiet:
         click.echo(f"{output}: " + ", ".join(f"{count:,} {what}" for what, count in counts.items()))

@@ -22,4 +22,6 @@ state_option = click.option(
 
 def read_knowledge_base(run: Run, path: Path, encoding: str | None, schema: Schema) -> dict[str, Facts]:
     """The events in the file of --kb."""
-    return read_facts(read_objects(path, encoding, "--kb-encoding"), schema, run.options.date_order)
+    return read_facts(
+        read_objects(path, encoding, "--kb-encoding"), schema, run.options.date_order, run.warn, str(path)
+    )

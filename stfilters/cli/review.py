@@ -22,7 +22,7 @@ def review(run: Run, answers: tuple[Path, ...], answers_encoding: str | None) ->
         return table(iter(questions(run.posts())), blank={})
     tables = {path: read_table(path, QUESTION_COLUMNS, answers_encoding, "--answers-encoding") for path in answers}
     rows = ((f"{path}: line {line}", row) for path, numbered in tables.items() for line, row in numbered)
-    stage = Review(votes(rows))
+    stage = Review(votes(rows, run.warn))
     if not stage.unmatched:
         run.warn("the answer column is empty, so no span is removed")
     run.filter(Pipeline([stage]))

@@ -8,8 +8,9 @@ import click
 
 from stfilters.cli.filters import whole_input_command
 from stfilters.cli.options import InputFile, side_file_option
-from stfilters.events.knowledge_base import as_gold
+from stfilters.events.knowledge_base import Comparison, has_slots, lists_event
 from stfilters.events.schema import given_or_shipped
+from stfilters.records import Record
 from stfilters.scoring import scorers
 from stfilters.scoring.table import table
 from stfilters.scoring.tally import Scores
@@ -25,6 +26,11 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
     if not all(map(all, pairs)):
         raise click.BadParameter(f"write it as {option.metavar}")
     return pairs
+
+
+def _is_knowledge_base(gold: list[Record]) -> bool:
+    kinds = {name for name, scorer in scorers.SCORERS.items() if any(map(scorer.recognises, gold))}
+    return all(map(has_slots, gold)) and bool(gold) if kinds else any(map(lists_event, gold[:1]))
 
 
 @whole_input_command
@@ -67,11 +73,17 @@ def score(
     Example: tag-space gold.jsonl | score --gold gold.jsonl --table
     """
     schemas = given_or_shipped(schema)
-    templates = TemplateSettings(against=read_objects(against) if against else None, **for_templates)
+    truth = list(read_objects(gold, gold_encoding, "--gold-encoding"))
+    systems: list[Iterable[Record]] = [run.objects()]
+    if against:
+        systems.append(read_objects(against, run.options.encoding))
+    if kind in (None, "templates") and _is_knowledge_base(truth):
+        fitting, truth, read = Comparison(schemas, run.options.date_order, run.warn).read(truth, str(gold), *systems)
+        schemas, systems = [fitting], list(read)
+    templates = TemplateSettings(against=systems[1] if against else None, **for_templates)
     slot_types = [loaded.slot_types for loaded in schemas]
     settings = scorers.Settings(labels.replace(",", " ").split(), dict(merge), ignore, slot_types, templates)
-    truth = as_gold(list(read_objects(gold, gold_encoding, "--gold-encoding")), schemas, run.options.date_order)
-    scores = scorers.score(truth, run.objects(), settings, kind)
+    scores = scorers.score(truth, systems[0], settings, kind)
     if not scores["records"]["paired"]:
         run.warn(f"no input record has the id of a record in {gold}")
     return table(scores) if as_table else [scores]

@@ -1,71 +1,65 @@
 """A knowledge base: the known values of past events, from JSON lines or from a table with a column for each slot."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from math import isclose
-from typing import Any
+from dataclasses import replace
+from datetime import datetime
+from functools import cache, lru_cache
+from itertools import chain
+from typing import Any, NamedTuple
+from zoneinfo import available_timezones
 
+from stfilters.cells import bare, is_missing, match_columns, split_heading
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.events import moments
 from stfilters.events.schema import Schema, Slot
-from stfilters.records import Record, event_id_of
-from stfilters.scoring.similarity import DAY, PLACE_KINDS, canonical
-from stfilters.timestamps import read_date, read_timestamp
+from stfilters.records import Record
+from stfilters.scoring.names import country_by_code, namesakes
+from stfilters.scoring.similarity import DAY, PLACE_KINDS, canonical, guess_type
+from stfilters.text import headings
+from stfilters.text.headings import other_headings, quoted
+from stfilters.timestamps import AmbiguousDate, open_zone, order_shown, read_date, read_timestamp, zone_name
 
 # An event's values by slot, in a list even where the slot takes one.
 Facts = dict[str, list[Any]]
+Warn = Callable[[str], None]
 
 _EXAMPLES = {"date": "2020-01-31", "time": "18:05:00", "duration": "40 (seconds)", "number": "6.1", "boolean": "true"}
-_UNKNOWN = frozenset({"", "-", "?", "n/a", "#n/a", "na", "nan", "null", "none"})
 _TRUTH = dict.fromkeys(("true", "yes", "y", "t", "1", "x"), True) | dict.fromkeys(("false", "no", "n", "f", "0"), False)
 # Numbers: spaces and apostrophes between digits; a comma that cannot part thousands; and for each mark, one that can.
 _SPACING = re.compile(r"[\s'’]")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,(?:\d\d?|\d{4,})")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[^{mark}\d]\d+)?") for mark in ".,"}
+# How a heading says that its dates or times are spelled: "DD/MM/YYYY", "hh:mm", "24h".
+_LAYOUT = re.compile(r"\b(?:[dmyhstj]+(?:[./:-][dmyhstj]+)+|yyyymmdd|24 ?h|iso(?: ?8601)?)\b", re.IGNORECASE)
+_COPY = re.compile(r"(.+)[_.]\d+")  # what a heading becomes where it stands twice
+_WORD_START = re.compile(r"[\s_,/.]+|(?<=[a-z])(?=[A-Z])")
+_CODE = re.compile(r"[A-Z]{2}")
+_ABBREVIATION = re.compile(r"\b[A-Z]{3,5}$")
+_NAMIBIA = "NA"  # and R's missing value
+_ZONE = Slot("timezone", "text")
+_ANY_WINTER_DAY, _ANY_SUMMER_DAY = "2024-01-02", "2024-07-02"
 
 
-def _is_table(lines: Sequence[Record], schema: Schema) -> bool:
-    """Whether these are rows with an `event_id` and slots of the schema as their columns."""
-    columns = lines[0].keys() if lines else set()
-    return "event_id" in columns and not {"slots", "text"} & columns and not schema.slots.keys().isdisjoint(columns)
+def _say_nothing(message: str) -> None:
+    pass
 
 
-def read_facts(lines: Iterable[Record], schema: Schema, date_order: str | None = None) -> dict[str, Facts]:
-    """The facts of each event, by its id. Slots that the schema lacks are left out."""
-    lines = list(lines)
-    tabular = _is_table(lines, schema)
-    given = lines if tabular else [line.get("slots") for line in lines]
-    cells = _Cells([slots for slots in given if isinstance(slots, dict)], schema, date_order)
+def read_facts(
+    lines: Iterable[Record],
+    schema: Schema,
+    date_order: str | None = None,
+    warn: Warn = _say_nothing,
+    source: str = "knowledge base",
+) -> dict[str, Facts]:
+    """The facts of each event, by its id. What is left out, such as a column that is no slot, is told to `warn`."""
     events: dict[str, Facts] = {}
-    for number, (line, slots) in enumerate(zip(lines, given, strict=True), 1):
-        if (event_id := event_id_of(line)) is None or not isinstance(slots, dict):
-            shape = f'{{"event_id": "e1", "slots": {{...}}}}, or as a table with event_id and slots of {schema.name}'
-            raise StfiltersError(f"knowledge base, entry {number}: no event_id or no slots; write it as {shape}")
-        if event_id in events:
-            raise StfiltersError(f"knowledge base, entry {number}: event {event_id} is listed twice; keep one")
-        try:
-            facts = {name: cells.values(slot, slots.get(name)) for name, slot in schema.slots.items()}
-        except BadRecord as error:
-            raise StfiltersError(f"knowledge base, event {event_id}: {error}") from None
-        events[event_id] = {name: values for name, values in facts.items() if values}
-    if tabular and _ends_in_totals(list(events.values())):
-        events.popitem()
+    for entry, facts in _read(list(lines), schema, date_order, warn, source):
+        if entry.event_id in events:
+            raise StfiltersError(f"{source}, entry {entry.number}: event {entry.event_id} is listed twice; keep one")
+        events[entry.event_id] = facts
     return events
-
-
-def _ends_in_totals(rows: list[Facts]) -> bool:
-    """Whether the last row holds nothing but the sums of the rows above, as in many a spreadsheet."""
-    columns = [[value for row in rows for value in row.get(slot, ())] for slot in rows[-1]]
-    return (
-        len(rows) > 2
-        and bool(columns)
-        and all(
-            all(isinstance(value, int | float) for value in column)
-            and isclose(sum(column), 2 * column[-1], rel_tol=1e-3)
-            for column in columns
-        )
-    )
 
 
 def as_templates(events: Mapping[str, Facts]) -> list[Record]:
@@ -73,51 +67,358 @@ def as_templates(events: Mapping[str, Facts]) -> list[Record]:
     return [{"event_id": event_id, "slots": facts} for event_id, facts in events.items()]
 
 
-def as_gold(lines: list[Record], schemas: Iterable[Schema], date_order: str | None = None) -> list[Record]:
-    """A table of events as templates, read by the schema that has most of its columns. Other gold stays as it is."""
-    tables = [schema for schema in schemas if _is_table(lines, schema)]
-    schema = max(tables, key=lambda schema: len(schema.slots.keys() & lines[0].keys()), default=None)
-    return as_templates(read_facts(lines, schema, date_order)) if schema else lines
+class Comparison:
+    """Gives a knowledge base and the predictions for it the same names for their slots, whether tables or JSON.
+
+    The names are those of the schema that fits best, and any others that the templates have.
+    """
+
+    def __init__(self, schemas: Sequence[Schema], date_order: str | None, warn: Warn) -> None:
+        self._schemas, self._date_order, self._warn = schemas, date_order, warn
+
+    def read(
+        self, gold: list[Record], source: str, *systems: Iterable[Record]
+    ) -> tuple[Schema, list[Record], list[list[Record]]]:
+        """The schema, the gold's templates, and each system's."""
+        predictions = [_latest(system) for system in systems]
+        given = _values_by_name(line["slots"] for line in chain(*predictions) if has_slots(line))
+        known = _values_by_name(_cells_of(line)[1] for line in gold)
+        schema = max(
+            self._schemas,
+            key=lambda schema: (
+                len(_Columns(known, schema).of_slot) + len(schema.slots.keys() & given),
+                len(schema.slots.keys() & known),
+            ),
+        )
+        wider = _with_slots(schema, given, _Columns(given, schema, exact=True).unread)
+        stated = _values_by_name(line["slots"] for line in gold if has_slots(line))
+        wider = _with_slots(wider, stated, _Columns(stated, wider).unknown)
+        truth = as_templates(read_facts(gold, wider, self._date_order, self._warn, source))
+        return schema, truth, [self._predictions(lines, wider) for lines in predictions]
+
+    def _predictions(self, lines: list[Record], schema: Schema) -> list[Record]:
+        if lines and lists_event(lines[0]) and not any(map(has_slots, lines)):
+            read = _read(lines, schema, self._date_order, self._warn, "input")
+            return as_templates({entry.event_id: facts for entry, facts in read})
+        for line in lines:
+            for field in ("slots", "evidence"):
+                if isinstance(by_slot := line.get(field), dict):
+                    found = match_columns(by_slot, {name: [name] for name in schema.slots if name not in by_slot})
+                    names = {key: name for name, key in found.items() if bare(key) == bare(name)}
+                    line[field] = {names.get(key, key): value for key, value in by_slot.items()}
+        return lines
 
 
-class _Cells:
-    """Reads values as people type them. The other cells of the file tell what a comma in a number means."""
+def has_slots(line: Record) -> bool:
+    return isinstance(line.get("slots"), dict)
 
-    def __init__(self, rows: list[Record], schema: Schema, date_order: str | None) -> None:
-        numbers = [row.get(name) for name, slot in schema.slots.items() if slot.type == "number" for row in rows]
-        self._decimal_comma = any(isinstance(cell, str) and _DECIMAL_COMMA.fullmatch(cell) for cell in numbers)
+
+def lists_event(line: Record) -> bool:
+    """Whether it has an event's id and values, as a row of a knowledge base has, and is no post."""
+    id_heading, cells, _ = _cells_of(line)
+    is_post = "steps" in cells or ("text" in cells and (id_heading != "event_id" or "id" in cells))
+    return bool(id_heading and cells and not is_post)
+
+
+def _latest(lines: Iterable[Record]) -> list[Record]:
+    """Less the templates that a later one replaces, of which a stream of updates has many."""
+    return list({str(line.get("event_id", -at)): line for at, line in enumerate(lines)}.values())
+
+
+def _values_by_name(rows: Iterable[Record]) -> Record:
+    """A value for each name, which is a filled one if any is."""
+    values: Record = {}
+    for name, value in chain.from_iterable(row.items() for row in rows):
+        if is_missing(values.get(name)) or values[name] == []:
+            values[name] = value
+    return values
+
+
+def _with_slots(schema: Schema, examples: Record, names: Iterable[str]) -> Schema:
+    """With more slots, each typed by an example of its values."""
+    slots = dict(schema.slots)
+    for name in names:
+        several = isinstance(example := examples[name], list)
+        kind = guess_type(example[0] if several and example else example).kind
+        slots[name] = Slot(name, kind, multiple=several)
+    return replace(schema, slots=slots)
+
+
+class _Column(NamedTuple):
+    """Of the columns for one slot, the one that sorts first is read."""
+
+    by_other_name: bool
+    remoteness: int  # 0 in the slot's own unit or in UTC, 1 with no note, and 2 with any other
+    heading: str
+    note: str | None
+
+
+class _Columns:
+    """Which of some headings each slot is read from. With `exact`, only by the slots' own names."""
+
+    def __init__(self, names: Iterable[str], schema: Schema, exact: bool = False) -> None:
+        self._slots = {_ZONE.name: _ZONE, **schema.slots}
+        self._own = {name: [name] for name in self._slots}
+        self._others = {name: [*slot.headings, *other_headings(name)] for name, slot in self._slots.items()}
+        listed = list(names)
+        found: dict[str, list[_Column]] = {}
+        self.unknown = []
+        for heading in listed:
+            copy = _COPY.fullmatch(heading)
+            match = self._match(heading, heading) or (copy and copy[1] in listed and self._match(copy[1], heading))
+            if match and not (exact and bare(heading) != bare(match[0])):
+                found.setdefault(match[0], []).append(match[1])
+            else:
+                self.unknown.append(heading)
+        best = {name: [c for c in columns if c[:2] == min(columns)[:2]] for name, columns in found.items()}
+        self.zone = best.get(_ZONE.name, [])
+        self.of_slot = {name: best[name] for name in schema.slots if name in best}
+        read = {column.heading for columns in best.values() for column in columns}
+        self.unread = [heading for heading in listed if heading not in read]
+
+    def _match(self, text: str, heading: str) -> tuple[str, _Column] | None:
+        if text in self._slots:
+            return text, _Column(False, 1, heading, None)
+        for name, note, is_bracketed in _readings(text):
+            for called in (self._own, self._others):
+                for slot in (self._slots[found] for found in match_columns([name], called)):
+                    # A word beside the name may change its meaning, as in depth_error, unless it is a unit or a zone.
+                    is_whole = any(bare(name) == bare(known) for known in called[slot.name])
+                    if is_whole and (note is None or is_bracketed or _is_unit_or_zone(slot, note)):
+                        return slot.name, _Column(called is self._others, _remoteness(slot, note), heading, note)
+        return None
+
+
+def _readings(heading: str) -> Iterator[tuple[str, str | None, bool]]:
+    """Each way to part a heading into a name and a note, and whether that note is in brackets."""
+    name, note = split_heading(heading)
+    if note:
+        yield name, note, True
+    yield heading, None, False
+    for gap in _WORD_START.finditer(heading):
+        before, after = heading[: gap.start()], heading[gap.end() :]
+        yield before, after.replace("in_", "in "), False
+        if bare(before) == "utc" or headings.is_local(before):
+            yield after, before, False
+
+
+def _unit(slot: Slot) -> str | None:
+    return headings.SECONDS if slot.type == "duration" else slot.unit
+
+
+def _is_unit_or_zone(slot: Slot, note: str) -> bool:
+    if slot.type in ("date", "time"):
+        return headings.is_local(note) or bool(_zone_in(note))
+    return slot.type in ("number", "duration") and bool(headings.unit_size(_unit(slot) or headings.FACTOR, note))
+
+
+def _zone_in(note: str, home: str | None = None) -> str | None:
+    """Also by any abbreviation that has one meaning, or that the zone `home` has: in China, CST is China's."""
+    own = _abbreviations(home).get(note.upper()) if home else None
+    return own or zone_name(note) or (_sole_meaning(note.upper()) if _ABBREVIATION.fullmatch(note.upper()) else None)
+
+
+@cache
+def _sole_meaning(abbreviation: str) -> str | None:
+    offsets = {_abbreviations(zone).get(abbreviation) for zone in available_timezones()} - {None}
+    return offsets.pop() if len(offsets) == 1 else None
+
+
+@cache
+def _abbreviations(zone: str) -> dict[str, str]:
+    """The zone's, each with its offset."""
+    days = [datetime.fromisoformat(day).replace(tzinfo=open_zone(zone)) for day in (_ANY_WINTER_DAY, _ANY_SUMMER_DAY)]
+    return {str(day.tzname()).upper(): day.isoformat()[19:] for day in days}
+
+
+def _remoteness(slot: Slot, note: str | None) -> int:
+    if note is None:
+        return 1
+    unit = _unit(slot)
+    return 0 if (headings.unit_size(unit, note) == 1 if unit else _zone_in(note) == "UTC") else 2
+
+
+class _Cell(NamedTuple):
+    value: Any
+    column: _Column
+
+
+class _Entry(NamedTuple):
+    number: int
+    event_id: str
+    cells: dict[str, _Cell]  # by slot
+    zone: Any
+
+
+@lru_cache(maxsize=256)
+def _fields_among(keys: tuple[str, ...]) -> dict[str, str]:
+    return match_columns(
+        keys, {"id": ["event_id", *other_headings("event_id")], "slots": ["slots"], "zone": [_ZONE.name]}
+    )
+
+
+def _cells_of(line: Record) -> tuple[str | None, Record, bool]:
+    """The heading of the event's id, the cells that may be slots, and whether this is a table's row."""
+    found = _fields_among(tuple(line))
+    if "slots" not in found:
+        return found.get("id"), {key: cell for key, cell in line.items() if key != found.get("id")}, True
+    slots = line[found["slots"]]
+    zone = {_ZONE.name: line[found["zone"]]} if "zone" in found else {}
+    return (found.get("id"), zone | slots, False) if isinstance(slots, dict) else (None, {}, False)
+
+
+def _read(
+    lines: list[Record], schema: Schema, date_order: str | None, warn: Warn, source: str
+) -> Iterator[tuple[_Entry, Facts]]:
+    entries = _entries(lines, schema, warn, source)
+    try:
+        values = _Values(entries, schema, date_order, lambda message: warn(f"{source}: {message}"))
+    except BadRecord as error:
+        raise StfiltersError(f"{source}: {error}") from None
+    for entry in entries:
+        try:
+            yield entry, values.facts(entry)
+        except BadRecord as error:
+            raise StfiltersError(f"{source}, event {entry.event_id}: {error}") from None
+
+
+def _entries(lines: list[Record], schema: Schema, warn: Warn, source: str) -> list[_Entry]:
+    layouts: dict[tuple[str, ...], _Columns] = {}
+    entries = []
+    unknown: dict[str, None] = {}
+    outranked: dict[str, None] = {}
+    totals = []
+    for number, line in enumerate(lines, 1):
+        id_heading, given, is_row = _cells_of(line)
+        if (columns := layouts.get(tuple(given))) is None:
+            columns = layouts[tuple(given)] = _Columns(given, schema)
+        if id_heading is None or (is_row and not any(layout.of_slot for layout in layouts.values()) and given):
+            shape = f'{{"event_id": "e1", "slots": {{...}}}}, or as a table with event_id and slots of {schema.name}'
+            found = f"found: {', '.join(list(line)[:12])}"
+            raise StfiltersError(f"{source}, entry {number}: no event_id or no slots ({found}); write it as {shape}")
+        event_id = line[id_heading]
+        filled = [heading for heading, cell in given.items() if not is_missing(cell) and cell != []]
+        try:
+            cells = {name: _cell(given, found, name) for name, found in columns.of_slot.items()}
+            zone = _cell(given, columns.zone, _ZONE.name).value if columns.zone else None
+        except BadRecord as error:
+            raise StfiltersError(f"{source}, entry {number}: {error}") from None
+        label = str(given[filled[0]] if is_missing(event_id) and filled else event_id)
+        if is_row and headings.is_total(label) and not any(_is_particular(schema.slots[n], cells[n]) for n in cells):
+            totals.append(label)
+        elif not is_missing(event_id):
+            entries.append(_Entry(number, str(event_id).strip(), cells, zone))
+            for heading in filter(filled.__contains__, columns.unread):
+                (unknown if heading in columns.unknown else outranked)[heading] = None
+        elif filled:
+            said = f' ("{event_id}" says that there is none)' if event_id else ""
+            raise StfiltersError(f"{source}, entry {number}: no event_id{said}; give the event one, or remove it")
+    if unknown:
+        cure = "if it is one, rename it or give its --schema"
+        warn(f"{source}: left out, as no slot of {schema.name}: {quoted(unknown)}; {cure}")
+    if outranked:
+        warn(f"{source}: left out, as another column gives the same slot: {quoted(outranked)}")
+    if totals:
+        warn(f"{source}: left out, as a row of totals: {quoted(totals)}")
+    return entries
+
+
+def _cell(given: Record, columns: list[_Column], slot: str) -> _Cell:
+    """The value in a slot's column. If it has several with an equal claim, they must agree."""
+    cells = [_Cell(given[column.heading], column) for column in columns]
+    filled = [cell for cell in cells if not is_missing(cell.value)]
+    if len({str(cell.value) for cell in filled}) > 1:
+        both = quoted(cell.column.heading for cell in filled)
+        raise BadRecord(f"the columns {both} each give {slot}, and they differ; remove or rename all but one")
+    return (filled or cells)[0]
+
+
+def _is_particular(slot: Slot, cell: _Cell) -> bool:
+    """Whether it is a date or a name, which an event has even if its id is "Total", and a row of totals has not."""
+    text = str(cell.value)
+    is_summary = is_missing(cell.value) or text.isdecimal() or headings.is_total(text)
+    return slot.type not in ("number", "duration", "boolean") and not is_summary
+
+
+def _parts(slot: Slot, given: Any) -> list[Any]:
+    if isinstance(given, str) and slot.multiple and given.strip() not in ("[]", ""):
+        separator = r"[;|]" if re.search(r"[;|]", given) or slot.type == "number" else ","
+        return [part.strip(" '\"") for part in re.split(separator, given.strip("[]"))]
+    return given if isinstance(given, list) else [] if given == "[]" else [given]
+
+
+class _Values:
+    """Reads values as people type them. The file's other cells tell what a comma, 01/02 and NA mean."""
+
+    def __init__(self, entries: list[_Entry], schema: Schema, date_order: str | None, warn: Warn) -> None:
+        self._schema = schema
+        by_type: dict[str, list[str]] = {}
+        for name, cell in chain.from_iterable(entry.cells.items() for entry in entries):
+            slot = schema.slots[name]
+            by_type.setdefault(slot.type, []).extend(v.strip() for v in _parts(slot, cell.value) if isinstance(v, str))
+        self._decimal_comma = any(map(_DECIMAL_COMMA.fullmatch, by_type.get("number", ())))
         self._date_order = date_order
+        self._usual_order = None if date_order else _order_shown([*by_type.get("date", ()), *by_type.get("time", ())])
+        countries = by_type.pop("country", [])
+        named = [country for country in countries if not is_missing(country)]
+        may_be_code = _NAMIBIA in countries and all(map(_CODE.fullmatch, named))
+        self._has_namibia = may_be_code and bool(named) and _NAMIBIA not in chain(*by_type.values())
+        if may_be_code and not self._has_namibia:
+            warn(f'the country "{_NAMIBIA}" is taken as unknown; if it is Namibia, write that')
 
-    def values(self, slot: Slot, given: Any) -> list[Any]:
-        if isinstance(given, str) and slot.multiple:
-            separator = r"[;|]" if re.search(r"[;|]", given) or slot.type == "number" else ","
-            given = [part.strip(" '\"") for part in re.split(separator, given.strip("[]"))]
-        values = given if isinstance(given, list) else [given]
-        return [self._value(slot, v) for v in values if v is not None and str(v).strip().lower() not in _UNKNOWN]
+    def facts(self, entry: _Entry) -> Facts:
+        facts: Facts = {}
+        day, clock = self._schema.single("date"), self._schema.single("time")
+        moment = self._moment(self._lone(entry, day), self._lone(entry, clock), entry)
+        for slot, value in zip((day, clock), moment, strict=True):
+            if slot and value:
+                facts[slot.name] = [value]
+        for name, cell in entry.cells.items():
+            if name not in facts:
+                slot = self._schema.slots[name]
+                parts = [self._country(part) if slot.type == "country" else part for part in _parts(slot, cell.value)]
+                facts[name] = [self._value(slot, _Cell(v, cell.column), entry) for v in parts if not is_missing(v)]
+        return {name: facts[name] for name in self._schema.slots if facts.get(name)}
 
-    def _value(self, slot: Slot, value: Any) -> Any:
+    def _lone(self, entry: _Entry, slot: Slot | None) -> _Cell | None:
+        cell = entry.cells.get(slot.name) if slot else None
+        parts = [part for part in _parts(slot, cell.value) if not is_missing(part)] if slot and cell else []
+        return _Cell(parts[0], cell.column) if cell and len(parts) == 1 else None
+
+    def _country(self, value: Any) -> Any:
+        place = country_by_code(value) if value == _NAMIBIA and self._has_namibia else None
+        return place.name if place else value
+
+    def _value(self, slot: Slot, cell: _Cell, entry: _Entry) -> Any:
+        value = cell.value
         if slot.type in (*PLACE_KINDS, "text"):
             return str(value).strip()
-        if isinstance(value, str):
-            with suppress(KeyError):
-                value = self._read(slot, value.strip())
+        if slot.type == "date":
+            return self._moment(cell, None, entry)[0]
+        if slot.type == "time":
+            return self._moment(self._lone(entry, self._schema.single("date")), cell, entry)[1]
+        if slot.type == "boolean":
+            value = _TRUTH.get(value.strip().lower().removesuffix(".0"), value) if isinstance(value, str) else value
+        elif not str(value).strip().startswith("P"):  # as an ISO duration does
+            value = self._quantity(slot, cell)
         if isinstance(canonical(slot.slot_type, value), str):
-            raise BadRecord(f'{slot.name} is "{value}", which is no {slot.type}; write it like {_EXAMPLES[slot.type]}')
+            raise _unreadable(slot.name, slot.type, value)
         return value
 
-    def _read(self, slot: Slot, text: str) -> Any:
-        if slot.type == "boolean":
-            return _TRUTH[text.lower()]
-        if slot.type == "date":
-            return read_date(text, self._date_order)
-        if slot.type == "time":
-            return _time_of_day(slot, text, self._date_order)
-        is_iso_duration = text.startswith("P")
-        return text if is_iso_duration else self._number(slot, text)
+    def _quantity(self, slot: Slot, cell: _Cell) -> Any:
+        """The number in the slot's unit, or else the value as it is. A unit in the cell comes before the column's."""
+        value, unit = cell.value, _unit(slot)
+        size = headings.column_scale(cell.column.heading, cell.column.note, unit)
+        if isinstance(value, str):
+            text, size = headings.split_unit(value, unit, size)
+            value = self._number(slot, text, size)
+        elif size == 1:
+            return value
+        return headings.scaled(value, size) if type(value) in (int, float) else cell.value
 
-    def _number(self, slot: Slot, text: str) -> float | str:
-        """The number, or else the text as it is. "1,234" has two readings, and is refused if nothing decides."""
-        digits = _SPACING.sub("", text.removesuffix(slot.unit or "")).replace("−", "-")
+    def _number(self, slot: Slot, text: str, size: float) -> float | None:
+        """The number, if it is one. "1,234" has two readings, and is refused if nothing decides."""
+        digits = _SPACING.sub("", text).replace("−", "-")
         grouped = [digits.replace(mark, "") for mark, pattern in _GROUPED.items() if pattern.fullmatch(digits)]
         readings = []
         for spelling in (digits, *grouped):
@@ -125,25 +426,127 @@ class _Cells:
                 readings.append(float(spelling.replace(",", ".")))
         if len(readings) > 1:
             decimal, thousands = readings[:2]
-            if slot.whole and slot.minimum <= thousands <= slot.maximum:
-                readings = [thousands]
-            elif not slot.minimum <= thousands <= slot.maximum or self._decimal_comma == ("," in digits):
-                readings = [decimal]
-            else:
+            is_in_range = slot.minimum <= thousands * size <= slot.maximum
+            if slot.whole and size == 1 and is_in_range:
+                return thousands
+            if is_in_range and self._decimal_comma != ("," in digits):
                 raise BadRecord(
                     f'{slot.name} is "{text}", which may be {decimal:g} or {thousands:.0f}; write one of these'
                 )
-        if not readings:
-            return text
-        return int(readings[0]) if readings[0].is_integer() else readings[0]
+        return readings[0] if readings else None
+
+    def _moment(self, date: _Cell | None, time: _Cell | None, entry: _Entry) -> tuple[str | None, str | None]:
+        """The date and the time of day, in UTC. Either cell may hold both, and a date alone stays as it is written."""
+        day = None
+        if date:
+            text, order = self._with_offset(date, entry), self._order(date)
+            day = _day(text, order)
+            if not time:
+                # Midnight is what programs make of a bare date.
+                stamp, offset = read_timestamp(text, None, order)
+                if stamp == read_timestamp(day, offset)[0]:
+                    return day, None
+                return _split(read_timestamp(text, self._zone(date, entry), order)[0])
+        if not time:
+            return None, None
+        text, order = self._with_offset(time, entry), self._order(time)
+        dated_in = self._zone(date, entry) if date and _zone_note(date) else None
+        if date and not dated_in:
+            dated_in = read_timestamp(self._with_offset(date, entry), None, self._order(date))[1]
+        timed_in = self._zone(time, entry) if _zone_note(time) or not dated_in else dated_in
+        try:
+            written = read_date(text, order)
+        except AmbiguousDate:
+            raise
+        except BadRecord:
+            return _on_day(day, dated_in, text, timed_in)
+        stamp = read_timestamp(text, timed_in, order)[0]
+        # A spreadsheet gives a time of day some date long ago.
+        if day and abs(gap := moments.seconds(day) - moments.seconds(written)) > DAY:
+            return moments.date_of(moments.seconds(stamp) + gap), _split(stamp)[1]
+        return _split(stamp)
+
+    def _with_offset(self, cell: _Cell, entry: _Entry) -> str:
+        """The text, with an offset in place of a zone's abbreviation at its end."""
+        text = str(cell.value).strip()
+        if ":" in text and (found := _ABBREVIATION.search(text)):
+            return text[: found.start()] + (_zone_in(found[0], self._home(entry)) or found[0])
+        return text
+
+    def _zone(self, cell: _Cell, entry: _Entry) -> str | None:
+        """The zone that a cell's heading names, or else its row."""
+        note, heading = _zone_note(cell), cell.column.heading
+        is_named = bool(note) and not headings.is_local(note)
+        if not is_named and is_missing(entry.zone):
+            if note:
+                raise BadRecord(f'the column "{heading}" is in local time; add a column timezone, or give it in UTC')
+            return None
+        name = note if is_named else str(entry.zone)
+        if (zone := _zone_in(name, self._home(entry) if name.isalpha() else None)) is None:
+            place = f' of the column "{heading}"' if is_named else ""
+            raise BadRecord(f'cannot read the zone "{name}"{place}; write it like +09:00 or Asia/Tokyo')
+        return zone
+
+    def _home(self, entry: _Entry) -> str | None:
+        """The zone at the event's place, as far as its row or its country tells."""
+        if "/" in str(entry.zone):
+            return zone_name(entry.zone)
+        cell = self._lone(entry, self._schema.single("country"))
+        places = namesakes(str(cell.value), "country") if cell else []
+        return next((place.timezone for place in places if place.kind == "country"), None)
+
+    def _order(self, cell: _Cell) -> str | None:
+        layout = _LAYOUT.search(cell.column.note or "")
+        named = {"d": "dmy", "t": "dmy", "m": "mdy"}.get(layout[0][0].lower()) if layout else None
+        return self._date_order or named or self._usual_order
 
 
-def _time_of_day(slot: Slot, text: str, date_order: str | None) -> str:
-    """In UTC. The cell may hold a date too, and may name a zone."""
-    if not isinstance(seconds := canonical(slot.slot_type, text), str):
-        return moments.time_of(seconds) if seconds < DAY else ""
-    if ":" in text:
-        for stamp in (f"2000-01-02 {text}", text):  # Any date will do for a time that has none.
+def _unreadable(name: str, kind: str, value: Any) -> BadRecord:
+    return BadRecord(f'{name} is "{value}", which is no {kind}; write it like {_EXAMPLES[kind]}')
+
+
+def _day(text: str, order: str | None) -> str:
+    try:
+        return read_date(text, order)
+    except AmbiguousDate:
+        raise
+    except BadRecord:
+        raise _unreadable("the date", "date", text) from None
+
+
+def _order_shown(dates: Iterable[str]) -> str | None:
+    """The order of day and month, if some date can be read in only one."""
+    shown = {order: text for text in dates if (order := order_shown(text))}
+    if len(shown) > 1:
+        raise BadRecord(f'"{shown["dmy"]}" has the day first and "{shown["mdy"]}" the month; write all as 2020-01-31')
+    return next(iter(shown), None)
+
+
+def _zone_note(cell: _Cell) -> str:
+    return _LAYOUT.sub("", cell.column.note or "").strip(" ,;").removeprefix("in ")
+
+
+def _on_day(day: str | None, dated_in: str | None, clock: str, zone: str | None) -> tuple[str | None, str]:
+    """The date and time in UTC at which a clock in `zone` showed this, on a day that may be another zone's."""
+
+    def on(date: str) -> str:
+        if ":" in clock or "." in clock:
             with suppress(BadRecord):
-                return moments.time_of(moments.seconds(read_timestamp(stamp, order=date_order)[0]))
-    return text
+                return read_timestamp(f"{date} {clock.removeprefix('T')}", zone)[0]
+        raise BadRecord(f'the time is "{clock}", which cannot be read; write it like 18:05:00 or 18:05 +09:00')
+
+    if day is None:
+        winter, summer = (_split(on(date))[1] for date in (_ANY_WINTER_DAY, _ANY_SUMMER_DAY))
+        if winter != summer:
+            raise BadRecord(f'the time "{clock}" is in a zone with summer time, so it needs a date')
+        return None, winter
+    instant = moments.seconds(on(day))
+    if dated_in:
+        since_midnight = instant - moments.seconds(read_timestamp(day, dated_in)[0])
+        instant = moments.seconds(on(moments.date_of(moments.seconds(day) - since_midnight // DAY * DAY)))
+    return moments.date_of(instant), moments.time_of(instant)
+
+
+def _split(stamp: str) -> tuple[str, str]:
+    date, _, time = stamp.removesuffix("Z").partition("T")
+    return date, time

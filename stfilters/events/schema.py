@@ -1,11 +1,13 @@
 """A schema: the slots of one kind of event, read from a TOML file."""
 
+import re
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.scoring.similarity import DAY, KINDS, SlotType
 
@@ -53,6 +55,7 @@ _SLOT_KEYS: _Expected = {
     "trend": _TEXT,
     "derived": _TEXT,
     "distinguishes": _NUMBER,
+    "headings": (list, 'a list of what its column may be called, such as ["Deaths"]'),
     "cues": _CUES,
 }
 
@@ -72,6 +75,7 @@ class Slot:
     trend: str | None = None
     derived: str | None = None
     distinguishes: float | None = None
+    headings: list[str] = field(default_factory=list)
     cues: dict[str, list[str]] = field(default_factory=dict)
 
     @property
@@ -114,7 +118,9 @@ def load_schema(name_or_file: str | Path) -> Schema:
     """A shipped schema by its name, or the user's own from a file."""
     path = _SHIPPED / f"{name_or_file}.toml" if name_or_file in shipped_schemas() else Path(name_or_file)
     try:
-        return parse_schema({"name": path.stem, **tomllib.loads(path.read_text(encoding="utf-8-sig"))})
+        schema = parse_schema({"name": path.stem, **tomllib.loads(path.read_text(encoding="utf-8-sig"))})
+        _check_languages(schema)
+        return schema
     except OSError as error:
         choices = f"give a TOML file, or one of: {', '.join(shipped_schemas())}"
         raise StfiltersError(f"cannot read the schema {path}: {error.strerror}; {choices}") from error
@@ -136,18 +142,19 @@ def parse_schema(source: dict[str, Any]) -> Schema:
     window, radius = source.get("window", _WINDOW_DAYS), source.get("radius", _RADIUS_KM)
     if not (0 < window < 36_500 and radius > 0):
         raise ValueError("window (in days) and radius (in kilometres) must be more than 0")
-    return Schema(source["name"], slots, source.get("cues", {}), source, window * DAY, radius)
+    return Schema(source["name"], slots, _by_language(source.get("cues", {})), source, window * DAY, radius)
 
 
 def _slot(name: str, fields: Any) -> Slot:
     if name in SIGNS or not name.isidentifier():
-        raise ValueError(f'slot "{name}": use letters, digits and "_" in a name, and none of {", ".join(SIGNS)}')
+        rule = f'use letters, digits and "_" in a name, and none of {", ".join(SIGNS)}'
+        raise ValueError(f'slot "{name}": {rule}; a table may still have spaces where the name has "_"')
     if not isinstance(fields, dict):
         raise ValueError(f"slot {name}: write it as a table, [slots.{name}]")
     _check(fields, _SLOT_KEYS, f"slot {name}")
     if fields.get("type") not in KINDS:
         raise ValueError(f"slot {name}: set type to one of {', '.join(KINDS)}")
-    slot = Slot(name, **fields)
+    slot = replace(Slot(name, **fields), cues=_by_language(fields.get("cues", {})))
     if slot.type != "number" and (slot.trend or slot.distinguishes is not None):
         raise ValueError(f"slot {name}: only a number can have trend or distinguishes")
     if slot.trend not in (None, "rising", "varying"):
@@ -158,6 +165,23 @@ def _slot(name: str, fields: Any) -> Slot:
     return slot
 
 
+def _by_language(cues: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The patterns under the code that a post's `lang` has, which is "de" for "DE" and "de-AT" too."""
+    merged: dict[str, list[str]] = {}
+    for tag, patterns in cues.items():
+        merged.setdefault(re.split("[-_]", tag.strip().lower())[0], []).extend(patterns)
+    return merged
+
+
+def _check_languages(schema: Schema) -> None:
+    """No part of parsing, since a trained model must open whatever its schema's cues are filed under."""
+    codes = packs.languages()
+    aliases = {alias for code in codes for alias in (packs.setting(code, "aliases") or "").lower().split()}
+    for tag in [*schema.cues, *(tag for slot in schema.slots.values() for tag in slot.cues)]:
+        if tag not in codes and (tag in aliases or not re.fullmatch("[a-z]{2,3}", tag)):
+            raise ValueError(f"cues.{tag}: no post has this language; use a code such as {', '.join(codes)}")
+
+
 def _check(table: dict[str, Any], expected: _Expected, where: str) -> None:
     for key, value in table.items():
         if key not in expected:
@@ -165,9 +189,10 @@ def _check(table: dict[str, Any], expected: _Expected, where: str) -> None:
                 f"{where}: unknown key {key}; try {' or '.join(get_close_matches(key, expected) or expected)}"
             )
         kind, description = expected[key]
-        if not isinstance(value, kind) or (key == "cues" and not all(map(_is_patterns, value.values()))):
+        lists = value.values() if key == "cues" and isinstance(value, dict) else [value] if kind is list else []
+        if not isinstance(value, kind) or not all(map(_is_texts, lists)):
             raise ValueError(f"{where}: {key} must be {description}")
 
 
-def _is_patterns(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(pattern, str) for pattern in value)
+def _is_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(text, str) for text in value)

@@ -1,18 +1,33 @@
 """The table in which judges are asked about spans: writing its questions, and counting its answers."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
 from hashlib import blake2b
+from typing import Any
+
+import orjson
 
 from stfilters import packs
-from stfilters.errors import StfiltersError
+from stfilters.cells import bare, is_missing, match_columns
+from stfilters.errors import BadRecord, StfiltersError
 from stfilters.projection.translation import default_source
 from stfilters.records import Record, Span, span_order
 
 ANSWERS = ("yes", "no", "unsure")
 # Mechanical Turk returns the columns that it was given under "Input".
 QUESTION_COLUMNS = ("question_id", "input_question_id")
+# An assignment is rejected on the platform, or by a reason in the downloaded file's column "Reject".
+_COLUMNS = {
+    "question": QUESTION_COLUMNS,
+    "choices": ("choices", "input_choices"),
+    "status": ("assignment_status",),
+    "reject": ("reject",),
+}
+_NO_VOTES = ("confidence", "gold", "comment", "comments", "feedback")  # how crowd platforms' other answer columns end
+_TICKED, _UNTICKED = ("on", "1", "x"), ("off", "0")
 _CONTEXT = 150  # characters on each side of a span
 
 # A row of a judge's file: where it stands, for messages, and its cells.
@@ -59,19 +74,72 @@ def _question(record: Record, span: Span) -> Record:
     }
 
 
-def votes(rows: Iterable[Row]) -> dict[str, Counter[str]]:
+def votes(rows: Iterable[Row], warn: Callable[[str], None]) -> dict[str, Counter[str]]:
     """Count each question's answers. A judge has a row, or a column whose name starts with "answer"."""
-    meanings = {word: answer for lang in packs.languages() for answer in ANSWERS for word in _phrases(lang)[answer]}
     counted: dict[str, Counter[str]] = defaultdict(Counter)
+    rejected = 0
     for place, row in rows:
-        # Crowd platforms add columns such as answer_confidence and answer_gold, which are no votes.
-        columns = [name for name in row if name.startswith("answer") and not name.endswith(("confidence", "gold"))]
-        key = next((row[name] for name in QUESTION_COLUMNS if name in row), None)
-        if not columns or key is None:
+        found = match_columns(row, _COLUMNS)
+        cells = {field: row[heading] for field, heading in found.items()}
+        answers = {heading: cell for heading, cell in row.items() if bare(heading).startswith("answer")}
+        if "question" not in cells or not answers:
             raise StfiltersError(f"{place}: the columns question_id and answer are needed; found {', '.join(row)}")
-        for word in filter(None, (row[name].lower().strip(" .!") for name in columns)):
-            if word not in meanings:
-                choices = row.get("choices") or " / ".join(ANSWERS)
-                raise StfiltersError(f"{place}: cannot read the answer {word[:40]!r}; write {choices}")
-            counted[key.lower()][meanings[word]] += 1
+        if bare(cells.get("status", "")) == "rejected" or not is_missing(cells.get("reject")):
+            rejected += 1
+            continue
+        try:
+            given = list(_answers(dict(_fields(answers))))
+        except BadRecord as error:
+            choices = cells.get("choices") or " / ".join(ANSWERS)
+            raise StfiltersError(f"{place}: cannot read the answer {error}; write {choices}") from None
+        if given and is_missing(cells["question"]):
+            raise StfiltersError(f"{place}: an answer with no question_id; copy it from the questions")
+        for answer in given:
+            counted[cells["question"].strip().lower()][answer] += 1
+    if rejected:
+        warn(f"left out {rejected:,} rejected assignment{'s' * (rejected > 1)}")
     return dict(counted)
+
+
+@cache
+def _meanings() -> dict[str, str]:
+    return {word: answer for lang in packs.languages() for answer in ANSWERS for word in _phrases(lang)[answer]}
+
+
+def _fields(cells: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """The cells that may be votes. Mechanical Turk can give a whole form as JSON, under Answer.taskAnswers."""
+    for name, cell in cells.items():
+        if isinstance(cell, str) and cell.startswith("[{"):
+            with suppress(ValueError):
+                [cell] = orjson.loads(cell)
+        if isinstance(cell, dict):
+            yield from _fields(cell, f"{prefix}{name}.")
+        elif not bare(name).endswith(_NO_VOTES):
+            yield prefix + name, str(cell).lower().strip().strip(" .!")
+
+
+def _answers(cells: dict[str, str]) -> Iterator[str]:
+    """A column holds a judge's answer, or is named after one, as Answer.yes.on is, and says whether it was chosen."""
+    meanings = _meanings()
+    words = {heading: word for heading, word in cells.items() if word in meanings or not _is_empty(word)}
+    for heading, word in words.items():
+        if (choice := _choice(heading)) is None:
+            if word not in meanings:
+                raise BadRecord(repr(word[:40]))
+            yield meanings[word]
+        # A plain form sends only the box that is ticked, with the box's own name as its value.
+        elif word in _TICKED or meanings.get(word) == "yes" or (word == choice and len(words) == 1):
+            yield meanings[choice]
+        elif word not in _UNTICKED and meanings.get(word) != "no":
+            raise BadRecord(f"{word[:40]!r} under {heading}")
+
+
+def _is_empty(word: str) -> bool:
+    return is_missing(word) or is_missing(f"{word}.")  # "n.a." has lost its last dot
+
+
+@lru_cache(maxsize=256)
+def _choice(heading: str) -> str | None:
+    """The answer that a column is named after. A single letter is more likely a judge's initial."""
+    words = " ".join(re.findall(r"[^\W_]+", heading.lower())).removesuffix(" on")
+    return next((word for word in _meanings() if len(word) > 1 and words.endswith(f" {word}")), None)

@@ -37,7 +37,14 @@ def _division_words(kind: str) -> frozenset[str]:
 def namesakes(name: str, kind: str) -> list[Place]:
     """The places of this name, most prominent first."""
     gazetteer = open_gazetteer()
+    if kind == "country" and (country := country_by_code(name)):
+        return [country]
     return gazetteer.lookup(name.lstrip("#")) or gazetteer.lookup(bare_name(name, kind))
+
+
+def country_by_code(text: str) -> Place | None:
+    """The country, if this is its ISO code of two capitals."""
+    return open_gazetteer().country(text) if len(text) == 2 and text.isascii() and text.isupper() else None
 
 
 def locator(country: str | None = None, near: Point | None = None) -> Locator:

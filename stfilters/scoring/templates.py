@@ -7,6 +7,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from stfilters.cells import is_missing
 from stfilters.errors import StfiltersError
 from stfilters.records import Record
 from stfilters.scoring import bootstrap
@@ -107,7 +108,7 @@ def _values(template: Record) -> dict[str, list[Any]]:
     if not isinstance(slots, dict):
         raise StfiltersError(f'event {template.get("event_id")}: `slots` must be an object like {{"magnitude": 7.3}}')
     lists = {slot: value if isinstance(value, list) else [value] for slot, value in slots.items()}
-    known = {slot: [value for value in values if value not in (None, "")] for slot, values in lists.items()}
+    known = {slot: [value for value in values if not is_missing(value)] for slot, values in lists.items()}
     return {slot: values for slot, values in known.items() if values}
 
 
