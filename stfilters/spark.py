@@ -28,18 +28,21 @@ _POST_COLUMNS = f"""
     spans array<struct<{_SPAN}, `interval`: array<string>, place: struct<{_PLACE}>>>,
     location struct<source: string, {_PLACE}>"""
 _TEMPLATE_COLUMNS = "event_id string, slots map<string, string>"
+_KAFKA_COLUMNS = {"key", "value", "topic", "partition", "offset", "timestamp", "timestampType", "headers"}
 
 
 def annotate(posts: DataFrame, steps: Sequence[Step] = ANNOTATE, **options: Any) -> DataFrame:
-    """Annotate each row. A lone column `value`, as from `spark.read.text`, holds JSON lines."""
+    """Annotate each row. From `spark.read.text` and from Spark's Kafka source, that is the JSON in `value`."""
     settings = checked_options(**options)
 
     def work(rows: Iterable[Any]) -> Iterator[str]:
-        return _lines(in_batches(row[0].encode() for row in rows), steps, settings, "a partition")
+        return _lines(in_batches(_document(row[0]) for row in rows), steps, settings, "a partition")
 
-    if posts.columns != ["value"]:
+    if _holds_documents(posts):
+        posts = posts.select(functions.col("value").cast("binary"))
+    else:
         # In UTC, or the session's zone would be taken for the author's.
-        posts = posts.select(functions.to_json(functions.struct("*"), {"timeZone": "UTC"}))
+        posts = posts.select(functions.to_json(functions.struct("*"), {"timeZone": "UTC"}).cast("binary"))
     return _frame(posts.sparkSession, posts.rdd.mapPartitions(work), _POST_COLUMNS)
 
 
@@ -69,6 +72,17 @@ def extract_events(annotated: DataFrame, schema: str | None = None, model: Path 
     return _frame(annotated.sparkSession, by_event.repartition("event_id").rdd.mapPartitions(work), _TEMPLATE_COLUMNS)
 
 
+def _holds_documents(posts: DataFrame) -> bool:
+    """Whether `value` is the whole post. Beside columns of the user's own, it is one field among them."""
+    types = dict(posts.dtypes)
+    return types.get("value") in ("string", "binary", "void") and types.keys() <= _KAFKA_COLUMNS
+
+
+def _document(value: bytes | bytearray | None) -> bytes:
+    """A null is no post, and gets an error record as JSON's null does."""
+    return b"null" if value is None else bytes(value)
+
+
 @cache
 def _template_model(schema: str | None, model: Path | None) -> TemplateModel:
     return open_model(schema, model)
@@ -84,7 +98,7 @@ def _dumps(folder: Path) -> list[str]:
 
 
 def _lines(batches: Iterable[Batch], steps: Sequence[Step], options: Options, source: str) -> Iterator[str]:
-    processor = Processor(options, Pipeline([stage_for(step) for step in steps]), encode=True)
+    processor = Processor(options, Pipeline([stage_for(step, options.timezone) for step in steps]), encode=True)
     for outcome in processor.outcomes(batches, f"{source}: line"):
         yield from outcome.lines.decode().split("\n")[:-1]
 

@@ -81,6 +81,35 @@ def test_a_data_frame_keeps_its_columns_and_gets_typed_ones(spark):
     assert orjson.loads(row.record)["likes"] == 3
 
 
+@pytest.mark.parametrize("kind", ["string", "binary"])
+def test_a_value_is_read_as_text_or_bytes_and_a_null_gives_an_error_record(spark, kind):
+    post = '{"text": "Floods in Köln", "lang": "en"}'
+    posts = spark.createDataFrame([(post if kind == "string" else post.encode(),), (None,)], f"value {kind}")
+    good, null = on_spark.annotate(posts).collect()
+    assert (good.location.country, good.error) == ("DE", None)
+    assert (null.error.startswith("not a JSON object"), orjson.loads(null.record)["input"]) == (True, "null")
+
+
+def test_the_frame_of_sparks_kafka_source_gives_the_output_of_one_process(spark, run):
+    columns = "key binary, value binary, topic string, partition int, offset long, timestamp timestamp"
+    values = [*DUMP.read_bytes().splitlines(), b"\xff\x00"]
+    rows = [(b"k", value, "tweets", 0, at, datetime(2020, 1, 1), 0) for at, value in enumerate(values)]
+    *good, bad = _lines(on_spark.annotate(spark.createDataFrame(rows, f"{columns}, timestampType int")))
+    assert good == run("stfilters annotate", DUMP).output.splitlines()
+    assert orjson.loads(bad)["error"].startswith("not UTF-8")
+
+
+def test_the_common_timezone_reaches_the_tagger(spark, run):
+    post = '{"text": "Snow yesterday", "lang": "en", "created_at": "2015-05-13 23:30"}'
+    annotated = on_spark.annotate(spark.createDataFrame([(post,)], "value string"), timezone="America/Lima")
+    assert _lines(annotated) == run("stfilters annotate --timezone America/Lima", stdin=post).output.splitlines()
+
+
+def test_a_value_beside_the_users_own_columns_is_one_more_field(spark):
+    [row] = on_spark.annotate(spark.createDataFrame([("Quake!", "high")], "text string, value string")).collect()
+    assert (row.text, orjson.loads(row.record)["value"]) == ("Quake!", "high")
+
+
 def test_a_worker_builds_each_stage_once(spark, folder):
     on_spark.annotate_dumps(spark, folder).count()
     on_spark.annotate_dumps(spark, folder).count()
