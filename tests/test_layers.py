@@ -18,7 +18,7 @@ MODULES = {
 LAYERS = [
     "__init__ __main__",
     "cli spark",
-    "api",
+    "api kafka",
     "stream report",
     "formats events",
     "scoring",
@@ -44,8 +44,8 @@ EVENT_LAYERS = [
 # What only these parts may import, although it lies below others too.
 USERS = {
     "click": {"cli", "formats"},  # the latter for its colours
-    "stfilters.stream": {"cli", "spark", "api", "stream"},
-    "stfilters.pipeline": {"cli", "spark", "api", "stream", "formats", "projection"},
+    "stfilters.stream": {"cli", "spark", "api", "kafka", "stream"},
+    "stfilters.pipeline": {"cli", "spark", "api", "kafka", "stream", "formats", "projection"},
 }
 
 

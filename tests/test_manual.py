@@ -30,7 +30,8 @@ NOT_RUN = {
     "a synopsis": r"\[FILES?\b|\[--\w",
     "needs the corpora": r"\bCORPORA\b",
     "needs a network": r"--mt-model|^pip install|^make ",
-    "tests/stream/test_deployment.py runs it": r"^parallel |^kcat ",
+    "tests/stream/test_deployment.py runs it": r"^parallel ",
+    "tests/stream/test_kafka.py runs it": r"^stfilters kafka ",
     "needs a cluster": r"pyspark",
 }
 # Files that the pages take to be the reader's own.
@@ -156,7 +157,7 @@ def test_the_accuracy_page_leads_to_every_section_on_accuracy():
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_option_is_on_its_commands_page_or_a_shared_one(command):
-    steps = {"annotate": ANNOTATE, "project-annotations": ["translate"]}
+    steps = {"annotate": ANNOTATE, "kafka": ["annotate", *ANNOTATE], "project-annotations": ["translate"]}
     pages = [command, "filters", "input", *steps.get(command, ())]
     mentioned = set(re.findall(r"-[\w-]+", "".join(text_of(ROOT / "docs" / f"{page}.md") for page in pages)))
     options = [option for option in load(command).params if option.param_type_name == "option"]

@@ -31,6 +31,7 @@ COMMANDS = (
     "review",
     "convert",
     "report",
+    "kafka",
 )
 # Those that are also executables of their own, in bin/.
 EXECUTABLES = (
