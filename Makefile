@@ -8,16 +8,19 @@ CORPORA ?= ../shared/corpora
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 PIP_INSTALL = -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help demo test lint eval bench clean corpora
+.PHONY: help demo test test-all lint eval bench clean corpora
 
 help: ## list the targets
-	@sed -n 's/^\([a-z]*\):.*## /make \1	/p' Makefile
+	@sed -n 's/^\([a-z-]*\):.*## /make \1	/p' Makefile
 
 demo: $(VENV)/installed ## run the whole job on a small invented dump
 	@bash examples/demo.sh
 
 test: $(VENV)/installed ## run the tests; ARGS go to pytest
 	$(VENV)/bin/python -m pytest -q $(ARGS)
+
+test-all: $(VENV)/installed-extras ## run the tests with those of Spark and of translation, which downloads a small model
+	STFILTERS_TEST_MT=1 $(VENV)/bin/python -m pytest -q $(ARGS)
 
 lint: $(VENV)/installed-dev ## check style and types
 	$(VENV)/bin/ruff check
@@ -45,6 +48,11 @@ $(VENV)/installed: setup.py $(wildcard bin/*)
 
 $(VENV)/installed-dev: $(VENV)/installed
 	@$(VENV)/bin/python $(PIP_INSTALL) --editable '.[dev]'
+	@touch $@
+
+# torch is pinned so that a CPU build of it is taken where one is at hand, and not gigabytes of CUDA.
+$(VENV)/installed-extras: $(VENV)/installed
+	@$(VENV)/bin/python $(PIP_INSTALL) --editable '.[mt,spark]' torch==2.13.0
 	@touch $@
 
 $(PEERS)/installed: benchmarks/peers/install.sh

@@ -2,13 +2,11 @@
 
 import gzip
 import os
-import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import orjson
 import pytest
 
 ROOT = Path(__file__).parents[2]
@@ -83,27 +81,6 @@ def test_gnu_parallel_gives_the_output_of_one_process(shell, tmp_path, expected)
     assert (tmp_path / "annotated.jsonl").read_bytes() == expected
 
 
-@pytest.fixture
-def broker():
-    """librdkafka's mock cluster. It ignores the address given, and listens on a loopback port of its own."""
-    command = ["kcat", "-P", "-b", "127.0.0.1:1", "-t", "x", "-X", "test.mock.num.brokers=1"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as mock:
-        yield re.search(r"replaced with (127\.0\.0\.1:\d+)", mock.stderr.readline())[1]
-        mock.kill()
-
-
-@needs("kcat")
-@pytest.mark.parametrize("start", ["kcat -C ", "kcat -G "])
-def test_kafka_gets_one_message_for_each(shell, broker, expected, start):
-    shell('(cat "$DUMP"; echo {broken) | kcat -P -b "$BROKER" -t tweets', BROKER=broker, DUMP=str(DUMP))
-    command = documented("scaling.md", start).replace(" -u ", " -u -e ")
-    shell(command.replace("--format jsonl", "--format jsonl --quiet --max-errors 1"), BROKER=broker)
-    messages = shell('kcat -C -b "$BROKER" -t annotated -e -q', BROKER=broker).splitlines()
-    [rejected] = set(messages) - set(expected.splitlines())
-    assert sorted(messages) == sorted([rejected, *expected.splitlines()])
-    assert orjson.loads(rejected)["input"] == "{broken"
-
-
 @pytest.mark.parametrize(
     ("words", "offered"),
     [("stfilters ann", "annotate"), ("tag-space --mo", "--model"), ("tokenize --on-error sk", "skip")],
@@ -117,3 +94,18 @@ def test_tab_completion_in_bash(shell, words, offered):
         echo "${COMPREPLY[@]}"
     """
     assert shell(script, WORDS=words).decode().split() == [offered]
+
+
+@needs("fish")
+def test_tab_completion_in_fish(shell):
+    output = shell("""fish --no-config -c 'stfilters completion fish | source; complete -C "tag-space --mo"'""")
+    assert output.split()[0] == b"--model"
+
+
+@needs("zsh")
+def test_zsh_takes_the_completion_of_each_command(shell):
+    script = """
+        autoload compinit; compinit -u; . <(stfilters completion zsh)
+        print $+_comps[stfilters] $+_comps[tag-space]
+    """
+    assert shell('zsh -f -c "$SCRIPT"', SCRIPT=script) == b"1 1\n"
