@@ -1,7 +1,12 @@
-"""Language packs and shipped models: where they are, and how a pack's tables are read."""
+"""Language packs and shipped models: where they are, and how a pack's tables are read and checked."""
 
+import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
+
+from stfilters.errors import StfiltersError
 
 _PACKAGE = Path(__file__).parent
 # Installed, the data lies inside the package; in a checkout, beside it.
@@ -14,15 +19,6 @@ MODELS = _DATA / "models"
 def languages() -> tuple[str, ...]:
     """The codes of the languages that have a pack."""
     return tuple(sorted(path.parent.name for path in LANG.glob("*/pack.tsv")))
-
-
-def rows(lang: str, name: str) -> list[list[str]]:
-    """The tab-separated rows of one table, less blank lines and "# " comments. A missing table is empty."""
-    path = LANG / lang / name
-    if lang not in languages() or not path.is_file():
-        return []
-    lines = path.read_text(encoding="utf-8-sig").splitlines()
-    return [line.split("\t") for line in lines if line.strip("# \t") and not line.startswith("# ")]
 
 
 @cache
@@ -39,3 +35,299 @@ def shipped_model(lang: str, name: str) -> Path | None:
     """The language's own model of this name, if it has one."""
     path = MODELS / lang / f"{name}.stf"
     return path if lang in languages() and path.is_file() else None
+
+
+class Row(list[str]):
+    """The cells of one line of a table."""
+
+    path: Path
+    line: int
+
+    def error(self, cause: object) -> StfiltersError:
+        """Also for a fault that only the table's user can see, such as a slot that its schema lacks."""
+        return StfiltersError(f"{self.path}: line {self.line}: {cause}")
+
+
+def rows(lang: str, name: str) -> list[Row]:
+    """The tab-separated rows of one table, less blank lines and "# " comments. A missing table is empty.
+
+    A row that does not fit the table's layout ends the run.
+    """
+    path = LANG / lang / name
+    if lang not in languages() or not path.is_file():
+        return []
+    layout = _LAYOUTS.get(name) or (_CUES if name.startswith("events/") else _ANY_TABLE)
+    table: list[Row] = []
+    for number, line in enumerate(_lines(path), 1):
+        if not line.strip("# \t") or line.startswith("# "):
+            continue
+        # A spreadsheet fills short rows up with tabs.
+        cells = line.rstrip("\t").split("\t") if layout.verbatim else map(str.strip, line.rstrip().split("\t"))
+        table.append(row := Row(cells))
+        row.path, row.line = path, number
+        if layout.verbatim and len(row) == layout.fewest - 1 and line.endswith("\t"):
+            row.append("")
+        try:
+            layout.check(row)
+        except ValueError as error:
+            raise row.error(error) from None
+    if layout.unique:
+        firsts: dict[str, Row] = {}
+        for row in table:
+            if (first := firsts.setdefault(row[0], row)) is not row:
+                raise row.error(f"{row[0]!r} is on line {first.line} already; keep one of the two rows")
+    return table
+
+
+def _lines(path: Path) -> list[str]:
+    try:
+        return [line.decode("utf-8-sig") for line in path.read_bytes().splitlines()]
+    except OSError as error:
+        raise StfiltersError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = next(n for n, line in enumerate(path.read_bytes().splitlines(), 1) if line.endswith(error.object))
+        raise StfiltersError(f"{path}: line {line}: this is not UTF-8; save the table in that encoding") from None
+
+
+# The layouts. A check raises ValueError with the cause and the cure.
+
+
+class _Layout(NamedTuple):
+    columns: str  # in words, for messages
+    fewest: int = 2
+    most: int | None = 2
+    keys: str = ""  # all that the first column may hold, between spaces
+    cells: Callable[[Row], None] | None = None
+    unique: bool = False  # whether a key may have only one row
+    verbatim: bool = False  # whether spaces at a cell's ends count, and the last cell may be empty
+
+    def check(self, row: Row) -> None:
+        if not self.fewest <= len(row) <= (self.most or len(row)):
+            found = f"{len(row)} columns" if len(row) > 1 else "no tab"
+            raise ValueError(f"found {found}; write {self.columns}, with a tab between each two")
+        if "" in (row[:-1] if self.verbatim else row):
+            raise ValueError(f"a column is empty; write {self.columns}, with one tab between each two")
+        if self.keys:
+            _one_of(row[0], self.keys)
+        if self.cells:
+            self.cells(row)
+
+
+def _one_of(cell: str, known: str) -> None:
+    if cell not in known.split():
+        raise ValueError(f"{cell!r} is unknown; write one of {', '.join(known.split())}, and then a tab")
+
+
+def _expect(cell: str, pattern: str, what: str) -> None:
+    if not re.fullmatch(pattern, cell):
+        raise ValueError(f"expected {what}, but found {cell!r}")
+
+
+def _numbers(*cells: str) -> None:
+    for cell in cells:
+        _expect(cell, r"-?[0-9]*\.?[0-9]+", "a number such as 0.5")
+
+
+def _expression(pattern: str, replacement: str = "") -> re.Pattern[str]:
+    try:
+        (compiled := re.compile(pattern)).sub(replacement, "")
+    except (re.error, IndexError) as error:
+        raise ValueError(f"cannot read the regular expression ({error}); correct it") from None
+    return compiled
+
+
+# For each key of pack.tsv, its values as a pattern and in words.
+_SETTINGS = {
+    "name": (".+", "a name"),
+    "script": ("[A-Za-z ]+", "a script such as Latin"),
+    "aliases": ("[^,]+", "names between spaces"),
+    "timezone": (r"\S+", "a zone such as Europe/Paris"),
+    "zones": (r"(\w+ *= *\w+\b[ ,]*)+", "pairs such as MEZ=CET"),
+    "month_first": (r"[^\s,]+(, [^\s,]+)*", "zones with a comma and a space between them"),
+    "decimal_sign": ("[,.]", "a comma or a full stop"),
+    "ordinal_sign": (r"\.", "a full stop"),
+    "clock": ("12|24", "12 or 24"),
+    "capitalised": ("nouns", "nouns"),
+    "compounds": ("yes|no", "yes or no"),
+    "default_source": ("yes|no", "yes or no"),
+}
+
+_MONTH, _CLOCK, _AMOUNT = "(0?[1-9]|1[0-2])", r"([01]\d|2[0-4]):[0-5]\d", r"\d+(\.\d+)?"
+_UNITS = "second|minute|hour|day|week|weekend|month|quarter|halfyear|year|decade|century|millennium"
+_MODIFIERS = "START|MID|END|APPROX|(LESS|MORE)_THAN|EQUAL_OR_(LESS|MORE)|(ON_OR_)?(BEFORE|AFTER)"
+_ZONE = r"([-+]\d\d:\d\d|[A-Z][\w/+-]+)"
+_FIXED_DAY = r"(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(?<!02-3.)(?<!0[469]-31)(?<!11-31)"
+# The meanings of docs/time-words.md, and a pattern for what follows the colon of each.
+TIME_MEANINGS = {
+    **dict.fromkeys(("th", "few", "a", "the", "more", "joint", "tail", "stop", "comma", "week", "s", "eve"), ""),
+    **dict.fromkeys(("oclock", "past", "short", "less", "recent", "then", "ahead", "before", "after", "every"), ""),
+    **dict.fromkeys(("times", "idiom", "to", "and", "or"), ""),
+    **dict.fromkeys(("at", "on", "in", "of", "since", "until", "link"), f"|the|a|{_MODIFIERS}"),
+    **dict.fromkeys(("number", "scale", "fraction"), _AMOUNT),
+    **dict.fromkeys(("day", "step", "ago", "half"), r"[-+]?\d{1,3}"),
+    **dict.fromkeys(("ordinal", "year"), r"\d{1,4}"),
+    **dict.fromkeys(("unit", "units"), _UNITS),
+    "weekday": "[1-7]",
+    "month": _MONTH,
+    "season": "SP|SU|FA|WI",
+    "division": "Q[1-4]|H[12]",
+    "decade": r"\d?0",
+    "era": "AD|BC",
+    "holiday": rf"{_FIXED_DAY}|(easter|orthodox)([-+]\d{{1,3}})?|{_MONTH}/(-1|[1-5])/[1-7](/-?\d{{1,3}})?",
+    "part": "MO|MI|AF|EV|NI|DT",
+    "clock": _CLOCK,
+    "meridiem": "am|pm",
+    "zone": rf"{_ZONE}(\|{_ZONE})*",
+    "mod": _MODIFIERS,
+    "ref": "(PAST|PRESENT|FUTURE)_REF",
+    "measure": "|age",
+}
+
+
+def _check_setting(row: Row) -> None:
+    _expect(row[1], *_SETTINGS[row[0]])
+
+
+def _check_spellings(row: Row) -> bool:
+    """Whether the row lists words. One that starts with "{name}" only names a choice."""
+    if row[0].startswith("{"):
+        _expect("\t".join(row), r"\{\w+\}\t[^{}\t]+", "{name}, a tab, and choices such as a|b")
+        return False
+    if re.search(r"\{[^}]*(\{|, |$)|(^|\})[^{]*\}|\?[^,}|]", row[1]):
+        raise ValueError("a { or } has no partner, or a ? is not at the end of its word; separate words by ', '")
+    return True
+
+
+def _check_time_words(row: Row) -> None:
+    if not _check_spellings(row):
+        return
+    if len(set(meanings := row[0].split())) < len(meanings):
+        raise ValueError("a meaning stands twice; put a tab before the words")
+    for meaning in meanings:
+        kind, _, value = meaning.partition(":")
+        if kind not in TIME_MEANINGS or not re.fullmatch(TIME_MEANINGS[kind], value):
+            raise ValueError(f"{meaning!r} is no meaning; write those of docs/time-words.md, a tab, and the words")
+    for kind in row[2].split() if len(row) > 2 else ():
+        if kind not in TIME_MEANINGS and kind != "figures":
+            raise ValueError(f"{kind!r} in the third column is no meaning; see docs/time-words.md")
+
+
+def _check_event_class(row: Row) -> None:
+    if _check_spellings(row):
+        _one_of(row[0], "REPORTING PERCEPTION ASPECTUAL I_ACTION OCCURRENCE STATE I_STATE")
+
+
+def _check_token_rule(row: Row) -> None:
+    if row[0] in ("ordinal-dot", "emoji-runs", "missing-space"):
+        _expect(row[1], "yes", "yes (to turn the rule off, remove its row)")
+    for entry in row[1].split() if row[0] == "split" else ():
+        _expect(entry, r"[^|]+\|[^|]+", "a word with one bar where it is cut, such as gon|na")
+
+
+def _check_signal(row: Row) -> None:
+    _numbers(*row[1:])
+
+
+def _check_question(row: Row) -> None:
+    _expect(row[0], r"yes|no|unsure|other|[A-Z]\S*", "a label in capitals, or other, yes, no or unsure")
+    if row[0] not in ("yes", "no", "unsure"):
+        _expect("\t".join(row[1:]), r"([^{}\t]|\{label\})+", "one question, with no braces but {label}")
+
+
+def _check_name_form(row: Row) -> None:
+    _expression(row[1], row[2])
+    if row[0] == "letters" and len(row[1]) != len(row[2]):
+        raise ValueError("the two columns of letters differ in length; give each letter its counterpart")
+
+
+def _check_countries(row: Row) -> None:
+    _expect(row[0], r"(?=.*[1-9])[0-9]*\.?[0-9]+", "a number above 0")
+    for code in row[1:]:
+        _expect(code, "[A-Z]{2}", "one country code a column, such as FR")
+
+
+def _check_letter(row: Row) -> None:
+    if len(row[1]) != 1 or row[1].isupper():
+        raise ValueError(f"expected one small letter, but found {row[1]!r}")
+
+
+def _check_place_names(row: Row) -> None:
+    _one_of(row[1], "name short demonym foremost main")
+    if row[1] == "main" and len(row) > 3:
+        raise ValueError("a place has only one main name; give the others the role 'name'")
+
+
+def _check_sound(row: Row) -> None:
+    _expect(row[0], r"[\w?-]+", "a sound, and then a tab")
+    if (spellings := _expression("|".join(row[1:]))).groups or spellings.fullmatch(""):
+        raise ValueError("a spelling has a group, or matches nothing at all; write groups as (?:...)")
+
+
+def _check_place_words(row: Row) -> None:
+    if row[0] in ("same", "ending", "adjective") and len(row) < 3:
+        raise ValueError(f"the rule {row[0]!r} needs two or more words; put a tab between each two")
+
+
+def _check_unit(row: Row) -> None:
+    _expect(row[0], r"\S+", "a unit, and then a tab")
+    _numbers(row[1], *row[3:])
+
+
+def _check_cue(row: Row) -> None:
+    _expect(row[0], r"<\w+>|\w[\w-]*", "a slot or a <list>, and then a tab")
+
+
+def _check_key(row: Row) -> None:
+    _expect(row[0], r"\S+", "one word, and then a tab")
+
+
+_ANY_TABLE = _Layout("a key and its values", most=None)
+_CUES = _Layout("a slot and a pattern, or a <list> and its words", cells=_check_cue)
+_TIME_WORDS = _Layout("a meaning, its words, and optionally what stands before them", most=3, cells=_check_time_words)
+_TOKEN_RULES = _Layout(
+    "a kind and its entries",
+    keys="always before-number word-ending whole split clitic word-tail number-ending hyphen-prefix after-open-hyphen "
+    "ordinal-dot emoji-runs missing-space",
+    cells=_check_token_rule,
+)
+_LAYOUTS = {
+    "pack.tsv": _Layout("a key and its value", keys=" ".join(_SETTINGS), cells=_check_setting, unique=True),
+    "tokens.tsv": _TOKEN_RULES,
+    "abbreviations.tsv": _TOKEN_RULES,
+    "time.tsv": _TIME_WORDS,
+    "numbers.tsv": _TIME_WORDS,
+    "event_classes.tsv": _Layout("a class and its words", cells=_check_event_class),
+    "tense.tsv": _Layout(
+        "a cue and its words", keys="past past? present future none on for since until article superlative"
+    ),
+    "signals.tsv": _Layout("a word and its two priors", 3, 3, cells=_check_signal, unique=True),
+    "hashtags.tsv": _Layout("a kind and its words", keys="governs organisation"),
+    "facilities.tsv": _Layout(
+        "a kind and its words", keys="street transport building venue business grounds nature area town compass"
+    ),
+    "name_forms.tsv": _Layout(
+        "a use, a pattern and its replacement",
+        3,
+        3,
+        keys="inflect respell transcribe letters",
+        cells=_check_name_form,
+        verbatim=True,
+    ),
+    "spelling.tsv": _Layout("a sound and its spellings", cells=_check_key),
+    "review.tsv": _Layout("a label and its question, or an answer's words", 2, None, "", _check_question, unique=True),
+    "places/countries.tsv": _Layout("a factor and country codes", most=None, cells=_check_countries),
+    "places/letters.tsv": _Layout(
+        "a rule, a letter and its spelling", 3, 3, keys="latin respell", cells=_check_letter, verbatim=True
+    ),
+    "places/names.tsv": _Layout("a place, a role and names", 3, None, cells=_check_place_names),
+    "places/sounds.tsv": _Layout("a sound and its spellings", most=None, cells=_check_sound),
+    "places/words.tsv": _Layout(
+        "a rule and its words",
+        most=None,
+        keys="same ending adjective article part prefix near beside within nowhere fanciful city district admin2 "
+        "admin1 country continent region island mountain sea lake river facility other",
+        cells=_check_place_words,
+    ),
+    "events/divisions.tsv": _Layout("a slot type and its words", keys="city region country"),
+    "events/units.tsv": _Layout("a unit, a factor, words, and optionally a least number", 3, 4, cells=_check_unit),
+}

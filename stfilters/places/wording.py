@@ -5,15 +5,11 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import islice, product
 
-from stfilters.errors import StfiltersError
 from stfilters.packs import languages, rows
-from stfilters.places.entries import KINDS
 from stfilters.places.spelling import name_words
 
 Words = tuple[str, ...]
 
-# The rules for words that can be left off a name. One named for a kind lists that kind's generic words.
-_TRIMMING = (*KINDS, "article", "part", "near")
 _LONGEST_PHRASE = 3
 _SHORTEST_STEM = 3
 _LONGEST_ENDING = 8
@@ -38,12 +34,12 @@ class Wording:
         self._prefixes: tuple[str, ...] = ()
         for lang in langs:
             for rule, *texts in rows(lang, "places/words.tsv"):
-                self._add(lang, rule, texts)
+                self._add(rule, texts)
         dropped = {ending: [""] for ending, plain in self._endings["ending"].items() if "" in plain}
         self._endings["dropped ending"] = dropped
         self._word_stems = lru_cache(_CACHED_WORDS)(self._find_word_stems)
 
-    def _add(self, lang: str, rule: str, texts: list[str]) -> None:
+    def _add(self, rule: str, texts: list[str]) -> None:
         keys = ["".join(name_words(text)) for text in texts]
         if rule == "nowhere":
             self.nowhere.update(keys)
@@ -62,14 +58,12 @@ class Wording:
                 self._same[key] += [other for other in keys if other != key]
         elif rule in self._endings:
             self._endings[rule][keys[0]] += keys[1:]
-        elif rule in _TRIMMING:
+        else:  # Words that can be left off a name. A rule named for a kind lists that kind's generic words.
             for text in texts:
                 if not text.startswith("*"):
                     self._before[name_words(text)].append(rule)
                 if not text.endswith("*"):
                     self._after[name_words(text)].append(rule)
-        else:
-            raise StfiltersError(f"lang/{lang}/places/words.tsv: there is no rule {rule!r}; see the top of that file")
 
     def widened(self, text: str, start: int, end: int) -> tuple[int, int]:
         """A span's extent, with the generic word that stands beside it, if one does."""

@@ -18,10 +18,3 @@ class Atom(NamedTuple):
 PREPOSITIONS = frozenset({"at", "on", "in", "since", "until", "of", "link"})
 # Words that stand between the two ends of a range or the items of a list.
 CONNECTORS = frozenset({"to", "until", "and", "or"})
-KINDS = PREPOSITIONS | CONNECTORS | {
-    "number", "scale", "ordinal", "th", "fraction", "few", "a", "the", "more", "joint", "tail", "stop", "comma",
-    "unit", "units", "weekday", "month", "season", "division", "holiday", "decade", "week", "s", "era", "year",
-    "part", "eve", "clock", "oclock", "meridiem", "past", "short", "less", "half", "zone",
-    "day", "step", "recent", "then", "ago", "ahead", "before", "after",
-    "every", "times", "mod", "ref", "idiom", "measure",
-}  # fmt: skip

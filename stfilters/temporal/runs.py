@@ -11,9 +11,9 @@ from itertools import pairwise
 import numpy as np
 
 from stfilters.arrays import Array
+from stfilters.packs import TIME_MEANINGS
 from stfilters.records import Record
 from stfilters.tagging.batch import Stretch
-from stfilters.temporal.atoms import KINDS
 from stfilters.temporal.pieces import split
 from stfilters.temporal.vocabulary import Sense, vocabulary
 from stfilters.text.padded import padded_tokens
@@ -31,7 +31,8 @@ _KINDS_BY_ROLE = {
     "T": "decade week unit units weekday month season division holiday part clock day ref",  # is a time by itself
 }
 _RANK = {role: rank for rank, role in enumerate(["-", *_KINDS_BY_ROLE])}
-_ROLE = dict.fromkeys(KINDS, "p") | {kind: role for role, kinds in _KINDS_BY_ROLE.items() for kind in kinds.split()}
+_ROLE = dict.fromkeys(TIME_MEANINGS, "p")
+_ROLE |= {kind: role for role, kinds in _KINDS_BY_ROLE.items() for kind in kinds.split()}
 # Up to four lesser words, and then times and numbers with little between them. `re` skips quickly to an opening set.
 _RUN = re.compile(r"[plmuknT](?:(?<=[knT])|(?<![knT])[cplmu]{0,3}[knT])(?:[cplmu]{0,3}[knT]){0,12}(?:[cp]?[mu]){0,3}")
 _PROMISING = re.compile(r"T|n[uk]|[ln][puk]?n")

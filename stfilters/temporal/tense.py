@@ -35,7 +35,7 @@ class _CueTable:
     def __init__(self, lang: str) -> None:
         entries = [(entry, cue) for cue, entries in packs.rows(lang, "tense.tsv") for entry in entries.split(", ")]
         self._words = {entry: cue for entry, cue in entries if "*" not in entry} | dict.fromkeys(SENTENCE_ENDS, "end")
-        patterns = [(entry.replace("*", r"\w{2,}"), cue) for entry, cue in entries if "*" in entry]
+        patterns = [(re.escape(entry).replace(r"\*", r"\w{2,}"), cue) for entry, cue in entries if "*" in entry]
         self._pattern = re.compile("|".join(f"({pattern})" for pattern, _ in patterns))
         self._cue_of_group = ["", *(cue for _, cue in patterns)]
         self._capitals_mark_nouns = packs.setting(lang, "capitalised") == "nouns"

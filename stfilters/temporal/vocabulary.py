@@ -4,18 +4,20 @@ The words are in lang/xx/time.tsv and numbers.tsv; docs/time-words.md describes 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
 from stfilters import packs
-from stfilters.errors import StfiltersError
-from stfilters.temporal.atoms import CONNECTORS, KINDS, PREPOSITIONS, Atom
+from stfilters.temporal.atoms import CONNECTORS, PREPOSITIONS, Atom
 from stfilters.temporal.numerals import join_numbers, read_numeral
 from stfilters.temporal.pieces import DASHES, split
+from stfilters.temporal.zones import zone_named
 
 _CHOICES = re.compile(r"\{(.*?)\}")
+_NAMED_CHOICE = re.compile(r"\{([^|{}]*)\}")
+_ZONE_NAME = re.compile(r"(?<=zone:)[A-Z][^\s|]*|(?<=\|)[A-Z][^\s|]*")
 _LONGEST_COMPOUND = 40
 # Kinds of word that can be part of a compound such as "Freitagabend", "zweitägig" or "#lastnight".
 _COMPOUNDING = frozenset({
@@ -44,7 +46,7 @@ class Vocabulary:
         self._longest: dict[str, int] = {}
         for table in ("numbers.tsv", "time.tsv"):
             for row in spellings(packs.rows(lang, table)):
-                self._add(table, *row)
+                self._add(*row)
         singles = {" ".join(key): senses[-1].meanings[0][0] for key, senses in self.senses.items()}
         # Abbreviations turn up inside unrelated words: "fri" + "end".
         self._parts = {
@@ -62,12 +64,8 @@ class Vocabulary:
         self.connectors |= dict.fromkeys(DASHES, "to")
         self._heads = frozenset(word[:3] for word in self._parts)
 
-    def _add(self, table: str, meaning: str, words: list[str], after: str) -> None:
+    def _add(self, meaning: str, words: list[str], after: str) -> None:
         meanings = tuple(_meaning(atom) for atom in meaning.split())
-        if not words or not meanings or any(kind not in KINDS for kind, _ in meanings):
-            raise StfiltersError(
-                f"lang/{self.lang}/{table}: cannot read the row {meaning!r}; write known meanings, a tab, and the words"
-            )
         senses = {weak: Sense(meanings, weak, frozenset(after.split())) for weak in (False, True)}
         for word in words:
             key = (word,) if word.isalpha() else tuple(piece for piece, _, _ in split(word.rstrip("?")))
@@ -136,7 +134,7 @@ class Vocabulary:
         return None
 
 
-def spellings(rows: list[list[str]]) -> Iterator[tuple[str, list[str], str]]:
+def spellings(rows: Iterable[packs.Row]) -> Iterator[tuple[str, list[str], str]]:
     """Each row with its words spelt out: "tag{|e}" is "tag" and "tage". A row "{name}" names a choice for later."""
     named: dict[str, str] = {}
     for row in rows:
@@ -144,6 +142,12 @@ def spellings(rows: list[list[str]]) -> Iterator[tuple[str, list[str], str]]:
         if meaning.startswith("{"):
             named[meaning.strip("{}")] = entries
             continue
+        for name in _NAMED_CHOICE.findall(entries.lower()):
+            if name not in named:
+                raise row.error(f"no row above names the choice {{{name}}}; add one, or write choices as {{a|b}}")
+        for name in _ZONE_NAME.findall(meaning):
+            if zone_named(name) is None:
+                raise row.error(f"{name!r} is no time zone; write an IANA name or an offset such as +02:00")
         words: list[str] = []
         for entry in filter(None, entries.strip().lower().split(", ")):
             parts = enumerate(_CHOICES.split(entry))

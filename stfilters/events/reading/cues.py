@@ -12,15 +12,15 @@ satisfies. A post then tries only the patterns whose bits it has.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fnmatch import translate
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 from typing import NamedTuple
 
 from stfilters import packs
 from stfilters.errors import StfiltersError
-from stfilters.events.schema import EVENT, SIGNS, Schema
+from stfilters.events.schema import EVENT, SIGNS, Schema, load_schema, shipped_schemas
 
 # What a token is, whatever its letters; every token has ANY, and the elements' own bits lie above it.
 # A gap crosses neither a number nor the end of a sentence.
@@ -85,11 +85,14 @@ class Cues:
         self._elements: dict[tuple[str, ...], int] = {}  # the bit of each choice of words
         self._bits: dict[str, int] = {}  # for each word, the bits of the choices that it is among
         self._patterns: list[Pattern] = []
-        for key, text in _rows(schema, lang):
-            if key.startswith("<"):
-                self._lists.setdefault(key, []).extend(self._choices(text.replace(" ", "|")))
-            elif key in SIGNS or key in schema.slots:
-                self._patterns.append(self._compile(key, text))
+        for row in (row for table in ("words", schema.name) for row in packs.rows(lang, f"events/{table}.tsv")):
+            try:
+                self._add(schema, *row)
+            except StfiltersError as error:
+                raise row.error(error) from None
+        for key, cues in {EVENT: schema.cues, **{name: slot.cues for name, slot in schema.slots.items()}}.items():
+            for text in cues.get(lang, []):
+                self._add(schema, key, text)
         for name, bit in _MEANINGS.items():
             for word in self._lists.get(name, ()):
                 self._bits[word] = self._bits.get(word, 0) | bit
@@ -118,6 +121,14 @@ class Cues:
             patterns = [pattern for pattern in self._patterns if pattern.slot in slots and not pattern.middle]
             selection = self._selections[slots] = _Selection(patterns)
         return selection.possible(present)
+
+    def _add(self, schema: Schema, key: str, text: str) -> None:
+        if key.startswith("<"):
+            self._lists.setdefault(key, []).extend(self._choices(text.replace(" ", "|")))
+        elif key in SIGNS or key in schema.slots:
+            self._patterns.append(self._compile(key, text))
+        elif key not in _shipped_slots(schema.name):
+            raise StfiltersError(f"the schema {schema.name} has no slot {key!r}; correct the name or remove the row")
 
     def _compile(self, slot: str, text: str) -> Pattern:
         bare = "_" not in text and "[" not in text and not text.startswith("!")
@@ -212,7 +223,7 @@ def _walk(steps: Steps, bits: Sequence[int]) -> int:
     return at
 
 
-def _rows(schema: Schema, lang: str) -> list[tuple[str, str]]:
-    rows = [row for table in ("words", schema.name) for row in packs.rows(lang, f"events/{table}.tsv")]
-    own = {EVENT: schema.cues, **{name: slot.cues for name, slot in schema.slots.items()}}
-    return [(row[0], row[-1]) for row in rows] + [(key, text) for key in own for text in own[key].get(lang, [])]
+@cache
+def _shipped_slots(name: str) -> Collection[str]:
+    """A user's copy of a shipped schema may leave out slots that the packs have cues for."""
+    return load_schema(name).slots if name in shipped_schemas() else ()

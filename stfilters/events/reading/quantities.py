@@ -44,7 +44,7 @@ class Quantities:
             for word in words.split()
         }
         # Few words even begin as a number word does, and this spares the others a full reading.
-        words = _LETTERS.findall(" ".join(row[1] for row in packs.rows(lang, "numbers.tsv") if len(row) > 1))
+        words = _LETTERS.findall(" ".join(row[1] for row in packs.rows(lang, "numbers.tsv")))
         self._heads = {word[:3] for word in words if len(word) > 1}
         self._number = lru_cache(20_000)(self.number)
 
