@@ -37,7 +37,7 @@ def _rules(lang: str) -> _Rules | None:
 class SpaceTagger:
     """Adds LOCATION and SPATIAL_ENTITY spans.
 
-    `model` is used for every record in place of its language's own. It may find further labels, but not `tag-time`'s.
+    `model` replaces the shipped ones of the languages that it serves. It may find further labels, but not `tag-time`'s.
     """
 
     name = "tag-space"
@@ -53,20 +53,37 @@ class SpaceTagger:
 
     def __call__(self, records: list[Record]) -> list[Record]:
         for lang, group in by_language(records).items():
-            if not (tagger := self._given or shipped_tagger(lang, "space")):
-                for record in group:
-                    record.setdefault("spans", [])
-                continue
-            rules = None if self._given else _rules(lang)
-            for record, spans in zip(group, tag_by_line(tagger, group), strict=True):
-                if rules:
-                    rules.apply(record["text"], spans)
-                elif self._given:
-                    spans = [span for span in spans if span["label"] in self._labels]
-                if "location" in record and self._labels >= SPATIAL_LABELS:
-                    _keep_grounding(record, spans)
-                replace_spans(record, self._labels, spans)
+            if self._given and self._given.serves(lang):
+                for record, spans in zip(group, tag_by_line(self._given, group), strict=True):
+                    _set_spans(record, self._labels, [span for span in spans if span["label"] in self._labels])
+            elif self._labels >= SPATIAL_LABELS:
+                _tag_as_shipped(group, lang)
+            else:  # A model for other labels leaves the places that a record has alone, in any language.
+                _tag_as_shipped([record for record in group if not _has_places(record)], lang)
         return records
+
+
+def _has_places(record: Record) -> bool:
+    spans = record.get("spans", ())
+    return SpaceTagger.name in record.get("steps", ()) or any(span["label"] in SPATIAL_LABELS for span in spans)
+
+
+def _tag_as_shipped(records: list[Record], lang: str) -> None:
+    if not records or not (tagger := shipped_tagger(lang, "space")):
+        for record in records:
+            record.setdefault("spans", [])
+        return
+    rules = _rules(lang)
+    for record, spans in zip(records, tag_by_line(tagger, records), strict=True):
+        if rules:
+            rules.apply(record["text"], spans)
+        _set_spans(record, SPATIAL_LABELS, spans)
+
+
+def _set_spans(record: Record, labels: frozenset[str], spans: list[Span]) -> None:
+    if "location" in record and labels >= SPATIAL_LABELS:
+        _keep_grounding(record, spans)
+    replace_spans(record, labels, spans)
 
 
 def _keep_grounding(record: Record, spans: list[Span]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from stfilters import packs
 from stfilters.errors import StfiltersError
-from stfilters.records import TEMPORAL_LABELS, Record
+from stfilters.records import TEMPORAL_LABELS, UNDETERMINED, Record
 from stfilters.tagging.lexicon import EVENT_CLASSES, Lexicon
 from stfilters.tagging.model import Model
 from stfilters.tagging.training import Settings, train
@@ -15,6 +15,7 @@ from stfilters.text.forms import normal, placeholder
 from stfilters.text.word_table import WordTable
 
 _LEARNT_FROM = ("text", "lang", "tokens", "offsets", "clusters", "cluster_set")
+_FEWEST_RECORDS = 3
 _TIMEML_CLASSES = ("REPORTING", "PERCEPTION", "ASPECTUAL", "I_ACTION", "OCCURRENCE", "STATE", "I_STATE")
 
 
@@ -42,7 +43,16 @@ def train_tagger(
     lexicon = _shipped_lexicon(_commonest(examples, "lang"), wanted)
     classes = _take_event_classes(examples)
     model = train(examples, replace(lexicon, clusters=clusters) if clusters else _with_own(examples, lexicon), settings)
-    return replace(model, lexicon=replace(model.lexicon, tables={**model.lexicon.tables, **classes}))
+    lexicon = replace(model.lexicon, tables={**model.lexicon.tables, **classes})
+    return replace(model, lexicon=lexicon, languages=_languages(examples))
+
+
+def _languages(records: list[Record]) -> tuple[str, ...]:
+    """Less the strays: a few short posts are always taken for another language."""
+    counts = Counter(record["lang"] for record in records if record["lang"] not in (None, UNDETERMINED))
+    most = max(counts.values(), default=0)
+    fewest = min(max(_FEWEST_RECORDS, most / 20), most / 2)
+    return tuple(sorted(lang for lang, count in counts.items() if count >= fewest))
 
 
 def _take_event_classes(records: list[Record]) -> dict[str, WordTable]:

@@ -1,18 +1,32 @@
 """A trained CRF, compiled for the batched decoder, and its file."""
 
+from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from stfilters import archive
+from stfilters import archive, packs
 from stfilters.archive import Meta
 from stfilters.arrays import Array
+from stfilters.records import UNDETERMINED
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.tags import BEFORE_CLASS
 
 KIND = "tagger"
 VERSION = 1
+
+# Posts quote a few words of other languages. These keep each shipped tagger to its own.
+_FEWEST_SIGNALS, _SHARE_OF_SIGNALS = 3, 0.5
+
+
+@cache
+def _signal_words() -> dict[str, set[str]]:
+    """For each language that has any, the signal words that no other has."""
+    found = {lang: {row[0] for row in packs.rows(lang, "signals.tsv")} for lang in packs.languages()}
+    counts = Counter(word for words in found.values() for word in words)
+    return {lang: {word for word in words if counts[word] == 1} for lang, words in found.items() if words}
 
 
 @dataclass(frozen=True)
@@ -27,11 +41,28 @@ class Model:
     # For each bigram template, sorted: first value's row * (values + 1) + second value's row.
     bigrams: dict[str, Array]
     lexicon: Lexicon
+    # Those of its training records, or None if the file does not say.
+    languages: tuple[str, ...] | None = None
 
     @property
     def labels(self) -> set[str]:
         """The labels of the spans that it finds."""
         return {tag[2:].partition(BEFORE_CLASS)[0] for tag in self.tags[1:]}
+
+    def serves(self, lang: str) -> bool:
+        """Whether it was trained on this language. Any model serves posts that have none."""
+        if lang == UNDETERMINED:
+            return True
+        return lang in self.languages if self.languages else self._shows_signs_of(lang)
+
+    def _shows_signs_of(self, lang: str) -> bool:
+        """A lexicon has the signal words of the commonest training language. Of others, they show in the weights."""
+        signals, own = _signal_words(), self.lexicon.signals.keys()
+        main = next((code for code, words in signals.items() if 2 * len(words & own) > len(own)), None)
+        if lang == main or lang not in signals:
+            return lang == main or main is None
+        learnt = {code: len(words.intersection(self.values.get("word", ()))) for code, words in signals.items()}
+        return learnt[lang] >= max(_FEWEST_SIGNALS, _SHARE_OF_SIGNALS * (learnt[main] if main else len(signals[lang])))
 
     def pack(self) -> tuple[Meta, dict[str, Array]]:
         """For storing the model, alone or inside another file. Most weights are zero, and take one bit."""
@@ -41,7 +72,8 @@ class Model:
         for name, weights in self.weights.items():
             arrays |= {f"nonzero/{name}": np.packbits(weights != 0), f"weights/{name}": weights[weights != 0]}
         shapes = {name: weights.shape for name, weights in self.weights.items()}
-        return {"tags": self.tags, "values": self.values, "shapes": shapes, "lexicon": lexicon}, arrays
+        meta = {"tags": self.tags, "values": self.values, "shapes": shapes, "lexicon": lexicon}
+        return meta | ({"languages": self.languages} if self.languages else {}), arrays
 
     @classmethod
     def unpack(cls, meta: Meta, arrays: dict[str, Array]) -> "Model":
@@ -51,7 +83,8 @@ class Model:
             dense.ravel()[np.flatnonzero(nonzero)] = arrays[f"weights/{name}"]
         lexicon = Lexicon.unpack(meta["lexicon"], archive.section("lexicon", arrays))
         bigrams = archive.section("bigrams", arrays)
-        return cls(meta["tags"], arrays["transitions"], arrays["bias"], meta["values"], weights, bigrams, lexicon)
+        parts = meta["tags"], arrays["transitions"], arrays["bias"], meta["values"], weights, bigrams, lexicon
+        return cls(*parts, languages=tuple(meta.get("languages", ())) or None)
 
     def save(self, path: Path) -> None:
         archive.write(path, KIND, VERSION, *self.pack())

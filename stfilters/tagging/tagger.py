@@ -33,6 +33,7 @@ class Tagger:
             *(label.partition(BEFORE_CLASS) for label in self.labels), strict=True
         )
         self._emissions = Emissions(model)
+        self.serves = cache(model.serves)
 
     def __reduce__(self) -> tuple[type["Tagger"], tuple[Model]]:
         """Its indexes hold only in this process, so a copy for another, as Spark makes, builds its own."""

@@ -1,5 +1,7 @@
 """Training a CRF with python-crfsuite."""
 
+import errno
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -49,7 +51,18 @@ def fit(attributes: Attributes, tags: Sequence[list[str]], settings: Settings, p
         if items:
             trainer.append(items, [numbers[tag] for tag in sequence])
     trainer.train(str(path))
+    _check_written(path)
     return names
+
+
+def _check_written(path: Path) -> None:
+    """crfsuite ignores a write that fails, and crashes on reading the rest. What stopped it also stops us."""
+    with path.open("r+b") as file:
+        stated, size = int.from_bytes(file.read(8)[4:], "little"), file.seek(0, os.SEEK_END)
+        file.write(bytes(os.fstat(file.fileno()).st_blksize))
+        file.truncate(size)
+    if not size or size != stated:
+        raise OSError(errno.EIO, "it was cut off")
 
 
 def compile_weights(attributes: Attributes, tags: list[str], path: Path) -> Model:
@@ -72,6 +85,10 @@ def train(
     settings = settings or Settings()
     tags = [encode(record, record.get("spans") or (), settings.mark_ends) for record in records]
     attributes = Attributes(records, lexicon, marks, settings.bigrams)
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "model.crfsuite"
-        return compile_weights(attributes, fit(attributes, tags, settings, path), path)
+    try:
+        with TemporaryDirectory() as folder:
+            path = Path(folder) / "model.crfsuite"
+            return compile_weights(attributes, fit(attributes, tags, settings, path), path)
+    except OSError as error:
+        cure = "point TMPDIR to a folder with free space"
+        raise StfiltersError(f"cannot keep the model in a temporary file: {error.strerror}; {cure}") from error

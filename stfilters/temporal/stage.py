@@ -26,11 +26,21 @@ def _shipped_timex(lang: str) -> ExtentTagger | None:
     return ExtentTagger(tagger, lang) if tagger else None
 
 
+@cache
+def _usual_zone(lang: str) -> tzinfo | None:
+    for row in packs.rows(lang, "pack.tsv"):
+        if row[0] == "timezone":
+            if (zone := zones.zone_named(row[1])) is None:
+                raise row.error(f"{row[1]!r} is no time zone; write an IANA name such as Europe/Paris")
+            return zone
+    return None
+
+
 class TimeTagger:
     """Adds TIMEX spans with their values, and EVENT spans.
 
-    `model` takes the place of the language's own for the labels that it finds. `timezone` is the author's zone, and
-    `reference_time` the time of writing, for records that do not say.
+    `model` takes the place of the shipped ones for the labels that it finds and the languages that it serves.
+    `timezone` is the author's zone, and `reference_time` the time of writing, for records that do not say.
     """
 
     name = "tag-time"
@@ -59,36 +69,38 @@ class TimeTagger:
             if "assumed_zone" in record:
                 timestamps.assume_zone(record, self._zone_name)
         for lang, group in by_language(records).items():
-            extents, events = self._find(group, lang)
+            given = self._given_labels if self._given and self._given.serves(lang) else set()
+            extents, events = self._find(group, lang, given)
             if extents is None and events is None:
                 for record in group:
                     record.setdefault("spans", [])
                 continue
-            classes = event_classes(lang, self._given_classes)
+            classes = event_classes(lang, self._given_classes if given else None)
             for record, times, spans in zip(group, extents or _nothing(), events or _nothing(), strict=False):
                 for event in spans:
                     if "class" not in event:
                         event["class"] = classes.get(event["text"].lower(), DEFAULT_CLASS)
-                replace_spans(record, TEMPORAL_LABELS, self._with_times(record, times, spans) if times else spans)
+                found = self._with_times(record, times, spans, "TIMEX" in given) if times else spans
+                replace_spans(record, TEMPORAL_LABELS, found)
         return records
 
-    def _find(self, records: list[Record], lang: str) -> list[Iterator[list[Span]] | None]:
+    def _find(self, records: list[Record], lang: str, given_labels: set[str]) -> list[Iterator[list[Span]] | None]:
         """Each record's TIMEX spans, then each record's EVENT spans; None where no model looks for them."""
-        given = self._given.tag(records) if self._given else []
+        given = self._given.tag(records) if self._given and given_labels else []
         found: list[Iterator[list[Span]] | None] = []
         for label in ("TIMEX", "EVENT"):
-            if label in self._given_labels:
+            if label in given_labels:
                 found.append(iter([[span for span in spans if span["label"] == label] for spans in given]))
             else:
                 tagger = _shipped_timex(lang) if label == "TIMEX" else shipped_tagger(lang, "event")
                 found.append(tagger.spans(records) if tagger else None)
         return found
 
-    def _with_times(self, record: Record, extents: list[Span], events: list[Span]) -> list[Span]:
+    def _with_times(self, record: Record, extents: list[Span], events: list[Span], keep_unread: bool) -> list[Span]:
         """The extents with their values, and the events that are no part of them, in order."""
         zone = self._author_zone(record)
         timexes = normalise(record, extents, self._written_at(record, zone), zone)
-        if "TIMEX" in self._given_labels:
+        if keep_unread:
             timexes += [span | _UNREAD for span in _apart_from(timexes, extents)]
         return sorted(timexes + _apart_from(timexes, events), key=span_order)
 
@@ -100,9 +112,7 @@ class TimeTagger:
             return local  # An earlier filter had --timezone.
         geo = record.get("geo")
         found = self._zone or (geo and zones.zone_at(geo["lat"], geo["lon"])) or own
-        if found or not (usual := packs.setting(record["lang"], "timezone")):
-            return found or None
-        return zones.zone_named(usual)
+        return found or _usual_zone(record["lang"])
 
     def _written_at(self, record: Record, zone: tzinfo | None) -> datetime | None:
         """In UTC. A reference time with no offset is local."""

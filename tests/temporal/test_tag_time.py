@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from copy import deepcopy
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, seed, settings
@@ -50,7 +51,7 @@ def test_a_language_with_no_pack_gets_no_spans():
 
 def _model(label, text="zzz on 5 May 2015"):
     example = {"text": text, "lang": "en", "spans": [{"start": 7, "end": 12, "label": label}]}
-    return train(Tokenizer()([example]) * 20, Lexicon(), Settings(c1=0, c2=0.01))
+    return replace(train(Tokenizer()([example]) * 20, Lexicon(), Settings(c1=0, c2=0.01)), languages=("en",))
 
 
 def test_a_users_model_sets_the_extents_and_the_other_label_is_still_found():
