@@ -22,7 +22,7 @@ class Writer(NamedTuple):
 
 
 READERS = {
-    "conll": Reader("conll", (".conll", ".bio", ".iob")),
+    "conll": Reader("conll", (".conll", ".bio", ".iob", ".iob2", ".conllu")),
     "timeml": Reader("timeml", (".tml",)),
     "spatialml": Reader("spatialml"),
 }

@@ -58,16 +58,19 @@ class Markup:
     def content(self, element: Element) -> str:
         return self.text[element.start : element.end].strip()
 
-    def body(self, document: Element, *tags: str) -> tuple[str, list[tuple[Element, Span]]]:
-        """The document's TEXT element, or else all of it, and a span without a label for each of the `tags` in it."""
+    def body(self, document: Element, *tags: str, exact: bool = False) -> tuple[str, list[tuple[Element, Span]]]:
+        """The document's TEXT element, or else all of it, and a span without a label for each of the `tags` in it.
+
+        With `exact`, a TEXT element keeps the white space at its ends.
+        """
         body = next(self.inside(document, "TEXT"), document)
-        origin = self._trimmed(body)[0]
+        origin, stop = (body.start, body.end) if exact and body is not document else self._trimmed(body)
         spans = []
         for element in self.inside(body, *tags):
             start, end = self._trimmed(element)
             if start < end:
                 spans.append((element, {"start": start - origin, "end": end - origin, "text": self.text[start:end]}))
-        return self.content(body), spans
+        return self.text[origin:stop], spans
 
     def _trimmed(self, element: Element) -> tuple[int, int]:
         start = element.end - len(self.text[element.start : element.end].lstrip())

@@ -25,7 +25,7 @@ def write(records: Iterable[Record]) -> Iterator[str]:
 
 
 def write_spans(records: Iterable[Record]) -> Iterator[str]:
-    [blank] = span_rows({"spans": [{"text": ""}]})
+    [blank] = span_rows({"text": "", "spans": [{"text": ""}]})
     return table((row for record in records for row in span_rows(record)), blank)
 
 

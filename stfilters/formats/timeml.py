@@ -32,6 +32,20 @@ _ATTRIBUTES = {
 }
 # The ids that a span of each label needs, and the letters that start one.
 _IDS = {"TIMEX": {"tid": "t"}, "EVENT": {"eid": "e", "eiid": "ei"}, "SIGNAL": {"sid": "s"}}
+# What the schema requires, and what stands there when the record does not say.
+_REQUIRED = {
+    "TIMEX3": {"type": "DATE"},
+    "EVENT": {"class": "OCCURRENCE"},
+    "MAKEINSTANCE": {"pos": "OTHER", "tense": "NONE", "aspect": "NONE", "polarity": "POS"},
+}
+_UNKNOWN_VALUES = {"DURATION": "PXD", "SET": "PXD"}
+_REFERENCES = (
+    "eventID", "signalID", "eventInstanceID", "timeID", "relatedToTime", "relatedToEventInstance",
+    "subordinatedEventInstance",
+)  # fmt: skip
+_ZONED_TIME = re.compile(r"(.*T[\d:]+)(?:\.\d+)?(?:Z|[-+]\d\d:?\d\d)?")
+_EPOCHS = re.compile(r"P(\d+|X)(DE|CE)")
+_WEEKS_AND_MORE = re.compile(r"(P\w*?)(\d+|X)W(?:(\d+|X)D)?(T\w+)?")
 _CREATION = ("CREATION_TIME", "PUBLICATION_TIME")
 _MOMENT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:T(\d\d):?(\d\d)(?::?(\d\d))?(?P<zone>[-+]\d\d:?\d\d)?)?")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -49,7 +63,7 @@ def read(content: bytes, name: str) -> Iterator[Record]:
 
 
 def _record(markup: Markup, document: Element, default_id: str) -> Record:
-    text, found = markup.body(document, *_LABELS)
+    text, found = markup.body(document, *_LABELS, exact=True)
     spans = [labelled(span, _LABELS[element.tag], element.attributes) for element, span in found]
     events = {span.get("eid"): span for span in spans if span["label"] == "EVENT"}
     inline = {element.number for element, _ in found}
@@ -91,21 +105,50 @@ def write(records: Iterable[Record]) -> Iterator[str]:
 
 
 def _document(record: Record) -> Iterator[str]:
-    spans = _with_ids([span for span in record.get("spans", ()) if span["label"] in _TAGS], record)
+    spans = _with_ids([_in_schema(span) for span in record.get("spans", ()) if span["label"] in _TAGS], record)
     yield f"<TimeML>\n<DOCID>{escape(record['id'])}</DOCID>"
     dct = record.get("dct")
     if not dct and record.get("created_at"):
-        dct = {"tid": "t0", "type": "TIME", "value": record["created_at"], "functionInDocument": "CREATION_TIME"}
+        taken = {item.get("tid") for item in (*spans, *_links(record))}
+        tid = next(new for number in count() if (new := f"t{number}") not in taken)
+        value = _schema_value(record["created_at"])
+        dct = {"tid": tid, "type": "TIME", "value": value, "functionInDocument": "CREATION_TIME"}
     if dct and not any(span.get("tid") == dct.get("tid") for span in spans):
         yield f"<DCT><{_tag('TIMEX3', dct)}>{escape(dct.get('value', ''))}</TIMEX3></DCT>"
     yield f"<TEXT>{''.join(_inline(record, spans))}</TEXT>"
     for span in spans:
         if span["label"] == "EVENT":
             yield f"<{_tag('MAKEINSTANCE', span | {'eventID': span['eid']})}/>"
-    for link in _links(record):
-        if link.get("tag") in (*_LINKS, *_LABELS):
-            yield f"<{_tag(link['tag'], link)}/>"
+    for link in _resolved([link for link in _links(record) if link.get("tag") in (*_LINKS, *_LABELS)], spans, dct):
+        yield f"<{_tag(link['tag'], link)}/>"
     yield "</TimeML>"
+
+
+def _in_schema(span: Span) -> Span:
+    """A value that was read from TimeML, and so has a `tid`, goes back as it came."""
+    if span["label"] == "TIMEX" and "tid" not in span and isinstance(span.get("value"), str):
+        return span | {"value": _schema_value(span["value"])}
+    return span
+
+
+def _schema_value(value: str) -> str:
+    """The schema has no zones, one letter for decades and centuries, and weeks only on their own."""
+    if time := _ZONED_TIME.fullmatch(value):
+        return time[1]
+    if epochs := _EPOCHS.fullmatch(value):
+        return f"P{epochs[1]}{'E' if epochs[2] == 'DE' else 'C'}"
+    if (length := _WEEKS_AND_MORE.fullmatch(value)) and (length[1] != "P" or length[3] or length[4]):
+        before, weeks, days, hours = length.groups(default="")
+        return f"{before}{'X' if 'X' in weeks + days else 7 * int(weeks) + int(days or 0)}D{hours}"
+    return value
+
+
+def _resolved(links: list[Record], spans: list[Span], dct: Record | None) -> list[Record]:
+    """Less the links to a span that is gone, as after `tag-time` has replaced a document's own."""
+    for _ in range(2):  # A link may name an instance, which names an event.
+        ids = {str(item.get(key)) for item in (*spans, *links, dct or {}) for key in ("tid", "eid", "eiid", "sid")}
+        links = [link for link in links if all(str(link[key]) in ids for key in _REFERENCES if link.get(key))]
+    return links
 
 
 def _links(record: Record) -> list[Record]:
@@ -150,4 +193,7 @@ def _escaped(text: str) -> str:
 def _tag(name: str, values: Mapping[str, object]) -> str:
     """What stands between the angle brackets. A link takes any attributes; the others, those that TimeML defines."""
     keys = _ATTRIBUTES.get(name) or [key for key in values if key != "tag" and _NAME.fullmatch(key)]
-    return name + "".join([f" {key}={_quoted(str(value))}" for key in keys if (value := values.get(key)) is not None])
+    known = _REQUIRED.get(name, {}) | {key: str(values[key]) for key in keys if values.get(key) is not None}
+    if name == "TIMEX3":
+        known.setdefault("value", _UNKNOWN_VALUES.get(known["type"], "XXXX-XX-XX"))
+    return name + "".join([f" {key}={_quoted(known[key])}" for key in keys if key in known])
