@@ -1,17 +1,28 @@
 """Machine translation, from a program of the user's or from a Hugging Face model."""
 
+import re
 import shlex
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
+from stfilters import packs
 from stfilters.errors import StfiltersError
 
 # From sentences, their language and the language wanted, to as many sentences. None holds a line break.
 Translator = Callable[[list[str], str, str], list[str]]
+
+_OPUS_NAME = re.compile(r"opus-mt-(?:tc-[a-z]+-(?:big-)?)?([A-Za-z_]+)-([A-Za-z_]+)$")
+# Marian's ">>bul<<" and MADLAD's "<2bg>" stand before the sentence.
+_TARGET_TOKEN = re.compile(r">>([a-z]{2,3})(?:_\w+)?<<|<2([a-z]{2,3})>")
+# M2M-100's "__bg__", NLLB's "bul_Cyrl" and mBART's "de_DE" start both the sentence and its translation.
+_LANGUAGE_TOKEN = re.compile(r"__([a-z]{2,3})__|([a-z]{3})_[A-Z][a-z]{3}|([a-z]{2})_[A-Z]{2}")
+_T5_TOKEN = "<extra_id_0>"
+# Less text than this, in characters, is too often taken for another language.
+_ENOUGH_TO_IDENTIFY = 30
 
 
 class Program:
@@ -65,6 +76,89 @@ def with_moses_tokens(translator: Translator) -> Translator:
     return translate
 
 
+class Prompt(NamedTuple):
+    """What a model needs to translate from one language to another."""
+
+    prefix: str = ""  # text before each sentence
+    source: str | None = None  # the tokeniser's `src_lang`
+    target: str | None = None  # the first token of each translation
+    declared: bool = True  # whether the model's files say that it writes the target language
+
+
+class ModelLanguages:
+    """What a model's name, vocabulary and settings say of its languages."""
+
+    def __init__(self, name: str, vocabulary: Collection[str], settings: dict[str, Any]) -> None:
+        self._name = name
+        self._target_tokens = _by_code(_TARGET_TOKEN, vocabulary)
+        self._language_tokens = _by_code(_LANGUAGE_TOKEN, vocabulary)
+        self._tasks = settings.get("task_specific_params") or {}
+        self._is_t5 = _T5_TOKEN in vocabulary
+        named = _OPUS_NAME.search(Path(name).name)
+        # Marian's own lists, such as "fr+es+pt", and those in its name, such as "de_nl".
+        self._sources, self._targets = (
+            [re.split("[+_]", codes) for codes in (settings.get(key), named and named[side]) if codes]
+            for side, key in enumerate(("source_lang", "target_lang"), 1)
+        )
+
+    def prompt(self, source: str, target: str) -> Prompt:
+        """A model for other languages is refused."""
+        if self._language_tokens:
+            first, second = (self._token(self._language_tokens, lang, source, target) for lang in (source, target))
+            return Prompt(source=first.strip("_"), target=second)
+        # A code for a family of languages, such as "sla" or "mul", does not say which are in it.
+        if not _among(source, self._sources) and any(all(map(_is_one_language, codes)) for codes in self._sources):
+            raise self._refusal(source, target)
+        if self._target_tokens:
+            return Prompt(self._token(self._target_tokens, target, source, target) + " ")
+        if self._targets:
+            if not _among(target, self._targets):
+                raise self._refusal(source, target)
+            return Prompt()
+        if self._tasks:
+            if (task := self._tasks.get(f"translation_{source}_to_{target}")) is None:
+                raise self._refusal(source, target)
+            return Prompt(task.get("prefix", ""))
+        if self._is_t5:  # Converting it drops the list of its tasks.
+            if not all(names := [packs.setting(lang, "name") for lang in (source, target)]):
+                raise StfiltersError(f"{self._name} needs the names of {source} and {target}; give each a pack.tsv")
+            return Prompt("translate {} to {}: ".format(*names), declared=False)
+        return Prompt(declared=False)
+
+    def _token(self, tokens: dict[str, list[str]], lang: str, source: str, target: str) -> str:
+        """Of a language's tokens, that for its pack's script, else the plainest."""
+        if not (found := [token for code in _codes(lang) for token in tokens.get(code, ())]):
+            raise self._refusal(source, target)
+        script = (packs.setting(lang, "script") or "")[:2]
+        return min(found, key=lambda token: (not re.search(f"_{script}[a-z]{{2}}", token), len(token), token))
+
+    def _refusal(self, source: str, target: str) -> StfiltersError:
+        cure = "choose another --mt-model"
+        for lang in (source, target):
+            if not any(len(code) == 3 for code in _codes(lang)):
+                cure += f", or if it calls {lang} by three letters, add those to `aliases` in lang/{lang}/pack.tsv"
+        return StfiltersError(f"{self._name} does not translate {source} to {target}; {cure}")
+
+
+def _by_code(pattern: re.Pattern[str], vocabulary: Iterable[str]) -> dict[str, list[str]]:
+    tokens: dict[str, list[str]] = {}
+    for found in filter(None, map(pattern.fullmatch, vocabulary)):
+        tokens.setdefault(found[found.lastindex or 0], []).append(found[0])
+    return tokens
+
+
+def _codes(lang: str) -> list[str]:
+    return [lang, *(packs.setting(lang, "aliases") or "").split()]
+
+
+def _among(lang: str, lists: list[list[str]]) -> bool:
+    return any(code in codes for codes in lists for code in _codes(lang))
+
+
+def _is_one_language(code: str) -> bool:
+    return len(code) == 2 or any(code in _codes(lang) for lang in packs.languages())
+
+
 class HuggingFaceModel:
     """A sequence-to-sequence model, by name or folder, run by CTranslate2.
 
@@ -73,20 +167,40 @@ class HuggingFaceModel:
 
     def __init__(self, name: str) -> None:
         self._name = name
+        self._seen_to_write: set[str] = set()
 
     def __call__(self, sentences: list[str], source: str, target: str) -> list[str]:
-        tokenizer, engine, tasks = self._loaded
-        # A model for several tasks, such as T5, is told which by a prefix.
-        if tasks and (task := f"translation_{source}_to_{target}") not in tasks:
-            raise StfiltersError(f"{self._name} does not translate {source} to {target}; choose another --mt-model")
-        prefix = tasks[task].get("prefix", "") if tasks else ""
-        pieces = [tokenizer.convert_ids_to_tokens(ids) for ids in tokenizer([prefix + s for s in sentences]).input_ids]
-        results = engine.translate_batch(pieces, beam_size=1, max_batch_size=32, max_decoding_length=400)
-        translated = [tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
-        return [tokenizer.decode(ids, skip_special_tokens=True) for ids in translated]
+        tokenizer, engine, languages = self._loaded
+        prompt = languages.prompt(source, target)
+        if prompt.source:
+            tokenizer.src_lang = prompt.source
+        given = tokenizer([prompt.prefix + sentence for sentence in sentences]).input_ids
+        start = [prompt.target] if prompt.target else []
+        results = engine.translate_batch(
+            [tokenizer.convert_ids_to_tokens(ids) for ids in given],
+            target_prefix=[start] * len(sentences) if start else None,
+            beam_size=1,
+            max_batch_size=32,
+            max_decoding_length=400,
+        )
+        translated = [tokenizer.convert_tokens_to_ids(result.hypotheses[0][len(start) :]) for result in results]
+        lines = [tokenizer.decode(ids, skip_special_tokens=True) for ids in translated]
+        if not prompt.declared and target not in self._seen_to_write:
+            self._check_language(" ".join(lines), target)
+        return lines
+
+    def _check_language(self, text: str, target: str) -> None:
+        """Where a model does not say what it writes, its first translations do."""
+        from stfilters.text.language import LanguageIdentifier
+
+        if len(text) >= _ENOUGH_TO_IDENTIFY:
+            [found] = LanguageIdentifier()([text])
+            if found != target and found in packs.languages():
+                raise StfiltersError(f"{self._name} writes {found}, not {target}; choose another --mt-model")
+            self._seen_to_write.add(target)
 
     @cached_property
-    def _loaded(self) -> tuple[Any, Any, dict[str, Any]]:
+    def _loaded(self) -> tuple[Any, Any, ModelLanguages]:
         try:
             import ctranslate2
             import transformers
@@ -105,4 +219,5 @@ class HuggingFaceModel:
         except Exception as error:  # The two libraries, and those under them, each have exception types of their own.
             reason = str(error).strip().partition("\n")[0]
             raise StfiltersError(f"cannot load the translation model {self._name}: {reason}") from error
-        return tokenizer, engine, config.get("task_specific_params") or {}
+        vocabulary = {*tokenizer.get_vocab(), *getattr(tokenizer, "lang_code_to_token", {}).values()}
+        return tokenizer, engine, ModelLanguages(self._name, vocabulary, config | tokenizer.init_kwargs)
