@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import unquote
 
 from stfilters.places.gazetteer import Gazetteer, Place
 from stfilters.places.matches import Form
@@ -13,8 +13,8 @@ Fields = dict[str, Any]
 _LOCATION_FIELDS = ("source", "geonames_id", "name", "kind", "lat", "lon", "country", "admin1", "nuts", "timezone")
 _NUTS_2_LENGTH = 4
 _CACHED_PLACES = 4096
-# What DBpedia leaves unescaped in a URI.
-_UNESCAPED = "!$&'()*+,/:;=@"
+# All that DBpedia's wikiEncode escapes. Its identifiers are IRIs, so other letters stay as they are.
+_ESCAPES = {ord(sign): f"%{ord(sign):02X}" for sign in '"#%<>?[\\]^`{|}'}
 
 
 class PlaceFields:
@@ -45,7 +45,6 @@ class PlaceFields:
 
 def _place_fields(place: Place) -> Fields:
     """What does not depend on the span."""
-    title = place.wikipedia and quote(place.wikipedia.replace(" ", "_"), safe=_UNESCAPED)
     return {
         "geonames_id": place.geonames_id,
         "name": place.name,
@@ -58,6 +57,12 @@ def _place_fields(place: Place) -> Fields:
         "nuts": place.nuts,
         "timezone": place.timezone,
         "uri": place.geonames_id and f"https://sws.geonames.org/{place.geonames_id}/",
-        "dbpedia": title and f"http://dbpedia.org/resource/{title}",
+        "dbpedia": place.wikipedia and dbpedia_iri(place.wikipedia),
         "wikidata": place.wikidata,
     }
+
+
+def dbpedia_iri(title: str) -> str:
+    """No Wikipedia title holds an escape such as %27, so one that does was copied from a link."""
+    words = unquote(title).replace("_", " ").split(" ")
+    return "http://dbpedia.org/resource/" + "_".join(filter(None, words)).translate(_ESCAPES)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from stfilters.places.building.builder import Builder
 from stfilters.places.entries import Entry, Name, Role
+from stfilters.places.fields import dbpedia_iri
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.geodesy import distance_km
 from stfilters.places.spelling import name_key
@@ -62,3 +63,16 @@ def test_a_town_is_found_exactly_when_one_is_within_400_km(gazetteer, lat, lon):
 @pytest.mark.parametrize(("one", "other"), [("São Paulo", "#saopaulo"), ("Łódź", "LODZ"), ("Gießen", "Giessen")])
 def test_spellings_with_one_key(one, other):
     assert name_key(one) == name_key(other)
+
+
+@pytest.mark.parametrize(
+    ("title", "name"),
+    [
+        ("Île-de-France", "Île-de-France"),
+        (" Côte  d'Or_(river)", "Côte_d'Or_(river)"),
+        ("Z%C3%BCrich", "Zürich"),
+        ('"Why?" 100%', "%22Why%3F%22_100%25"),
+    ],
+)
+def test_dbpedia_names_are_escaped_as_dbpedia_does(title, name):
+    assert dbpedia_iri(title) == f"http://dbpedia.org/resource/{name}"
