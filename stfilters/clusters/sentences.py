@@ -12,7 +12,7 @@ _RECORDS_AT_ONCE = 1000
 
 
 def sentences(records: Iterable[Record], pretokenized: bool = False, keep_case: bool = False) -> Iterator[list[str]]:
-    """The user's own tokens are taken as they are. Ours are put in the form that `brown-featurize` looks up."""
+    """A record's own tokens keep their case. Ours are put in the form that `brown-featurize` looks up."""
     tokenizer = Tokenizer()
     form = lru_cache(1 << 18)(placeholder if keep_case else _lower_case_form)
     remaining = iter(records)
@@ -27,7 +27,7 @@ def sentences(records: Iterable[Record], pretokenized: bool = False, keep_case: 
 def _own_tokens(record: Record, pretokenized: bool) -> list[str] | None:
     if has_own_tokens(record):
         # A tab or a line break would break the paths file.
-        return [" ".join(parts) for parts in map(str.split, record["tokens"]) if parts]
+        return [placeholder(" ".join(parts)) for parts in map(str.split, record["tokens"]) if parts]
     return record["text"].split() if pretokenized else None
 
 

@@ -137,3 +137,7 @@ def test_the_command_blends_text_and_records_into_a_file_that_brown_featurize_re
 def test_blending_needs_several_files():
     done = stfilters("train-clusters", "--blend")
     assert (done.returncode, "one for each genre" in done.stderr) == (2, True)
+
+
+def test_handles_among_a_record_s_own_tokens_are_not_written():
+    assert list(sentences([{"text": "Hi @ana", "tokens": ["Hi", "@ana"]}])) == [["Hi", "<user>"]]
