@@ -7,7 +7,7 @@ where the next one starts a line at the same indent.
 import re
 from collections.abc import Iterable, Iterator
 
-from stfilters.stream.lines import EXCERPT, MAX_BATCH, MAX_LINE, Batch, Item, Unreadable, too_long
+from stfilters.stream.lines import EXCERPT, MAX_LINE, Batch, Item, Unreadable, numbered_batches, too_long
 
 PREAMBLE = rb"(?:\xef\xbb\xbf)?\s*(?:[\w.]{1,100} ?= ?)?"
 
@@ -22,13 +22,8 @@ def split_objects(blocks: Iterable[bytes]) -> Iterator[Batch]:
     """The outermost objects."""
     scanner = _Scanner()
     for block in blocks:
-        yield from _batches(list(scanner.feed(block)))
-    yield from _batches(list(scanner.finish()))
-
-
-def _batches(found: list[tuple[int, Item]]) -> Iterator[Batch]:
-    for start in range(0, len(found), MAX_BATCH):
-        yield Batch(*zip(*found[start : start + MAX_BATCH], strict=True))
+        yield from numbered_batches(list(scanner.feed(block)))
+    yield from numbered_batches(list(scanner.finish()))
 
 
 class _Scanner:

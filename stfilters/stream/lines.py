@@ -45,6 +45,12 @@ def in_batches(documents: Iterable[bytes]) -> Iterator[Batch]:
         yield Batch(range(first, first + len(items)), items)
 
 
+def numbered_batches(found: Sequence[tuple[int, Item]]) -> Iterator[Batch]:
+    """For items that come with their line numbers."""
+    for start in range(0, len(found), MAX_BATCH):
+        yield Batch(*zip(*found[start : start + MAX_BATCH], strict=True))
+
+
 def split_lines(blocks: Iterable[bytes]) -> Iterator[Batch]:
     """The complete lines of each block, without their line feeds."""
     number = 1

@@ -15,7 +15,7 @@ from stfilters.records import UNDETERMINED, Record, is_error_record, is_template
 from stfilters.stream import documents, fields, platforms
 from stfilters.stream.lines import Batch, Item
 from stfilters.stream.options import Options
-from stfilters.stream.platforms.post import Complaint
+from stfilters.stream.platforms.post import Complaint, Notice
 from stfilters.stream.posts import Intake, is_ours
 from stfilters.stream.rejection import error_record
 
@@ -39,10 +39,6 @@ class Outcome:
     read: int = 0  # Posts, good or bad.
     ignored: int = 0  # Blank lines and notices.
     kept: int = 0  # The records in `records` or `lines`.
-
-
-class _NotAPost(BadRecord):
-    """No fault of the input, though under `--format jsonl` even this line is owed an answer."""
 
 
 @contextmanager
@@ -119,17 +115,18 @@ class Processor:
 
     def _records(self, item: Item) -> list[Result]:
         if (document := documents.parse(item)) is None:
-            return [_NotAPost("not a post: a blank line")]
+            return [Notice("not a post: a blank line")]
         if not self._pipeline or (self._templates and is_template(document)):
             return [document]
         if "steps" in document and is_ours(document):
             return [document if is_error_record(document) else self._intake.resume(document)]
         if platforms.KEYS.isdisjoint(document):
             return [self._intake.adopt(document)]
-        members = platforms.members(document)
+        is_post = type(document.get(self.options.text_field or "text")) is str
+        members = [document] if is_post else platforms.members(document)
         if len(members) > 1 and self.options.format == "jsonl":
             raise BadRecord(f"{len(members)} posts on one line; to read pages, leave out --format jsonl")
-        return [self._adopt(member) for member in members] or [_NotAPost("not a post: a platform's notice")]
+        return [self._adopt(member) for member in members] or [Notice("not a post: a platform's notice")]
 
     def _adopt(self, member: Record) -> Result:
         try:
@@ -151,8 +148,8 @@ class Processor:
 
     def _reject(self, outcome: Outcome, fault: BadRecord, line: int, item: Item) -> None:
         if isinstance(fault, Complaint):
-            outcome.warnings["platform"] = f"line {line}: {fault}"
-        if isinstance(fault, _NotAPost | Complaint):
+            outcome.warnings.setdefault("platform", f"line {line}: {fault}")
+        if isinstance(fault, Notice):
             outcome.read -= 1
             outcome.ignored += 1
             is_answered = self.options.format == "jsonl" and self.options.on_error != "skip"

@@ -6,8 +6,9 @@ import os
 import select
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
+from pathlib import Path
 from typing import IO, cast
 
 from stfilters.errors import StfiltersError
@@ -48,6 +49,29 @@ def read_blocks(name: str) -> Iterator[bytes]:
             raise StfiltersError(f"{describe(name)} is cut off or damaged ({error}); fetch it again") from error
         if block:
             yield bytes(block)
+
+
+@contextmanager
+def seekable(path: str | None, start: bytes, blocks: Iterator[bytes], name: str) -> Iterator[IO[bytes]]:
+    """For a format with its index at the end: the file itself, or a copy of what is piped in or compressed."""
+    if path is not None and path != STDIN and Path(path).is_file():
+        with Path(path).open("rb") as file:
+            if file.read(len(start)) == start:
+                file.seek(0)
+                yield file
+                return
+    from tempfile import TemporaryFile
+
+    with ExitStack() as stack:
+        try:
+            copy = stack.enter_context(TemporaryFile())
+            copy.write(start)
+            copy.writelines(blocks)
+            copy.seek(0)
+        except OSError as error:
+            cure = "set TMPDIR to a folder with room for it"
+            raise StfiltersError(f"cannot keep a copy of {name}: {error.strerror or error}; {cure}") from error
+        yield copy
 
 
 def describe(name: str) -> str:

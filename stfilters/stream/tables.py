@@ -4,20 +4,20 @@ import csv
 import json
 import re
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 import orjson
 
-from stfilters.cells import bare
+from stfilters.cells import bare, split_heading
 from stfilters.errors import StfiltersError
 from stfilters.stream.columns import is_known, list_names
-from stfilters.stream.lines import MAX_BATCH, MAX_LINE, Batch, Item, Unreadable
+from stfilters.stream.lines import MAX_BATCH, MAX_LINE, Batch, Item, Unreadable, numbered_batches
 
 SEPARATORS = ",;\t|"
 
-_HEAD_ROWS = 30
+HEAD_ROWS = 30
 # A quote that stays open for more lines than this has its lines read one by one, which keeps the time linear.
 _RETRIED_LINES = 100
 _EXCEL_HINT = re.compile(r'"?sep=.')
@@ -35,14 +35,14 @@ class Header(NamedTuple):
     expect: Collection[str]  # It has one of these names. With none, there is no header.
     rename: Callable[[str], str]
     complaint: str | None  # What to say if no row has, with {} for the names found. With None, any header will do.
+    of_posts: bool = False  # Such a table may hold platforms' objects, and Parquet's numbers stay numbers in it.
 
 
 def head_lines(head: bytes) -> list[str]:
-    return [_as_text(line) for line in head.rstrip().split(b"\n")[:_HEAD_ROWS]]
+    return [_as_text(line) for line in head.rstrip().split(b"\n")[:HEAD_ROWS]]
 
 
-def layout_of(head: bytes, name: str, separators: str, header: Header) -> Layout:
-    lines = head_lines(head)
+def layout_of(lines: Sequence[str], name: str, separators: str, header: Header) -> Layout:
     if layout := find_header(lines, separators, header.expect):
         return layout
     grid = find_grid(lines, separators)
@@ -50,8 +50,23 @@ def layout_of(head: bytes, name: str, separators: str, header: Header) -> Layout
         return Layout(grid.separator, [""] * len(grid.names), 0) if grid else Layout("\t", [""], 0)
     if grid and not header.complaint:
         return grid
+    raise _no_header(grid.names if grid else lines[:1], name, header)
+
+
+def require_column(headings: Sequence[str], name: str, header: Header) -> None:
+    """For a format that leaves no doubt which the headings are."""
+    if set(map(bare, header.expect)).isdisjoint(_readings(headings)):
+        raise _no_header(headings, name, header)
+
+
+def _no_header(found: Sequence[str], name: str, header: Header) -> StfiltersError:
     complaint = header.complaint or "has no header row (found: {})"
-    raise StfiltersError(f"{name} {complaint.format(list_names(grid.names if grid else lines[:1]))}")
+    return StfiltersError(f"{name} {complaint.format(list_names(found))}")
+
+
+def _readings(headings: Sequence[str]) -> set[str]:
+    """The bare names in a row, with and without a note such as that of "Lat (deg)"."""
+    return {bare(name) for heading in headings for name in (heading, split_heading(heading[:200])[0])}
 
 
 def find_header(head: Sequence[str], separators: str, expect: Collection[str]) -> Layout | None:
@@ -61,10 +76,10 @@ def find_header(head: Sequence[str], separators: str, expect: Collection[str]) -
     lone = None
     for number, line in enumerate(head, 1):
         rows = [Layout(separator, _cells(line, separator), number) for separator in separators]
-        if candidates := [row for row in rows if not wanted.isdisjoint(map(bare, row.names))]:
+        if candidates := [row for row in rows if not wanted.isdisjoint(_readings(row.names))]:
             best = max(candidates, key=_filled)
             # Below a row of the same width, a cell that reads "text" is a value, unless other names bear it out.
-            is_borne_out = sum(bare(name) in wanted or is_known(name) for name in set(best.names)) > 1
+            is_borne_out = sum(name in wanted or is_known(name) for name in _readings(best.names)) > 1
             if _filled(best) > 1 and (is_borne_out or (best.separator, len(best.names)) not in above):
                 return best
             if _filled(best) == 1 and not above and sum(map(bool, head[:number])) <= 2:  # Below one title at most.
@@ -104,13 +119,13 @@ def _as_text(line: bytes) -> str:
 def read_rows(batches: Iterator[Batch], layout: Layout, rename: Callable[[str], str]) -> Iterator[Batch]:
     """Each row below the header as a JSON object of strings."""
     csv.field_size_limit(MAX_LINE)
-    names = _distinct([rename(name) for name in layout.names])
+    names = distinct([rename(name) for name in layout.names])
     lines = _Lines(batches)
     numbers: list[int] = []
     items: list[Item] = []
     try:
         for number, row in _rows(lines, layout):
-            if isinstance(row, Unreadable) or (any(map(str.strip, row)) and not _is_header(row, layout)):
+            if isinstance(row, Unreadable) or _holds_data(row, layout):
                 numbers.append(number)
                 items.append(row if isinstance(row, Unreadable) else _document(row, names, layout.separator))
             if items and (len(items) == MAX_BATCH or not lines.at_hand):
@@ -119,6 +134,22 @@ def read_rows(batches: Iterator[Batch], layout: Layout, rename: Callable[[str], 
     except Exception:  # The input broke off in mid-row. The rows before it are sound.
         yield Batch(numbers, items)
         raise
+
+
+def rows_as_documents(rows: Iterable[list[str]], layout: Layout, rename: Callable[[str], str]) -> Iterator[Batch]:
+    """As `read_rows`, for a table that comes as cells."""
+    names = distinct([rename(name) for name in layout.names])
+    below = islice(enumerate(rows, 1), layout.header_line, None)
+    found = ((number, _document(row, names, layout.separator)) for number, row in below if _holds_data(row, layout))
+    while some := list(islice(found, MAX_BATCH)):
+        yield from numbered_batches(some)
+
+
+def cell_text(value: object) -> str:
+    """A typed cell as CSV would have it. A float of over 15 digits has lost some, so it is not written as a whole."""
+    if type(value) is float:
+        return "" if value != value else str(int(value)) if value.is_integer() and abs(value) < 1e15 else repr(value)
+    return "" if value is None else str(value).upper() if type(value) is bool else str(value)
 
 
 class _Lines:
@@ -191,18 +222,21 @@ def _are_whole_rows(lines: list[tuple[int, Item]], layout: Layout) -> bool:
     )
 
 
-def _is_header(row: list[str], layout: Layout) -> bool:
-    """Files joined with cat repeat their header."""
-    return layout.header_line > 0 and row[0].strip() == layout.names[0] and list(map(str.strip, row)) == layout.names
+def _holds_data(row: list[str], layout: Layout) -> bool:
+    """Neither a blank row does, nor the header, which files joined with cat repeat."""
+    if layout.header_line > 0 and row[0].strip() == layout.names[0] and list(map(str.strip, row)) == layout.names:
+        return False
+    return any(map(str.strip, row))
 
 
-def _distinct(names: list[str]) -> list[str]:
-    distinct: dict[str, None] = {}
+def distinct(names: list[str]) -> list[str]:
+    """The names, with its number added to a column's that is empty or taken."""
+    taken: dict[str, None] = {}
     for at, name in enumerate(names, 1):
-        while not name or name in distinct:
+        while not name or name in taken:
             name = f"{name or 'column'}_{at}"
-        distinct[name] = None
-    return list(distinct)
+        taken[name] = None
+    return list(taken)
 
 
 def _document(row: list[str], names: list[str], separator: str) -> Item:

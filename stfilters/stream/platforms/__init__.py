@@ -3,18 +3,32 @@
 A platform's module has a `NAME`, `KEYS` of which each of its objects has at least one, and one or both of:
 
     members(document)   for a page or other wrapper, the objects in it; an empty list for a notice
-    read(document)      for a post, the flat record
+    read(document)      for a post, the flat record; it raises `Notice` for an item that holds no post
 
 Both return None for what is not theirs. To add a platform, write such a module and list it in `_PLATFORMS`.
 """
 
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
+from stfilters.cells import bare, split_heading
 from stfilters.errors import BadRecord
 from stfilters.records import Record
-from stfilters.stream.platforms import bluesky, mastodon, snscrape, twitter_v1, twitter_v2, wrappers
+from stfilters.stream.platforms import (
+    bluesky,
+    mastodon,
+    reddit,
+    scrapers,
+    telegram,
+    twitter_v1,
+    twitter_v2,
+    twitter_web,
+    wrappers,
+)
+from stfilters.stream.platforms.post import TEXTS
 
-_PLATFORMS = (twitter_v1, twitter_v2, snscrape, mastodon, bluesky, wrappers)
+_PLATFORMS = (twitter_v1, twitter_v2, twitter_web, scrapers, mastodon, bluesky, telegram, reddit, wrappers)
 KEYS = frozenset[str]().union(*(platform.KEYS for platform in _PLATFORMS))
 
 
@@ -30,14 +44,24 @@ def flat_post(member: Record) -> Record:
 
 
 def _ask(question: str, document: Record) -> Any:
-    for platform in _PLATFORMS:
+    for name, function in _candidates(question, *document):
         try:
-            if document.keys().isdisjoint(platform.KEYS) or not hasattr(platform, question):
-                continue
-            if (answer := getattr(platform, question)(document)) is not None:
+            if (answer := function(document)) is not None:
                 return answer
         except BadRecord:
             raise
         except (AttributeError, LookupError, TypeError, ValueError):
-            raise BadRecord(f"looks like {platform.NAME}, but a field is missing or of the wrong type") from None
+            raise BadRecord(f"looks like {name}, but a field is missing or of the wrong type") from None
     return None
+
+
+@lru_cache(maxsize=1024)
+def _candidates(question: str, *keys: str) -> list[tuple[str, Callable[[Record], Any]]]:
+    """The platforms that may know an object with these keys. One with a text of its own is no wrapper or notice."""
+    if question == "members" and not TEXTS.isdisjoint(bare(split_heading(key)[0]) for key in keys):
+        return []
+    return [
+        (platform.NAME, getattr(platform, question))
+        for platform in _PLATFORMS
+        if hasattr(platform, question) and not platform.KEYS.isdisjoint(keys)
+    ]

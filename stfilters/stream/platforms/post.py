@@ -1,19 +1,45 @@
 """The flat record that every platform's reader returns."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
 from stfilters.errors import BadRecord
 from stfilters.records import Record
 from stfilters.stream import fields
-from stfilters.timestamps import read_timestamp
+from stfilters.timestamps import is_canonical, read_timestamp
 
 # No platform has these. A user who adds one to a platform's object means it for the filters.
 _ADDED_BY_USERS = ("event_id", "timezone", "tokens", "offsets", "spans", "translation")
+# An object with a field of such a name, as `cells.bare` writes it, has a text of its own.
+TEXTS = frozenset({"text", "fulltext", "tweettext", "tweet", "rawcontent", "content", "posttext", "statustext", "body"})
 
 
-class Complaint(BadRecord):
+class Notice(BadRecord):
+    """What is no post, and no fault of the input. Under `--format jsonl` even its line is owed an answer."""
+
+
+class Complaint(Notice):
     """A platform's notice that is worth a warning."""
+
+
+def api_error(reason: object) -> Complaint:
+    return Complaint(f"the API answered {reason!s:.80}; posts may be missing")
+
+
+def time_of(value: object) -> str | None:
+    """The time in its final form, if it is Unix seconds or ISO in UTC. Platforms write these, and they read fast."""
+    if type(value) is str and not value.isdecimal():
+        whole = value[:19] + "Z"
+        is_utc = value[19:] == "Z" or (value[19:20] == "." and value[20:-1].isdecimal() and value[-1] == "Z")
+        return whole if is_utc and is_canonical(whole) else None
+    if isinstance(value, str | int | float) and 10**8 <= (seconds := float(value)) < 10**10:
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+    return None
+
+
+def added_by_users(raw: Record) -> Record:
+    return {name: raw[name] for name in _ADDED_BY_USERS if name in raw}
 
 
 def has_object(document: Record, *names: str) -> bool:
@@ -24,20 +50,26 @@ def has_object(document: Record, *names: str) -> bool:
 def lifted(raw: Record, *, id: object, text: object, lang: object, created_at: object, **rest: object) -> Record:
     """The standard fields, those of the `rest` that the post has, and the platform's object under `raw`."""
     post = {"id": id, "lang": fields.known_language(lang), "created_at": created_at, "text": text}
-    post |= {name: value for name, value in rest.items() if value}
-    if "timezone" in raw:
-        post.pop("timezone_source", None)
-    return post | {name: raw[name] for name in _ADDED_BY_USERS if name in raw} | {"raw": raw}
+    if any(rest.values()):
+        post |= {name: value for name, value in rest.items() if value}
+    if not raw.keys().isdisjoint(_ADDED_BY_USERS):
+        if "timezone" in raw:
+            post.pop("timezone_source", None)
+        post |= added_by_users(raw)
+    post["raw"] = raw
+    return post
 
 
 def repost(post: Record, original: Record) -> Record:
     """`post` with the words of the `original`, whose time and zone are the ones that "yesterday" refers to."""
     written_at = read_timestamp(original["created_at"])[0] if original["created_at"] else None
-    raw = post.pop("raw")
+    raw = post.pop("raw", None)  # A flat record has none.
     post.update(text=original["text"], lang=original["lang"] or post["lang"])
     post["retweet_of"] = fields.post_id(original["id"]) or fields.content_id(original["text"], written_at)
     if written_at:
         post["written_at"] = written_at
+    if raw is None:
+        return post
     if "timezone" not in raw:
         for name in ("timezone", "timezone_source"):
             post.pop(name, None)

@@ -1,18 +1,20 @@
-"""Twitter's API v2: pages and stream messages, and twarc's flattened tweets."""
+"""Twitter's API v2: pages and stream messages, and twarc's flattened tweets.
+
+X has renamed what had "tweet" in its name, such as `note_tweet` to `note_post`. Both names are in use.
+"""
 
 from stfilters.records import Record
 from stfilters.stream import fields
-from stfilters.stream.platforms.post import Complaint, lifted, platform_place, repost
+from stfilters.stream.platforms.post import api_error, lifted, platform_place, repost, time_of
 
 _OF_A_TWEET = frozenset({"__twarc", "edit_history_tweet_ids", "referenced_tweets", "public_metrics", "note_tweet"})
+_OF_A_TWEET |= {"edit_history_post_ids", "referenced_posts", "note_post"}
 _OF_A_PAGE = frozenset({"data", "includes", "meta", "errors"})
 NAME = "a tweet of API v2"
-KEYS = _OF_A_TWEET | _OF_A_PAGE
+KEYS = _OF_A_TWEET | _OF_A_PAGE | {"title"}
 
 
 def members(page: Record) -> list[Record] | None:
-    if "text" in page:
-        return None
     match page:
         case {"data": {"id": str(), "text": _} as tweet}:
             tweets = [tweet]
@@ -20,8 +22,10 @@ def members(page: Record) -> list[Record] | None:
             tweets = list(map(dict, listed))
         case {"meta": {"result_count": 0}}:
             return []
-        case {"errors": [{"title": reason} | {"message": reason}, *_]} if "data" not in page:
-            raise Complaint(f"the API answered {reason!s:.80}; posts may be missing")
+        case {"errors": [{"title": reason} | {"message": reason}, *_]} if not page.get("data"):
+            raise api_error(reason)
+        case {"title": str(reason), "type": str(kind)} if kind == "about:blank" or "/2/problems/" in kind:
+            raise api_error(reason)
         case _:
             return None
     # Each tweet takes along what is said of them all, and `read` knows it by its `includes`.
@@ -31,17 +35,23 @@ def members(page: Record) -> list[Record] | None:
 
 
 def read(tweet: Record) -> Record | None:
-    if "text" not in tweet or not any(isinstance(tweet.get(name), dict | list) for name in (*_OF_A_TWEET, "includes")):
+    if "text" not in tweet or {dict, list, _Index}.isdisjoint(map(type, map(tweet.get, ("includes", *_OF_A_TWEET)))):
         return None
-    return _post(_flatten(tweet) if "includes" in tweet else tweet)
+    return _post(_flatten(tweet) if tweet.get("includes") is not None else tweet)
+
+
+class _Index(Record):
+    """A page's `includes` by kind and id. All its tweets share one."""
 
 
 def _by_id(includes: Record) -> Record:
-    """Each kind's list as an index. One that is an index already stays, so a page is indexed once."""
-    listed = {kind: includes.get(kind, []) for kind in ("tweets", "users", "places")}
-    return {
-        kind: items if type(items) is dict else {item["id"]: item for item in items} for kind, items in listed.items()
-    }
+    if type(includes) is _Index:
+        return includes
+    listed = {kind: includes.get(kind) or [] for kind in ("tweets", "users", "places")}
+    listed["tweets"] = listed["tweets"] or includes.get("posts") or []
+    return _Index(
+        (kind, items if type(items) is dict else {item["id"]: item for item in items}) for kind, items in listed.items()
+    )
 
 
 def _flatten(tweet: Record) -> Record:
@@ -52,30 +62,32 @@ def _flatten(tweet: Record) -> Record:
         flat["author"] = author
     if geo := tweet.get("geo"):
         flat["geo"] = includes["places"].get(geo.get("place_id"), {}) | geo
-    if references := tweet.get("referenced_tweets"):
-        flat["referenced_tweets"] = [includes["tweets"].get(other["id"], {}) | other for other in references]
+    for name in ("referenced_tweets", "referenced_posts"):
+        if references := tweet.get(name):
+            flat[name] = [includes["tweets"].get(other["id"], {}) | other for other in references]
     return flat
 
 
 def _post(tweet: Record) -> Record:
     post = _own_words(tweet)
-    for other in tweet.get("referenced_tweets") or ():
-        if other.get("type") == "retweeted":
+    for other in tweet.get("referenced_tweets") or tweet.get("referenced_posts") or ():
+        if other.get("type") in ("retweeted", "reposted"):
             # The original is missing if it was deleted, or not asked for.
-            return repost(post, _own_words(other if "text" in other else {"text": tweet["text"]} | other))
+            return repost(post, _own_words(other if other.get("text") else other | {"text": tweet["text"]}))
     return post
 
 
 def _own_words(tweet: Record) -> Record:
-    geo = tweet.get("geo") or {}
+    geo, written = tweet.get("geo") or {}, tweet.get("created_at")
+    note = tweet.get("note_tweet") or tweet.get("note_post") or {}
     return lifted(
         tweet,
         id=tweet.get("id"),
-        text=fields.unescape((tweet.get("note_tweet") or tweet)["text"]),
+        text=fields.unescape(note.get("text") or tweet["text"]),
         lang=tweet.get("lang"),
-        created_at=tweet.get("created_at") or fields.time_in_tweet_id(tweet.get("id")),
-        geo=fields.geo(geo.get("coordinates")),
-        platform_place=_place(geo, (geo.get("geo") or {}).get("bbox")),
+        created_at=time_of(written) or written or fields.time_in_tweet_id(tweet.get("id")),
+        geo=geo and fields.geo(geo.get("coordinates")),
+        platform_place=geo and _place(geo, (geo.get("geo") or {}).get("bbox")),
         profile_location=(tweet.get("author") or {}).get("location"),
     )
 
