@@ -26,7 +26,6 @@ Facts = dict[str, list[Any]]
 Warn = Callable[[str], None]
 
 _EXAMPLES = {"date": "2020-01-31", "time": "18:05:00", "duration": "40 (seconds)", "number": "6.1", "boolean": "true"}
-_TRUTH = dict.fromkeys(("true", "yes", "y", "t", "1", "x"), True) | dict.fromkeys(("false", "no", "n", "f", "0"), False)
 # Numbers: spaces and apostrophes between digits; a comma that cannot part thousands; and for each mark, one that can.
 _SPACING = re.compile(r"[\s'’]")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,(?:\d\d?|\d{4,})")
@@ -35,6 +34,8 @@ _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[^{mar
 _LAYOUT = re.compile(r"\b(?:[dmyhstj]+(?:[./:-][dmyhstj]+)+|yyyymmdd|24 ?h|iso(?: ?8601)?)\b", re.IGNORECASE)
 _COPY = re.compile(r"(.+)[_.]\d+")  # what a heading becomes where it stands twice
 _WORD_START = re.compile(r"[\s_,/.]+|(?<=[a-z])(?=[A-Z])")
+_REMARK = re.compile(r"[^\w#]|# |.*: ")  # how a footnote starts, and no id: "* provisional", "Source: ..."
+_RATE = re.compile(r"%|‰|(?:/|\w )10+\s?k?\b")  # "%", "per 100k"
 _CODE = re.compile(r"[A-Z]{2}")
 _ABBREVIATION = re.compile(r"\b[A-Z]{3,5}$")
 _NAMIBIA = "NA"  # and R's missing value
@@ -90,9 +91,10 @@ class Comparison:
                 len(schema.slots.keys() & known),
             ),
         )
-        wider = _with_slots(schema, given, _Columns(given, schema, exact=True).unread)
         stated = _values_by_name(line["slots"] for line in gold if has_slots(line))
-        wider = _with_slots(wider, stated, _Columns(stated, wider).unknown)
+        examples = {name: [*given.get(name, ()), *stated.get(name, ())] for name in given | stated}
+        wider = _with_slots(schema, examples, _Columns(given, schema, exact=True).unread)
+        wider = _with_slots(wider, examples, _Columns(stated, wider).unknown)
         truth = as_templates(read_facts(gold, wider, self._date_order, self._warn, source))
         return schema, truth, [self._predictions(lines, wider) for lines in predictions]
 
@@ -125,22 +127,21 @@ def _latest(lines: Iterable[Record]) -> list[Record]:
     return list({str(line.get("event_id", -at)): line for at, line in enumerate(lines)}.values())
 
 
-def _values_by_name(rows: Iterable[Record]) -> Record:
-    """A value for each name, which is a filled one if any is."""
-    values: Record = {}
+def _values_by_name(rows: Iterable[Record]) -> dict[str, list[Any]]:
+    values: dict[str, list[Any]] = {}
     for name, value in chain.from_iterable(row.items() for row in rows):
-        if is_missing(values.get(name)) or values[name] == []:
-            values[name] = value
+        values.setdefault(name, []).append(value)
     return values
 
 
-def _with_slots(schema: Schema, examples: Record, names: Iterable[str]) -> Schema:
-    """With more slots, each typed by an example of its values."""
+def _with_slots(schema: Schema, examples: dict[str, list[Any]], names: Iterable[str]) -> Schema:
+    """With more slots, each of the type that all its values have, or else text."""
     slots = dict(schema.slots)
     for name in names:
-        several = isinstance(example := examples[name], list)
-        kind = guess_type(example[0] if several and example else example).kind
-        slots[name] = Slot(name, kind, multiple=several)
+        values = chain.from_iterable(value if isinstance(value, list) else [value] for value in examples[name])
+        kinds = {guess_type(value).kind for value in values if not is_missing(value)}
+        several = any(isinstance(value, list) for value in examples[name])
+        slots[name] = Slot(name, kinds.pop() if len(kinds) == 1 else "text", multiple=several)
     return replace(schema, slots=slots)
 
 
@@ -214,8 +215,9 @@ def _is_unit_or_zone(slot: Slot, note: str) -> bool:
 
 def _zone_in(note: str, home: str | None = None) -> str | None:
     """Also by any abbreviation that has one meaning, or that the zone `home` has: in China, CST is China's."""
-    own = _abbreviations(home).get(note.upper()) if home else None
-    return own or zone_name(note) or (_sole_meaning(note.upper()) if _ABBREVIATION.fullmatch(note.upper()) else None)
+    named = zone_name(note.replace("−", "-"))
+    own = _abbreviations(home).get(note.upper()) if home and named != note.upper() else None
+    return own or named or (_sole_meaning(note.upper()) if _ABBREVIATION.fullmatch(note.upper()) else None)
 
 
 @cache
@@ -287,7 +289,7 @@ def _entries(lines: list[Record], schema: Schema, warn: Warn, source: str) -> li
     entries = []
     unknown: dict[str, None] = {}
     outranked: dict[str, None] = {}
-    totals = []
+    totals, remarks = [], []
     for number, line in enumerate(lines, 1):
         id_heading, given, is_row = _cells_of(line)
         if (columns := layouts.get(tuple(given))) is None:
@@ -306,6 +308,8 @@ def _entries(lines: list[Record], schema: Schema, warn: Warn, source: str) -> li
         label = str(given[filled[0]] if is_missing(event_id) and filled else event_id)
         if is_row and headings.is_total(label) and not any(_is_particular(schema.slots[n], cells[n]) for n in cells):
             totals.append(label)
+        elif is_row and not filled and not is_missing(event_id) and _REMARK.match(label):
+            remarks.append(label)
         elif not is_missing(event_id):
             entries.append(_Entry(number, str(event_id).strip(), cells, zone))
             for heading in filter(filled.__contains__, columns.unread):
@@ -320,12 +324,14 @@ def _entries(lines: list[Record], schema: Schema, warn: Warn, source: str) -> li
         warn(f"{source}: left out, as another column gives the same slot: {quoted(outranked)}")
     if totals:
         warn(f"{source}: left out, as a row of totals: {quoted(totals)}")
+    if remarks:
+        warn(f"{source}: left out, as a remark with no values: {quoted(remarks)}")
     return entries
 
 
 def _cell(given: Record, columns: list[_Column], slot: str) -> _Cell:
     """The value in a slot's column. If it has several with an equal claim, they must agree."""
-    cells = [_Cell(given[column.heading], column) for column in columns]
+    cells = [_Cell(None if headings.is_unknown(value := given[c.heading]) else value, c) for c in columns]
     filled = [cell for cell in cells if not is_missing(cell.value)]
     if len({str(cell.value) for cell in filled}) > 1:
         both = quoted(cell.column.heading for cell in filled)
@@ -398,7 +404,8 @@ class _Values:
         if slot.type == "time":
             return self._moment(self._lone(entry, self._schema.single("date")), cell, entry)[1]
         if slot.type == "boolean":
-            value = _TRUTH.get(value.strip().lower().removesuffix(".0"), value) if isinstance(value, str) else value
+            truth = headings.truth_of(value) if isinstance(value, str) else None
+            value = value if truth is None else truth
         elif not str(value).strip().startswith("P"):  # as an ISO duration does
             value = self._quantity(slot, cell)
         if isinstance(canonical(slot.slot_type, value), str):
@@ -409,6 +416,8 @@ class _Values:
         """The number in the slot's unit, or else the value as it is. A unit in the cell comes before the column's."""
         value, unit = cell.value, _unit(slot)
         size = headings.column_scale(cell.column.heading, cell.column.note, unit)
+        if slot.whole and size == 1 and _RATE.search(cell.column.note or ""):
+            raise BadRecord(f'the column "{cell.column.heading}" is a rate, and {slot.name} is a count; rename it')
         if isinstance(value, str):
             text, size = headings.split_unit(value, unit, size)
             value = self._number(slot, text, size)

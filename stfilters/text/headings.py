@@ -29,14 +29,29 @@ def other_headings(field: str) -> tuple[str, ...]:
     return tuple(word for key, *words in _rows("headings.tsv") if key.lower() == field.lower() for word in words)
 
 
+@cache
+def _bare_words(key: str) -> frozenset[str]:
+    return frozenset(map(bare, other_headings(key)))
+
+
 def is_total(label: str) -> bool:
     """Whether a row with this label sums up other rows, as "Total:" and "Summe (3 Beben)" do."""
-    return bare(split_heading(label)[0]) in map(bare, other_headings("<total>"))
+    return bare(split_heading(label)[0]) in _bare_words("<total>")
 
 
 def is_local(note: str) -> bool:
     """Whether it says that a time is that of the event's place."""
-    return bare(note) in map(bare, other_headings("<local>"))
+    return bare(note) in _bare_words("<local>")
+
+
+def is_unknown(cell: object) -> bool:
+    """Whether it says so in words."""
+    return isinstance(cell, str) and bare(cell) in _bare_words("<unknown>")
+
+
+def truth_of(cell: str) -> bool | None:
+    word = cell.strip().lower().removesuffix(".0")
+    return True if word in other_headings("<true>") else False if word in other_headings("<false>") else None
 
 
 @cache
@@ -65,7 +80,7 @@ def column_scale(heading: str, note: str | None, unit: str | None) -> float:
     if size := unit_size(unit or FACTOR, note):
         return size
     if unit or _POWER_OF_TEN.search(note):
-        known = f"one of {', '.join(list(unit_sizes(unit))[:8])}" if unit else "thousands or millions"
+        known = {"north": "degrees", "east": "degrees"}.get(unit, unit) if unit else "thousands or millions"
         raise BadRecord(f'the column "{heading}" is in "{note}", which is no known unit for it; give it in {known}')
     return 1.0
 

@@ -1,6 +1,7 @@
 """Knowledge bases and gold tables as people write them. All events are invented."""
 
 import csv
+import json
 
 import pytest
 
@@ -41,6 +42,8 @@ def read(table, schema=EARTHQUAKE):
         ("Lat", "33.5°S", "latitude", -33.5),
         ("PGA (%g)", "35", "peak_acceleration", 0.35),
         ("Date (MM/DD/YYYY)", "02/01/2024", "date", "2024-02-01"),
+        ("Tsunami?", "Nein", "tsunami", False),
+        ("Time (UTC−3)", "01:10", "time", "04:10:00"),
         ("Time (UTC)", "04:10", "time", "04:10:00"),
         ("Time (hh:mm)", "04:10", "time", "04:10:00"),
     ],
@@ -98,6 +101,7 @@ def test_one_date_shows_the_order_of_all():
     ("table", "message"),
     [
         ("id,Depth (fathoms) / a,3", '"fathoms", which is no known unit'),
+        ("id,Deaths (per 100k) / a,3", "is a rate"),
         ("id,depth / a,3 leagues", "which is no number"),
         ("id,Longitude (W) / a,-3", "two ways"),
         ("id,date,Time (XYZT) / a,2022-07-02,03:30", 'cannot read the zone "XYZT"'),
@@ -130,7 +134,22 @@ def test_a_row_of_totals_goes_by_its_label(row):
     assert "row of totals" in warning
 
 
-@pytest.mark.parametrize("row", ["c,,5", "Total,Lima,5", "total-2021,,5"])
+def test_what_says_that_it_is_unknown_is_no_value():
+    assert read("id,city,dead,depth,injured / a,Unknown,k. A.,nan,2") == ({"a": {"injured": 2}}, [])
+
+
+def test_a_footnote_is_no_event():
+    events, [warning] = read("id,dead / a,2 / * provisional, / Source: the town hall,")
+    assert (list(events), warning.split('"')[1::2]) == (["a"], ["* provisional", "Source: the town hall"])
+
+
+def test_a_slot_of_no_schema_may_hold_values_of_several_types(command, tmp_path):
+    gold = [{"event_id": "a", "slots": {"road": 66}}, {"event_id": "b", "slots": {"road": "A7"}}]
+    (tmp_path / "gold.json").write_text(json.dumps(gold))
+    assert command("score", "--gold", "gold.json", records=gold)[1][0]["strict"]["f1"] == 100
+
+
+@pytest.mark.parametrize("row", ["c,,", "c,,5", "Total,Lima,5", "total-2021,,5"])
 def test_a_real_row_is_never_taken_for_totals(row):
     events, warnings = read(f"id,city,dead / a,,2 / b,,3 / {row}")
     assert (len(events), warnings) == (3, [])
