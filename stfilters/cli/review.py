@@ -25,8 +25,8 @@ def review(run: Run, answers: tuple[Path, ...], answers_encoding: str | None) ->
     stage = Review(votes(rows, run.warn))
     if not stage.unmatched:
         run.warn("the answer column is empty, so no span is removed")
+    run.options = run.options._replace(jobs=1)  # Other processes could not tell which answers were left over.
     run.filter(Pipeline([stage]))
-    # With several jobs, the matching is done in other processes.
-    if stage.unmatched and run.options.jobs == 1:
+    if stage.unmatched:
         run.warn(f"{len(stage.unmatched)} answered questions match no span; give the records that they were made from")
     return None

@@ -29,8 +29,8 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
 
 
 def _is_knowledge_base(gold: list[Record]) -> bool:
-    kinds = {name for name, scorer in scorers.SCORERS.items() if any(map(scorer.recognises, gold))}
-    return all(map(has_slots, gold)) and bool(gold) if kinds else any(map(lists_event, gold[:1]))
+    is_known = any(any(map(scorer.recognises, gold)) for scorer in scorers.SCORERS.values())
+    return all(map(has_slots, gold)) if is_known else any(map(lists_event, gold))
 
 
 @whole_input_command

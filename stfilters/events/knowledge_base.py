@@ -99,7 +99,7 @@ class Comparison:
         return schema, truth, [self._predictions(lines, wider) for lines in predictions]
 
     def _predictions(self, lines: list[Record], schema: Schema) -> list[Record]:
-        if lines and lists_event(lines[0]) and not any(map(has_slots, lines)):
+        if any(map(lists_event, lines)) and not any(map(has_slots, lines)):
             read = _read(lines, schema, self._date_order, self._warn, "input")
             return as_templates({entry.event_id: facts for entry, facts in read})
         for line in lines:
@@ -290,11 +290,12 @@ def _entries(lines: list[Record], schema: Schema, warn: Warn, source: str) -> li
     unknown: dict[str, None] = {}
     outranked: dict[str, None] = {}
     totals, remarks = [], []
+    has_slot_column = bool(_Columns(dict.fromkeys(chain.from_iterable(lines)), schema).of_slot)
     for number, line in enumerate(lines, 1):
         id_heading, given, is_row = _cells_of(line)
         if (columns := layouts.get(tuple(given))) is None:
             columns = layouts[tuple(given)] = _Columns(given, schema)
-        if id_heading is None or (is_row and not any(layout.of_slot for layout in layouts.values()) and given):
+        if id_heading is None or (is_row and not has_slot_column):
             shape = f'{{"event_id": "e1", "slots": {{...}}}}, or as a table with event_id and slots of {schema.name}'
             found = f"found: {', '.join(list(line)[:12])}"
             raise StfiltersError(f"{source}, entry {number}: no event_id or no slots ({found}); write it as {shape}")

@@ -32,7 +32,10 @@ def read_table(
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """The line number and cells of each row below the first that has a name in `expect`, by their headings."""
     header = Header(expect, str, f"has no column named {' or '.join(list(expect)[:3])} (found: {{}})")
-    return _read(str(path), Options(format="csv", encoding=encoding), header, option)
+    blank: dict[str, str] = {}
+    for line, row in _read(str(path), Options(format="csv", encoding=encoding), header, option):
+        blank |= dict.fromkeys(row, "")  # Some programs end a row at its last filled cell.
+        yield line, blank | row
 
 
 def _read(name: str, options: Options, header: Header, option: str) -> Iterator[tuple[int, Record]]:

@@ -138,6 +138,11 @@ def test_what_says_that_it_is_unknown_is_no_value():
     assert read("id,city,dead,depth,injured / a,Unknown,k. A.,nan,2") == ({"a": {"injured": 2}}, [])
 
 
+def test_a_row_may_end_before_its_empty_cells():
+    rows = [{"id": "a", "Notes": ""}, {"id": "b", "Notes": "", "dead": "2"}]
+    assert read(rows) == ({"a": {}, "b": {"dead": 2}}, [])
+
+
 def test_a_footnote_is_no_event():
     events, [warning] = read("id,dead / a,2 / * provisional, / Source: the town hall,")
     assert (list(events), warning.split('"')[1::2]) == (["a"], ["* provisional", "Source: the town hall"])

@@ -161,7 +161,7 @@ def test_posts_that_share_an_id_get_a_question_each():
 
 def test_answers_about_other_records_are_reported(projected, tmp_path):
     (tmp_path / "answers.csv").write_text("question_id,answer\nq1,no\n")
-    assert "match no span" in run("review", "--answers", tmp_path / "answers.csv", stdin=projected).stderr
+    assert "match no span" in run("review", "-j", "2", "--answers", tmp_path / "answers.csv", stdin=projected).stderr
 
 
 def test_an_answer_that_cannot_be_read_is_named(projected, tmp_path):

@@ -37,7 +37,9 @@ def own_places(source: str, rows: Iterable[tuple[int, dict[str, str]]], warn: Ca
     for line, row in rows:
         if (columns := layouts.get(tuple(row))) is None:
             columns = layouts[tuple(row)] = match_columns(row, names)
-        filled = {heading: " ".join(cell.split()) for heading, cell in row.items() if not is_missing(cell)}
+        filled = {
+            heading: " ".join(cell.replace("\0", " ").split()) for heading, cell in row.items() if not is_missing(cell)
+        }
         cells = {field: filled.get(columns.get(field, ""), "") for field in _FIELDS}
         label = cells["name"] or next(iter(filled.values()), "")
         try:
