@@ -229,7 +229,12 @@ class _Relay:
     def _unfinished(self, ends: dict[int, int]) -> dict[int, int]:
         """Those of the `ends` that the group has not reached."""
         asked = [TopicPartition(self._route.source, partition) for partition in ends]
-        answers = self._consumer.committed(asked, self._route.timeout) if asked else []
+        try:
+            answers = self._consumer.committed(asked, min(self._route.timeout, 3)) if asked else []
+        except KafkaException as error:
+            if error.args[0].code() in _PASSING:  # No answer comes while the group waits for a member.
+                return ends
+            raise
         return {
             answer.partition: ends[answer.partition] for answer in answers if answer.offset < ends[answer.partition]
         }

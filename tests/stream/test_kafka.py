@@ -225,6 +225,17 @@ def test_unreachable_brokers_are_named(run):
     assert re.match(f"kafka: no answer from {address} .*refused", done.messages[0])
 
 
+def test_until_end_outlasts_a_slow_rebalance_but_not_the_brokers(cluster, command, config, run, start):
+    config.write_text("")
+    cluster.mock("group_initial_rebalance_delay_ms", 5000)
+    cluster.send(*posts(0, 1))
+    assert (run(f"{command} --until-end --timeout 1"), cluster.ids()) == ((0, b"", []), [0])
+    process = start(f"{command} --until-end --timeout 1 --group other")
+    time.sleep(2)
+    cluster.mock("broker_set_down", 1)
+    assert (process.wait(60), b"no answer from" in process.stderr.read()) == (1, True)
+
+
 def test_an_outage_is_waited_out(cluster, command, start):
     process = start(command)
     cluster.send(*posts(0, 1))
