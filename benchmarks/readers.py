@@ -72,7 +72,7 @@ def apify(n: int) -> dict:
 
 
 def reddit(n: int) -> dict:
-    return {"id": f"{n:x}", "body": text(n), "created_utc": unix(n), "subreddit": "example", "author": f"user{n}"}
+    return {"id": f"k{n:x}", "body": text(n), "created_utc": unix(n), "subreddit": "example", "author": f"user{n}"}
 
 
 def record(n: int) -> dict:

@@ -6,6 +6,7 @@ from typing import IO, Any
 
 import orjson
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from stfilters.errors import StfiltersError
@@ -51,7 +52,10 @@ def _documents(file: IO[bytes], name: str, header: Header) -> Iterator[bytes]:
 
 
 def _values(column: Any) -> list[Any]:
-    values: list[Any] = column.cast(_plain_type(column.type)).to_pylist()
+    plain = column.cast(_plain_type(column.type))
+    if pa.types.is_timestamp(column.type):  # As ISO writes it, with no fraction of zeros.
+        plain = pc.replace_substring_regex(pc.replace_substring(plain, " ", "T"), r"\.0+($|[Z+-])", r"\1")
+    values: list[Any] = plain.to_pylist()
     mend = _map_mender(column.type)
     return [value and mend(value) for value in values] if mend else values
 

@@ -11,6 +11,7 @@ from stfilters.timestamps import is_canonical, read_timestamp
 
 # No platform has these. A user who adds one to a platform's object means it for the filters.
 _ADDED_BY_USERS = ("event_id", "timezone", "tokens", "offsets", "spans", "translation")
+_MONTHS = {"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * at : 3 * at + 3]: f"{at + 1:02}" for at in range(12)}
 # An object with a field of such a name, as `cells.bare` writes it, has a text of its own.
 TEXTS = frozenset({"text", "fulltext", "tweettext", "tweet", "rawcontent", "content", "posttext", "statustext", "body"})
 
@@ -28,17 +29,22 @@ def api_error(reason: object) -> Complaint:
 
 
 def time_of(value: object) -> str | None:
-    """The time in its final form, if it is Unix seconds or ISO in UTC. Platforms write these, and they read fast."""
+    """The time in its final form, if it is in UTC and spelled in one of the platforms' ways, which read fast."""
+    if type(value) is str and len(value) == 30 and value[19:26] == " +0000 ":  # Wed May 13 14:30:00 +0000 2015
+        whole = f"{value[26:]}-{_MONTHS.get(value[4:7])}-{value[8:10]}T{value[11:19]}Z"
+        return whole if is_canonical(whole) else None
     if type(value) is str and not value.isdecimal():
         whole = value[:19] + "Z"
         is_utc = value[19:] == "Z" or (value[19:20] == "." and value[20:-1].isdecimal() and value[-1] == "Z")
         return whole if is_utc and is_canonical(whole) else None
-    if isinstance(value, str | int | float) and 10**8 <= (seconds := float(value)) < 10**10:
+    if isinstance(value, str | int | float) and len(str(value)) < 20 and 10**8 <= (seconds := float(value)) < 10**10:
         return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
     return None
 
 
 def added_by_users(raw: Record) -> Record:
+    if raw.keys().isdisjoint(_ADDED_BY_USERS):
+        return {}
     return {name: raw[name] for name in _ADDED_BY_USERS if name in raw}
 
 
@@ -52,10 +58,10 @@ def lifted(raw: Record, *, id: object, text: object, lang: object, created_at: o
     post = {"id": id, "lang": fields.known_language(lang), "created_at": created_at, "text": text}
     if any(rest.values()):
         post |= {name: value for name, value in rest.items() if value}
-    if not raw.keys().isdisjoint(_ADDED_BY_USERS):
-        if "timezone" in raw:
+    if added := added_by_users(raw):
+        if "timezone" in added:
             post.pop("timezone_source", None)
-        post |= added_by_users(raw)
+        post |= added
     post["raw"] = raw
     return post
 

@@ -3,7 +3,7 @@
 from stfilters.records import Record
 from stfilters.stream import fields
 from stfilters.stream.platforms import twitter_v1
-from stfilters.stream.platforms.post import has_object, lifted, platform_place, repost
+from stfilters.stream.platforms.post import has_object, lifted, platform_place, repost, time_of
 
 NAME = "a tweet from a scraper"
 KEYS = frozenset(
@@ -55,14 +55,14 @@ def _snscrape(tweet: Record) -> Record:
 
 
 def _apify(tweet: Record) -> Record:
-    author = tweet.get("author")
+    author, written = tweet.get("author"), tweet.get("createdAt") or tweet.get("created_at")
     return lifted(
         tweet,
         id=tweet.get("id"),
         # Actors differ in which of the two they cut short.
         text=fields.unescape(max(tweet.get("fullText") or "", tweet.get("text") or "", key=len)),
         lang=tweet.get("lang"),
-        created_at=tweet.get("createdAt") or tweet.get("created_at") or fields.time_in_tweet_id(tweet.get("id")),
+        created_at=time_of(written) or written or fields.time_in_tweet_id(tweet.get("id")),
         geo=twitter_v1.point_of(tweet),
         platform_place=twitter_v1.place_of(tweet),
         profile_location=type(author) is dict and author.get("location"),

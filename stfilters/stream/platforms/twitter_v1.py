@@ -37,13 +37,13 @@ def _is_tweet(document: Record) -> bool:
 
 def own_words(tweet: Record) -> Record:
     user = tweet["user"] if type(tweet.get("user")) is dict else {}
-    zone = _zone(user)
+    zone, written = _zone(user) if user else None, tweet.get("created_at")
     return lifted(
         tweet,
         id=tweet.get("id_str") or tweet.get("id"),
         text=fields.unescape((tweet.get("extended_tweet") or tweet).get("full_text") or tweet.get("text") or ""),
         lang=tweet.get("lang"),
-        created_at=tweet.get("created_at") or tweet.get("timestamp_ms"),
+        created_at=time_of(written) or written or tweet.get("timestamp_ms"),
         geo=point_of(tweet),
         timezone=zone,
         timezone_source=zone and "profile",
@@ -59,6 +59,8 @@ def _zone(user: Record) -> str | None:
 
 
 def point_of(tweet: Record) -> dict[str, float] | None:
+    if not tweet.get("coordinates") and not tweet.get("geo"):
+        return None
     match tweet:
         case {"coordinates": {"coordinates": [lon, lat]}} | {"geo": {"coordinates": [lat, lon]}}:
             return fields.point(lat, lon)

@@ -15,6 +15,8 @@ KEYS = _OF_A_TWEET | _OF_A_PAGE | {"title"}
 
 
 def members(page: Record) -> list[Record] | None:
+    if "source_platform" in page:  # Zeeschuimer's wrapper, whose `data` may look like a tweet.
+        return None
     match page:
         case {"data": {"id": str(), "text": _} as tweet}:
             tweets = [tweet]
