@@ -304,12 +304,17 @@ def test_plain_text_that_starts_with_a_smiley_is_no_stream(read):
         {"data": [], "value": 3, "legacy": True},
         {"items": [{"url": "u"}], "thread": {"id": 1}, "records": [{"a": 1}]},
         {"chat": {"id": 1}, "type": "tweet", "retweetCount": 2, "messages": []},
-        {"payload": {"a": 1}, "$type": "mine", "stream": ["a"]},
+        {"payload": {"a": 1}, "$type": "mine", "stream": ["a"], "uri": "at://a/b/c"},
+        {"subreddit": "weather", "author": {"id": 1}},
     ],
 )
 def test_a_flat_record_with_a_platforms_field_names_loses_nothing(read, name, mine):
     [record] = read({name: "Hail", **mine})
     assert record.items() >= (mine | {"text": "Hail"}).items()
+
+
+def test_a_text_that_a_user_made_of_a_reddit_post_stays(read):
+    assert picked(read(reddit("a", title="Hail", selftext="in Ulm", full_text="hail ulm")), "text") == [("hail ulm",)]
 
 
 def test_a_record_with_the_named_text_field_is_no_wrapper(read):

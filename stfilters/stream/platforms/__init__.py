@@ -12,7 +12,6 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from stfilters.cells import bare, split_heading
 from stfilters.errors import BadRecord
 from stfilters.records import Record
 from stfilters.stream.platforms import (
@@ -26,7 +25,7 @@ from stfilters.stream.platforms import (
     twitter_web,
     wrappers,
 )
-from stfilters.stream.platforms.post import TEXTS
+from stfilters.stream.platforms.post import text_names
 
 _PLATFORMS = (twitter_v1, twitter_v2, twitter_web, scrapers, mastodon, bluesky, telegram, reddit, wrappers)
 KEYS = frozenset[str]().union(*(platform.KEYS for platform in _PLATFORMS))
@@ -58,7 +57,7 @@ def _ask(question: str, document: Record) -> Any:
 @lru_cache(maxsize=1024)
 def _candidates(question: str, *keys: str) -> list[tuple[str, Callable[[Record], Any]]]:
     """The platforms that may know an object with these keys. One with a text of its own is no wrapper or notice."""
-    if question == "members" and not TEXTS.isdisjoint(bare(split_heading(key)[0]) for key in keys):
+    if question == "members" and text_names(*keys):
         return []
     return [
         (platform.NAME, getattr(platform, question))

@@ -41,7 +41,7 @@ def read(document: Record) -> Record | None:
         if f"/{_POSTS}/" not in view["uri"]:
             raise Notice("not a post: a record of another kind")
         return _post(document, view["uri"], view["value"], None)
-    return _post(document, view["uri"], view["record"], view.get("indexedAt"))
+    return _post(document, view["uri"], view["record"], view.get("indexedAt")) if "record" in view else None
 
 
 def _has_uri(item: object) -> bool:

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
+from stfilters.cells import bare, split_heading
 from stfilters.errors import BadRecord
 from stfilters.records import Record
 from stfilters.stream import fields
@@ -46,6 +48,12 @@ def added_by_users(raw: Record) -> Record:
     if raw.keys().isdisjoint(_ADDED_BY_USERS):
         return {}
     return {name: raw[name] for name in _ADDED_BY_USERS if name in raw}
+
+
+@lru_cache(maxsize=1024)
+def text_names(*keys: str) -> frozenset[str]:
+    """Which of `TEXTS` these keys stand for."""
+    return TEXTS.intersection(bare(split_heading(key)[0]) for key in keys)
 
 
 def has_object(document: Record, *names: str) -> bool:

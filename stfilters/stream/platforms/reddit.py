@@ -6,12 +6,11 @@ These are flat records already, and may be the rows of a table. So they keep the
 from stfilters.cells import is_missing
 from stfilters.records import Record
 from stfilters.stream import fields
-from stfilters.stream.platforms.post import TEXTS, Notice, repost, time_of
+from stfilters.stream.platforms.post import Notice, repost, text_names, time_of
 
 NAME = "a post from Reddit"
 KEYS = frozenset({"subreddit", "subreddit_id", "selftext", "kind"})
 
-_OTHER_TEXTS = (TEXTS | {"tokens"}) - {"body"}
 _GONE = frozenset({"[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]", "[ Removed by moderator ]"})
 
 
@@ -33,7 +32,9 @@ def members(document: Record) -> list[Record] | None:
 
 def read(document: Record) -> Record | None:
     is_reddits = "subreddit" in document or "subreddit_id" in document or "selftext" in document
-    if not is_reddits or not _OTHER_TEXTS.isdisjoint(document) or (text := _text(document)) is None:
+    # A user's own text field, tokens or spans belong to a text that is not ours to change.
+    is_prepared = text_names(*document) - {"body"} or "tokens" in document or "spans" in document
+    if not is_reddits or is_prepared or (text := _text(document)) is None:
         return None
     post = document | {"text": text}
     if "created_at" not in document and (created_at := time_of(document.get("created_utc"))):
