@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from stfilters.cli.options import OutputFile
+from stfilters.errors import StfiltersError
 from stfilters.events.knowledge_base import Facts, read_facts
 from stfilters.events.schema import DEFAULT_SCHEMA, Schema
 from stfilters.stream.files import read_objects
@@ -22,6 +23,7 @@ state_option = click.option(
 
 def read_knowledge_base(run: Run, path: Path, encoding: str | None, schema: Schema) -> dict[str, Facts]:
     """The events in the file of --kb."""
-    return read_facts(
-        read_objects(path, encoding, "--kb-encoding"), schema, run.options.date_order, run.warn, str(path)
-    )
+    lines = read_objects(path, encoding, "--kb-encoding")
+    if not (events := read_facts(lines, schema, run.options.date_order, run.warn, str(path))):
+        raise StfiltersError(f"{path} lists no event; give --kb a file with a line for each")
+    return events

@@ -223,6 +223,12 @@ def test_score_matches_columns_to_the_slots_of_the_predictions(command, tmp_path
     assert (scores["strict"]["f1"], list(scores["by_slot"]), errors) == (50, ["roofs", "town"], "")
 
 
+def test_a_knowledge_base_with_no_event_is_refused(command, tmp_path):
+    (tmp_path / "kb.csv").write_text("event_id,date,city\n")
+    status, _, errors = command("group-events", "--kb", "kb.csv", records=[{"text": "Earthquake in Lima"}])
+    assert (status, "kb.csv lists no event" in errors) == (1, True)
+
+
 def test_a_side_file_has_its_own_encoding(command, tmp_path):
     (tmp_path / "kb.csv").write_text("id,date,city,magnitude\nk,2022-05-04,Düren,4.4\n", "cp1252")
     post = {"id": "1", "lang": "de", "created_at": "2022-05-04T09:00:00Z", "text": "Erdbeben der Stärke 4,4 in Düren"}
