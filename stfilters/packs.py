@@ -102,6 +102,8 @@ class _Layout(NamedTuple):
     verbatim: bool = False  # whether spaces at a cell's ends count, and the last cell may be empty
 
     def check(self, row: Row) -> None:
+        if row[0].startswith("#"):
+            raise ValueError("a comment starts with '# '; add the space")
         if not self.fewest <= len(row) <= (self.most or len(row)):
             found = f"{len(row)} columns" if len(row) > 1 else "no tab"
             raise ValueError(f"found {found}; write {self.columns}, with a tab between each two")
@@ -269,12 +271,25 @@ def _check_place_words(row: Row) -> None:
 
 
 def _check_unit(row: Row) -> None:
-    _expect(row[0], r"\S+", "a unit, and then a tab")
-    _numbers(row[1], *row[3:])
+    _check_unit_size(*row[:2])
+    _numbers(*row[3:])
+
+
+def _check_unit_size(unit: str, size: str) -> None:
+    _expect(unit, r"\S+", "a unit, and then a tab")
+    _numbers(size)
 
 
 def _check_cue(row: Row) -> None:
     _expect(row[0], r"<\w+>|\w[\w-]*", "a slot or a <list>, and then a tab")
+
+
+def _check_heading(row: Row) -> None:
+    _expect(row[0], r"<(total|true|false|unknown|local|unit)>|\w[\w-]*", "a field or a known <list>, and then a tab")
+    if row[0] == "<unit>":
+        if len(row) < 4:
+            raise ValueError("write <unit>, a unit, a factor and its words, with a tab between each two")
+        _check_unit_size(*row[1:3])
 
 
 def _check_key(row: Row) -> None:
@@ -301,6 +316,7 @@ _LAYOUTS = {
         "a cue and its words", keys="past past? present future none on for since until article superlative"
     ),
     "signals.tsv": _Layout("a word and its two priors", 3, 3, cells=_check_signal, unique=True),
+    "headings.tsv": _Layout("a field and its other headings", most=None, cells=_check_heading),
     "hashtags.tsv": _Layout("a kind and its words", keys="governs organisation"),
     "facilities.tsv": _Layout(
         "a kind and its words", keys="street transport building venue business grounds nature area town compass"

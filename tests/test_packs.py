@@ -57,6 +57,8 @@ def test_a_table_reads_the_same_after_a_spreadsheet_has_saved_it(lang, table):
         ("time.tsv", "day:1\t{mor|gen", "no partner"),
         ("time.tsv", "day:1\tmorrow\tnumbr", "third column"),
         ("time.tsv", "day:-1\tgestern fr\xfch".encode("cp1252"), "not UTF-8"),
+        ("headings.tsv", "<unit>\ts\tsechzig\tmin", "a number"),
+        ("spelling.tsv", "#f\tph", "a comment starts"),
         ("signals.tsv", "neben\t0,5\t0", "a number"),
         ("name_forms.tsv", "inflect\t(a\tb", "regular expression"),
         ("name_forms.tsv", "inflect\ta\t\\2", "regular expression"),
