@@ -45,6 +45,8 @@ _REFERENCES = (
 )  # fmt: skip
 _ZONED_TIME = re.compile(r"(.*T[\d:]+)(?:\.\d+)?(?:Z|[-+]\d\d:?\d\d)?")
 _EPOCHS = re.compile(r"P(\d+|X)(DE|CE)")
+_YEARS_IN = {"L": 1000, "CE": 100, "DE": 10, "Y": 1}
+_YEARS = re.compile(r"(\d+|X)(L|CE|DE|Y)")
 _WEEKS_AND_MORE = re.compile(r"(P\w*?)(\d+|X)W(?:(\d+|X)D)?(T\w+)?")
 _CREATION = ("CREATION_TIME", "PUBLICATION_TIME")
 _MOMENT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:T(\d\d):?(\d\d)(?::?(\d\d))?(?P<zone>[-+]\d\d:?\d\d)?)?")
@@ -132,11 +134,17 @@ def _in_schema(span: Span) -> Span:
 
 
 def _schema_value(value: str) -> str:
-    """The schema has no zones, one letter for decades and centuries, and weeks only on their own."""
+    """The schema has no zones and no times on a weekend. Weeks, decades and centuries stand only on their own."""
+    if "-WET" in value:
+        return value.partition("T")[0]
     if time := _ZONED_TIME.fullmatch(value):
         return time[1]
     if epochs := _EPOCHS.fullmatch(value):
         return f"P{epochs[1]}{'E' if epochs[2] == 'DE' else 'C'}"
+    if value.startswith("P") and (parts := _YEARS.findall(value)):
+        numbers = [number for number, _ in parts]
+        years = "X" if "X" in numbers else sum(int(number) * _YEARS_IN[unit] for number, unit in parts)
+        value = value if len(parts) == 1 and _YEARS.fullmatch(value[1:]) else f"P{years}Y{_YEARS.sub('', value[1:])}"
     if (length := _WEEKS_AND_MORE.fullmatch(value)) and (length[1] != "P" or length[3] or length[4]):
         before, weeks, days, hours = length.groups(default="")
         return f"{before}{'X' if 'X' in weeks + days else 7 * int(weeks) + int(days or 0)}D{hours}"

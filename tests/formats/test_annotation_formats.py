@@ -162,6 +162,8 @@ def test_a_round_trip_keeps_the_text_element_exactly():
         ({"type": "DURATION"}, ("DURATION", "PXD")),
         ({"type": "DURATION", "value": "P2DE"}, ("DURATION", "P2E")),
         ({"type": "DURATION", "value": "P3W2D"}, ("DURATION", "P23D")),
+        ({"type": "DURATION", "value": "P2DE3Y6M"}, ("DURATION", "P23Y6M")),
+        ({"type": "SET", "value": "XXXX-WXX-WETMO"}, ("SET", "XXXX-WXX-WE")),
         ({"type": "DURATION", "value": "P3W"}, ("DURATION", "P3W")),
         ({"type": "DURATION", "value": "P2DE", "tid": "t0"}, ("DURATION", "P2DE")),
     ],
