@@ -5,6 +5,7 @@
 The posts are invented. The flat twin of an input has as many posts, with the same texts, and a field that pads it to as
 many bytes. A workbook's or a Parquet file's size is that of its rows as JSON. A cost is the CPU time that the posts add
 to a run on a quarter of them, so it leaves out the start, which is given apart. Each time is the least of a few runs.
+The twin's times have milliseconds, as platforms write them. A flat record with times in their final form is cheaper.
 """
 
 import json
