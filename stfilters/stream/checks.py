@@ -15,13 +15,12 @@ def check(record: Record) -> None:
         _check_tokens(record)
     if "spans" in record:
         _check_spans(record)
-    check_depth(record)
 
 
 def check_depth(record: Record) -> None:
     """orjson reads deeper nesting than it writes. A command that reads all its input first would find out too late."""
     try:
-        orjson.dumps(record)
+        orjson.dumps([[[record]]])  # A report puts a slot's value three levels deeper.
     except orjson.JSONEncodeError:
         raise BadRecord("JSON that is nested too deeply to be written again; remove that field") from None
 

@@ -13,6 +13,7 @@ from stfilters.errors import BadRecord, StfiltersError
 from stfilters.pipeline import Pipeline
 from stfilters.records import UNDETERMINED, Record, is_error_record, is_template
 from stfilters.stream import documents, fields, platforms
+from stfilters.stream.checks import check_depth
 from stfilters.stream.lines import Batch, Item
 from stfilters.stream.options import Options
 from stfilters.stream.platforms.post import Complaint, Notice
@@ -140,7 +141,10 @@ class Processor:
                 # Copied at once: each line comes in a buffer of several KiB, which the next one can then reuse.
                 outcome.lines += orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
             else:
+                check_depth(record)
                 outcome.records.append(record)
+        except BadRecord as error:
+            return error.with_traceback(None)
         except orjson.JSONEncodeError as error:
             return BadRecord(f"cannot be written as JSON ({error})")
         outcome.kept += 1

@@ -13,6 +13,7 @@ from stfilters.events.grouping.assignment import Assigner
 from stfilters.events.grouping.state import open_state
 from stfilters.events.templates.model import open_model
 from stfilters.events.templates.tracking import Tracker
+from stfilters.events.training.labels import manual_examples
 from stfilters.records import event_id_of, post_key
 
 
@@ -83,6 +84,18 @@ def test_posts_with_one_id_time_and_place_can_found_two_events(annotated, templa
     records = annotated(post(1, "02T06", "M6.9 earthquake hits Peru"), post(1, "02T06", "M3.0 earthquake hits Peru"))
     assert sorted(found["slots"]["magnitude"] for found in templates(records)) == [3, 6.9]
     assert templates(records) == templates(records[::-1])
+
+
+@pytest.mark.parametrize("event_id", [None, "e"])
+def test_labelled_posts_that_share_an_id_keep_their_own_labels(annotated, model, event_id):
+    records = annotated(post(1, "02T06", "3 killed", event_id), post(1, "02T06", "9 injured", event_id))
+    for record, slot in zip(records, ("dead", "injured"), strict=True):
+        record["spans"] = [{"start": 0, "end": 1, "label": slot}]
+    examples = manual_examples(records, model.schema)
+    assert {example.post.words[1]: example.labels[0][2] for example in examples} == {
+        "killed": "dead",
+        "injured": "injured",
+    }
 
 
 def test_a_stray_that_is_read_many_times_is_still_a_stray(template):
@@ -170,3 +183,11 @@ def test_a_line_that_is_nested_too_deeply_is_rejected_and_the_rest_is_processed(
     assert done.returncode == 3
     assert b"line 1: JSON that is nested too deeply" in done.stderr
     assert b"M6.3" in done.stdout + b"".join(path.read_bytes() for path in tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("depth", [251, 400])
+def test_so_is_a_template(tmp_path, depth):
+    deep = b'{"event_id":"e","slots":{"dead":' + b"[" * depth + b"]" * depth + b"}}"
+    arguments = [sys.executable, "-m", "stfilters", "report", "-o", tmp_path / "page.html"]
+    done = subprocess.run(arguments, input=deep, capture_output=True)
+    assert (done.returncode, b"nested too deeply" in done.stderr) == (3, True)

@@ -66,7 +66,7 @@ class Supervisor:
 
 def sample(posts: Iterable[Post], size: int) -> list[Post]:
     """The same posts in whatever order they come, and only one of a post and its retweets."""
-    ordered = nsmallest(size * 10, posts, key=lambda post: (crc32(post.id.encode()), post.id))
+    ordered = nsmallest(size * 10, posts, key=lambda post: (crc32(post.id.encode()), post.id, post.key))
     return list({post.witness: post for post in ordered}.values())[:size]
 
 
