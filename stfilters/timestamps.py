@@ -32,10 +32,13 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d\d?)[/.-](\d\d?)[/.-]\d\d")
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d\d?)(?::?([0-5]\d))?", re.ASCII)
-# Hours east of UTC: RFC 2822's abbreviations, and Europe's. Others, such as IST, stand for several zones.
-_ABBREVIATIONS = {
+# Hours east of UTC: RFC 2822's abbreviations, and those with one meaning. Others, such as IST, stand for several zones.
+_ABBREVIATIONS: dict[str, float] = {
     **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2},
     **{"EET": 2, "EEST": 3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"HST": -10, "AKST": -9, "AKDT": -8, "BRT": -3, "WAT": 1, "CAT": 2, "SAST": 2, "EAT": 3, "MSK": 3, "TRT": 3},
+    **{"PKT": 5, "NPT": 5.75, "WIB": 7, "WITA": 8, "WIT": 9, "HKT": 8, "SGT": 8, "PHT": 8, "JST": 9, "KST": 9},
+    **{"AWST": 8, "ACST": 9.5, "ACDT": 10.5, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
 }
 _ALSO_ZONES = ("GMT", "WET", "CET", "EET", "EST", "MST")  # IANA has these too, with summer time where there is any.
 # North America's, which leave open whether it is summer.
@@ -182,7 +185,7 @@ def _zone_meant(named: str | None, rest: str, usual: str | None) -> str | None:
     is_vague = name.replace(" ", "").isalpha() and (name not in _ABBREVIATIONS or name in _SHARED_ABBREVIATIONS)
     if not name or (usual and is_vague):
         return usual
-    return offset_name(3600 * _ABBREVIATIONS[name]) if name in _ABBREVIATIONS else name
+    return offset_name(int(3600 * _ABBREVIATIONS[name])) if name in _ABBREVIATIONS else name
 
 
 @lru_cache(maxsize=1024)
@@ -245,7 +248,7 @@ def _zone_name(text: str) -> str | None:
         if short in ("Z", "UT", "UTC"):
             return "UTC"
         if short in _ABBREVIATIONS and short not in _ALSO_ZONES:
-            return offset_name(3600 * _ABBREVIATIONS[short])
+            return offset_name(int(3600 * _ABBREVIATIONS[short]))
         if _OFFSET.fullmatch(short):
             return offset_name(int((open_zone(short).utcoffset(None) or timedelta()).total_seconds()))
         return ZoneInfo(_REGIONS.get(short, text)).key

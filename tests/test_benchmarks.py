@@ -37,7 +37,7 @@ def test_b_cubed_counts_a_split_event_against_recall_and_gives_nothing_for_right
 
 def test_every_command_is_timed_by_default():
     timed = {word for case in CASES.values() if case.usual for word in re.findall(r"[\w-]+", case.command)}
-    assert set(COMMANDS) - timed == {"completion"}
+    assert set(COMMANDS) - timed == {"completion", "kafka"}
 
 
 def test_a_case_reads_a_known_input_and_stands_after_all_that_it_needs():

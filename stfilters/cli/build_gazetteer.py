@@ -6,7 +6,8 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from stfilters.cli.options import InputFile, OutputFile, common_options
+from stfilters.cli.options import InputFile, OutputFile, check_files, common_options
+from stfilters.outputs import format_for, is_stream
 from stfilters.places.building.eurostat import read_polygons
 from stfilters.places.building.extending import extend_gazetteer
 from stfilters.places.building.geonames import read_alternates, read_places
@@ -38,8 +39,8 @@ def build_gazetteer(
     sources = geonames + alternate_names + nuts + csv
     if not sources:
         raise click.UsageError("Name at least one of --geonames, --alternate-names, --nuts and --csv.")
-    if output.resolve() in map(Path.resolve, sources) or not output.parent.is_dir():
-        raise click.BadParameter("it must be a new file in a folder that exists.", param_hint="--output")
+    check_files(click.get_current_context())
+    format_for(output, ["model"])
     for path in sources:  # A mistyped name should not show only after minutes of work.
         path.stat()
     tables = [(path, read_table(path, required_headings(), encoding)) for path in csv]
@@ -53,4 +54,6 @@ def build_gazetteer(
         own=[place for path, rows in tables for place in own_places(str(path), rows, warn)],
     )
     if not quiet:
-        click.echo(f"{output}: " + ", ".join(f"{count:,} {what}" for what, count in counts.items()))
+        click.echo(
+            f"{output}: " + ", ".join(f"{count:,} {what}" for what, count in counts.items()), err=is_stream(output)
+        )

@@ -8,8 +8,18 @@ from stfilters.cli.options import OutputFile
 from stfilters.errors import StfiltersError
 from stfilters.events.knowledge_base import Facts, read_facts
 from stfilters.events.schema import DEFAULT_SCHEMA, Schema
+from stfilters.outputs import format_for, is_stream
 from stfilters.stream.files import read_objects
 from stfilters.stream.run import Run
+
+
+def _state_file(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    if path and is_stream(path):
+        raise click.BadParameter("it is read as well as written, so it must be a plain file, or a link to one.")
+    if path and not path.exists():
+        format_for(path, ["state"])
+    return path
+
 
 schema_option = click.option(
     "--schema", metavar="NAME_OR_FILE", default=DEFAULT_SCHEMA, show_default=True, help="The kind of event."
@@ -17,6 +27,7 @@ schema_option = click.option(
 state_option = click.option(
     "--state",
     type=OutputFile(),
+    callback=_state_file,
     help="Carry the open events from one run to the next in this file.",
 )
 

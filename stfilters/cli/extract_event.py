@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from stfilters.cli.event_options import state_option
-from stfilters.cli.filters import whole_input_command
+from stfilters.cli.filters import EXPORTS, whole_input_command
 from stfilters.cli.options import InputFile
 from stfilters.events.grouping.intake import NEEDS
 from stfilters.events.grouping.state import open_state
@@ -29,6 +29,7 @@ def extract_event(
 
     Example: extract-event dump.jsonl | jq -c .slots
     """
+    run.output_format("jsonl", exports=EXPORTS)
     loaded = open_model(schema, model)
     if not (follow or state):
         run.write(extract(store_posts(run.posts(*NEEDS, forward_errors=True), loaded.schema), loaded, stated_only))

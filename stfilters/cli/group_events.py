@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from stfilters.cli.event_options import read_knowledge_base, schema_option, state_option
-from stfilters.cli.filters import whole_input_command
+from stfilters.cli.filters import EXPORTS, whole_input_command
 from stfilters.cli.options import side_file_option
 from stfilters.events.grouping.assignment import Assigner
 from stfilters.events.grouping.intake import NEEDS
@@ -35,6 +35,7 @@ def group_events(
         raise click.UsageError("--state is not needed with --kb, whose events are known.")
     if cut and (follow or not kb):
         raise click.UsageError("--cut-at-aftershock needs --kb, and cannot be used with --follow.")
+    run.output_format("jsonl", exports=EXPORTS)
     loaded = load_schema(schema)
     linker = Linker(read_knowledge_base(run, kb, kb_encoding, loaded), loaded, cut) if kb else None
     batches = run.batches(*NEEDS)

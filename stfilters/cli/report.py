@@ -30,6 +30,7 @@ def report(run: Run, title: str, sample: int, schema: str | None) -> list[str]:
     """
     if run.options.output is None and os.isatty(1):
         raise click.UsageError("Name the page with -o FILE, or redirect the output.")
+    run.output_format("html")
     schemas = given_or_shipped(schema)
     records = chain.from_iterable(run.batches(*ANNOTATE, templates=True))
     return [render(title, summarise(records, schemas, sample))]

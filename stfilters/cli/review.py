@@ -18,6 +18,7 @@ def review(run: Run, answers: tuple[Path, ...], answers_encoding: str | None) ->
 
     Example: stfilters review de.jsonl > questions.csv; stfilters review --answers answers.csv de.jsonl
     """
+    run.output_format("jsonl" if answers else "csv")
     if not answers:
         return table(iter(questions(run.posts())), blank={})
     tables = {path: read_table(path, QUESTION_COLUMNS, answers_encoding, "--answers-encoding") for path in answers}

@@ -72,6 +72,7 @@ def score(
 
     Example: tag-space gold.jsonl | score --gold gold.jsonl --table
     """
+    run.output_format("text" if as_table else "jsonl")
     schemas = given_or_shipped(schema)
     truth = list(read_objects(gold, gold_encoding, "--gold-encoding"))
     systems: list[Iterable[Record]] = [run.objects()]

@@ -17,6 +17,7 @@ from stfilters.events.templates.features import SIMILARITY, Method
 from stfilters.events.templates.store import store_posts
 from stfilters.events.training import labels, validation
 from stfilters.events.training.trainer import MOST_POSTS, Supervisor, train
+from stfilters.outputs import format_for
 from stfilters.records import event_id_of
 from stfilters.stream.output import write_lines
 from stfilters.stream.run import Run
@@ -55,6 +56,7 @@ def train_events(
         raise click.UsageError("Give --kb FILE, or else --manual, which takes no option about labelling.")
     if len(matching) > 1:
         raise click.UsageError("Give only one of --strict, --similarity and --tune.")
+    format_for(write_labels, ["jsonl"])
     path, schema = model_path(run), load_schema(how["schema"])
     method = Method(None if how["strict"] else how["similarity"] or SIMILARITY, how["aggregate"], how["plain"])
     if not kb:

@@ -8,7 +8,6 @@ from datetime import datetime
 from functools import cache, lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
-from zoneinfo import available_timezones
 
 from stfilters.cells import bare, is_missing, match_columns, split_heading
 from stfilters.errors import BadRecord, StfiltersError
@@ -214,16 +213,10 @@ def _is_unit_or_zone(slot: Slot, note: str) -> bool:
 
 
 def _zone_in(note: str, home: str | None = None) -> str | None:
-    """Also by any abbreviation that has one meaning, or that the zone `home` has: in China, CST is China's."""
+    """Also by an abbreviation that the zone `home` has: in China, CST is China's."""
     named = zone_name(note.replace("−", "-"))
     own = _abbreviations(home).get(note.upper()) if home and named != note.upper() else None
-    return own or named or (_sole_meaning(note.upper()) if _ABBREVIATION.fullmatch(note.upper()) else None)
-
-
-@cache
-def _sole_meaning(abbreviation: str) -> str | None:
-    offsets = {_abbreviations(zone).get(abbreviation) for zone in available_timezones()} - {None}
-    return offsets.pop() if len(offsets) == 1 else None
+    return own or named
 
 
 @cache

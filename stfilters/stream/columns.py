@@ -41,7 +41,6 @@ _OPTIONS = {
 }
 TEXT_NAMES = tuple(_SYNONYMS["text"])
 _ABBREVIATION = re.compile("[A-Z]{2,4}T")
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 class Columns(NamedTuple):
@@ -49,10 +48,6 @@ class Columns(NamedTuple):
 
     sources: dict[str, str]
     tweet_keys: dict[str, str] | None  # If they are flattened tweets: the key for each bare name.
-
-
-def snake_case(name: str) -> str:
-    return _NOT_ALPHANUMERIC.sub("_", name).strip("_").lower()
 
 
 def standard_name(name: str) -> str:

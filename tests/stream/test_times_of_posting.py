@@ -23,6 +23,7 @@ def time_of(read, header, row, **options):
         ("AMERICA/NEW YORK", "00:30"),
         ("PST", "04:30"),
         ("ET", "00:30"),
+        ("ACST", "11:00"),
         ("utc+3", "17:30"),
         ("utc", "20:30"),
         ("NA", "20:30"),
