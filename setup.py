@@ -30,7 +30,7 @@ setup(
         "numba>=0.60",
         "numpy>=2",
         "orjson>=3.10",
-        "python-calamine>=0.4",
+        "python-calamine>=0.12",
         "python-crfsuite>=0.9.11",
         "python-dateutil>=2.8",
         "sacremoses>=0.1.1",

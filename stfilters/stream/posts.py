@@ -16,7 +16,7 @@ from stfilters.timestamps import AmbiguousDate, is_canonical, read_timestamp, zo
 
 _STEP_NAMES = frozenset({*ANNOTATE, *REJECTED})
 _NONZERO_DIGIT = re.compile("[1-9]")
-_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[Ee]\+?\d\d|\d{16,}\.0")
+_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+[Ee]\+?|[Ee]\+)\d\d|\d{16,}\.0")
 
 
 def is_ours(record: Record) -> bool:
