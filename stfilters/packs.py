@@ -49,14 +49,16 @@ class Row(list[str]):
 
 
 def rows(lang: str, name: str) -> list[Row]:
-    """The tab-separated rows of one table, less blank lines and "# " comments. A missing table is empty.
-
-    A row that does not fit the table's layout ends the run.
-    """
-    path = LANG / lang / name
-    if lang not in languages() or not path.is_file():
+    """The rows of one table of a pack. A missing table is empty."""
+    if lang not in languages():
         return []
-    layout = _LAYOUTS.get(name) or (_CUES if name.startswith("events/") else _ANY_TABLE)
+    return read_table(LANG / lang / name, _LAYOUTS.get(name) or (_CUES if name.startswith("events/") else _ANY_TABLE))
+
+
+def read_table(path: Path, layout: "Layout") -> list[Row]:
+    """The tab-separated rows of a file, less blank lines and "# " comments. A row that does not fit ends the run."""
+    if not path.is_file():
+        return []
     table: list[Row] = []
     for number, line in enumerate(_lines(path), 1):
         if not line.strip("# \t") or line.startswith("# "):
@@ -92,7 +94,7 @@ def _lines(path: Path) -> list[str]:
 # The layouts. A check raises ValueError with the cause and the cure.
 
 
-class _Layout(NamedTuple):
+class Layout(NamedTuple):
     columns: str  # in words, for messages
     fewest: int = 2
     most: int | None = 2
@@ -130,7 +132,7 @@ def _numbers(*cells: str) -> None:
         _expect(cell, r"-?[0-9]*\.?[0-9]+", "a number such as 0.5")
 
 
-def _expression(pattern: str, replacement: str = "") -> re.Pattern[str]:
+def checked_expression(pattern: str, replacement: str = "") -> re.Pattern[str]:
     try:
         (compiled := re.compile(pattern)).sub(replacement, "")
     except (re.error, IndexError) as error:
@@ -236,12 +238,6 @@ def _check_question(row: Row) -> None:
         _expect("\t".join(row[1:]), r"([^{}\t]|\{label\})+", "one question, with no braces but {label}")
 
 
-def _check_name_form(row: Row) -> None:
-    _expression(row[1], row[2])
-    if row[0] == "letters" and len(row[1]) != len(row[2]):
-        raise ValueError("the two columns of letters differ in length; give each letter its counterpart")
-
-
 def _check_countries(row: Row) -> None:
     _expect(row[0], r"(?=.*[1-9])[0-9]*\.?[0-9]+", "a number above 0")
     for code in row[1:]:
@@ -261,7 +257,7 @@ def _check_place_names(row: Row) -> None:
 
 def _check_sound(row: Row) -> None:
     _expect(row[0], r"[\w?-]+", "a sound, and then a tab")
-    if (spellings := _expression("|".join(row[1:]))).groups or spellings.fullmatch(""):
+    if (spellings := checked_expression("|".join(row[1:]))).groups or spellings.fullmatch(""):
         raise ValueError("a spelling has a group, or matches nothing at all; write groups as (?:...)")
 
 
@@ -296,54 +292,43 @@ def _check_key(row: Row) -> None:
     _expect(row[0], r"\S+", "one word, and then a tab")
 
 
-_ANY_TABLE = _Layout("a key and its values", most=None)
-_CUES = _Layout("a slot and a pattern, or a <list> and its words", cells=_check_cue)
-_TIME_WORDS = _Layout("a meaning, its words, and optionally what stands before them", most=3, cells=_check_time_words)
-_TOKEN_RULES = _Layout(
+_ANY_TABLE = Layout("a key and its values", most=None)
+_CUES = Layout("a slot and a pattern, or a <list> and its words", cells=_check_cue)
+_TIME_WORDS = Layout("a meaning, its words, and optionally what stands before them", most=3, cells=_check_time_words)
+_TOKEN_RULES = Layout(
     "a kind and its entries",
     keys="always before-number word-ending whole split clitic word-tail number-ending hyphen-prefix after-open-hyphen "
     "ordinal-dot emoji-runs missing-space",
     cells=_check_token_rule,
 )
 _LAYOUTS = {
-    "pack.tsv": _Layout("a key and its value", keys=" ".join(_SETTINGS), cells=_check_setting, unique=True),
+    "pack.tsv": Layout("a key and its value", keys=" ".join(_SETTINGS), cells=_check_setting, unique=True),
     "tokens.tsv": _TOKEN_RULES,
     "abbreviations.tsv": _TOKEN_RULES,
     "time.tsv": _TIME_WORDS,
     "numbers.tsv": _TIME_WORDS,
-    "event_classes.tsv": _Layout("a class and its words", cells=_check_event_class),
-    "tense.tsv": _Layout(
+    "event_classes.tsv": Layout("a class and its words", cells=_check_event_class),
+    "tense.tsv": Layout(
         "a cue and its words", keys="past past? present future none on for since until article superlative"
     ),
-    "signals.tsv": _Layout("a word and its two priors", 3, 3, cells=_check_signal, unique=True),
-    "headings.tsv": _Layout("a field and its other headings", most=None, cells=_check_heading),
-    "hashtags.tsv": _Layout("a kind and its words", keys="governs organisation"),
-    "facilities.tsv": _Layout(
-        "a kind and its words", keys="street transport building venue business grounds nature area town compass"
-    ),
-    "name_forms.tsv": _Layout(
-        "a use, a pattern and its replacement",
-        3,
-        3,
-        keys="inflect respell transcribe letters",
-        cells=_check_name_form,
-        verbatim=True,
-    ),
-    "spelling.tsv": _Layout("a sound and its spellings", cells=_check_key),
-    "review.tsv": _Layout("a label and its question, or an answer's words", 2, None, "", _check_question, unique=True),
-    "places/countries.tsv": _Layout("a factor and country codes", most=None, cells=_check_countries),
-    "places/letters.tsv": _Layout(
+    "signals.tsv": Layout("a word and its two priors", 3, 3, cells=_check_signal, unique=True),
+    "headings.tsv": Layout("a field and its other headings", most=None, cells=_check_heading),
+    "hashtags.tsv": Layout("a kind and its words", keys="governs organisation"),
+    "spelling.tsv": Layout("a sound and its spellings", cells=_check_key),
+    "review.tsv": Layout("a label and its question, or an answer's words", 2, None, "", _check_question, unique=True),
+    "places/countries.tsv": Layout("a factor and country codes", most=None, cells=_check_countries),
+    "places/letters.tsv": Layout(
         "a rule, a letter and its spelling", 3, 3, keys="latin respell", cells=_check_letter, verbatim=True
     ),
-    "places/names.tsv": _Layout("a place, a role and names", 3, None, cells=_check_place_names),
-    "places/sounds.tsv": _Layout("a sound and its spellings", most=None, cells=_check_sound),
-    "places/words.tsv": _Layout(
+    "places/names.tsv": Layout("a place, a role and names", 3, None, cells=_check_place_names),
+    "places/sounds.tsv": Layout("a sound and its spellings", most=None, cells=_check_sound),
+    "places/words.tsv": Layout(
         "a rule and its words",
         most=None,
         keys="same ending adjective article part prefix near beside within nowhere fanciful city district admin2 "
         "admin1 country continent region island mountain sea lake river facility other",
         cells=_check_place_words,
     ),
-    "events/divisions.tsv": _Layout("a slot type and its words", keys="city region country"),
-    "events/units.tsv": _Layout("a unit, a factor, words, and optionally a least number", 3, 4, cells=_check_unit),
+    "events/divisions.tsv": Layout("a slot type and its words", keys="city region country"),
+    "events/units.tsv": Layout("a unit, a factor, words, and optionally a least number", 3, 4, cells=_check_unit),
 }

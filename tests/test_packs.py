@@ -60,8 +60,6 @@ def test_a_table_reads_the_same_after_a_spreadsheet_has_saved_it(lang, table):
         ("headings.tsv", "<unit>\ts\tsechzig\tmin", "a number"),
         ("spelling.tsv", "#f\tph", "a comment starts"),
         ("signals.tsv", "neben\t0,5\t0", "a number"),
-        ("name_forms.tsv", "inflect\t(a\tb", "regular expression"),
-        ("name_forms.tsv", "inflect\ta\t\\2", "regular expression"),
         ("review.tsv", "SHELTER\tIst das {lable}?", "no braces"),
         ("places/countries.tsv", "3\tLU LI", "country code"),
         ("places/letters.tsv", "respell\tsz\ts", "one small letter"),

@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect
 from collections.abc import Iterable, Iterator
 from functools import cache
+from pathlib import Path
 
 from stfilters import packs
 from stfilters.places.entries import LEVELS, Entry, Name, Role
@@ -71,7 +72,16 @@ def place_names(places: Iterable[Entry], lang: str) -> Iterator[tuple[str, int, 
 
 @cache
 def _rules(lang: str, use: str) -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(old), new) for kind, old, new in packs.rows(lang, "name_forms.tsv") if kind == use]
+    columns, uses = "a use, a pattern and its replacement", "inflect respell transcribe letters"
+    layout = packs.Layout(columns, 3, 3, keys=uses, cells=_check_rule, verbatim=True)
+    rows = packs.read_table(Path(__file__).with_name(f"name_forms.{lang}.tsv"), layout)
+    return [(re.compile(old), new) for kind, old, new in rows if kind == use]
+
+
+def _check_rule(row: packs.Row) -> None:
+    packs.checked_expression(row[1], row[2])
+    if row[0] == "letters" and len(row[1]) != len(row[2]):
+        raise ValueError("the two columns of letters differ in length; give each letter its counterpart")
 
 
 def _rewritten(name: str, lang: str, use: str) -> str:

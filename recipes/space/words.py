@@ -20,6 +20,9 @@ from stfilters.text.word_table import WordTable
 PERSON_LOCALES = {"en": ["en", "en_US", "en_GB"], "de": ["de_DE", "de_AT", "en_US"], "bg": ["bg_BG"]}
 CASE_BANDS = ([0.03, 0.25, 0.6, 0.9], ["lower", "lower mostly", "mixed", "title mostly", "title"])
 LEAST_COUNT = 2
+HEAD_WORDS = packs.Layout(
+    "a kind and its words", keys="street transport building venue business grounds nature area town compass"
+)
 
 
 def word_table(corpora: Path, lang: str) -> WordTable:
@@ -35,7 +38,8 @@ def word_table(corpora: Path, lang: str) -> WordTable:
 @cache
 def head_words(lang: str) -> dict[str, str]:
     """Word or "-ending" -> kind of place, such as "avenue" -> "street"."""
-    return {word: kind for kind, words in packs.rows(lang, "facilities.tsv") for word in words.split()}
+    rows = packs.read_table(Path(__file__).with_name(f"facilities.{lang}.tsv"), HEAD_WORDS)
+    return {word: kind for kind, words in rows for word in words.split()}
 
 
 def head_kind(word: str, lang: str) -> str | None:
