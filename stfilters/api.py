@@ -7,14 +7,14 @@ from typing import Any
 from stfilters.pipeline import ANNOTATE, Pipeline, Step, stage_for
 from stfilters.records import Record
 from stfilters.stream.documents import serialise
-from stfilters.stream.lines import MAX_BATCH, in_batches
+from stfilters.stream.lines import MAX_CHUNK, in_chunks
 from stfilters.stream.options import checked_options
 from stfilters.stream.processor import Processor
 
-Post = Mapping[str, Any] | str
+Input = Mapping[str, Any] | str
 
 
-def annotate(records: Iterable[Post], steps: Sequence[Step] = ANNOTATE, **options: Any) -> list[Record]:
+def annotate(records: Iterable[Input], steps: Sequence[Step] = ANNOTATE, **options: Any) -> list[Record]:
     """Annotated copies of `records`, which are texts, flat records or a platform's objects, or a data frame.
 
     A step is a name, a name with its options, or a stage. `options` are those of the filters that concern a record:
@@ -23,7 +23,7 @@ def annotate(records: Iterable[Post], steps: Sequence[Step] = ANNOTATE, **option
     return list(annotate_stream(records, steps, **options))
 
 
-def annotate_stream(records: Iterable[Post], steps: Sequence[Step] = ANNOTATE, **options: Any) -> Iterator[Record]:
+def annotate_stream(records: Iterable[Input], steps: Sequence[Step] = ANNOTATE, **options: Any) -> Iterator[Record]:
     """As `annotate`, but a batch at a time, so that memory stays flat."""
     if isinstance(records, str | Mapping):
         raise TypeError("annotate takes many records; put a single one in a list")
@@ -32,24 +32,24 @@ def annotate_stream(records: Iterable[Post], steps: Sequence[Step] = ANNOTATE, *
     return _results(_rows(records), processor)
 
 
-def _rows(records: Any) -> Iterable[Post]:
+def _rows(records: Any) -> Iterable[Input]:
     """A data frame gives its rows. Left to itself, it would give its columns or their names."""
     if hasattr(records, "iter_rows"):  # polars
-        rows: Iterable[Post] = records.iter_rows(named=True)
+        rows: Iterable[Input] = records.iter_rows(named=True)
     elif hasattr(records, "itertuples"):  # pandas
         levels = [name for name in records.index.names if name is not None and name not in records.columns]
         frame = records.reset_index(levels) if levels else records
         names = list(map(str, frame.columns))
         rows = (dict(zip(names, row, strict=True)) for row in frame.itertuples(index=False, name=None))
     elif hasattr(records, "to_batches"):  # pyarrow
-        rows = (row for batch in records.to_batches(MAX_BATCH) for row in batch.to_pylist())
+        rows = (row for batch in records.to_batches(MAX_CHUNK) for row in batch.to_pylist())
     else:
         rows = records
     return rows
 
 
-def _results(records: Iterable[Post], processor: Processor) -> Iterator[Record]:
-    for outcome in processor.outcomes(in_batches(map(_document, records)), "record"):
+def _results(records: Iterable[Input], processor: Processor) -> Iterator[Record]:
+    for outcome in processor.outcomes(in_chunks(map(_document, records)), "record"):
         outcome.records.reverse()
         while outcome.records:
             yield outcome.records.pop()  # What the caller drops is freed before the next batch is made.
@@ -57,7 +57,7 @@ def _results(records: Iterable[Post], processor: Processor) -> Iterator[Record]:
             warnings.warn(message, stacklevel=2)
 
 
-def _document(record: Post) -> bytes:
+def _document(record: Input) -> bytes:
     """Going through JSON makes the copy, and mends what it would in a file."""
     if isinstance(record, str):
         return serialise({"text": record})

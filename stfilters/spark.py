@@ -15,8 +15,8 @@ from stfilters.events.templates.extraction import extract
 from stfilters.events.templates.model import TemplateModel, open_model
 from stfilters.events.templates.store import store_posts
 from stfilters.pipeline import ANNOTATE, Pipeline, Step, stage_for
-from stfilters.stream.formats import read_batches
-from stfilters.stream.lines import Batch, in_batches
+from stfilters.stream.formats import read_chunks
+from stfilters.stream.lines import Chunk, in_chunks
 from stfilters.stream.options import Options, checked_options
 from stfilters.stream.processor import Processor
 
@@ -36,7 +36,7 @@ def annotate(posts: DataFrame, steps: Sequence[Step] = ANNOTATE, **options: Any)
     settings = checked_options(**options)
 
     def work(rows: Iterable[Any]) -> Iterator[str]:
-        return _lines(in_batches(_document(row[0]) for row in rows), steps, settings, "a partition")
+        return _lines(in_chunks(_document(row[0]) for row in rows), steps, settings, "a partition")
 
     if _holds_documents(posts):
         posts = posts.select(functions.col("value").cast("binary"))
@@ -53,7 +53,7 @@ def annotate_dumps(
     settings = checked_options(**options)
 
     def work(name: str) -> Iterator[str]:
-        return _lines(read_batches(name, settings), steps, settings, name)
+        return _lines(read_chunks(name, settings), steps, settings, name)
 
     names = _dumps(Path(folder).resolve())
     return _frame(spark, spark.sparkContext.parallelize(names, len(names)).flatMap(work), _POST_COLUMNS)
@@ -64,7 +64,7 @@ def extract_events(annotated: DataFrame, schema: str | None = None, model: Path 
 
     def work(rows: Iterable[Any]) -> Iterator[str]:
         loaded = _template_model(schema, model)
-        outcomes = map(Processor(Options(), Pipeline(needs=NEEDS)), in_batches(row.record.encode() for row in rows))
+        outcomes = map(Processor(Options(), Pipeline(needs=NEEDS)), in_chunks(row.record.encode() for row in rows))
         posts = (record for outcome in outcomes for record in outcome.records)
         return (orjson.dumps(event).decode() for event in extract(store_posts(posts, loaded.schema), loaded))
 
@@ -97,7 +97,7 @@ def _dumps(folder: Path) -> list[str]:
     return sorted(names)
 
 
-def _lines(batches: Iterable[Batch], steps: Sequence[Step], options: Options, source: str) -> Iterator[str]:
+def _lines(batches: Iterable[Chunk], steps: Sequence[Step], options: Options, source: str) -> Iterator[str]:
     processor = Processor(options, Pipeline([stage_for(step, options.timezone) for step in steps]), encode=True)
     for outcome in processor.outcomes(batches, f"{source}: line"):
         yield from outcome.lines.decode().split("\n")[:-1]

@@ -9,7 +9,7 @@ from stfilters.errors import BadRecord
 from stfilters.pipeline import Pipeline
 from stfilters.records import REJECTED
 from stfilters.stream.documents import decode, serialise
-from stfilters.stream.lines import EXCERPT, Batch, Item, Unreadable
+from stfilters.stream.lines import EXCERPT, Chunk, Item, Unreadable
 from stfilters.stream.processor import Outcome, Processor
 from stfilters.stream.rejection import error_record
 from stfilters.stream.run import Run
@@ -46,7 +46,7 @@ class Annotator:
     def __call__(self, messages: list[Message]) -> list[Result]:
         """As JSON lines, each message gets one answer. The few that are not one good post are then read alone."""
         items = [self._item(message.value) for message in messages]
-        outcome = self._one_for_one(Batch([message.offset for message in messages], items))
+        outcome = self._one_for_one(Chunk([message.offset for message in messages], items))
         results: list[Result] = []
         outcome.read, outcome.ignored, outcome.faults = 0, 0, []
         for message, item, line in zip(messages, items, _lines(outcome), strict=True):
@@ -87,7 +87,7 @@ class Annotator:
             return Unreadable(str(error), value)
 
     def _alone(self, message: Message, item: Item) -> Iterator[Result]:
-        outcome = self._any_number(Batch([message.offset], [item]))
+        outcome = self._any_number(Chunk([message.offset], [item]))
         for earlier, fault in enumerate(outcome.faults, self._run.stats.bad):
             self._report(message, fault.reason, earlier)
         self._account(outcome)

@@ -18,7 +18,7 @@ from stfilters.errors import StfiltersError
 from stfilters.kafka.messages import Annotator, Message, Result
 from stfilters.kafka.settings import Settings
 from stfilters.pipeline import Pipeline
-from stfilters.stream.lines import MAX_BATCH, Unreadable
+from stfilters.stream.lines import MAX_CHUNK, Unreadable
 from stfilters.stream.run import Run
 from stfilters.stream.signals import STOPPING, Stopped
 
@@ -117,7 +117,7 @@ class _Relay:
         """The next message with all that are already behind it, and the offset at which each partition goes on."""
         self._producer.poll(0)
         first = self._consumer.poll(_TICK)
-        arrived: list[Any] = [] if first is None else [first, *self._consumer.consume(MAX_BATCH - 1, 0)]
+        arrived: list[Any] = [] if first is None else [first, *self._consumer.consume(MAX_CHUNK - 1, 0)]
         messages, reached = [], {}
         for received in arrived:
             if (error := received.error()) is None:

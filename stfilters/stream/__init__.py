@@ -1,8 +1,8 @@
 """Input and output, written once for all filters.
 
     sources       a file or standard input -> blocks of bytes
-    formats       blocks -> batches of JSON documents, through `sniffing`, and `lines`, `arrays` or `tables`
-    processor     a batch -> finished records, through
+    formats       blocks -> chunks of JSON documents, through `sniffing`, and `lines`, `arrays` or `tables`
+    processor     a chunk -> finished records, through
       documents     a document -> an object
       platforms     a platform's object -> flat posts
       posts         a flat post -> a record, with `columns`, `fields`, `namesakes` and `checks`

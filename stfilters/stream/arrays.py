@@ -7,7 +7,7 @@ where the next one starts a line at the same indent.
 import re
 from collections.abc import Iterable, Iterator
 
-from stfilters.stream.lines import EXCERPT, MAX_LINE, Batch, Item, Unreadable, numbered_batches, too_long
+from stfilters.stream.lines import EXCERPT, MAX_LINE, Chunk, Item, Unreadable, numbered_chunks, too_long
 
 PREAMBLE = rb"(?:\xef\xbb\xbf)?\s*(?:[\w.]{1,100} ?= ?)?"
 
@@ -18,12 +18,12 @@ _PREAMBLE = re.compile(PREAMBLE)
 _PUNCTUATION = b"[],; \t\r\n"
 
 
-def split_objects(blocks: Iterable[bytes]) -> Iterator[Batch]:
+def split_objects(blocks: Iterable[bytes]) -> Iterator[Chunk]:
     """The outermost objects."""
     scanner = _Scanner()
     for block in blocks:
-        yield from numbered_batches(list(scanner.feed(block)))
-    yield from numbered_batches(list(scanner.finish()))
+        yield from numbered_chunks(list(scanner.feed(block)))
+    yield from numbered_chunks(list(scanner.finish()))
 
 
 class _Scanner:

@@ -7,7 +7,7 @@ from stfilters.cells import bare
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.records import Record, is_error_record
 from stfilters.stream import documents
-from stfilters.stream.formats import read_batches
+from stfilters.stream.formats import read_chunks
 from stfilters.stream.options import Options
 from stfilters.stream.tables import Header
 from stfilters.text.headings import other_headings
@@ -40,8 +40,8 @@ def read_table(
 
 def _read(name: str, options: Options, header: Header, option: str) -> Iterator[tuple[int, Record]]:
     try:
-        for batch in read_batches(name, options, header):
-            for line, item in zip(*batch, strict=True):
+        for chunk in read_chunks(name, options, header):
+            for line, item in zip(*chunk, strict=True):
                 try:
                     record = documents.parse(item)
                 except BadRecord as error:

@@ -1,4 +1,4 @@
-"""File formats. A reader turns blocks of bytes into batches of JSON documents, so all that follows knows only JSON."""
+"""File formats. A reader turns blocks of bytes into chunks of JSON documents, so all that follows knows only JSON."""
 
 import codecs
 import re
@@ -12,7 +12,7 @@ from stfilters.errors import BadRecord, StfiltersError
 from stfilters.stream import arrays, columns, tables
 from stfilters.stream.console import Console
 from stfilters.stream.documents import decode
-from stfilters.stream.lines import Batch, Item, Unreadable, numbered_batches, split_lines
+from stfilters.stream.lines import Chunk, Item, Unreadable, numbered_chunks, split_lines
 from stfilters.stream.options import Options
 from stfilters.stream.platforms import mastodon, telegram
 from stfilters.stream.sniffing import binary_format, may_be_binary, sniff
@@ -27,14 +27,14 @@ _NO_TEXT_COLUMN = (
 )
 
 
-def read_batches(name: str, options: Options, header: Header | None = None) -> Iterator[Batch]:
+def read_chunks(name: str, options: Options, header: Header | None = None) -> Iterator[Chunk]:
     """The documents of one file. A table is one of posts, unless `header` says otherwise."""
     return split_documents(read_blocks(name), describe(name), options, header, path=name)
 
 
 def split_documents(
     blocks: Iterator[bytes], name: str, options: Options, header: Header | None = None, path: str | None = None
-) -> Iterator[Batch]:
+) -> Iterator[Chunk]:
     """`path` is the file that the blocks come from, if any."""
     header = header or posts_header(options.text_field)
     start = b""
@@ -47,7 +47,7 @@ def split_documents(
         yield from _split_text(chain([start], blocks), name, options, header)
 
 
-def _split_binary(file: IO[bytes], form: str, name: str, options: Options, header: Header) -> Iterator[Batch]:
+def _split_binary(file: IO[bytes], form: str, name: str, options: Options, header: Header) -> Iterator[Chunk]:
     if form == "workbook":
         from stfilters.stream.workbooks import read_workbook
 
@@ -59,7 +59,7 @@ def _split_binary(file: IO[bytes], form: str, name: str, options: Options, heade
     return read_parquet(file, name, header)
 
 
-def _split_text(blocks: Iterator[bytes], name: str, options: Options, header: Header) -> Iterator[Batch]:
+def _split_text(blocks: Iterator[bytes], name: str, options: Options, header: Header) -> Iterator[Chunk]:
     if options.encoding:
         blocks = _transcoded(blocks, options.encoding, name)
     if options.format == "jsonl":
@@ -117,12 +117,12 @@ def _transcoded(blocks: Iterator[bytes], encoding: str, name: str) -> Iterator[b
         raise StfiltersError(f"{name} is not in {encoding} ({error}); correct --encoding") from error
 
 
-def _server_sent_events(blocks: Iterator[bytes]) -> Iterator[Batch]:
+def _server_sent_events(blocks: Iterator[bytes]) -> Iterator[Chunk]:
     """Mastodon's HTTP stream. An event's data is one line, so it is passed on at once."""
     event = ""
-    for batch in split_lines(blocks):
+    for chunk in split_lines(blocks):
         found: list[tuple[int, Item]] = []
-        for number, line in zip(*batch, strict=True):
+        for number, line in zip(*chunk, strict=True):
             if isinstance(line, Unreadable):
                 found.append((number, line))
                 continue
@@ -134,12 +134,12 @@ def _server_sent_events(blocks: Iterator[bytes]) -> Iterator[Batch]:
                 event = value.strip().decode(errors="replace")
             elif field.strip() not in (b"", b"id", b"retry"):
                 found.append((number, line))
-        yield from numbered_batches(found)
+        yield from numbered_chunks(found)
 
 
-def _plain_text(blocks: Iterator[bytes]) -> Iterator[Batch]:
+def _plain_text(blocks: Iterator[bytes]) -> Iterator[Chunk]:
     for numbers, lines in split_lines(blocks):
-        yield Batch(numbers, [_text_document(line) for line in lines])
+        yield Chunk(numbers, [_text_document(line) for line in lines])
 
 
 def _text_document(line: Item) -> Item:

@@ -1,4 +1,4 @@
-"""Batches of input items, and the commonest way to make them: one item a line."""
+"""Chunks of input items, and the commonest way to make them: one item a line."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from stfilters.stream.sources import BLOCK_SIZE
 
 MAX_LINE = 64 << 20
-MAX_BATCH = 2048  # Larger batches are hardly faster, and take more memory.
+MAX_CHUNK = 2048  # Larger chunks are hardly faster, and take more memory.
 EXCERPT = 1000
 
 
@@ -20,7 +20,7 @@ class Unreadable(NamedTuple):
 Item = bytes | Unreadable
 
 
-class Batch(NamedTuple):
+class Chunk(NamedTuple):
     """Items, and the number of the line on which each starts."""
 
     numbers: Sequence[int]
@@ -31,33 +31,33 @@ def too_long(start: bytes) -> Unreadable:
     return Unreadable(f"longer than the limit of {MAX_LINE >> 20} MiB; split it", start[:EXCERPT])
 
 
-def in_batches(documents: Iterable[bytes]) -> Iterator[Batch]:
+def in_chunks(documents: Iterable[bytes]) -> Iterator[Chunk]:
     """For documents that are at hand, not on their way."""
     items: list[bytes] = []
     first, size = 1, 0
     for document in documents:
         items.append(document)
         size += len(document)
-        if len(items) == MAX_BATCH or size >= BLOCK_SIZE:
-            yield Batch(range(first, first + len(items)), items)
+        if len(items) == MAX_CHUNK or size >= BLOCK_SIZE:
+            yield Chunk(range(first, first + len(items)), items)
             items, first, size = [], first + len(items), 0
     if items:
-        yield Batch(range(first, first + len(items)), items)
+        yield Chunk(range(first, first + len(items)), items)
 
 
-def numbered_batches(found: Sequence[tuple[int, Item]]) -> Iterator[Batch]:
+def numbered_chunks(found: Sequence[tuple[int, Item]]) -> Iterator[Chunk]:
     """For items that come with their line numbers."""
-    for start in range(0, len(found), MAX_BATCH):
-        yield Batch(*zip(*found[start : start + MAX_BATCH], strict=True))
+    for start in range(0, len(found), MAX_CHUNK):
+        yield Chunk(*zip(*found[start : start + MAX_CHUNK], strict=True))
 
 
-def split_lines(blocks: Iterable[bytes]) -> Iterator[Batch]:
+def split_lines(blocks: Iterable[bytes]) -> Iterator[Chunk]:
     """The complete lines of each block, without their line feeds."""
     number = 1
     for lines in _complete_lines(blocks):
-        for start in range(0, len(lines), MAX_BATCH):
-            items = lines[start : start + MAX_BATCH]
-            yield Batch(range(number, number + len(items)), items)
+        for start in range(0, len(lines), MAX_CHUNK):
+            items = lines[start : start + MAX_CHUNK]
+            yield Chunk(range(number, number + len(items)), items)
             number += len(items)
 
 

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from stfilters.errors import StfiltersError
 from stfilters.records import Record
 from stfilters.stream import platforms, tables
-from stfilters.stream.lines import Batch, in_batches
+from stfilters.stream.lines import Chunk, in_chunks
 from stfilters.stream.tables import Header
 
 _ROWS = 1024
@@ -21,8 +21,8 @@ _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 _AS_TEXT = (pa.types.is_timestamp, pa.types.is_date, pa.types.is_time, pa.types.is_decimal, pa.types.is_duration)
 
 
-def read_parquet(file: IO[bytes], name: str, header: Header) -> Iterator[Batch]:
-    return in_batches(_documents(file, name, header))
+def read_parquet(file: IO[bytes], name: str, header: Header) -> Iterator[Chunk]:
+    return in_chunks(_documents(file, name, header))
 
 
 def _documents(file: IO[bytes], name: str, header: Header) -> Iterator[bytes]:

@@ -30,7 +30,7 @@ def is_ours(record: Record) -> bool:
     )
 
 
-class Intake:
+class Normaliser:
     """Checks and completes records in place."""
 
     def __init__(self, options: Options) -> None:

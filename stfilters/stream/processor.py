@@ -1,4 +1,4 @@
-"""All that happens to one batch, from documents to finished records. With several jobs, this is a worker's part."""
+"""All that happens to one chunk, from documents to finished records. With several jobs, this is a worker's part."""
 
 import gc
 from collections import Counter
@@ -14,10 +14,10 @@ from stfilters.pipeline import Pipeline
 from stfilters.records import UNDETERMINED, Record, is_error_record, is_template
 from stfilters.stream import documents, fields, platforms
 from stfilters.stream.checks import check_depth
-from stfilters.stream.lines import Batch, Item
+from stfilters.stream.lines import Chunk, Item
 from stfilters.stream.options import Options
 from stfilters.stream.platforms.post import Complaint, Notice
-from stfilters.stream.posts import Intake, is_ours
+from stfilters.stream.posts import Normaliser, is_ours
 from stfilters.stream.rejection import error_record
 
 Result = Record | BadRecord
@@ -30,7 +30,7 @@ class Fault(NamedTuple):
 
 @dataclass
 class Outcome:
-    """What became of a batch. Under `--on-error fail` it ends at the first fault."""
+    """What became of a chunk. Under `--on-error fail` it ends at the first fault."""
 
     records: list[Record] = field(default_factory=list)
     lines: bytearray = field(default_factory=bytearray)  # The records as JSON, in place of `records`, if asked for.
@@ -44,7 +44,7 @@ class Outcome:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Records hold no cycles, yet Python's collector would walk each batch many times."""
+    """Records hold no cycles, yet Python's collector would walk each chunk many times."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -64,12 +64,12 @@ class Processor:
         self._pipeline = pipeline
         self._encode = encode
         self._templates = templates
-        self._intake = Intake(options)
+        self._normaliser = Normaliser(options)
 
     @_collector_paused()
-    def __call__(self, batch: Batch) -> Outcome:
-        origins, results, posts = self._read(batch)
-        outcome = Outcome(warnings=self._intake.warnings())
+    def __call__(self, chunk: Chunk) -> Outcome:
+        origins, results, posts = self._read(chunk)
+        outcome = Outcome(warnings=self._normaliser.warnings())
         if self._pipeline:
             outcome.languages = self._run(self._pipeline, results, posts)
         results.reverse()
@@ -77,14 +77,14 @@ class Processor:
             result = results.pop()  # So that it is freed while it is still in the CPU cache.
             outcome.read += 1
             if fault := result if isinstance(result, BadRecord) else self._keep(outcome, result):
-                self._reject(outcome, fault, batch.numbers[at], batch.items[at])
+                self._reject(outcome, fault, chunk.numbers[at], chunk.items[at])
                 if outcome.faults and self.options.on_error == "fail":
                     break
         return outcome
 
-    def outcomes(self, batches: Iterable[Batch], place: str) -> Iterator[Outcome]:
+    def outcomes(self, chunks: Iterable[Chunk], place: str) -> Iterator[Outcome]:
         """For callers other than a `Run`. Under `--on-error fail`, the first fault raises, as being in this `place`."""
-        for outcome in map(self, batches):
+        for outcome in map(self, chunks):
             yield outcome
             if outcome.faults and self.options.on_error == "fail":
                 raise StfiltersError("{} {}: {}".format(place, *outcome.faults[0]))
@@ -97,12 +97,12 @@ class Processor:
         counted = finished if self.options.stats else []
         return Counter(post.get("lang") or UNDETERMINED for post in counted if type(post) is dict)
 
-    def _read(self, batch: Batch) -> tuple[list[int], list[Result], list[int]]:
+    def _read(self, chunk: Chunk) -> tuple[list[int], list[Result], list[int]]:
         """For each result, the position of the item that it came from; the results; and the positions of the posts."""
         origins: list[int] = []
         results: list[Result] = []
         posts: list[int] = []
-        for at, item in enumerate(batch.items):
+        for at, item in enumerate(chunk.items):
             try:
                 found = self._records(item)
             except BadRecord as error:
@@ -120,9 +120,9 @@ class Processor:
         if not self._pipeline or (self._templates and is_template(document)):
             return [document]
         if "steps" in document and is_ours(document):
-            return [document if is_error_record(document) else self._intake.resume(document)]
+            return [document if is_error_record(document) else self._normaliser.resume(document)]
         if platforms.KEYS.isdisjoint(document):
-            return [self._intake.adopt(document)]
+            return [self._normaliser.adopt(document)]
         is_post = type(document.get(self.options.text_field or "text")) is str
         members = [document] if is_post else platforms.members(document)
         if len(members) > 1 and self.options.format == "jsonl":
@@ -131,7 +131,7 @@ class Processor:
 
     def _adopt(self, member: Record) -> Result:
         try:
-            return self._intake.adopt_member(member)
+            return self._normaliser.adopt_member(member)
         except BadRecord as error:
             return error.with_traceback(None)
 

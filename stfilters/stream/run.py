@@ -11,8 +11,8 @@ from stfilters.pipeline import Pipeline
 from stfilters.records import Record, is_error_record
 from stfilters.stream.console import Console
 from stfilters.stream.files import OBJECTS
-from stfilters.stream.formats import posts_header, read_batches
-from stfilters.stream.lines import Batch
+from stfilters.stream.formats import posts_header, read_chunks
+from stfilters.stream.lines import Chunk
 from stfilters.stream.options import Options
 from stfilters.stream.output import Write, encode_lines, exporter, line_writer
 from stfilters.stream.processor import Outcome, Processor
@@ -123,11 +123,11 @@ class Run:
         return self._output
 
     def _outcomes(self, processor: Processor, header: Header | None = None) -> Iterator[Outcome]:
-        def work(task: tuple[str, Batch]) -> tuple[str, Outcome]:
+        def work(task: tuple[str, Chunk]) -> tuple[str, Outcome]:
             return task[0], processor(task[1])
 
         names = processor.options.files or (STDIN,)
-        tasks = ((name, batch) for name in names for batch in read_batches(name, processor.options, header))
+        tasks = ((name, chunk) for name in names for chunk in read_chunks(name, processor.options, header))
         if self.options.jobs == 1:
             results: Iterator[tuple[str, Outcome]] = map(work, tasks)
         else:

@@ -15,7 +15,7 @@ from stfilters.errors import StfiltersError
 
 STDIN = "-"
 BLOCK_SIZE = 2 << 20
-# A batch is at most what the pipe holds, and the usual 64 KiB is some 60 annotated tweets. Linux allows twice this.
+# A chunk is at most what the pipe holds, and the usual 64 KiB is some 60 annotated tweets. Linux allows twice this.
 PIPE_SIZE = 1 << 19
 # A writer that had filled the pipe needs a moment to fill it again. One that sends a post at a time is not waited for.
 _REFILL_SECONDS = 0.005

@@ -13,7 +13,7 @@ import orjson
 from stfilters.cells import bare, split_heading
 from stfilters.errors import StfiltersError
 from stfilters.stream.columns import is_known, list_names
-from stfilters.stream.lines import MAX_BATCH, MAX_LINE, Batch, Item, Unreadable, numbered_batches
+from stfilters.stream.lines import MAX_CHUNK, MAX_LINE, Chunk, Item, Unreadable, numbered_chunks
 
 SEPARATORS = ",;\t|"
 
@@ -116,11 +116,11 @@ def _as_text(line: bytes) -> str:
     return line.removesuffix(b"\r").decode(errors="surrogateescape").removeprefix("\ufeff")
 
 
-def read_rows(batches: Iterator[Batch], layout: Layout, rename: Callable[[str], str]) -> Iterator[Batch]:
+def read_rows(chunks: Iterator[Chunk], layout: Layout, rename: Callable[[str], str]) -> Iterator[Chunk]:
     """Each row below the header as a JSON object of strings."""
     csv.field_size_limit(MAX_LINE)
     names = distinct([rename(name) for name in layout.names])
-    lines = _Lines(batches)
+    lines = _Lines(chunks)
     numbers: list[int] = []
     items: list[Item] = []
     try:
@@ -128,21 +128,21 @@ def read_rows(batches: Iterator[Batch], layout: Layout, rename: Callable[[str], 
             if isinstance(row, Unreadable) or _holds_data(row, layout):
                 numbers.append(number)
                 items.append(row if isinstance(row, Unreadable) else _document(row, names, layout.separator))
-            if items and (len(items) == MAX_BATCH or not lines.at_hand):
-                yield Batch(numbers, items)
+            if items and (len(items) == MAX_CHUNK or not lines.at_hand):
+                yield Chunk(numbers, items)
                 numbers, items = [], []
     except Exception:  # The input broke off in mid-row. The rows before it are sound.
-        yield Batch(numbers, items)
+        yield Chunk(numbers, items)
         raise
 
 
-def rows_as_documents(rows: Iterable[list[str]], layout: Layout, rename: Callable[[str], str]) -> Iterator[Batch]:
+def rows_as_documents(rows: Iterable[list[str]], layout: Layout, rename: Callable[[str], str]) -> Iterator[Chunk]:
     """As `read_rows`, for a table that comes as cells."""
     names = distinct([rename(name) for name in layout.names])
     below = islice(enumerate(rows, 1), layout.header_line, None)
     found = ((number, _document(row, names, layout.separator)) for number, row in below if _holds_data(row, layout))
-    while some := list(islice(found, MAX_BATCH)):
-        yield from numbered_batches(some)
+    while some := list(islice(found, MAX_CHUNK)):
+        yield from numbered_chunks(some)
 
 
 def cell_text(value: object) -> str:
@@ -155,15 +155,15 @@ def cell_text(value: object) -> str:
 class _Lines:
     """Numbered lines that can be put back."""
 
-    def __init__(self, batches: Iterator[Batch]) -> None:
+    def __init__(self, chunks: Iterator[Chunk]) -> None:
         self.at_hand: deque[tuple[int, Item]] = deque()
-        self._batches = batches
+        self._batches = chunks
 
     def take(self) -> tuple[int, Item] | None:
         while not self.at_hand:
-            if (batch := next(self._batches, None)) is None:
+            if (chunk := next(self._batches, None)) is None:
                 return None
-            self.at_hand.extend(zip(*batch, strict=True))
+            self.at_hand.extend(zip(*chunk, strict=True))
         return self.at_hand.popleft()
 
     def following(self, taken: list[tuple[int, Item]]) -> Iterator[str]:

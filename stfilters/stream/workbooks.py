@@ -10,13 +10,13 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 
 from stfilters.errors import StfiltersError
 from stfilters.stream import tables
-from stfilters.stream.lines import Batch
+from stfilters.stream.lines import Chunk
 from stfilters.stream.tables import Header, Layout
 
 _HALF_SECOND = timedelta(milliseconds=500)
 
 
-def read_workbook(file: IO[bytes], name: str, header: Header, warn: Callable[[str], None]) -> Iterator[Batch]:
+def read_workbook(file: IO[bytes], name: str, header: Header, warn: Callable[[str], None]) -> Iterator[Chunk]:
     """The rows of every visible sheet that has the header, numbered as in their sheet. Other sheets are named."""
     with _explained(name):
         workbook = CalamineWorkbook.from_filelike(file)

@@ -1,4 +1,4 @@
-"""`--jobs`: each batch goes to whichever forked worker is free, and the outcomes come back in the order of the batches.
+"""`--jobs`: each chunk goes to whichever forked worker is free, and the outcomes come back in the order of the chunks.
 
 The standard pools do not fit. They wait for the next input before they hand over a finished result, and can hang
 when a worker is killed while it writes. Here each worker has a pipe of its own, whose end is its death notice.
@@ -20,7 +20,7 @@ from stfilters.stream.signals import STOPPING
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 # Where one task's result will be put, or the exception that is to be raised in its place.
-Tray = SimpleQueue[Any]
+Future = SimpleQueue[Any]
 
 _TASKS_AHEAD = 2  # for each worker, which bounds the memory of what waits to be done or written
 _SECONDS_BETWEEN_CHECKS = 0.5
@@ -39,13 +39,13 @@ def ordered_map(work: Callable[[Task], Result], tasks: Iterator[Task], jobs: int
             worker.start()
             workers.append(worker)
             theirs.close()
-        waiting: SimpleQueue[tuple[Task, Tray]] = SimpleQueue()
-        trays: Queue[Tray | None] = Queue(_TASKS_AHEAD * jobs)
-        _start_thread(_feed, tasks, waiting, trays)
+        waiting: SimpleQueue[tuple[Task, Future]] = SimpleQueue()
+        futures: Queue[Future | None] = Queue(_TASKS_AHEAD * jobs)
+        _start_thread(_feed, tasks, waiting, futures)
         for pipe, worker in zip(pipes, workers, strict=True):
             _start_thread(_attend, pipe, worker, waiting)
-        while (tray := _next_tray(trays, workers)) is not None:
-            if isinstance(result := tray.get(), Exception):
+        while (future := _next_future(futures, workers)) is not None:
+            if isinstance(result := future.get(), Exception):
                 raise result
             yield result
     finally:
@@ -62,39 +62,39 @@ def _start_thread(function: Callable[..., None], *arguments: object) -> None:
     Thread(target=run, daemon=True).start()
 
 
-def _next_tray(trays: "Queue[Tray | None]", workers: Sequence[BaseProcess]) -> Tray | None:
+def _next_future(futures: "Queue[Future | None]", workers: Sequence[BaseProcess]) -> Future | None:
     """While no input comes, see to it that a worker's death does not go unnoticed."""
     while True:
         with suppress(Empty):
-            return trays.get(timeout=_SECONDS_BETWEEN_CHECKS)
+            return futures.get(timeout=_SECONDS_BETWEEN_CHECKS)
         for worker in workers:
             if not worker.is_alive():
                 raise _death_of(worker)
 
 
-def _feed(tasks: Iterator[Task], waiting: "SimpleQueue[tuple[Task, Tray]]", trays: "Queue[Tray | None]") -> None:
+def _feed(tasks: Iterator[Task], waiting: "SimpleQueue[tuple[Task, Future]]", futures: "Queue[Future | None]") -> None:
     try:
         for task in tasks:
-            trays.put(tray := Tray())
-            waiting.put((task, tray))
+            futures.put(future := Future())
+            waiting.put((task, future))
     except Exception as error:
-        trays.put(tray := Tray())
-        tray.put(error)
-    trays.put(None)
+        futures.put(future := Future())
+        future.put(error)
+    futures.put(None)
 
 
-def _attend(pipe: Connection, worker: BaseProcess, waiting: "SimpleQueue[tuple[Any, Tray]]") -> None:
+def _attend(pipe: Connection, worker: BaseProcess, waiting: "SimpleQueue[tuple[Any, Future]]") -> None:
     """Keep one worker busy."""
     while True:
-        task, tray = waiting.get()
+        task, future = waiting.get()
         try:
             pipe.send(task)
-            tray.put(pipe.recv())
+            future.put(pipe.recv())
         except (EOFError, OSError):
             worker.join()
-            tray.put(_death_of(worker))
+            future.put(_death_of(worker))
         except Exception as error:
-            tray.put(error)
+            future.put(error)
 
 
 def _serve(work: Callable[[Any], Any], pipe: Connection, inherited: list[Connection]) -> None:

@@ -66,7 +66,7 @@ def start():
 def read(tmp_path):
     """read(content, **options) gives the records that the stages would get from such a file, in this process."""
     from stfilters.pipeline import Pipeline
-    from stfilters.stream.formats import read_batches
+    from stfilters.stream.formats import read_chunks
     from stfilters.stream.options import Options
     from stfilters.stream.processor import Processor
 
@@ -76,7 +76,7 @@ def read(tmp_path):
         path = tmp_path / "dump"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         settings = Options(**options)
-        outcomes = map(Processor(settings, Pipeline()), read_batches(str(path), settings))
+        outcomes = map(Processor(settings, Pipeline()), read_chunks(str(path), settings))
         return [record for outcome in outcomes for record in outcome.records]
 
     return read

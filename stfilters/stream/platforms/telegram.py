@@ -10,7 +10,7 @@ from itertools import chain
 
 from stfilters.records import Record
 from stfilters.stream import arrays, fields
-from stfilters.stream.lines import MAX_LINE, Batch, Item, Unreadable, numbered_batches, too_long
+from stfilters.stream.lines import MAX_LINE, Chunk, Item, Unreadable, numbered_chunks, too_long
 from stfilters.stream.platforms.post import Notice, lifted, platform_place, repost, time_of
 
 NAME = "a message from Telegram"
@@ -79,13 +79,13 @@ def is_export(head: bytes) -> bool:
     return bool(_EXPORT.match(head))
 
 
-def split_messages(blocks: Iterator[bytes]) -> Iterator[Batch]:
+def split_messages(blocks: Iterator[bytes]) -> Iterator[Chunk]:
     """Each message with its chat under `chat`, and then the objects of anything else that was joined to the file."""
     source = _Source(blocks)
     while is_export(source.ahead()):
         yield from _export(source)
     for numbers, items in arrays.split_objects(chain([source.buffer], blocks)):
-        yield Batch([source.line - 1 + number for number in numbers], items)
+        yield Chunk([source.line - 1 + number for number in numbers], items)
 
 
 class _Source:
@@ -112,14 +112,14 @@ class _Source:
         return taken
 
 
-def _export(source: _Source) -> Iterator[Batch]:
+def _export(source: _Source) -> Iterator[Chunk]:
     while True:
         while not (found := _LANDMARK.search(source.buffer)):
             source.take(max(len(source.buffer) - _CONTEXT, 0))
             if not source.fill():
                 fault = Unreadable("the export is never closed; the file may be cut off", b"")
                 source.take(len(source.buffer))
-                yield Batch([source.line], [fault])
+                yield Chunk([source.line], [fault])
                 return
         above = source.take(found.end())
         if not found[1]:
@@ -128,7 +128,7 @@ def _export(source: _Source) -> Iterator[Batch]:
         yield from _messages(source, b'{"chat":{%b},' % chat, b"\n%b}" % found[2], b"\n%b]" % found[1])
 
 
-def _messages(source: _Source, opening: bytes, message_end: bytes, list_end: bytes) -> Iterator[Batch]:
+def _messages(source: _Source, opening: bytes, message_end: bytes, list_end: bytes) -> Iterator[Chunk]:
     while True:
         end = source.buffer.find(list_end)
         line = source.line
@@ -140,9 +140,9 @@ def _messages(source: _Source, opening: bytes, message_end: bytes, list_end: byt
             line += gap.count(b"\n")
             found.append((line, opening + content + b"}"))
             line += content.count(b"\n") + 1
-        yield from numbered_batches(found)
+        yield from numbered_chunks(found)
         if end >= 0 or len(rest) > MAX_LINE or not source.fill():
             if source.take(len(rest)).strip(b", \t\r\n"):
                 fault = too_long(rest) if len(rest) > MAX_LINE else Unreadable("a message is never closed", rest)
-                yield Batch([line], [fault])
+                yield Chunk([line], [fault])
             return
