@@ -15,7 +15,8 @@ import wordfreq
 from langid.langid import LanguageIdentifier, model
 
 from stfilters import archive
-from stfilters.text.language_model import FILE, KIND, UNIT, VERSION
+from stfilters.packs import MODELS
+from stfilters.text.language_model import KIND, UNIT, VERSION
 from stfilters.text.word_table import Vocabulary
 
 # Words at least this frequent are listed.
@@ -94,7 +95,7 @@ def main() -> None:
     lists = word_lists()
     meta = {"languages": [*map(str, source.nb_classes)], "listed": list(lists)}
     meta["never_in_latin"] = NEVER_IN_LATIN.split()
-    archive.write(FILE, KIND, VERSION, meta, ngram_arrays(source) | word_arrays(lists))
+    archive.write(MODELS / "langid.stf", KIND, VERSION, meta, ngram_arrays(source) | word_arrays(lists))
 
 
 if __name__ == "__main__":

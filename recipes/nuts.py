@@ -14,10 +14,11 @@ import numpy as np
 from recipes.gazetteer.packages import Packages
 from recipes.gazetteer.towns import LEVEL_3, towns
 from recipes.options import cache_argument, corpora_argument
+from stfilters.packs import MODELS
 from stfilters.places.building.eurostat import read_polygons
 from stfilters.places.entries import Entry
 from stfilters.places.geodesy import KM_PER_DEGREE
-from stfilters.places.nuts import TABLE, common_nuts
+from stfilters.places.nuts import common_nuts
 from stfilters.places.outlines import Outlines
 
 POLYGONS = "ground/native-samples/NUTS_RG_10M_2021_4326_LEVL_3.geojson"
@@ -103,7 +104,7 @@ def rows(group: list[Vote], depth: int = 1, above: str = "") -> Iterator[tuple[s
 def main(corpora: Path, cache: Path) -> None:
     """Derive the table from administrative codes to NUTS codes."""
     table = dict(rows(votes(towns(Packages(cache)), read_polygons([corpora / POLYGONS])))) | _CORRECTIONS
-    TABLE.write_text(
+    (MODELS / "nuts.tsv").write_text(
         _HEADER + "".join(f"{division}\t{code}\n" for division, code in sorted(table.items())), encoding="utf-8"
     )
 

@@ -20,10 +20,10 @@ from stfilters.events.grouping.intake import NEEDS
 from stfilters.events.knowledge_base import Facts, read_facts
 from stfilters.events.schema import Schema, load_schema
 from stfilters.events.templates.features import Method
-from stfilters.events.templates.model import shipped_path
 from stfilters.events.templates.store import store_posts
 from stfilters.events.training.labels import TAGGING, labelled, manual_examples
 from stfilters.events.training.trainer import Example, Supervisor, train
+from stfilters.packs import MODELS
 from stfilters.projection.stage import Projector
 from stfilters.projection.translation import Translation
 from stfilters.projection.translators import HuggingFaceModel
@@ -114,7 +114,7 @@ def main(corpora: Path, work: Path) -> None:
         examples = supervisor.examples
         if name == "earthquake":
             examples += projected_examples(list(labelled(posts, supervisor, schema)), schema, work)
-        train(examples, schema, method).save(shipped_path(name))
+        train(examples, schema, method).save(MODELS / f"{name}.stf")
 
 
 if __name__ == "__main__":

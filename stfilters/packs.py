@@ -1,5 +1,9 @@
-"""Language packs and shipped models: where they are, and how a pack's tables are read and checked."""
+"""Language packs and models: where they are, and how a pack's tables are read and checked.
 
+Both lie in `lang/` and `models/` of the package, and of each folder that STFILTERS_PATH names.
+"""
+
+import os
 import re
 from collections.abc import Callable
 from functools import cache
@@ -8,17 +12,65 @@ from typing import NamedTuple
 
 from stfilters.errors import StfiltersError
 
+PATH_VARIABLE = "STFILTERS_PATH"
+
 _PACKAGE = Path(__file__).parent
 # Installed, the data lies inside the package; in a checkout, beside it.
 _DATA = _PACKAGE if (_PACKAGE / "lang").is_dir() else _PACKAGE.parent
+# For the recipes, which build what is shipped. The package reads through `rows` and `model_file`.
 LANG = _DATA / "lang"
 MODELS = _DATA / "models"
+
+_CODE = re.compile("[a-z]{2,3}")
+
+
+@cache
+def user_folders() -> tuple[Path, ...]:
+    """The folders in STFILTERS_PATH, of which an earlier one wins. They are checked on first use."""
+    names = filter(None, os.environ.get(PATH_VARIABLE, "").split(os.pathsep))
+    folders = tuple(dict.fromkeys(Path(name).expanduser().resolve() for name in names))
+    if folders:
+        known = _languages_in(*folders, _DATA)
+        for folder in folders:
+            _check_folder(folder, known)
+    return folders
 
 
 @cache
 def languages() -> tuple[str, ...]:
     """The codes of the languages that have a pack."""
-    return tuple(sorted(path.parent.name for path in LANG.glob("*/pack.tsv")))
+    return _languages_in(*user_folders(), _DATA)
+
+
+def _languages_in(*folders: Path) -> tuple[str, ...]:
+    return tuple(sorted({path.parent.name for folder in folders for path in folder.glob("lang/*/pack.tsv")}))
+
+
+def _check_folder(folder: Path, known: tuple[str, ...]) -> None:
+    """Refuse what would otherwise be passed over in silence."""
+    if not folder.is_dir():
+        raise StfiltersError(f"{PATH_VARIABLE}: there is no folder {folder}; create it, or correct the variable")
+    if not ((folder / "lang").is_dir() or (folder / "models").is_dir()):
+        raise StfiltersError(
+            f"{PATH_VARIABLE}: {folder} has neither lang/ nor models/; name the folder that holds them"
+        )
+    for path in sorted(folder.glob("lang/**/*")):
+        lang, *below = parts = path.relative_to(folder / "lang").parts
+        if path.suffix.lower() not in (".tsv", ".csv", ".txt") or any(part.startswith(".") for part in parts):
+            continue
+        if not _CODE.fullmatch(lang):
+            raise StfiltersError(f"{path}: a table belongs in a folder with a language's code, such as lang/fr/")
+        if (name := "/".join(below)) not in _LAYOUTS and not re.fullmatch(r"events/[^/]+\.tsv", name):
+            raise StfiltersError(f"{path}: no table has this name; use one of {', '.join(_LAYOUTS)}, events/*.tsv")
+        _check_has_pack(folder, lang, path, known)
+    for path in sorted(folder.glob("models/*/*.stf")):
+        if _CODE.fullmatch(path.parent.name):
+            _check_has_pack(folder, path.parent.name, path, known)
+
+
+def _check_has_pack(folder: Path, lang: str, path: Path, known: tuple[str, ...]) -> None:
+    if lang not in known:
+        raise StfiltersError(f"{path}: the language {lang} has no pack; start one with {folder}/lang/{lang}/pack.tsv")
 
 
 @cache
@@ -31,10 +83,14 @@ def setting(lang: str, key: str) -> str | None:
     return _settings(lang).get(key) if lang in languages() else None
 
 
+def model_file(name: str) -> Path:
+    """The user's file of this name under `models/`, or else the shipped one."""
+    return next((path for folder in user_folders() if (path := folder / "models" / name).exists()), MODELS / name)
+
+
 def shipped_model(lang: str, name: str) -> Path | None:
     """The language's own model of this name, if it has one."""
-    path = MODELS / lang / f"{name}.stf"
-    return path if lang in languages() and path.is_file() else None
+    return path if lang in languages() and (path := model_file(f"{lang}/{name}.stf")).is_file() else None
 
 
 class Row(list[str]):
@@ -49,10 +105,14 @@ class Row(list[str]):
 
 
 def rows(lang: str, name: str) -> list[Row]:
-    """The rows of one table of a pack. A missing table is empty."""
+    """The shipped rows of one table, and then the user's: of two values, take the later. A missing table is empty."""
     if lang not in languages():
         return []
-    return read_table(LANG / lang / name, _LAYOUTS.get(name) or (_CUES if name.startswith("events/") else _ANY_TABLE))
+    layout = _CUES if name.startswith("events/") and name not in _LAYOUTS else _LAYOUTS[name]
+    folders = [*dict.fromkeys([*user_folders(), _DATA])]
+    paths = [folder / "lang" / lang / name for folder in (folders if layout.first_wins else reversed(folders))]
+    table = [row for path in paths for row in read_table(path, layout)]
+    return [*{row[0]: row for row in table}.values()] if layout.unique else table
 
 
 def read_table(path: Path, layout: "Layout") -> list[Row]:
@@ -102,6 +162,7 @@ class Layout(NamedTuple):
     cells: Callable[[Row], None] | None = None
     unique: bool = False  # whether a key may have only one row
     verbatim: bool = False  # whether spaces at a cell's ends count, and the last cell may be empty
+    first_wins: bool = False  # whether the first row that fits counts, so that the user's come first
 
     def check(self, row: Row) -> None:
         if row[0].startswith("#"):
@@ -292,7 +353,7 @@ def _check_key(row: Row) -> None:
     _expect(row[0], r"\S+", "one word, and then a tab")
 
 
-_ANY_TABLE = Layout("a key and its values", most=None)
+# Any further events/NAME.tsv holds the cues of that kind of event.
 _CUES = Layout("a slot and a pattern, or a <list> and its words", cells=_check_cue)
 _TIME_WORDS = Layout("a meaning, its words, and optionally what stands before them", most=3, cells=_check_time_words)
 _TOKEN_RULES = Layout(
@@ -321,7 +382,7 @@ _LAYOUTS = {
         "a rule, a letter and its spelling", 3, 3, keys="latin respell", cells=_check_letter, verbatim=True
     ),
     "places/names.tsv": Layout("a place, a role and names", 3, None, cells=_check_place_names),
-    "places/sounds.tsv": Layout("a sound and its spellings", most=None, cells=_check_sound),
+    "places/sounds.tsv": Layout("a sound and its spellings", most=None, cells=_check_sound, first_wins=True),
     "places/words.tsv": Layout(
         "a rule and its words",
         most=None,

@@ -1,5 +1,6 @@
 """The same stages on Apache Spark. Each Python worker loads the models once, and keeps them from task to task."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,7 @@ import orjson
 from pyspark import RDD
 from pyspark.sql import DataFrame, SparkSession, functions
 
+from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.events.grouping.intake import NEEDS
 from stfilters.events.templates.extraction import extract
@@ -104,5 +106,8 @@ def _lines(batches: Iterable[Chunk], steps: Sequence[Step], options: Options, so
 
 
 def _frame(spark: SparkSession, lines: "RDD[str]", columns: str) -> DataFrame:
+    if folders := packs.user_folders():
+        # Workers do not inherit the driver's environment. A `spark.executorEnv` setting is here already, and stays.
+        spark.sparkContext.environment.setdefault(packs.PATH_VARIABLE, os.pathsep.join(map(str, folders)))
     records = spark.createDataFrame(lines.map(lambda line: (line,)), "record string")
     return records.select(functions.from_json("record", columns).alias("parsed"), "record").select("parsed.*", "record")

@@ -1,11 +1,15 @@
 """`--forbid-skips`, with which CI fails when it has not installed what a test needs."""
 
+import os
 import re
 
 import pytest
 
 # The reasons for a skip that no install can cure: the user is root, or the system is not Linux.
 INCURABLE = re.compile(r"\broot\b|\bLinux\b|/proc\b")
+
+# The tests are of the shipped packs and models, whatever the developer has added to them.
+os.environ.pop("STFILTERS_PATH", None)
 
 
 def pytest_addoption(parser):

@@ -1,5 +1,6 @@
 """A damaged table of a language pack ends the run with its file and line."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -17,7 +18,7 @@ POST = '{"lang": "en", "created_at": "2021-03-09T10:00:00Z", "text": "Quake in L
 @pytest.fixture
 def lang(tmp_path, monkeypatch):
     shutil.copytree(packs.LANG, tmp_path / "lang")
-    monkeypatch.setattr(packs, "LANG", tmp_path / "lang")
+    monkeypatch.setattr(packs, "_DATA", tmp_path)
     return tmp_path / "lang"
 
 
@@ -93,8 +94,8 @@ def test_each_kind_of_place_may_have_generic_words(lang):
 )
 def test_the_run_stops_and_no_post_is_blamed(lang, command, table, row):
     line = add(lang / "en" / table, row)
-    code = "import sys, runpy, pathlib; from stfilters import packs; packs.LANG = pathlib.Path(sys.argv.pop(1)); "
-    code += "runpy.run_module('stfilters', run_name='__main__')"
-    done = subprocess.run([sys.executable, "-c", code, lang, command], input=POST, capture_output=True, text=True)
+    environment = os.environ | {"STFILTERS_PATH": str(lang.parent)}
+    arguments = [sys.executable, "-m", "stfilters", command]
+    done = subprocess.run(arguments, input=POST, env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.startswith(f"{command}: {lang / 'en' / table}: line {line}: ")

@@ -8,8 +8,8 @@ from recipes.gazetteer.nature import borders
 from recipes.gazetteer.packages import Packages
 from recipes.gazetteer.sources import entries
 from recipes.options import cache_argument
+from stfilters.packs import MODELS
 from stfilters.places.building.builder import Builder
-from stfilters.places.gazetteer import SHIPPED
 
 CREDITS = ["GeoNames (CC BY 4.0)", "Natural Earth", "Wikidata (CC0)", "Unicode CLDR", "Eurostat (NUTS codes)"]
 
@@ -23,7 +23,7 @@ def main(cache: Path) -> None:
         builder.add(entry)
     builder.outlines["countries"] = borders(Packages(cache))
     builder.credits += CREDITS
-    builder.write(SHIPPED)
+    builder.write(MODELS / "gazetteer.stf")
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ from recipes.gazetteer.villages import villages
 from recipes.options import cache_argument, corpora_argument
 from recipes.place_ranker.examples import Examples
 from recipes.place_ranker.fitting import train
+from stfilters.packs import MODELS
 from stfilters.places.gazetteer import open_gazetteer
-from stfilters.places.ranking import SHIPPED_RANKER
 
 
 @click.command()
@@ -32,7 +32,7 @@ def main(corpora: Path, cache: Path) -> None:
         *source.from_other_script("bg", translations(packages, "bg")),
         *source.villages("bg", villages(packages, towns(packages))),
     ]
-    train(open_gazetteer(), [example for example in examples if example.golds]).save(SHIPPED_RANKER)
+    train(open_gazetteer(), [example for example in examples if example.golds]).save(MODELS / "place-ranker.stf")
 
 
 if __name__ == "__main__":

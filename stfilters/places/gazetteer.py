@@ -21,7 +21,7 @@ import numpy as np
 
 from stfilters import archive
 from stfilters.arrays import Array
-from stfilters.packs import MODELS
+from stfilters.packs import model_file
 from stfilters.places.entries import KINDS, LEVELS, Role
 from stfilters.places.outlines import Outlines
 from stfilters.places.spelling import digest, literal_key, name_key
@@ -29,7 +29,6 @@ from stfilters.places.towns import NearestTowns, nearest_towns
 
 FILE_KIND = "gazetteer"
 FILE_VERSION = 2
-SHIPPED = MODELS / "gazetteer.stf"
 
 
 class Place(NamedTuple):
@@ -158,4 +157,4 @@ class Gazetteer:
 @cache
 def open_gazetteer(path: Path | None = None) -> Gazetteer:
     """The gazetteer in this file, or the shipped one. A process opens each once."""
-    return Gazetteer(path or SHIPPED)
+    return Gazetteer(path or model_file("gazetteer.stf"))

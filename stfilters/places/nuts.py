@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 from functools import cache
 
-from stfilters.packs import MODELS
+from stfilters.packs import model_file
 
-TABLE = MODELS / "nuts.tsv"
 _COUNTRY_LETTERS = 2
 
 
 @cache
 def _table() -> dict[str, str]:
-    lines = TABLE.read_text(encoding="utf-8").splitlines()
+    lines = model_file("nuts.tsv").read_text(encoding="utf-8").splitlines()
     return dict(line.split("\t") for line in lines if not line.startswith("#"))
 
 

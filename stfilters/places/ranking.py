@@ -11,11 +11,10 @@ import numpy as np
 
 from stfilters import archive
 from stfilters.arrays import Array, best_of_each
-from stfilters.packs import MODELS
+from stfilters.packs import model_file
 from stfilters.places.candidates import CLOSE_BY, Candidates, relations
 from stfilters.places.evidence import Term, context_terms, own_terms
 
-SHIPPED_RANKER = MODELS / "place-ranker.stf"
 _FILE_KIND = "place ranker"
 _FILE_VERSION = 4
 _LEAD = 1.2  # how many times likelier than any namesake elsewhere the winner must be
@@ -49,8 +48,8 @@ class Ranker:
         self.rounds = rounds
 
     @classmethod
-    def load(cls, path: Path = SHIPPED_RANKER) -> "Ranker":
-        meta, arrays = archive.read(path, _FILE_KIND, _FILE_VERSION)
+    def load(cls, path: Path | None = None) -> "Ranker":
+        meta, arrays = archive.read(path or model_file("place-ranker.stf"), _FILE_KIND, _FILE_VERSION)
         return cls([archive.section(str(number), arrays) for number in range(meta["rounds"])])
 
     def save(self, path: Path) -> None:

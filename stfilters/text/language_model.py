@@ -9,7 +9,6 @@ from stfilters import archive, packs
 from stfilters.arrays import Array
 from stfilters.text.word_table import Vocabulary
 
-FILE = packs.MODELS / "langid.stf"
 KIND = "language model"
 VERSION = 1
 # Costs are whole numbers, this many to the nat, so that a sum is the same in whatever batch it is taken.
@@ -22,7 +21,7 @@ _MOST_WITHOUT_LIST = 3
 
 class LanguageModel:
     def __init__(self) -> None:
-        meta, arrays = archive.read(FILE, KIND, VERSION)
+        meta, arrays = archive.read(packs.model_file("langid.stf"), KIND, VERSION)
         self.languages: list[str] = meta["languages"]
         self.never_in_latin = np.isin(self.languages, meta["never_in_latin"])  # [languages]
         self.prior_costs = arrays["prior_costs"]  # [languages]

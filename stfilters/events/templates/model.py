@@ -15,7 +15,7 @@ from stfilters.events.posts import Mention, Post
 from stfilters.events.schema import DEFAULT_SCHEMA, Schema, load_schema, parse_schema, shipped_schemas
 from stfilters.events.templates.background import Summary
 from stfilters.events.templates.features import Method, Outline, marks_of, outline_of
-from stfilters.packs import MODELS
+from stfilters.packs import model_file
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger
 
@@ -103,10 +103,6 @@ def _means(marginals: Array, starts: Array, lengths: Array) -> list[list[float]]
     return rows
 
 
-def shipped_path(schema: str) -> Path:
-    return MODELS / f"{schema}.stf"
-
-
 def open_model(schema: str | Path | None = None, model: Path | None = None) -> TemplateModel:
     """The model in a file, which brings its own schema, or else the one shipped for the schema."""
     if model is not None:
@@ -115,4 +111,4 @@ def open_model(schema: str | Path | None = None, model: Path | None = None) -> T
     if loaded.name not in shipped_schemas():
         cure = "make one with `stfilters train-events`, and name it with --model"
         raise StfiltersError(f"no model is shipped for the schema {loaded.name}; {cure}")
-    return TemplateModel.load(shipped_path(loaded.name), loaded)
+    return TemplateModel.load(model_file(f"{loaded.name}.stf"), loaded)
