@@ -51,9 +51,7 @@ def _check_folder(folder: Path, known: tuple[str, ...]) -> None:
     if not folder.is_dir():
         raise StfiltersError(f"{PATH_VARIABLE}: there is no folder {folder}; create it, or correct the variable")
     if not ((folder / "lang").is_dir() or (folder / "models").is_dir()):
-        raise StfiltersError(
-            f"{PATH_VARIABLE}: {folder} has neither lang/ nor models/; name the folder that holds them"
-        )
+        raise StfiltersError(f"{PATH_VARIABLE}: {folder} has neither lang/ nor models/; name their parent folder")
     for path in sorted(folder.glob("lang/**/*")):
         lang, *below = parts = path.relative_to(folder / "lang").parts
         if path.suffix.lower() not in (".tsv", ".csv", ".txt") or any(part.startswith(".") for part in parts):
