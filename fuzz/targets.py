@@ -14,13 +14,13 @@ import orjson
 from stfilters.api import annotate
 from stfilters.clusters.paths import read_paths
 from stfilters.errors import BadRecord, StfiltersError
-from stfilters.formats import conll, spatialml, timeml
+from stfilters.formats import conll, markup
 from stfilters.pipeline import ANNOTATE, Pipeline, default_stage
 from stfilters.projection import pharaoh
 from stfilters.records import Record, span_order
-from stfilters.stream.formats import split_documents
 from stfilters.stream.options import Options
 from stfilters.stream.processor import Processor
+from stfilters.stream.readers import split_documents
 from stfilters.timestamps import is_canonical, read_timestamp, zone_name
 
 SEEDS = Path(__file__).parent / "seeds"
@@ -90,8 +90,8 @@ TARGETS: dict[str, Callable[[bytes], None]] = {
     "timestamp": timestamp,
     "text": text,
     "conll": partial(annotations, conll.read),
-    "timeml": partial(annotations, timeml.read),
-    "spatialml": partial(annotations, spatialml.read),
+    "timeml": partial(annotations, markup.read_timeml),
+    "spatialml": partial(annotations, markup.read_spatialml),
     "paths": paths,
     "alignment": alignment,
 }

@@ -28,8 +28,8 @@ from stfilters.projection.stage import Projector
 from stfilters.projection.translation import Translation
 from stfilters.projection.translators import HuggingFaceModel
 from stfilters.records import Record
-from stfilters.stream.files import read_objects
 from stfilters.stream.output import write_lines
+from stfilters.stream.readers import read_objects
 
 CORPUS = {"earthquake": "events/earthquakes", "plane-crash": "events/plane-crashes"}
 # The source of these values allows no commercial use.

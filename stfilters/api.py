@@ -7,9 +7,9 @@ from typing import Any
 from stfilters.pipeline import ANNOTATE, Pipeline, Step, stage_for
 from stfilters.records import Record
 from stfilters.stream.documents import serialise
-from stfilters.stream.lines import MAX_CHUNK, in_chunks
 from stfilters.stream.options import checked_options
 from stfilters.stream.processor import Processor
+from stfilters.stream.sources import MAX_CHUNK, in_chunks
 
 Input = Mapping[str, Any] | str
 

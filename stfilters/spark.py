@@ -17,10 +17,10 @@ from stfilters.events.templates.extraction import extract
 from stfilters.events.templates.model import TemplateModel, open_model
 from stfilters.events.templates.store import store_posts
 from stfilters.pipeline import ANNOTATE, Pipeline, Step, stage_for
-from stfilters.stream.formats import read_chunks
-from stfilters.stream.lines import Chunk, in_chunks
 from stfilters.stream.options import Options, checked_options
 from stfilters.stream.processor import Processor
+from stfilters.stream.readers import read_chunks
+from stfilters.stream.sources import Chunk, in_chunks
 
 _PLACE = "geonames_id: long, name: string, kind: string, lat: double, lon: double, country: string, nuts: string"
 _SPAN = "start: int, end: int, text: string, label: string, class: string, type: string, value: string"

@@ -16,8 +16,8 @@ from stfilters.pipeline import Pipeline
 from stfilters.projection.translation import Translation
 from stfilters.projection.translators import HuggingFaceModel
 from stfilters.records import SPATIAL_LABELS, Record
-from stfilters.stream.files import read_objects
 from stfilters.stream.output import write_lines
+from stfilters.stream.readers import read_objects
 
 WORK = Path("build/projected")
 MT_MODELS = {"de": "google-t5/t5-small"}

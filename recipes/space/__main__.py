@@ -18,8 +18,8 @@ from recipes.space.lexicon import build_lexicon, swappable_names
 from recipes.space.mixture import SETTINGS, biased, credible, mixture
 from stfilters import packs
 from stfilters.records import Record
-from stfilters.stream.files import read_objects
 from stfilters.stream.output import write_lines
+from stfilters.stream.readers import read_objects
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.tagger import Tagger
 from stfilters.tagging.training import train

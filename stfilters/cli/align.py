@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from stfilters.cli.filters import filter_command
-from stfilters.cli.projection_options import model_option, pretokenized_option, to_option
+from stfilters.cli.options import model_option, pretokenized_option, to_option
 from stfilters.projection.alignment import Aligner
 from stfilters.records import Stage
 

@@ -13,7 +13,7 @@ from stfilters.places.building.extending import extend_gazetteer
 from stfilters.places.building.geonames import read_alternates, read_places
 from stfilters.places.building.own_places import own_places, required_headings
 from stfilters.stream.console import Console
-from stfilters.stream.files import read_table
+from stfilters.stream.readers import read_table
 
 Paths = tuple[Path, ...]
 
@@ -43,8 +43,8 @@ def build_gazetteer(
     format_for(output, ["model"])
     for path in sources:  # A mistyped name should not show only after minutes of work.
         path.stat()
-    tables = [(path, read_table(path, required_headings(), encoding)) for path in csv]
     warn = Console("build-gazetteer", quiet).warn
+    tables = [(path, read_table(path, required_headings(), encoding, warn=warn)) for path in csv]
     bar: dict[str, Any] = {"disable": quiet or None, "leave": False, "unit_scale": True}
     counts = extend_gazetteer(
         output,

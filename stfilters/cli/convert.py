@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 import click
 
+from stfilters import formats
 from stfilters.cli.filters import whole_input_command
-from stfilters.formats import READERS, WRITERS, conversion
+from stfilters.formats import READERS, WRITERS
 from stfilters.records import Record
 from stfilters.stream.run import Run
 from stfilters.stream.sources import STDIN, describe, read_blocks
@@ -30,12 +31,12 @@ def convert(run: Run, source: str | None, target: str | None) -> Iterable[Record
     Example: stfilters convert --from timeml timebank/*.tml | stfilters convert --to conll
     """
     target = run.output_format(*[target] if target else ["jsonl", *WRITERS])
-    source = source or conversion.format_by_suffix(run.options.files)
+    source = source or formats.format_by_suffix(run.options.files)
     if source:
         files = ((describe(name), b"".join(read_blocks(name))) for name in run.options.files or [STDIN])
-        records = conversion.read(source, files, run.options.lang)
-        return records if target == "jsonl" else conversion.write(target, conversion.prepared(records, target))
+        records = formats.read(source, files, run.options.lang)
+        return records if target == "jsonl" else formats.write(target, formats.prepared(records, target))
     if target == "jsonl":
         raise click.UsageError("Name a format with --from or --to.")
     writer = WRITERS[target]
-    return conversion.write(target, run.posts(*writer.needs, templates=writer.templates))
+    return formats.write(target, run.posts(*writer.needs, templates=writer.templates))

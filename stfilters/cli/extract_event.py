@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from stfilters.cli.event_options import state_option
 from stfilters.cli.filters import EXPORTS, whole_input_command
-from stfilters.cli.options import InputFile
+from stfilters.cli.options import InputFile, state_option
 from stfilters.events.grouping.intake import NEEDS
 from stfilters.events.grouping.state import open_state
 from stfilters.events.templates.extraction import extract

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from stfilters.cli.event_options import read_knowledge_base, schema_option, state_option
 from stfilters.cli.filters import EXPORTS, whole_input_command
-from stfilters.cli.options import side_file_option
+from stfilters.cli.options import read_knowledge_base, schema_option, side_file_option, state_option
 from stfilters.events.grouping.assignment import Assigner
 from stfilters.events.grouping.intake import NEEDS
 from stfilters.events.grouping.linking import Linker

@@ -11,7 +11,7 @@ from stfilters.cli.annotate import annotate
 from stfilters.cli.filters import TOO_MANY_REJECTED, PostsCommand
 from stfilters.cli.options import InputFile
 from stfilters.errors import StfiltersError
-from stfilters.kafka.settings import Settings
+from stfilters.kafka.settings import ClientSettings
 from stfilters.pipeline import Pipeline
 from stfilters.stream.run import Run
 
@@ -96,7 +96,7 @@ def kafka(
         raise StfiltersError("this needs the kafka extra; run pip install '.[kafka]' in a clone of stfilters")
     from stfilters.kafka.relay import Route, relay
 
-    settings = Settings(brokers, group, config)
+    settings = ClientSettings(brokers, group, config)
     relay(run, Pipeline(annotate.stages(**values)), settings, Route(source, target, until_end, timeout))
 
 

@@ -1,16 +1,27 @@
-"""The options that all commands which read posts have. `stream.options.Options` holds their values."""
+"""The options that commands share. `stream.options.Options` holds the values of those common to all that read posts.
+
+Every command imports this module, so what only some need is imported where it is used.
+"""
 
 import codecs
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from stfilters.outputs import STDOUT, check_outputs
+from stfilters.errors import StfiltersError
+from stfilters.outputs import STDOUT, check_outputs, format_for, is_stream
 from stfilters.stream import fields
 from stfilters.stream.options import FORMATS, ON_ERROR
+from stfilters.stream.readers import read_objects
+from stfilters.stream.run import Run
 from stfilters.timestamps import DATE_ORDERS, NO_ZONE, zone_name
+
+if TYPE_CHECKING:
+    from stfilters.events.knowledge_base import Facts
+    from stfilters.events.schema import Schema
+    from stfilters.projection.translators import Translator
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -128,3 +139,74 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
     except LookupError:
         raise click.BadParameter(f"{name!r} is not an encoding such as cp1252, cp1251 or utf-16.") from None
     return None if name is None or codecs.lookup(name).name.startswith("utf-8") else name
+
+
+# For the commands about events.
+
+
+def schema_option(function: Function) -> Function:
+    from stfilters.events.schema import DEFAULT_SCHEMA
+
+    option = click.option(
+        "--schema", metavar="NAME_OR_FILE", default=DEFAULT_SCHEMA, show_default=True, help="The kind of event."
+    )
+    return option(function)
+
+
+def _state_file(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    if path and is_stream(path):
+        raise click.BadParameter("it is read as well as written, so it must be a plain file, or a link to one.")
+    if path and not path.exists():
+        format_for(path, ["state"])
+    return path
+
+
+state_option = click.option(
+    "--state",
+    type=OutputFile(),
+    callback=_state_file,
+    help="Carry the open events from one run to the next in this file.",
+)
+
+
+def read_knowledge_base(run: Run, path: Path, encoding: str | None, schema: "Schema") -> "dict[str, Facts]":
+    """The events in the file of --kb."""
+    from stfilters.events.knowledge_base import read_facts
+
+    lines = read_objects(path, encoding, "--kb-encoding", run.warn)
+    if not (events := read_facts(lines, schema, run.options.date_order, run.warn, str(path))):
+        raise StfiltersError(f"{path} lists no event; give --kb a file with a line for each")
+    return events
+
+
+# For the projection commands.
+
+to_option = click.option(
+    "--to", required=True, metavar="CODE", callback=language_code, help="The target language, such as de or bg."
+)
+model_option = click.option(
+    "--model", type=InputFile(), help="A model from `stfilters train-aligner`.  [default: the language's own]"
+)
+pretokenized_option = click.option("--pretokenized", is_flag=True, help="Split both texts into tokens at spaces only.")
+
+
+def translator_options(function: Function) -> Function:
+    """Adds the three arguments of `chosen_translator`."""
+    translator = click.option("--translator", metavar="COMMAND", help="A program that translates a sentence a line.")
+    mt_model = click.option(
+        "--mt-model", metavar="NAME_OR_FOLDER", help="A Hugging Face translation model; needs the mt extra."
+    )
+    moses = click.option("--moses", is_flag=True, help="The translator reads and writes Moses-style tokens.")
+    return translator(mt_model(moses(function)))
+
+
+def chosen_translator(translator: str | None, mt_model: str | None, moses: bool) -> "Translator | None":
+    from stfilters.projection.translators import HuggingFaceModel, Program, with_moses_tokens
+
+    if translator and mt_model:
+        raise click.UsageError("Give --translator or --mt-model, not both.")
+    if moses and not translator:
+        raise click.UsageError("--moses goes with --translator.")
+    if translator:
+        return with_moses_tokens(Program(translator)) if moses else Program(translator)
+    return HuggingFaceModel(mt_model) if mt_model else None

@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from stfilters.cli.filters import filter_command
-from stfilters.cli.projection_options import (
+from stfilters.cli.options import (
     chosen_translator,
     model_option,
     pretokenized_option,

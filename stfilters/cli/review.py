@@ -3,11 +3,11 @@ from pathlib import Path
 
 from stfilters.cli.filters import whole_input_command
 from stfilters.cli.options import side_file_option
-from stfilters.formats.spreadsheet import table
+from stfilters.formats.exports import table
 from stfilters.pipeline import Pipeline
 from stfilters.projection.questions import QUESTION_COLUMNS, questions, votes
 from stfilters.projection.review import Review
-from stfilters.stream.files import read_table
+from stfilters.stream.readers import read_table
 from stfilters.stream.run import Run
 
 
@@ -21,7 +21,9 @@ def review(run: Run, answers: tuple[Path, ...], answers_encoding: str | None) ->
     run.output_format("jsonl" if answers else "csv")
     if not answers:
         return table(iter(questions(run.posts())), blank={})
-    tables = {path: read_table(path, QUESTION_COLUMNS, answers_encoding, "--answers-encoding") for path in answers}
+    tables = {
+        path: read_table(path, QUESTION_COLUMNS, answers_encoding, "--answers-encoding", run.warn) for path in answers
+    }
     rows = ((f"{path}: line {line}", row) for path, numbered in tables.items() for line, row in numbered)
     stage = Review(votes(rows, run.warn))
     if not stage.unmatched:

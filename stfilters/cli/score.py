@@ -15,7 +15,7 @@ from stfilters.scoring import scorers
 from stfilters.scoring.table import table
 from stfilters.scoring.tally import Scores
 from stfilters.scoring.templates import TemplateSettings
-from stfilters.stream.files import read_objects
+from stfilters.stream.readers import read_objects
 from stfilters.stream.run import Run
 
 Pairs = list[tuple[str, str]]
@@ -74,10 +74,10 @@ def score(
     """
     run.output_format("text" if as_table else "jsonl")
     schemas = given_or_shipped(schema)
-    truth = list(read_objects(gold, gold_encoding, "--gold-encoding"))
+    truth = list(read_objects(gold, gold_encoding, "--gold-encoding", run.warn))
     systems: list[Iterable[Record]] = [run.objects()]
     if against:
-        systems.append(read_objects(against, run.options.encoding))
+        systems.append(read_objects(against, run.options.encoding, warn=run.warn))
     if kind in (None, "templates") and _is_knowledge_base(truth):
         fitting, truth, read = Comparison(schemas, run.options.date_order, run.warn).read(truth, str(gold), *systems)
         schemas, systems = [fitting], list(read)

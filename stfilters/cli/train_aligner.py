@@ -1,5 +1,5 @@
 from stfilters.cli.filters import model_path, whole_input_command
-from stfilters.cli.projection_options import pretokenized_option, to_option
+from stfilters.cli.options import pretokenized_option, to_option
 from stfilters.projection import training
 from stfilters.stream.run import Run
 

@@ -7,9 +7,8 @@ from typing import Any
 import click
 
 from stfilters.api import annotate_stream
-from stfilters.cli.event_options import read_knowledge_base, schema_option
 from stfilters.cli.filters import model_path, whole_input_command
-from stfilters.cli.options import OutputFile, side_file_option
+from stfilters.cli.options import OutputFile, read_knowledge_base, schema_option, side_file_option
 from stfilters.events.grouping.intake import NEEDS
 from stfilters.events.schema import load_schema
 from stfilters.events.spool import RecordSpool

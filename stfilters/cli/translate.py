@@ -1,7 +1,7 @@
 from typing import Any
 
 from stfilters.cli.filters import filter_command
-from stfilters.cli.projection_options import chosen_translator, to_option, translator_options
+from stfilters.cli.options import chosen_translator, to_option, translator_options
 from stfilters.projection.translation import Translation
 from stfilters.records import Stage
 

@@ -1,15 +1,28 @@
-"""Other tools' formats. Each is a module here, with `read`, `write` or both, and a row in these tables."""
+"""Other tools' formats, and converting between them. Each has a row in the tables here.
 
+conll      a token and its tag on each line
+markup     TimeML and SpatialML
+exports    CSV and GeoJSON
+terminal   spans in colour
+rows       results as flat rows, for the last two and for the report
+"""
+
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from pathlib import PurePath
 from typing import NamedTuple
 
-from stfilters.pipeline import ANNOTATE
+from stfilters.errors import BadRecord, StfiltersError
+from stfilters.pipeline import ANNOTATE, Pipeline
+from stfilters.records import Record
 
 
 class Reader(NamedTuple):
-    """The module has `read(content: bytes, name: str) -> Iterator[Record]`."""
+    """The module has, by the name in `function`, `read(content: bytes, name: str) -> Iterator[Record]`."""
 
     module: str
     suffixes: tuple[str, ...] = ()  # files so named need no --from
+    function: str = "read"
 
 
 class Writer(NamedTuple):
@@ -23,15 +36,42 @@ class Writer(NamedTuple):
 
 READERS = {
     "conll": Reader("conll", (".conll", ".bio", ".iob", ".iob2", ".conllu")),
-    "timeml": Reader("timeml", (".tml",)),
-    "spatialml": Reader("spatialml"),
+    "timeml": Reader("markup", (".tml",), "read_timeml"),
+    "spatialml": Reader("markup", function="read_spatialml"),
 }
 
 WRITERS = {
     "conll": Writer("conll", needs=("tokenize",)),
-    "timeml": Writer("timeml"),
-    "geojson": Writer("geojson", ANNOTATE, templates=True),
-    "csv": Writer("spreadsheet", ANNOTATE, templates=True),
-    "csv-spans": Writer("spreadsheet", ANNOTATE, function="write_spans"),
+    "timeml": Writer("markup", function="write_timeml"),
+    "geojson": Writer("exports", ANNOTATE, templates=True, function="write_geojson"),
+    "csv": Writer("exports", ANNOTATE, templates=True, function="write_csv"),
+    "csv-spans": Writer("exports", ANNOTATE, function="write_span_csv"),
     "terminal": Writer("terminal", ANNOTATE, templates=True),
 }
+
+
+def format_by_suffix(names: Iterable[str]) -> str | None:
+    suffixes = {suffix.lower() for name in names for suffix in PurePath(name).suffixes}
+    return next((name for name, reader in READERS.items() if suffixes.intersection(reader.suffixes)), None)
+
+
+def read(source: str, files: Iterable[tuple[str, bytes]], lang: str | None = None) -> Iterator[Record]:
+    """The records in files, each given as its name and its content."""
+    reader = import_module(f"stfilters.formats.{READERS[source].module}")
+    for name, content in files:
+        for record in getattr(reader, READERS[source].function)(content, name):
+            yield {"id": None, "lang": lang, "created_at": None, "geo": None} | record
+
+
+def prepared(records: Iterable[Record], target: str) -> Iterator[Record]:
+    """The records that `read` gave, after the steps that the target format needs."""
+    for result in Pipeline(needs=WRITERS[target].needs).run(list(records)):
+        if isinstance(result, BadRecord):
+            raise StfiltersError(str(result))
+        yield result
+
+
+def write(target: str, records: Iterable[Record]) -> Iterable[str]:
+    module = import_module(f"stfilters.formats.{WRITERS[target].module}")
+    lines: Iterable[str] = getattr(module, WRITERS[target].function)(records)
+    return lines

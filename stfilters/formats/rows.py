@@ -1,16 +1,21 @@
-"""Posts, spans and templates as flat rows, for the formats that have columns. Each row has every column."""
+"""What the filters found, as it is shown: flat rows of posts, spans and slots, and a text cut at its spans.
+
+Each row has every column. A user's script may have changed the records, so nothing nested is taken on trust.
+"""
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
-from stfilters.formats.highlights import meaning
-from stfilters.formats.results import PLACE_FIELDS, items, part
-from stfilters.records import SPATIAL_LABELS, Record, Span
+from stfilters.records import SPATIAL_LABELS, Record, Span, is_template
 
 # In characters. Each span's row repeats the text, so a text of any length would make the file grow with its square.
 _LONGEST_WHOLE_TEXT, _CONTEXT = 1000, 150
 _SPACE = re.compile(r"\s+")
 _TO_LAST_SPACE = re.compile(r".*(?=\s)", re.DOTALL)
+
+# What tells one place from another, besides its point.
+PLACE_FIELDS = ("name", "kind", "admin1", "country", "nuts", "geonames_id")
 
 
 def post_row(post: Record) -> Record:
@@ -81,3 +86,55 @@ def _place_columns(place: Record) -> Record:
 
 def _listed(values: list[str]) -> list[str]:
     return list(dict.fromkeys(values))
+
+
+def part(record: Record, name: str) -> Record:
+    """A nested object, which is empty where the field holds none."""
+    value = record.get(name)
+    return value if type(value) is dict else {}
+
+
+def items(record: Record, name: str) -> list[Any]:
+    value = record.get(name)
+    return value if type(value) is list else []
+
+
+def point(record: Record) -> tuple[float, float] | None:
+    """The latitude and longitude of a post's `location`, or those among a template's slots."""
+    try:
+        if is_template(record):
+            lat, lon = float(record["slots"]["latitude"]), float(record["slots"]["longitude"])
+        elif location := record.get("location"):
+            lat, lon = float(location["lat"]), float(location["lon"])
+        else:
+            return None
+    except (KeyError, TypeError, ValueError):
+        return None
+    return (lat, lon) if abs(lat) <= 90 and abs(lon) <= 180 else None
+
+
+def pieces(text: str, spans: list[Span]) -> Iterator[tuple[str, Span | None]]:
+    """All of the text, each stretch with its span or None. Of spans that overlap, the earlier and longer one shows."""
+    done = 0
+    for span in sorted(spans, key=lambda span: (span["start"], -span["end"], span["label"] == "EVENT")):
+        start, end = max(span["start"], done), min(span["end"], len(text))
+        if start < end:
+            if done < start:
+                yield text[done:start], None
+            yield text[start:end], span
+            done = end
+    if done < len(text):
+        yield text[done:], None
+
+
+def meaning(span: Span) -> str:
+    """A place's full name, a time's value or an event's class; empty if the span has none."""
+    if type(place := span.get("place")) is dict:
+        return full_name(place)
+    return str(span.get("value") or span.get("class") or "")
+
+
+def full_name(place: Record) -> str:
+    """Such as "Sheffield, England, GB"."""
+    parts = (place.get("name"), place.get("admin1"), place.get("country"))
+    return ", ".join(dict.fromkeys(str(part) for part in parts if part))

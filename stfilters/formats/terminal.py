@@ -7,9 +7,7 @@ from collections.abc import Iterable, Iterator
 import click
 import orjson
 
-from stfilters.formats.highlights import full_name, meaning, pieces
-from stfilters.formats.results import part, point
-from stfilters.formats.rows import slot_rows
+from stfilters.formats.rows import full_name, meaning, part, pieces, point, slot_rows
 from stfilters.records import Record, Span, is_template
 
 _COLOURS = {"LOCATION": "cyan", "SPATIAL_ENTITY": "green", "TIMEX": "yellow", "EVENT": "magenta"}

@@ -1,1 +1,1 @@
-"""From one Kafka topic to another, at least once. Only `relay` needs confluent-kafka."""
+"""From one Kafka topic to another, at least once: the `relay`, which needs confluent-kafka, and its `settings`."""

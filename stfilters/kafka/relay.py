@@ -12,15 +12,18 @@ from functools import partial
 from types import FrameType
 from typing import Any, NamedTuple
 
+import orjson
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
 
-from stfilters.errors import StfiltersError
-from stfilters.kafka.messages import Annotator, Message, Result
-from stfilters.kafka.settings import Settings
+from stfilters.errors import BadRecord, StfiltersError
+from stfilters.kafka.settings import ClientSettings
 from stfilters.pipeline import Pipeline
-from stfilters.stream.lines import MAX_CHUNK, Unreadable
+from stfilters.records import REJECTED
+from stfilters.stream.documents import decode, serialise
+from stfilters.stream.processor import Outcome, Processor, error_record
 from stfilters.stream.run import Run
 from stfilters.stream.signals import STOPPING, Stopped
+from stfilters.stream.sources import EXCERPT, MAX_CHUNK, Chunk, Item, Unreadable
 
 _TICK = 0.2  # Seconds between two looks at whether to stop.
 _SECONDS_TO_CREATE_A_TOPIC = 3
@@ -43,6 +46,24 @@ _PASSING = {
     KafkaError._WAIT_COORD,
 }
 
+_Headers = list[tuple[str, str | bytes | None]]
+
+_FAULTS_SHOWN = 5
+_END_OF_AN_ERROR = orjson.dumps({"steps": REJECTED})[1:]
+
+
+class _Message(NamedTuple):
+    partition: int
+    offset: int
+    key: bytes | None
+    value: bytes | Unreadable | None
+    headers: _Headers | None
+
+
+class _Result(NamedTuple):
+    source: _Message
+    value: bytes
+
 
 class Route(NamedTuple):
     source: str
@@ -51,10 +72,10 @@ class Route(NamedTuple):
     timeout: float
 
 
-def relay(run: Run, pipeline: Pipeline, settings: Settings, route: Route) -> None:
+def relay(run: Run, pipeline: Pipeline, settings: ClientSettings, route: Route) -> None:
     """Annotate until a signal comes or, with `until_end`, until what the topic holds now is done."""
     try:
-        with closing(_Relay(run, Annotator(run, pipeline, route.source), settings, route)) as running:
+        with closing(_Relay(run, _Annotator(run, pipeline, route.source), settings, route)) as running:
             running.work()
     except KafkaException as error:
         reason = settings.without_secrets(error.args[0].str())
@@ -62,12 +83,12 @@ def relay(run: Run, pipeline: Pipeline, settings: Settings, route: Route) -> Non
 
 
 class _Relay:
-    def __init__(self, run: Run, annotator: Annotator, settings: Settings, route: Route) -> None:
+    def __init__(self, run: Run, annotator: "_Annotator", settings: ClientSettings, route: Route) -> None:
         self._run, self._annotator, self._settings, self._route = run, annotator, settings, route
         # By partition, the offset of the first message that is not yet delivered, or not yet committed.
         self._delivered: dict[int, int] = {}
         self._committed: dict[int, int] = {}
-        self._refused: list[tuple[Result, KafkaError]] = []
+        self._refused: list[tuple[_Result, KafkaError]] = []
         self._trouble: str | None = None  # What librdkafka last said of a connection.
         self._warns_of_outage = False
         self._signal: int | None = None
@@ -113,7 +134,7 @@ class _Relay:
         self._commit()
         return bool(messages)
 
-    def _receive(self) -> tuple[list[Message], dict[int, int]]:
+    def _receive(self) -> tuple[list[_Message], dict[int, int]]:
         """The next message with all that are already behind it, and the offset at which each partition goes on."""
         self._producer.poll(0)
         first = self._consumer.poll(_TICK)
@@ -129,7 +150,7 @@ class _Relay:
                 raise KafkaException(error)
         return messages, reached
 
-    def _deliver(self, results: list[Result]) -> None:
+    def _deliver(self, results: list[_Result]) -> None:
         refused = self._send(results)
         self._run.stats.written += len(results) - len(refused)
         # A broker refuses a whole request for its size, so each of its results is tried alone.
@@ -142,7 +163,7 @@ class _Relay:
                     raise StfiltersError(f"{self._route.target} takes not even an error record; raise its size limit")
             self._run.stats.written += 1
 
-    def _send(self, results: list[Result]) -> list[Result]:
+    def _send(self, results: list[_Result]) -> list[_Result]:
         """Return once the brokers have all results, but for those returned, which were too large."""
         self._refused = []
         for result in results:
@@ -157,7 +178,7 @@ class _Relay:
                 raise KafkaException(KafkaError(error.code(), f"cannot write to {self._route.target} ({error.str()})"))
         return [result for result, _ in self._refused]
 
-    def _produce(self, result: Result) -> None:
+    def _produce(self, result: _Result) -> None:
         source, report = result.source, partial(self._on_delivery, result)
         try:
             self._producer.produce(
@@ -166,7 +187,7 @@ class _Relay:
         except KafkaException as error:
             report(error.args[0], None)
 
-    def _on_delivery(self, result: Result, error: KafkaError | None, _: object) -> None:
+    def _on_delivery(self, result: _Result, error: KafkaError | None, _: object) -> None:
         if error is not None:
             self._refused.append((result, error))
 
@@ -264,10 +285,91 @@ class _Relay:
                     signal.signal(number, handler)
 
 
-def _message(received: Any) -> Message:
+def _message(received: Any) -> _Message:
     value = received.value()
     try:
         headers = received.headers()
     except (UnicodeDecodeError, SystemError):  # confluent-kafka wraps the former in the latter.
         value, headers = Unreadable("the name of a header is not UTF-8", value or b""), None
-    return Message(received.partition(), received.offset(), received.key(), value, headers)
+    return _Message(received.partition(), received.offset(), received.key(), value, headers)
+
+
+class _Annotator:
+    """Annotates the messages of `topic`, and keeps the run's account of them."""
+
+    def __init__(self, run: Run, pipeline: Pipeline, topic: str) -> None:
+        self._run = run
+        self._topic = topic
+        self._one_for_one = Processor(run.options._replace(format="jsonl", on_error="emit"), pipeline, encode=True)
+        self._any_number = Processor(run.options._replace(format="auto"), pipeline, encode=True)
+        self._warned: set[str] = set()
+
+    def __call__(self, messages: list[_Message]) -> list[_Result]:
+        """As JSON lines, each message gets one answer. The few that are not one good post are then read alone."""
+        items = [self._item(message.value) for message in messages]
+        outcome = self._one_for_one(Chunk([message.offset for message in messages], items))
+        results: list[_Result] = []
+        outcome.read, outcome.ignored, outcome.faults = 0, 0, []
+        for message, item, line in zip(messages, items, _lines(outcome), strict=True):
+            if line.endswith(_END_OF_AN_ERROR):
+                results += self._alone(message, item)
+            else:
+                results.append(_Result(message, line))
+                outcome.read += 1
+        self._account(outcome)
+        return results
+
+    def too_large(self, result: _Result) -> _Result | None:
+        """What stands in for a result that the topic does not take. It is small, and says where the message is."""
+        source = result.source
+        size = len(result.value) + len(source.key or b"") + sum(len(value or b"") for _, value in source.headers or ())
+        reason = f"the result has {size:,} bytes, too many for the topic; try --slim, or raise message.max.bytes"
+        if not result.value.endswith(_END_OF_AN_ERROR):
+            self._report(source, reason, self._run.stats.bad)
+            self._run.stats.bad += 1
+        if self._run.options.on_error == "skip":
+            return None
+        content = source.value.content if isinstance(source.value, Unreadable) else source.value or b""
+        record = error_record(reason, source.offset, content[:EXCERPT], orjson.loads(result.value).get("id"))
+        return _Result(source, self._located(source, orjson.dumps(record)))
+
+    def _item(self, value: bytes | Unreadable | None) -> Item:
+        if isinstance(value, Unreadable):
+            return value
+        if not value or value.isspace():
+            return Unreadable(f"the message is {'null' if value is None else 'empty'}", value or b"")
+        options = self._run.options
+        try:
+            document = value.decode(options.encoding).encode() if options.encoding else value
+            return serialise({"text": decode(document)}) if options.format == "text" else document
+        except UnicodeError:
+            return Unreadable(f"not in {options.encoding}; correct --encoding", value)
+        except BadRecord as error:
+            return Unreadable(str(error), value)
+
+    def _alone(self, message: _Message, item: Item) -> Iterator[_Result]:
+        outcome = self._any_number(Chunk([message.offset], [item]))
+        for earlier, fault in enumerate(outcome.faults, self._run.stats.bad):
+            self._report(message, fault.reason, earlier)
+        self._account(outcome)
+        for line in _lines(outcome):
+            is_rejected_here = outcome.faults and line.endswith(_END_OF_AN_ERROR)
+            yield _Result(message, self._located(message, line) if is_rejected_here else line)
+
+    def _located(self, message: _Message, error: bytes) -> bytes:
+        place = {"topic": self._topic, "partition": message.partition, "offset": message.offset}
+        return orjson.dumps({"kafka": place} | orjson.loads(error))
+
+    def _report(self, message: _Message, reason: str, earlier: int) -> None:
+        if earlier < _FAULTS_SHOWN:
+            self._run.warn(f"{self._topic}: partition {message.partition}, offset {message.offset}: {reason}")
+
+    def _account(self, outcome: Outcome) -> None:
+        self._run.stats.add(outcome)
+        for kind in sorted(outcome.warnings.keys() - self._warned):
+            self._warned.add(kind)
+            self._run.warn(f"{self._topic}: {outcome.warnings[kind]}")
+
+
+def _lines(outcome: Outcome) -> list[bytes]:
+    return bytes(outcome.lines).split(b"\n")[:-1]

@@ -33,7 +33,7 @@ _SETTING = re.compile(r"[a-z]+(\.[a-z0-9_]+)+|acks|debug|retries")
 _SECRET = re.compile(r"password|passphrase|secret|\.pem$|\.config$")
 
 
-class Settings:
+class ClientSettings:
     """`file` has a NAME=VALUE on each line. No message repeats a value from it, since any might be a secret."""
 
     def __init__(self, brokers: str, group: str, file: Path | None = None) -> None:

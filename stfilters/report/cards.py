@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from stfilters.events.schema import Schema, Slot
-from stfilters.formats.results import point
-from stfilters.formats.rows import slot_rows
+from stfilters.formats.rows import point, slot_rows
 from stfilters.records import Record
 from stfilters.report.samples import QUOTES_PER_SLOT, Sample
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import orjson
 
-from stfilters.formats.results import PLACE_FIELDS
+from stfilters.formats.rows import PLACE_FIELDS
 from stfilters.records import Record
 
 MOST_PLACES = 5_000

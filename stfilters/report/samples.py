@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import orjson
 
-from stfilters.formats.highlights import meaning, pieces
-from stfilters.formats.rows import slot_rows
+from stfilters.formats.rows import meaning, pieces, slot_rows
 from stfilters.records import MADE_ID, Record
 from stfilters.report.store import Store
 

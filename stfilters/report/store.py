@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from stfilters.events.spool import no_room
-from stfilters.formats.results import point
+from stfilters.formats.rows import point
 from stfilters.records import MADE_ID, Record, event_id_of, is_error_record, is_template, post_key
 from stfilters.report.legend import Legend, make_legend, place_key
 

@@ -1,14 +1,14 @@
 """Input and output, written once for all filters.
 
-    sources       a file or standard input -> blocks of bytes
-    formats       blocks -> chunks of JSON documents, through `sniffing`, and `lines`, `arrays` or `tables`
+    sources       a file or standard input -> blocks of bytes -> chunks of lines
+    readers       any format -> chunks of JSON documents, through `documents`, `tables`, `workbooks` or `parquet`
     processor     a chunk -> finished records, through
       documents     a document -> an object
       platforms     a platform's object -> flat posts
-      posts         a flat post -> a record, with `columns`, `fields`, `namesakes` and `checks`
-      the pipeline, or `rejection` for what failed
+      posts         a flat post -> a record, with `columns` for the fields' names and `fields` for their values
+      the pipeline, or an error record for what failed
     output        records -> standard output or a file
 
-`run` drives that chain, through `workers` when there are several jobs, and reports to `console` and `stats`.
-`files` reads side files, such as gold data, with the same parts.
+`run` drives that chain by the `options`, through `workers` when there are several jobs, and reports to `console`.
+`signals` makes a run tidy up when it is stopped. `readers` also reads side files, such as gold data.
 """

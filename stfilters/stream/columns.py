@@ -1,21 +1,28 @@
-"""Finds the standard fields in a flat record that names them otherwise, as exports and spreadsheets do."""
+"""Finds the standard fields in a flat record that names them otherwise, as exports and spreadsheets do.
+
+Tweets that a tool has flattened (twarc-csv, twint, rtweet, Hydrator, 4CAT, Apify, json_normalize) are such records
+too. They keep their columns, and `tweet_fields` finds the whole text, the place and the original among them.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from stfilters.cells import bare, match_columns, split_heading
+import orjson
+
+from stfilters.cells import bare, is_missing, match_columns, split_heading
 from stfilters.records import Record
+from stfilters.stream import fields
 from stfilters.stream.options import Options
-from stfilters.stream.platforms import twitter_export
-from stfilters.timestamps import zone_name
+from stfilters.stream.platforms.post import platform_place
+from stfilters.timestamps import read_timestamp, zone_name
 
 # What each field may be called, best first, as `match_columns` compares names.
 _SYNONYMS = {
     ours: names.split()
     for ours, names in {
-        "text": "text fulltext tweettext tweet rawcontent content posttext statustext body",
+        "text": " ".join(fields.TEXT_NAMES),
         "id": "id idstr tweetid statusid postid",
         "created_at": "created_at createdutc createdatutc tweetcreatedat unixtimestamp datetime datetimeutc timestamp "
         "timestamputc timestampms tweetdate postdate date dateutc time timeutc",
@@ -39,8 +46,25 @@ _OPTIONS = {
     "geo": "--geo-field",
     "event_id": "--event-field",
 }
-TEXT_NAMES = tuple(_SYNONYMS["text"])
 _ABBREVIATION = re.compile("[A-Z]{2,4}T")
+
+# The columns of flattened tweets, as `cells.bare` writes them.
+_TELLTALES = (
+    "tweet",
+    "retweet",
+    "referencedtweets",
+    "referencedposts",
+    "extendedtweet",
+    "notetweet",
+    "notepost",
+    "idstr",
+    "fulltext",
+)
+_ORIGINAL_TEXT = "retweetedstatusextendedtweetfulltext retweetedstatusfulltext retweetedstatustext retweettext"
+_ORIGINAL_TEXT += " retweetedtweettext"
+_ORIGINAL_ID = "referencedtweetsretweetedid retweetedstatusidstr retweetstatusid retweetid"
+_ORIGINAL_ID += " referencedpostsretweetedid retweetedtweetid"
+_RETWEET_PREFIX = re.compile(r"RT @\w+:? ")
 
 
 class Columns(NamedTuple):
@@ -59,7 +83,7 @@ def standard_name(name: str) -> str:
 def find(keys: tuple[str, ...]) -> Columns | None:
     sources = {ours: key for ours, key in match_columns(keys, _SYNONYMS).items() if key != ours or ours in PARTS}
     by_bare = {bare(key): key for key in reversed(keys)}
-    tweet_keys = by_bare if twitter_export.is_export(by_bare) else None
+    tweet_keys = by_bare if _are_flattened_tweets(by_bare) else None
     return Columns(sources, tweet_keys) if sources or tweet_keys else None
 
 
@@ -112,3 +136,53 @@ def list_names(names: Iterable[str]) -> str:
 @lru_cache(maxsize=256)
 def _key_like(keys: tuple[str, ...], name: str) -> str | None:
     return match_columns(keys, {name: [name]}).get(name)
+
+
+def _are_flattened_tweets(names: Iterable[str]) -> bool:
+    return any(name.startswith(_TELLTALES) and name != "retweetof" for name in names)
+
+
+def tweet_fields(post: Record, keys: Mapping[str, str]) -> Record:
+    """Better values for the standard fields of a flattened tweet. `keys` gives the record's key for each bare name."""
+
+    def cell(names: str) -> Any:
+        values = (post.get(keys[name]) for name in names.split() if name in keys)
+        return next((value for value in values if not is_missing(value)), None)
+
+    found: Record = {
+        "retweet_of": fields.post_id(cell(_ORIGINAL_ID)),
+        "profile_location": cell("authorlocation userlocation"),
+        "geo": fields.point(*reversed(_numbers(cell("geocoordinatescoordinates coordinatescoordinates"), 2))),
+    }
+    if name := cell("geofullname placefullname placename"):
+        kind, country = cell("geoplacetype placeplacetype placetype"), cell("geocountrycode placecountrycode")
+        corners = _numbers(cell("geogeobbox"), 4)
+        found["platform_place"] = platform_place(name, kind, country, [corners[:2], corners[2:]])
+    if written := fields.time_in_tweet_id(found["retweet_of"]):
+        found["written_at"] = read_timestamp(written)[0]
+    if not post.get("created_at") and "tweetid" in keys:
+        found["created_at"] = fields.time_in_tweet_id(fields.post_id(cell("tweetid")))
+    full_text = cell("extendedtweetfulltext fulltext") if _is_cut_short(post.get("text")) else None
+    text = cell(_ORIGINAL_TEXT) or cell("notetweettext noteposttext") or full_text or post.get("text")
+    if type(text) is str and "spans" not in post and "tokens" not in post:  # Those belong to the text as it stands.
+        # twarc-csv, known by this column, writes a line break as backslash and n.
+        found["text"] = fields.unescape(text.replace("\\n", "\n") if "referencedtweetsretweetedid" in keys else text)
+        # 4CAT puts the original's whole text behind the prefix, and may not say which tweet that was.
+        if "threadid" in keys and cell("isretweet") == "yes" and (prefix := _RETWEET_PREFIX.match(text)):
+            found["text"] = found["text"][prefix.end() :]
+            found["retweet_of"] = found["retweet_of"] or fields.content_id(found["text"], None)
+    return {name: value for name, value in found.items() if value}
+
+
+def _is_cut_short(text: object) -> bool:
+    """Twitter ends such a text in an ellipsis, and perhaps a link to the rest."""
+    return not text or (type(text) is str and any(word.endswith("…") for word in text.rsplit(" ", 2)[-2:]))
+
+
+def _numbers(value: object, count: int) -> list[Any]:
+    """A list, which in a table is written as JSON."""
+    try:
+        value = orjson.loads(value) if isinstance(value, str) else value
+    except orjson.JSONDecodeError:
+        value = None
+    return value if isinstance(value, list) and len(value) == count else [None] * count

@@ -1,11 +1,12 @@
 """Standard error: messages, and a progress bar for a person who is watching."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-Step = TypeVar("Step")
+Task = TypeVar("Task")
+Warn = Callable[[str], None]
 
 
 def say(command: str, message: str) -> None:
@@ -37,7 +38,7 @@ class Console:
             self._bar = _bar(desc=self._command, unit=" posts", unit_scale=True)
         self._bar.update(posts)
 
-    def progress(self, steps: Iterable[Step], name: str, total: int | None = None) -> Iterable[Step]:
+    def progress(self, steps: Iterable[Task], name: str, total: int | None = None) -> Iterable[Task]:
         """`steps`, with a bar of their own."""
         return _bar(iterable=steps, desc=name, total=total) if self._watched else steps
 

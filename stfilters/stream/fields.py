@@ -9,6 +9,9 @@ from stfilters import packs
 from stfilters.cells import is_missing
 from stfilters.records import MADE_ID
 
+# What a post's text may be called, best first, as `cells.bare` writes names.
+TEXT_NAMES = ("text", "fulltext", "tweettext", "tweet", "rawcontent", "content", "posttext", "statustext", "body")
+
 _TWITTER_EPOCH = 1_288_834_974_657
 # Digits in the quotes that keep a spreadsheet from rounding them, or written as a float that is still exact.
 _DRESSED_ID = re.compile(r"""(?:'|=")(\d+)['"]?|(\d{1,15})\.0""")

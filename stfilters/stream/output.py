@@ -45,13 +45,13 @@ def exporter(path: Path | None, target: str) -> Iterator[Write]:
     """A function that takes JSON lines. They wait on disk, and at the end are written as `convert` would write them."""
     from tempfile import TemporaryFile
 
-    from stfilters.formats import conversion
+    from stfilters import formats
 
     with TemporaryFile() as waiting:
         yield waiting.write
         waiting.seek(0)
         records = (record for record in map(orjson.loads, waiting) if not is_error_record(record))
-        write_lines(conversion.write(target, records), path)
+        write_lines(formats.write(target, records), path)
 
 
 def write_lines(lines: Iterable[Record | str], path: Path | None = None) -> None:

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from stfilters.errors import StfiltersError
 from stfilters.records import Record
 from stfilters.stream import platforms, tables
-from stfilters.stream.lines import Chunk, in_chunks
+from stfilters.stream.sources import Chunk, in_chunks
 from stfilters.stream.tables import Header
 
 _ROWS = 1024

@@ -1,17 +1,21 @@
-"""Makes a flat input object into a record that stages can rely on."""
+"""Makes a flat input object into a record that stages can rely on.
+
+It gets the standard fields, and is checked. A field that is in the way moves under `raw`, so nothing is lost.
+"""
 
 import re
+from collections.abc import Callable
+from typing import Any
+
+import orjson
 
 from stfilters import timestamps
 from stfilters.cells import bare, is_missing
 from stfilters.errors import BadRecord
 from stfilters.pipeline import ANNOTATE
-from stfilters.records import REJECTED, UNDETERMINED, Record
+from stfilters.records import REJECTED, UNDETERMINED, Record, span_order
 from stfilters.stream import columns, fields, platforms
-from stfilters.stream.checks import check
-from stfilters.stream.namesakes import is_list_of_strings, move_namesakes, replace_field, set_aside
 from stfilters.stream.options import Options
-from stfilters.stream.platforms import twitter_export
 from stfilters.timestamps import AmbiguousDate, is_canonical, read_timestamp, zone_name
 
 _STEP_NAMES = frozenset({*ANNOTATE, *REJECTED})
@@ -25,7 +29,7 @@ def is_ours(record: Record) -> bool:
         return False
     if "tokenize" in steps:
         return True
-    return is_list_of_strings(steps) and (
+    return _is_list_of_strings(steps) and (
         not _STEP_NAMES.isdisjoint(steps) or (bool(steps) and _has_standard_fields(record))
     )
 
@@ -55,7 +59,7 @@ class Normaliser:
             self._take_named_fields(post, original)
         found = columns.find(tuple(post))
         column_zone = self._copy_columns(post, found) if found else None
-        move_namesakes(post)
+        _set_clashing_fields_aside(post)
         self._set_standard_fields(post, column_zone or self._named_zone)
         if not post["id"].isdigit() and _ROUNDED_ID.fullmatch(post["id"]):
             self._doubts["id"] = f"the id {post['id']} was rounded, as by a spreadsheet; export that column as text"
@@ -76,13 +80,13 @@ class Normaliser:
             timestamps.assume_zone(record, self._options.timezone)
         if self._options.slim:
             record.pop("raw", None)
-        check(record)
+        _check(record)
         return record
 
     def _take_named_fields(self, post: Record, original: Record | None) -> None:
         source = original or dict(post)
         for ours, (option, paths) in self._named.items():
-            if original and ours == "text" and bare(paths[0]) in columns.TEXT_NAMES:
+            if original and ours == "text" and bare(paths[0]) in fields.TEXT_NAMES:
                 continue  # The platform's reader has made the best of that field already.
             try:
                 values = [columns.value_at(source, path) for path in paths]
@@ -93,7 +97,7 @@ class Normaliser:
                 self._doubts.setdefault(option, problem)
             else:
                 self._doubts[option] = None
-                replace_field(post, ours, self._named_value(ours, paths, values))
+                _replace_field(post, ours, self._named_value(ours, paths, values))
 
     def _named_value(self, ours: str, paths: list[str], values: list[object]) -> object:
         if ours == "created_at" and len(values) > 1:
@@ -125,17 +129,17 @@ class Normaliser:
             post["geo"] = fields.geo(self._point(pair, found.sources["point"]))
         # Beside Twitter's `coordinates`, its `geo` only looks like GeoJSON: it has the latitude first.
         if type(coordinates) is dict and "geo" not in self._named and (point := fields.geo(coordinates)):
-            replace_field(post, "geo", point)
+            _replace_field(post, "geo", point)
         elif is_missing(post.get("geo")) and (point := fields.point(lat, lon)):
             post["geo"] = point
         elif is_missing(post.get("geo")) and all(_NONZERO_DIGIT.search(str(part)) for part in (lat, lon)):
             self._doubts["geo"] = f"{lat!s:.30}, {lon!s:.30} is not in decimal degrees; such posts have no geo"
         if found.tweet_keys:
-            for name, value in twitter_export.improvements(post, found.tweet_keys).items():
+            for name, value in columns.tweet_fields(post, found.tweet_keys).items():
                 if name in values:  # The column that it was copied from is still there.
                     post[name] = value
                 elif name == "text" or is_missing(post.get(name)):
-                    replace_field(post, name, value)
+                    _replace_field(post, name, value)
         return next(filter(None, map(columns.zone_in, headings)), None)
 
     def _with_clock(self, day: object, clock: object) -> object:
@@ -168,11 +172,11 @@ class Normaliser:
         lang = fields.known_language(record.get("lang"))
         geo = fields.geo(record["geo"]) if "geo" in record else None
         if identity is None:
-            set_aside(record, "id")
+            _set_aside(record, "id")
         if lang is None and record.get("lang") != UNDETERMINED:
-            set_aside(record, "lang")
+            _set_aside(record, "lang")
         if record.get("geo") is not None and (geo is None or type(record["geo"]) is not dict or len(record["geo"]) > 2):
-            set_aside(record, "geo")
+            _set_aside(record, "geo")
         if "event_id" in record and is_missing(record["event_id"]):
             record["event_id"] = None
         record["id"] = identity or fields.content_id(text, created_at)
@@ -206,7 +210,7 @@ class Normaliser:
         if zone := zone_name(given := record["timezone"]):
             record["timezone"] = zone
             return zone, None
-        set_aside(record, "timezone")
+        _set_aside(record, "timezone")
         if is_missing(given):
             return None, None
         self._doubts.setdefault("zone", f"{timestamps.NO_ZONE.format(given)}; such posts have no timezone")
@@ -218,7 +222,7 @@ class Normaliser:
             if len(self._date_orders) > 1:
                 self._doubts["order"] = (
                     "the dates are mixed: {dmy!r} has the day first, and {mdy!r} the month; a spreadsheet may have "
-                    "turned some round, so check the column".format(**self._date_orders)
+                    "turned some round, so _check the column".format(**self._date_orders)
                 )
 
 
@@ -228,7 +232,7 @@ def _text(record: Record) -> str:
         return text
     if "text" in record:
         raise BadRecord(f"the text is {'null' if text is None else 'not a string'}")
-    if "tokens" in record and is_list_of_strings(record["tokens"]):
+    if "tokens" in record and _is_list_of_strings(record["tokens"]):
         record["text"] = text = " ".join(record["tokens"])
         return text
     raise BadRecord(f"no text field (found: {columns.list_names(record)}); name it with --text-field")
@@ -243,3 +247,116 @@ def _has_standard_fields(record: Record) -> bool:
         and (created_at is None or is_canonical(created_at))
         and (geo is None or fields.geo(geo) == geo)
     )
+
+
+def _is_list_of_strings(value: object) -> bool:
+    return type(value) is list and all(type(item) is str for item in value)
+
+
+def _never(value: object) -> bool:
+    return False
+
+
+# For each name that the filters use: does a value that arrives under it mean what we mean?
+_OUR_MEANING: dict[str, Callable[[Any], bool]] = {
+    "steps": lambda value: value == [],
+    "tokens": _is_list_of_strings,
+    "offsets": lambda value: type(value) is list and all(type(item) is int for item in value),
+    "spans": lambda value: type(value) is list and all(type(item) is dict for item in value),
+    "platform_place": lambda value: type(value) is dict,
+    "profile_location": lambda value: type(value) is str and not is_missing(value),
+    "retweet_of": lambda value: not is_missing(value),
+    "assumed_zone": lambda value: zone_name(value) is not None,
+    "cluster_set": _never,
+    "clusters": _never,
+    "written_at": is_canonical,
+    "location": _never,
+    "error": _never,
+}
+_OUR_NAMES = frozenset(_OUR_MEANING)
+
+
+def _set_clashing_fields_aside(record: Record) -> None:
+    """For fields that arrive under one of our names, but mean something else."""
+    if _OUR_NAMES.isdisjoint(record):
+        return
+    for name, is_meant in _OUR_MEANING.items():
+        if name in record and not is_meant(record[name]):
+            _set_aside(record, name)
+
+
+def _set_aside(record: Record, name: str) -> None:
+    """Move a field under `raw`, where it is safe from the filters."""
+    if is_missing(value := record.pop(name, None)):
+        return
+    raw = record.setdefault("raw", {})
+    if type(raw) is not dict or raw.get(name, value) != value:
+        raw = record["raw"] = {"raw": raw}
+    raw[name] = value
+
+
+def _replace_field(record: Record, name: str, value: object) -> None:
+    """Set a field, and keep any other value that it had."""
+    if record.get(name, value) != value:
+        _set_aside(record, name)
+    record[name] = value
+
+
+MAX_TEXT = 1_000_000
+
+
+def _check(record: Record) -> None:
+    """What the stages take on trust: a text within the limit, and tokens and spans that fit it."""
+    if len(record["text"]) > MAX_TEXT:
+        raise BadRecord(f"the text has {len(record['text']):,} characters, and the limit is {MAX_TEXT:,}; split it")
+    if "tokenize" in record["steps"]:
+        _check_tokens(record)
+    if "spans" in record:
+        _check_spans(record)
+
+
+def check_depth(record: Record) -> None:
+    """orjson reads deeper nesting than it writes. A command that reads all its input first would find out too late."""
+    try:
+        orjson.dumps([[[record]]])  # A report puts a slot's value three levels deeper.
+    except orjson.JSONEncodeError:
+        raise BadRecord("JSON that is nested too deeply to be written again; remove that field") from None
+
+
+def _check_tokens(record: Record) -> None:
+    """The later stages take the tokens on trust, so they must still be those of this text."""
+    tokens, offsets = record.get("tokens"), record.get("offsets")
+    if record["lang"] is None or (tokens is None and offsets is None):
+        record["steps"] = [step for step in record["steps"] if step != "tokenize"]
+        return
+    try:
+        fit = (
+            type(tokens) is list
+            and type(offsets) is list
+            and len(tokens) == len(offsets)
+            and all(map(record["text"].startswith, tokens, offsets))
+            and offsets == sorted(offsets)
+            and (not offsets or offsets[0] >= 0)
+        )
+    except TypeError:
+        fit = False
+    if not fit:
+        raise BadRecord("tokens and offsets do not fit the text; delete both, and it will be tokenised again")
+
+
+def _check_spans(record: Record) -> None:
+    text, spans = record["text"], record["spans"]
+    if type(spans) is not list:
+        raise BadRecord("spans is not a list")
+    for span in spans:
+        try:
+            start, end, label = span_order(span)
+        except (KeyError, TypeError):
+            raise BadRecord("a span needs a start, an end and a label") from None
+        if not (type(start) is int and type(end) is int and type(label) is str and 0 <= start < end <= len(text)):
+            raise BadRecord(f"span {start!r:.20}-{end!r:.20} needs a label, and offsets from 0 to {len(text)}")
+        if span.setdefault("text", covered := text[start:end]) != covered:
+            found = f"span {start}-{end} says {span['text']!r:.60}, but the text there is {covered!r:.60}"
+            raise BadRecord(f"{found}; offsets count code points, and the end is exclusive")
+    if len(spans) > 1:
+        spans.sort(key=span_order)

@@ -1,6 +1,7 @@
-"""All that happens to one chunk, from documents to finished records. With several jobs, this is a worker's part."""
+"""All that happens to one chunk, from documents to finished records and error records. It is a worker's part."""
 
 import gc
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,16 +12,18 @@ import orjson
 
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.pipeline import Pipeline
-from stfilters.records import UNDETERMINED, Record, is_error_record, is_template
+from stfilters.records import REJECTED, UNDETERMINED, Record, is_error_record, is_template
 from stfilters.stream import documents, fields, platforms
-from stfilters.stream.checks import check_depth
-from stfilters.stream.lines import Chunk, Item
 from stfilters.stream.options import Options
 from stfilters.stream.platforms.post import Complaint, Notice
-from stfilters.stream.posts import Normaliser, is_ours
-from stfilters.stream.rejection import error_record
+from stfilters.stream.posts import Normaliser, check_depth, is_ours
+from stfilters.stream.sources import EXCERPT, Chunk, Item, Unreadable
 
 Result = Record | BadRecord
+
+_MAX_INPUT = 1_000_000
+# Only ahead of any nested object: in there, an id is a user's or a place's.
+_LEADING_ID = re.compile(rb'\s*\{[^{\[]{0,1000}?"id"\s*:\s*(?:"([\w.:/-]{1,200})"|(\d{1,40})\s*[,}])')
 
 
 class Fault(NamedTuple):
@@ -170,3 +173,14 @@ def _id_of(item: Item) -> str | None:
     except BadRecord:
         return None
     return fields.post_id(document.get("id_str") or document.get("id"))
+
+
+def error_record(reason: str, line: int, item: Item, post_id: str | None = None) -> Record:
+    """What stands in the output for a line that gave no post."""
+    content = item.content if isinstance(item, Unreadable) else item
+    if post_id is None and (found := _LEADING_ID.match(content)):
+        post_id = (found[1] or found[2]).decode()
+    # What is too large to process must not be too large for the next filter to pass on.
+    shown = content if len(content) <= _MAX_INPUT else content[:EXCERPT]
+    record = {"error": reason, "line": line, "input": shown.removesuffix(b"\r").decode(errors="backslashreplace")}
+    return ({"id": post_id} if post_id else {}) | record | {"text": "", "spans": [], "steps": list(REJECTED)}

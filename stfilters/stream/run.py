@@ -1,5 +1,8 @@
-"""One run of a command: its input, its output, and the account of what was rejected."""
+"""One run of a command: its input, its output, and the account of what was read, written and rejected."""
 
+import os
+import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
@@ -10,17 +13,44 @@ from stfilters.outputs import format_for
 from stfilters.pipeline import Pipeline
 from stfilters.records import Record, is_error_record
 from stfilters.stream.console import Console
-from stfilters.stream.files import OBJECTS
-from stfilters.stream.formats import posts_header, read_chunks
-from stfilters.stream.lines import Chunk
 from stfilters.stream.options import Options
 from stfilters.stream.output import Write, encode_lines, exporter, line_writer
 from stfilters.stream.processor import Outcome, Processor
-from stfilters.stream.sources import STDIN
-from stfilters.stream.stats import Stats
+from stfilters.stream.readers import OBJECTS, posts_header, read_chunks
+from stfilters.stream.sources import STDIN, Chunk
 from stfilters.stream.tables import Header
 
 _FAULTS_SHOWN = 5
+
+
+class Stats:
+    """The counts for `--stats`."""
+
+    def __init__(self) -> None:
+        self.read = self.written = self.bad = self.ignored = 0
+        self._languages: Counter[str] = Counter()
+        self._started = time.monotonic()
+
+    def add(self, outcome: Outcome) -> None:
+        self.read += outcome.read
+        self.bad += len(outcome.faults)
+        self.ignored += outcome.ignored
+        self._languages += outcome.languages
+
+    def summary(self, command: str, complete: bool) -> Record:
+        seconds = time.monotonic() - self._started
+        return {
+            "command": command,
+            "complete": complete,
+            "read": self.read,
+            "written": self.written,
+            "bad": self.bad,
+            "ignored": self.ignored,
+            "by_language": dict(self._languages.most_common()),
+            "seconds": round(seconds, 3),
+            "cpu_seconds": round(sum(os.times()[:4]), 3),  # With that of the workers, which have ended by now.
+            "posts_per_second": round(self.read / seconds, 1),
+        }
 
 
 @contextmanager
@@ -127,7 +157,7 @@ class Run:
             return task[0], processor(task[1])
 
         names = processor.options.files or (STDIN,)
-        tasks = ((name, chunk) for name in names for chunk in read_chunks(name, processor.options, header))
+        tasks = ((name, chunk) for name in names for chunk in read_chunks(name, processor.options, header, self.warn))
         if self.options.jobs == 1:
             results: Iterator[tuple[str, Outcome]] = map(work, tasks)
         else:

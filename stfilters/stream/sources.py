@@ -1,20 +1,23 @@
-"""Files and standard input, as blocks of whatever bytes have arrived."""
+"""The input before it is parsed: files and standard input as blocks of bytes, and blocks as chunks of items.
+
+An item is what will give one JSON document, most often a line. A block, and so a chunk, is whatever has arrived.
+"""
 
 import fcntl
 import io
 import os
 import select
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, NamedTuple, cast
 
 from stfilters.errors import StfiltersError
 
 STDIN = "-"
-BLOCK_SIZE = 2 << 20
+_BLOCK_SIZE = 2 << 20
 # A chunk is at most what the pipe holds, and the usual 64 KiB is some 60 annotated tweets. Linux allows twice this.
 PIPE_SIZE = 1 << 19
 # A writer that had filled the pipe needs a moment to fill it again. One that sends a post at a time is not waited for.
@@ -27,6 +30,10 @@ _DECOMPRESSORS = {
     b"\x28\xb5\x2f\xfd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
 }
 
+MAX_LINE = 64 << 20
+MAX_CHUNK = 2048  # Larger chunks are hardly faster, and take more memory.
+EXCERPT = 1000  # The bytes that an error record shows of what is too long.
+
 
 def read_blocks(name: str) -> Iterator[bytes]:
     """The uncompressed content. A block grows while more is at hand."""
@@ -38,10 +45,10 @@ def read_blocks(name: str) -> Iterator[bytes]:
             raise StfiltersError(f"cannot read {describe(name)}: {error.strerror or error}") from error
         block = bytearray()
         try:
-            while piece := content.read1(BLOCK_SIZE):
+            while piece := content.read1(_BLOCK_SIZE):
                 block += piece
                 patience = _REFILL_SECONDS if len(piece) >= PIPE_SIZE // 2 else 0
-                if len(block) >= BLOCK_SIZE or not _has_more(file, patience):
+                if len(block) >= _BLOCK_SIZE or not _has_more(file, patience):
                     yield bytes(block)
                     block.clear()
         except Exception as error:  # Each decompressor has exception types of its own.
@@ -112,3 +119,71 @@ def _uncompressed(file: io.BufferedReader) -> io.BufferedIOBase:
 
 def _has_more(file: IO[bytes], seconds: float) -> bool:
     return bool(select.select([file], [], [], seconds)[0])
+
+
+class Unreadable(NamedTuple):
+    """Stands in for an item that could not even be cut out of the input."""
+
+    reason: str
+    content: bytes
+
+
+Item = bytes | Unreadable
+
+
+class Chunk(NamedTuple):
+    """Items, and the number of the line on which each starts."""
+
+    numbers: Sequence[int]
+    items: Sequence[Item]
+
+
+def too_long(start: bytes) -> Unreadable:
+    return Unreadable(f"longer than the limit of {MAX_LINE >> 20} MiB; split it", start[:EXCERPT])
+
+
+def in_chunks(documents: Iterable[bytes]) -> Iterator[Chunk]:
+    """For documents that are at hand, not on their way."""
+    items: list[bytes] = []
+    first, size = 1, 0
+    for document in documents:
+        items.append(document)
+        size += len(document)
+        if len(items) == MAX_CHUNK or size >= _BLOCK_SIZE:
+            yield Chunk(range(first, first + len(items)), items)
+            items, first, size = [], first + len(items), 0
+    if items:
+        yield Chunk(range(first, first + len(items)), items)
+
+
+def numbered_chunks(found: Sequence[tuple[int, Item]]) -> Iterator[Chunk]:
+    """For items that come with their line numbers."""
+    for start in range(0, len(found), MAX_CHUNK):
+        yield Chunk(*zip(*found[start : start + MAX_CHUNK], strict=True))
+
+
+def split_lines(blocks: Iterable[bytes]) -> Iterator[Chunk]:
+    """The complete lines of each block, without their line feeds."""
+    number = 1
+    for lines in _complete_lines(blocks):
+        for start in range(0, len(lines), MAX_CHUNK):
+            items = lines[start : start + MAX_CHUNK]
+            yield Chunk(range(number, number + len(items)), items)
+            number += len(items)
+
+
+def _complete_lines(blocks: Iterable[bytes]) -> Iterator[list[Item]]:
+    unfinished = bytearray()
+    for block in blocks:
+        first, *lines = block.split(b"\n")
+        if len(unfinished) <= MAX_LINE:
+            unfinished += first
+        if lines:
+            finished, unfinished = _item(unfinished), bytearray(lines.pop())
+            yield [finished, *lines]
+    if unfinished:
+        yield [_item(unfinished)]
+
+
+def _item(line: bytearray) -> Item:
+    return too_long(bytes(line[:EXCERPT])) if len(line) > MAX_LINE else bytes(line)

@@ -13,7 +13,7 @@ import orjson
 from stfilters.cells import bare, split_heading
 from stfilters.errors import StfiltersError
 from stfilters.stream.columns import is_known, list_names
-from stfilters.stream.lines import MAX_CHUNK, MAX_LINE, Chunk, Item, Unreadable, numbered_chunks
+from stfilters.stream.sources import MAX_CHUNK, MAX_LINE, Chunk, Item, Unreadable, numbered_chunks
 
 SEPARATORS = ",;\t|"
 

@@ -1,6 +1,6 @@
 """Spreadsheets in their own formats: .xlsx, .xls, .xlsb and .ods. A sheet gives the rows that its CSV would."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from itertools import islice
@@ -10,13 +10,14 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 
 from stfilters.errors import StfiltersError
 from stfilters.stream import tables
-from stfilters.stream.lines import Chunk
+from stfilters.stream.console import Warn
+from stfilters.stream.sources import Chunk
 from stfilters.stream.tables import Header, Layout
 
 _HALF_SECOND = timedelta(milliseconds=500)
 
 
-def read_workbook(file: IO[bytes], name: str, header: Header, warn: Callable[[str], None]) -> Iterator[Chunk]:
+def read_workbook(file: IO[bytes], name: str, header: Header, warn: Warn) -> Iterator[Chunk]:
     """The rows of every visible sheet that has the header, numbered as in their sheet. Other sheets are named."""
     with _explained(name):
         workbook = CalamineWorkbook.from_filelike(file)
@@ -27,7 +28,7 @@ def read_workbook(file: IO[bytes], name: str, header: Header, warn: Callable[[st
         if about.typ != SheetTypeEnum.WorkSheet:
             continue
         with _explained(name):
-            sheet = workbook.get_sheet_by_name(about.name)
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
         if not sheet.height:
             continue
         if about.visible != SheetVisibleEnum.Visible:

@@ -7,7 +7,7 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from stfilters.errors import StfiltersError
-from stfilters.formats import conll, spatialml, timeml
+from stfilters.formats import conll, markup
 from stfilters.formats.rows import span_rows
 
 # Invented, like the other documents here.
@@ -29,11 +29,11 @@ def marked(record):
 
 
 def through_timeml(records):
-    return list(timeml.read("\n".join(timeml.write(records)).encode(), "out.tml"))
+    return list(markup.read_timeml("\n".join(markup.write_timeml(records)).encode(), "out.tml"))
 
 
 def test_timeml_keeps_attributes_instances_and_links():
-    [record] = timeml.read(TIMEML, "d1.tml")
+    [record] = markup.read_timeml(TIMEML, "d1.tml")
     assert (record["id"], record["created_at"]) == ("d1", "2021-06-14T00:00:00Z")
     assert record["text"] == "\nSmith & Co closed on\nFriday.\n"
     assert marked(record) == [("closed", "EVENT"), ("on", "SIGNAL"), ("Friday", "TIMEX")]
@@ -49,7 +49,7 @@ def test_timeml_keeps_anchors_without_text_and_the_zone_of_the_creation_time():
     document = TIMEML.replace(b'"2021-06-14"', b'"2021-06-14T22:26:00-05:00"').replace(
         b"Smith", b'<TIMEX3 tid="t2"/>Smith'
     )
-    [record] = through_timeml(timeml.read(document, "d1.tml"))
+    [record] = through_timeml(markup.read_timeml(document, "d1.tml"))
     anchor = {"tag": "TIMEX3", "tid": "t2", "type": "DATE", "value": "XXXX-XX-XX"}
     assert (record["created_at"], record["links"][0]) == ("2021-06-15T03:26:00Z", anchor)
 
@@ -74,17 +74,17 @@ def test_spans_that_cross_cannot_be_written_as_timeml():
 
 def test_spatialml_types_are_divided_as_in_the_paper():
     places = '<PLACE id="1" type="ROAD">Mill Road</PLACE> in <PLACE id="2" type="PPL" country="GB">Leeds</PLACE>'
-    [record] = spatialml.read(f'<SpatialML>{places}<LINK source="1" target="2"/></SpatialML>'.encode(), "a.xml")
+    [record] = markup.read_spatialml(f'<SpatialML>{places}<LINK source="1" target="2"/></SpatialML>'.encode(), "a.xml")
     assert marked(record) == [("Mill Road", "SPATIAL_ENTITY"), ("Leeds", "LOCATION")]
     assert (record["spans"][1]["country"], record["links"]) == ("GB", [{"tag": "LINK", "source": "1", "target": "2"}])
 
 
-@pytest.mark.parametrize("reader", [timeml, spatialml])
-def test_an_entity_from_another_file_is_never_loaded(tmp_path, reader):
+@pytest.mark.parametrize("read", [markup.read_timeml, markup.read_spatialml])
+def test_an_entity_from_another_file_is_never_loaded(tmp_path, read):
     (tmp_path / "other.txt").write_text("other")
     document = f'<!DOCTYPE TimeML [<!ENTITY x SYSTEM "{(tmp_path / "other.txt").as_uri()}">]><TimeML>&x;</TimeML>'
     with pytest.raises(StfiltersError, match="never loaded"):
-        list(reader.read(document.encode(), "a.xml"))
+        list(read(document.encode(), "a.xml"))
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,7 @@ def test_a_mistyped_tag_is_not_taken_from_another_column():
 
 
 def test_a_round_trip_keeps_the_text_element_exactly():
-    written = "\n".join(timeml.write(timeml.read(TIMEML, "d1.tml"))).encode()
+    written = "\n".join(markup.write_timeml(markup.read_timeml(TIMEML, "d1.tml"))).encode()
     assert written.split(b"TEXT>")[1] == TIMEML.split(b"TEXT>")[1]
 
 

@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stfilters.errors import StfiltersError
-from stfilters.formats import geojson, spreadsheet, terminal
-from stfilters.formats.highlights import pieces
+from stfilters.formats import exports, terminal
+from stfilters.formats.rows import pieces
 
 ROOT = Path(__file__).parents[2]
 
@@ -25,7 +25,7 @@ def table(lines):
 
 def test_geojson_has_longitude_first_and_keeps_a_post_with_no_place(post, template):
     records = [post(1, "Quake in Santiago"), post(2, "Ouch"), template("e", [], latitude=42.6, longitude="23", dead=4)]
-    located, unplaced, event = orjson.loads("\n".join(geojson.write(records)))["features"]
+    located, unplaced, event = orjson.loads("\n".join(exports.write_geojson(records)))["features"]
     assert located["geometry"] == {"type": "Point", "coordinates": [-70.65, -33.46]}
     assert (located["properties"]["id"], located["properties"]["places"]) == ("1", ["Santiago, CL"])
     assert (unplaced["geometry"], unplaced["properties"]["text"]) == (None, "Ouch")
@@ -33,7 +33,7 @@ def test_geojson_has_longitude_first_and_keeps_a_post_with_no_place(post, templa
 
 
 def test_geojson_of_nothing_is_an_empty_collection():
-    assert orjson.loads("".join(geojson.write([]))) == {"type": "FeatureCollection", "features": []}
+    assert orjson.loads("".join(exports.write_geojson([]))) == {"type": "FeatureCollection", "features": []}
 
 
 @pytest.mark.parametrize(
@@ -49,27 +49,27 @@ def test_geojson_of_nothing_is_an_empty_collection():
     ],
 )
 def test_csv_defuses_what_would_start_a_formula_and_changes_nothing_else(post, text, cell):
-    [row] = table(spreadsheet.write([post(text, text)]))
+    [row] = table(exports.write_csv([post(text, text)]))
     assert (row["id"], row["text"]) == (cell, cell)
 
 
 @settings(derandomize=True, database=None)
 @given(st.text('=+@;,"\t\n\r a'), st.sampled_from(",;\t"))
 def test_no_cell_starts_a_formula_whichever_separator_a_spreadsheet_assumes(post, text, separator):
-    written = "\n".join(spreadsheet.write([post(text, text)]))
+    written = "\n".join(exports.write_csv([post(text, text)]))
     cells = [cell for row in csv.reader(io.StringIO(written, newline=""), delimiter=separator) for cell in row]
     assert not any(cell.lstrip(" ").startswith(("=", "+", "@")) for cell in cells)
 
 
 def test_csv_keeps_negative_numbers_as_numbers_and_tells_excel_its_encoding(post):
-    lines = list(spreadsheet.write([post(1, "Quake in Santiago")]))
+    lines = list(exports.write_csv([post(1, "Quake in Santiago")]))
     assert lines[0].startswith("\ufeffid,created_at,")
     assert [table(lines)[0][f"place_{name}"] for name in ("name", "lat", "nuts")] == ["Santiago", "-33.46", ""]
-    assert list(spreadsheet.write([])) == lines[:1]
+    assert list(exports.write_csv([])) == lines[:1]
 
 
 def test_csv_of_spans_has_a_row_for_each(post):
-    [row] = table(spreadsheet.write_spans([post(1, "In Aachen"), post(2, "Ouch")]))
+    [row] = table(exports.write_span_csv([post(1, "In Aachen"), post(2, "Ouch")]))
     assert [row[name] for name in ("id", "span", "start", "label", "place_nuts")] == [
         "1",
         "Aachen",
@@ -81,12 +81,12 @@ def test_csv_of_spans_has_a_row_for_each(post):
 
 def test_csv_of_templates_has_a_row_for_each_slot_and_takes_no_posts_among_them(post, template):
     event = template("e", ["1", "2"], tsunami=True, countries=["Chile", "Peru"])
-    assert list(spreadsheet.write([event]))[1:] == [
+    assert list(exports.write_csv([event]))[1:] == [
         "e,tsunami,true,0.9,2,false,,1 | 2,3",
         "e,countries,Chile | Peru,0.9,2,false,,1 | 2,3",
     ]
     with pytest.raises(StfiltersError, match="different columns"):
-        list(spreadsheet.write([event, post(1, "Ouch")]))
+        list(exports.write_csv([event, post(1, "Ouch")]))
 
 
 def test_the_terminal_gets_colours_from_us_and_none_of_a_posts_control_characters(post, monkeypatch):

@@ -66,9 +66,9 @@ def start():
 def read(tmp_path):
     """read(content, **options) gives the records that the stages would get from such a file, in this process."""
     from stfilters.pipeline import Pipeline
-    from stfilters.stream.formats import read_chunks
     from stfilters.stream.options import Options
     from stfilters.stream.processor import Processor
+    from stfilters.stream.readers import read_chunks
 
     def read(content, **options):
         if isinstance(content, dict):

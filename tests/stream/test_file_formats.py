@@ -9,8 +9,8 @@ import tarfile
 import pytest
 
 from stfilters.errors import StfiltersError
-from stfilters.stream import arrays
-from stfilters.stream.files import read_objects, read_table
+from stfilters.stream import documents
+from stfilters.stream.readers import read_objects, read_table
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -149,10 +149,10 @@ def test_a_damaged_array_gives_its_sound_objects_and_says_where_the_rest_is(read
 
 
 def test_an_array_may_be_larger_than_a_line_may(monkeypatch):
-    monkeypatch.setattr(arrays, "MAX_LINE", 20)
+    monkeypatch.setattr(documents, "MAX_LINE", 20)
     items = [
         item
-        for batch in arrays.split_objects([b"[", *[b'{"a":1},'] * 9, b'{"a":"%s"}]' % (b"x" * 30)])
+        for batch in documents.split_objects([b"[", *[b'{"a":1},'] * 9, b'{"a":"%s"}]' % (b"x" * 30)])
         for item in batch.items
     ]
     assert items[:9] == [b'{"a":1}'] * 9

@@ -6,7 +6,7 @@ from importlib import import_module
 import pytest
 
 import stfilters
-from stfilters.stream import lines
+from stfilters.stream import sources
 
 
 def test_the_standard_fields_are_set_and_all_others_kept(read):
@@ -160,8 +160,8 @@ def test_an_error_record_holds_the_line_and_its_id(read):
 
 
 def test_an_overlong_line_is_refused_without_being_kept(monkeypatch):
-    monkeypatch.setattr(lines, "MAX_LINE", 10)
-    batches = lines.split_lines([b"a\n12345678", b"12345678", b"12345678", b"12345678\nb"])
+    monkeypatch.setattr(sources, "MAX_LINE", 10)
+    batches = sources.split_lines([b"a\n12345678", b"12345678", b"12345678", b"12345678\nb"])
     first, refused, last = (item for batch in batches for item in batch.items)
     assert (first, refused.content, last) == (b"a", b"1234567812345678", b"b")
 

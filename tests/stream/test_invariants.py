@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import stfilters
 from fuzz import targets
-from stfilters.stream import arrays, lines
+from stfilters.stream import documents, sources
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 
@@ -48,7 +48,7 @@ def test_spans_fit_the_text_a_second_run_changes_nothing_and_the_batch_does_not_
 @seeded
 @given(st.text('{}[]",\\ a\n', max_size=40).map(str.encode), st.lists(st.integers(0)))
 def test_it_does_not_matter_in_what_pieces_the_input_arrives(content, cuts):
-    for split in (lines.split_lines, arrays.split_objects):
+    for split in (sources.split_lines, documents.split_objects):
         assert _items(split(_pieces(content, cuts))) == _items(split([content]))
 
 
@@ -58,7 +58,7 @@ def test_it_does_not_matter_in_what_pieces_the_input_arrives(content, cuts):
 )
 def test_an_array_gives_its_objects(objects, layout):
     content = orjson.dumps(objects, option=layout)
-    assert [orjson.loads(item) for _, item in _items(arrays.split_objects([content]))] == orjson.loads(content)
+    assert [orjson.loads(item) for _, item in _items(documents.split_objects([content]))] == orjson.loads(content)
 
 
 @seeded

@@ -16,7 +16,7 @@ import pytest
 from confluent_kafka import Consumer, KafkaError, Producer, TopicPartition, cimpl
 
 from stfilters.errors import StfiltersError
-from stfilters.kafka.settings import Settings
+from stfilters.kafka.settings import ClientSettings
 
 ROOT = Path(__file__).parents[2]
 DUMP = ROOT / "examples" / "dump.jsonl"
@@ -274,7 +274,7 @@ def test_without_the_extra_help_works_and_the_command_names_it(command):
 
 def test_a_file_adds_settings_for_security(config):
     config.write_text("\ufeff# Ours\r\n\r\nacks=all\r\nsasl.password = a=b#c\r\nbootstrap.servers=broker.invalid\r\n")
-    settings = Settings("broker.invalid", "g", config)
+    settings = ClientSettings("broker.invalid", "g", config)
     assert settings.consumer["sasl.password"] == settings.producer["sasl.password"] == "a=b#c"
     assert settings.without_secrets("no user with a=b#c.") == "no user with ***."
 
@@ -295,7 +295,7 @@ def test_a_file_adds_settings_for_security(config):
 def test_a_file_cannot_undo_the_guarantee(config, line):
     config.write_text(f"client.id=ours\n{line}\n")
     with pytest.raises(StfiltersError, match=f"line 2: {line.partition('=')[0]} cannot be changed"):
-        Settings("broker.invalid", "g", config)
+        ClientSettings("broker.invalid", "g", config)
 
 
 @pytest.mark.parametrize(

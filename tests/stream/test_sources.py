@@ -3,8 +3,8 @@
 import orjson
 import pytest
 
-from stfilters.stream.formats import split_documents
 from stfilters.stream.options import Options
+from stfilters.stream.readers import split_documents
 
 MONDAY, FRIDAY = "2024-03-04T09:00:00Z", "2024-03-08T09:00:00Z"
 

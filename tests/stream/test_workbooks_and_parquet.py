@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from stfilters.errors import StfiltersError
-from stfilters.stream.files import read_objects, read_table
+from stfilters.stream.readers import read_objects, read_table
 
 NOON = datetime(2024, 3, 4, 12)
 
@@ -68,10 +68,20 @@ def test_every_sheet_is_read_or_named(run):
     sheets = {"notes": [["By hand"]], "a": [["text"], ["Hail"]], "b": [["id", "tweet"], [1, "Wind"]]}
     done = run("tokenize", stdin=workbook(**sheets, old=[["text"], ["Rain"]], hidden=["old"]))
     assert (done.status, done.column("text")) == (0, ["Hail", "Wind"])
-    assert [message.partition("input: ")[2] for message in done.messages] == [
+    assert [message.removeprefix("tokenize: standard input: ") for message in done.messages] == [
         "sheet 'notes' has no column such as 'text', so it is not read",
         "sheet 'old' is hidden, so it is not read",
     ]
+
+
+def test_a_side_files_skipped_sheet_is_named_by_the_command_unless_it_is_quiet(run, tmp_path):
+    gold = tmp_path / "gold.xlsx"
+    gold.write_bytes(workbook(kb=[["event_id", "magnitude"], ["a", 5]], old=[["event_id"], ["b"]], hidden=["old"]))
+    template = b'{"event_id": "a", "slots": {"magnitude": 5}}\n'
+    warning = f"score: {gold}: sheet 'old' is hidden, so it is not read"
+    assert run("score", "--gold", str(gold), stdin=template).messages == [warning]
+    quiet = run("score", "-q", "--gold", str(gold), stdin=template)
+    assert (quiet.status, quiet.messages) == (0, [])
 
 
 @pytest.mark.parametrize("number", [1380175475545362437.0, 1380175475545362.0])

@@ -1,34 +1,28 @@
 """Platforms' own objects, made into flat posts.
 
-A platform's module has a `NAME`, `KEYS` of which each of its objects has at least one, and one or both of:
+    twitter, mastodon, bluesky, telegram, reddit   a platform each
+    post                                           what they share
 
-    members(document)   for a page or other wrapper, the objects in it; an empty list for a notice
-    read(document)      for a post, the flat record; it raises `Notice` for an item that holds no post
-
-Both return None for what is not theirs. To add a platform, write such a module and list it in `_PLATFORMS`.
+To add a platform, write a module with a `post.Platform`, and list that in `_PLATFORMS` below.
 """
 
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from stfilters.cells import bare
 from stfilters.errors import BadRecord
 from stfilters.records import Record
-from stfilters.stream.platforms import (
-    bluesky,
-    mastodon,
-    reddit,
-    scrapers,
-    telegram,
-    twitter_v1,
-    twitter_v2,
-    twitter_web,
-    wrappers,
-)
-from stfilters.stream.platforms.post import text_names
+from stfilters.stream import fields
+from stfilters.stream.platforms import bluesky, mastodon, reddit, telegram, twitter
+from stfilters.stream.platforms.post import Platform, added_by_users, api_error, text_names
 
-_PLATFORMS = (twitter_v1, twitter_v2, twitter_web, scrapers, mastodon, bluesky, telegram, reddit, wrappers)
-KEYS = frozenset[str]().union(*(platform.KEYS for platform in _PLATFORMS))
+_LISTS = frozenset({"statuses", "tweets", "posts", "feed", "data", "items", "results"})
+
+_OF_AN_ERROR = frozenset({"error", "message", "error_description", "reason", "$type"})
+# A wrapper may have one of these, and so may a post.
+_CAPTIONS = ("message", "title")
+_OF_A_POST = {*fields.TEXT_NAMES, "post", "record", "legacy", "selftext"}
 
 
 def members(document: Record) -> list[Record]:
@@ -60,7 +54,44 @@ def _candidates(question: str, *keys: str) -> list[tuple[str, Callable[[Record],
     if question == "members" and text_names(*keys):
         return []
     return [
-        (platform.NAME, getattr(platform, question))
+        (platform.name, getattr(platform, question))
         for platform in _PLATFORMS
-        if hasattr(platform, question) and not platform.KEYS.isdisjoint(keys)
+        if getattr(platform, question) and not platform.keys.isdisjoint(keys)
     ]
+
+
+def _unwrap(document: Record) -> list[Record] | None:
+    """What belongs to no one platform: an object that only wraps posts, and an API's answer that is only an error."""
+    match document:
+        case {"source_platform": str(), "data": dict(captured)}:  # Zeeschuimer's, laid out as 4CAT imports it.
+            about = {name: value for name, value in document.items() if name != "data"}
+            return [captured | added_by_users(document) | {"__import_meta": about}]
+        case {"error": str(error) | int(error)} if _OF_AN_ERROR.issuperset(document) and _is_error(error, document):
+            raise api_error(document.get("message") or error)
+    lists = [value for name, value in document.items() if name in _LISTS and type(value) is list]
+    if len(lists) != 1 or not all(type(item) is dict for item in lists[0]):
+        return None
+    if any(map(document.get, _CAPTIONS)) and not any(bare(name) in _OF_A_POST for item in lists[0] for name in item):
+        return None
+    return lists[0]
+
+
+def _is_error(error: str | int, document: Record) -> bool:
+    """Reddit gives the HTTP status, Bluesky a name such as RateLimitExceeded, and Mastodon a sentence alone."""
+    if isinstance(error, int):
+        return 400 <= error < 600
+    return bool(error) and ("message" not in document or (error.isalpha() and error[0].isupper() and error != "None"))
+
+
+_PLATFORMS = (
+    twitter.API_V1,
+    twitter.API_V2,
+    twitter.WEB,
+    twitter.SCRAPERS,
+    mastodon.PLATFORM,
+    bluesky.PLATFORM,
+    telegram.PLATFORM,
+    reddit.PLATFORM,
+    Platform("a list of posts", _LISTS | {"error"}, _unwrap),
+)
+KEYS = frozenset[str]().union(*(platform.keys for platform in _PLATFORMS))

@@ -2,17 +2,16 @@
 
 from stfilters.errors import BadRecord
 from stfilters.records import Record
-from stfilters.stream.platforms.post import Notice, api_error, lifted, time_of
+from stfilters.stream.platforms.post import Notice, Platform, api_error, lifted, time_of
 from stfilters.timestamps import read_timestamp
 
-NAME = "a Bluesky object"
-KEYS = frozenset({"time_us", "record", "post", "$type", "payload", "value", "records", "thread"})
+_KEYS = frozenset({"time_us", "record", "post", "$type", "payload", "value", "records", "thread"})
 
 _POSTS = "app.bsky.feed.post"
 _EVENT = "network.bsky.jetstream.subscribeEvents#"
 
 
-def members(document: Record) -> list[Record] | None:
+def _members(document: Record) -> list[Record] | None:
     if (records := document.get("records")) is not None and type(records) is list:
         is_listing = all(map(_has_uri, records)) if records else document.keys() <= {"records", "cursor"}
         return records if is_listing else None
@@ -24,7 +23,7 @@ def members(document: Record) -> list[Record] | None:
     return None
 
 
-def read(document: Record) -> Record | None:
+def _read(document: Record) -> Record | None:
     if "text" in document:
         return None
     if "did" in document and "time_us" in document:
@@ -75,3 +74,6 @@ def _post(raw: Record, uri: str, record: Record, received_at: object) -> Record:
         created_at = received_at
     lang = languages[0] if len(languages) == 1 else None
     return lifted(raw, id=uri, text=record["text"], lang=lang, created_at=created_at)
+
+
+PLATFORM = Platform("a Bluesky object", _KEYS, _members, _read)

@@ -6,10 +6,9 @@ import re
 import orjson
 
 from stfilters.records import Record
-from stfilters.stream.platforms.post import lifted, repost, time_of
+from stfilters.stream.platforms.post import Platform, lifted, repost, time_of
 
-NAME = "a Mastodon status"
-KEYS = frozenset({"content", "payload", "orderedItems", "descendants", "stream"})
+_KEYS = frozenset({"content", "payload", "orderedItems", "descendants", "stream"})
 
 # The events of the streaming API that bring no new status.
 NOTICES = frozenset({"delete", "notification", "notifications_merged", "filters_changed", "conversation"})
@@ -29,7 +28,7 @@ _QUOTE_FALLBACK = re.compile(
 _TAG = re.compile(r"<[^<>]*>")
 
 
-def members(document: Record) -> list[Record] | None:
+def _members(document: Record) -> list[Record] | None:
     match document:
         case {"orderedItems": list(activities)}:  # A boost has only a link as its object.
             return [activity["object"] for activity in activities if type(activity["object"]) is dict]
@@ -42,7 +41,7 @@ def members(document: Record) -> list[Record] | None:
     return None
 
 
-def read(document: Record) -> Record | None:
+def _read(document: Record) -> Record | None:
     is_markup = str(document.get("content")).startswith(("<p>", "<p ")) and not _ADDRESSES.isdisjoint(document)
     if "content" not in document or not (is_markup or "spoiler_text" in document or "reblog" in document):
         return None
@@ -70,3 +69,6 @@ def _plain_text(markup: str) -> str:
         markup = _QUOTE_FALLBACK.sub("", markup)
     with_breaks = _LINE_END.sub("\n", _PARAGRAPH_END.sub("\n\n", markup))
     return html.unescape(_TAG.sub("", with_breaks)).strip()
+
+
+PLATFORM = Platform("a Mastodon status", _KEYS, _members, _read)

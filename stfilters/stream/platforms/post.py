@@ -1,9 +1,9 @@
-"""The flat record that every platform's reader returns."""
+"""What the platforms' readers share: their interface, and the flat record that each returns."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from stfilters.cells import bare, split_heading
 from stfilters.errors import BadRecord
@@ -14,8 +14,17 @@ from stfilters.timestamps import is_canonical, read_timestamp
 # No platform has these. A user who adds one to a platform's object means it for the filters.
 _ADDED_BY_USERS = ("event_id", "timezone", "tokens", "offsets", "spans", "translation")
 _MONTHS = {"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * at : 3 * at + 3]: f"{at + 1:02}" for at in range(12)}
-# An object with a field of such a name, as `cells.bare` writes it, has a text of its own.
-TEXTS = frozenset({"text", "fulltext", "tweettext", "tweet", "rawcontent", "content", "posttext", "statustext", "body"})
+
+
+class Platform(NamedTuple):
+    """One kind of object that a platform writes. Both functions return None for what is not theirs."""
+
+    name: str  # As in "looks like ...".
+    keys: frozenset[str]  # Each of its objects has at least one.
+    # For a page or other wrapper, the objects in it; an empty list for a notice.
+    members: Callable[[Record], list[Record] | None]
+    # For a post, the flat record. It raises `Notice` for an item that holds no post.
+    read: Callable[[Record], Record | None] | None = None
 
 
 class Notice(BadRecord):
@@ -52,8 +61,8 @@ def added_by_users(raw: Record) -> Record:
 
 @lru_cache(maxsize=1024)
 def text_names(*keys: str) -> frozenset[str]:
-    """Which of `TEXTS` these keys stand for."""
-    return TEXTS.intersection(bare(split_heading(key)[0]) for key in keys)
+    """The names of a text that these keys stand for. An object with one has a text of its own."""
+    return frozenset(fields.TEXT_NAMES).intersection(bare(split_heading(key)[0]) for key in keys)
 
 
 def has_object(document: Record, *names: str) -> bool:

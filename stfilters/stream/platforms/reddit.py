@@ -6,15 +6,14 @@ These are flat records already, and may be the rows of a table. So they keep the
 from stfilters.cells import is_missing
 from stfilters.records import Record
 from stfilters.stream import fields
-from stfilters.stream.platforms.post import Notice, repost, text_names, time_of
+from stfilters.stream.platforms.post import Notice, Platform, repost, text_names, time_of
 
-NAME = "a post from Reddit"
-KEYS = frozenset({"subreddit", "subreddit_id", "selftext", "kind"})
+_KEYS = frozenset({"subreddit", "subreddit_id", "selftext", "kind"})
 
 _GONE = frozenset({"[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]", "[ Removed by moderator ]"})
 
 
-def members(document: Record) -> list[Record] | None:
+def _members(document: Record) -> list[Record] | None:
     """The comments and submissions in a listing, each followed by its replies."""
     if document.get("kind") not in ("Listing", "t1", "t3", "more") or type(document.get("data")) is not dict:
         return None
@@ -30,7 +29,7 @@ def members(document: Record) -> list[Record] | None:
     return posts
 
 
-def read(document: Record) -> Record | None:
+def _read(document: Record) -> Record | None:
     is_reddits = "subreddit" in document or "subreddit_id" in document or "selftext" in document
     # A user's own text field, tokens or spans belong to a text that is not ours to change.
     is_prepared = text_names(*document) - {"body"} or "tokens" in document or "spans" in document
@@ -56,3 +55,6 @@ def _text(post: Record) -> str | None:
     if parts and not words:
         raise Notice("not a post: one that was deleted or removed")
     return fields.unescape("\n\n".join(words)) if parts else None
+
+
+PLATFORM = Platform("a post from Reddit", _KEYS, _members, _read)

@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from itertools import chain
 
 from stfilters.records import Record
-from stfilters.stream import arrays, fields
-from stfilters.stream.lines import MAX_LINE, Chunk, Item, Unreadable, numbered_chunks, too_long
-from stfilters.stream.platforms.post import Notice, lifted, platform_place, repost, time_of
+from stfilters.stream import documents, fields
+from stfilters.stream.platforms.post import Notice, Platform, lifted, platform_place, repost, time_of
+from stfilters.stream.sources import MAX_LINE, Chunk, Item, Unreadable, numbered_chunks, too_long
 
-NAME = "a message from Telegram"
-KEYS = frozenset({"messages", "chats", "left_chats", "chat", "text_entities", "date_unixtime"})
+_KEYS = frozenset({"messages", "chats", "left_chats", "chat", "text_entities", "date_unixtime"})
 
 _CHAT_TYPE = r"(?:personal|bot)_chat|(?:private|public)_(?:group|supergroup|channel)|saved_messages|replies"
 _CHAT_TYPE += "|verification_codes"
@@ -33,7 +32,7 @@ _OBJECT_START = re.compile(rb"\{(?=\r?\n)")
 _CONTEXT = 4096  # Bytes that hold the start of an export, or all that a chat has above its messages.
 
 
-def members(export: Record) -> list[Record] | None:
+def _members(export: Record) -> list[Record] | None:
     sections = [export[name] for name in ("chats", "left_chats") if type(export.get(name)) is dict]
     chats = [chat for section in sections for chat in section.get("list") or ()] or [export]
     if not any(
@@ -47,7 +46,7 @@ def members(export: Record) -> list[Record] | None:
     return messages
 
 
-def read(message: Record) -> Record | None:
+def _read(message: Record) -> Record | None:
     kind, chat, text = message.get("type"), message.get("chat"), message.get("text")
     if type(chat) is not dict and type(message.get("text_entities")) is not list and type(text) is not list:
         return None
@@ -84,7 +83,7 @@ def split_messages(blocks: Iterator[bytes]) -> Iterator[Chunk]:
     source = _Source(blocks)
     while is_export(source.ahead()):
         yield from _export(source)
-    for numbers, items in arrays.split_objects(chain([source.buffer], blocks)):
+    for numbers, items in documents.split_objects(chain([source.buffer], blocks)):
         yield Chunk([source.line - 1 + number for number in numbers], items)
 
 
@@ -146,3 +145,6 @@ def _messages(source: _Source, opening: bytes, message_end: bytes, list_end: byt
                 fault = too_long(rest) if len(rest) > MAX_LINE else Unreadable("a message is never closed", rest)
                 yield Chunk([line], [fault])
             return
+
+
+PLATFORM = Platform("a message from Telegram", _KEYS, _members, _read)

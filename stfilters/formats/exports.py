@@ -1,4 +1,8 @@
-"""CSV that is safe to open in a spreadsheet: a row for each post, each span, or each slot of a template."""
+"""Results for spreadsheets and maps.
+
+CSV is safe to open, and has a row for each post, each span, or each slot of a template. GeoJSON (RFC 7946) is one
+collection, with a feature for each post and each template.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,7 +12,7 @@ from itertools import chain, islice
 import orjson
 
 from stfilters.errors import StfiltersError
-from stfilters.formats.rows import post_row, slot_rows, span_rows
+from stfilters.formats.rows import point, post_row, slot_rows, span_rows
 from stfilters.records import Record, is_template
 
 # Without it, Excel reads the file in a local code page.
@@ -20,11 +24,11 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _HARMLESS = re.compile(r'\w[^",;\t\r\n]*')  # Neither of those can match, and this is far quicker to find out.
 
 
-def write(records: Iterable[Record]) -> Iterator[str]:
+def write_csv(records: Iterable[Record]) -> Iterator[str]:
     return table((row for record in records for row in _rows(record)), post_row({}))
 
 
-def write_spans(records: Iterable[Record]) -> Iterator[str]:
+def write_span_csv(records: Iterable[Record]) -> Iterator[str]:
     [blank] = span_rows({"text": "", "spans": [{"text": ""}]})
     return table((row for record in records for row in span_rows(record)), blank)
 
@@ -66,3 +70,26 @@ def _text(value: object) -> str:
     if isinstance(value, list):
         return " | ".join(map(_text, value))
     return value if isinstance(value, str) else orjson.dumps(value).decode()
+
+
+def write_geojson(records: Iterable[Record]) -> Iterator[str]:
+    """One feature a line. A record that has no place gets a null geometry, so that none is lost."""
+    yield '{"type":"FeatureCollection","features":['
+    previous = None
+    for record in records:
+        if previous:
+            yield previous + ","
+        previous = orjson.dumps(_feature(record)).decode()
+    if previous:
+        yield previous
+    yield "]}"
+
+
+def _feature(record: Record) -> Record:
+    where = point(record)
+    properties = {"event_id": record.get("event_id"), **record["slots"]} if is_template(record) else post_row(record)
+    return {
+        "type": "Feature",
+        "geometry": where and {"type": "Point", "coordinates": where[::-1]},
+        "properties": properties,
+    }
