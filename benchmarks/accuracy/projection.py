@@ -8,8 +8,8 @@ from recipes.corpora import read
 from stfilters.projection.alignment import Aligner
 from stfilters.projection.stage import Projector
 from stfilters.records import Record
+from stfilters.scoring.measures import Scores
 from stfilters.scoring.scorers import score
-from stfilters.scoring.tally import Scores
 
 
 def unaligned(gold: list[Record]) -> list[Record]:

@@ -8,8 +8,8 @@ from benchmarks.accuracy import Bounds, Figure, bare_posts
 from recipes.corpora import read
 from recipes.space.gold import CORPORA, TRAIN_LINE, is_place, never_labelled, tokenised
 from stfilters.records import Record, Span
+from stfilters.scoring.measures import Scores
 from stfilters.scoring.spans import score_spans
-from stfilters.scoring.tally import Scores
 
 MERGED = {"SPATIAL_ENTITY": "LOCATION"}
 # For F1 with labels merged.

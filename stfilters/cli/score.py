@@ -12,8 +12,7 @@ from stfilters.events.knowledge_base import Comparison, has_slots, lists_event
 from stfilters.events.schema import given_or_shipped
 from stfilters.records import Record
 from stfilters.scoring import scorers
-from stfilters.scoring.table import table
-from stfilters.scoring.tally import Scores
+from stfilters.scoring.measures import Scores
 from stfilters.scoring.templates import TemplateSettings
 from stfilters.stream.readers import read_objects
 from stfilters.stream.run import Run
@@ -83,8 +82,8 @@ def score(
         schemas, systems = [fitting], list(read)
     templates = TemplateSettings(against=systems[1] if against else None, **for_templates)
     slot_types = [loaded.slot_types for loaded in schemas]
-    settings = scorers.Settings(labels.replace(",", " ").split(), dict(merge), ignore, slot_types, templates)
+    settings = scorers.ScoreSettings(labels.replace(",", " ").split(), dict(merge), ignore, slot_types, templates)
     scores = scorers.score(truth, systems[0], settings, kind)
     if not scores["records"]["paired"]:
         run.warn(f"no input record has the id of a record in {gold}")
-    return table(scores) if as_table else [scores]
+    return scorers.table(scores) if as_table else [scores]

@@ -14,8 +14,7 @@ from stfilters.errors import BadRecord, StfiltersError
 from stfilters.events import moments
 from stfilters.events.schema import Schema, Slot
 from stfilters.records import Record
-from stfilters.scoring.names import country_by_code, namesakes
-from stfilters.scoring.similarity import DAY, PLACE_KINDS, canonical, guess_type
+from stfilters.scoring.similarity import DAY, PLACE_KINDS, canonical, country_by_code, guess_type, namesakes
 from stfilters.text import headings
 from stfilters.text.headings import other_headings, quoted
 from stfilters.timestamps import AmbiguousDate, open_zone, order_shown, read_date, read_timestamp, zone_name

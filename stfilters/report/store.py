@@ -17,9 +17,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from stfilters.events.spool import no_room
-from stfilters.formats.rows import point
+from stfilters.formats.rows import PLACE_FIELDS, point
 from stfilters.records import MADE_ID, Record, event_id_of, is_error_record, is_template, post_key
-from stfilters.report.legend import Legend, make_legend, place_key
 
 _SETUP = """
     PRAGMA journal_mode = OFF;
@@ -46,6 +45,14 @@ _FACTS = """
 """
 
 
+class Legend(NamedTuple):
+    """The places, events and sources of location that the page tells apart. All else names them by position."""
+
+    places: list[Record]
+    events: list[str]
+    sources: list[str]
+
+
 class Store(NamedTuple):
     db: sqlite3.Connection
     legend: Legend
@@ -68,7 +75,7 @@ def stored(records: Iterable[Record]) -> Iterator[Store]:
             for number, record in enumerate(records, 1):
                 _insert(db, record, number)
             db.execute(_POSTS)
-            legend = make_legend(db)
+            legend = _make_legend(db)
             db.execute(_FACTS)
             yield Store(db, legend)
     except sqlite3.OperationalError as error:
@@ -94,4 +101,56 @@ def _whereabouts(post: Record) -> tuple[Any, ...]:
     """Source, place, latitude and longitude."""
     if not (where := point(post)):
         return None, None, None, None
-    return str(post["location"].get("source")), place_key(post["location"], *where), *where
+    return str(post["location"].get("source")), _place_key(post["location"], *where), *where
+
+
+# The legend. Its limits are set by judgement, to keep the page small.
+
+_MOST_PLACES = 5_000
+_MOST_EVENTS = 1_000
+
+_POOL_DEGREES = 5
+_PLACES = "SELECT place, AVG(lat), AVG(lon) FROM posts WHERE place NOTNULL GROUP BY 1 ORDER BY COUNT(*) DESC, 1"
+_SOURCES = "SELECT DISTINCT source FROM posts WHERE source NOTNULL ORDER BY 1"
+_EVENTS = """
+    SELECT event FROM (
+        SELECT event, COUNT(*) AS posts, 0 AS filled FROM posts WHERE event NOTNULL GROUP BY event
+        UNION ALL SELECT event, 0, 1 FROM templates
+    ) GROUP BY event ORDER BY MAX(filled) DESC, SUM(posts) DESC, event LIMIT ?
+"""
+_NUMBER = "INSERT INTO numbers VALUES (?, ?, ?)"
+
+
+def _place_key(location: Record, lat: float, lon: float) -> bytes:
+    """Equal for posts that count to one place. A point that is near no town counts to its square degree."""
+    square = None if location.get("name") else (lat // 1, lon // 1)
+    return orjson.dumps([*map(location.get, PLACE_FIELDS), square])
+
+
+def _make_legend(db: sqlite3.Connection) -> Legend:
+    """From the store's `posts` and `templates`. The table `numbers` then gives the position of each key in its list."""
+    db.execute("CREATE TABLE numbers (list, number, key, PRIMARY KEY (list, key))")
+    events = [event for (event,) in db.execute(_EVENTS, (_MOST_EVENTS,))]
+    sources = [source for (source,) in db.execute(_SOURCES)]
+    db.executemany(_NUMBER, (("events", *numbered) for numbered in enumerate(events)))
+    db.executemany(_NUMBER, (("sources", *numbered) for numbered in enumerate(sources)))
+    return Legend(_number_places(db), events, sources)
+
+
+def _number_places(db: sqlite3.Connection) -> list[Record]:
+    """Busiest first. The rarest are pooled by region: a pool lies at its busiest place, and has its NUTS code."""
+    places: list[Record] = []
+    pools: dict[bytes, int] = {}
+    for key, lat, lon in db.execute(_PLACES):
+        *fields, _square = orjson.loads(key)
+        place = dict(zip(PLACE_FIELDS, fields, strict=True))
+        del place["geonames_id"]  # It has told namesakes apart, and the page has no use for it.
+        number = len(places)
+        if number >= _MOST_PLACES:
+            place |= {"name": None, "kind": "pool"}
+            number = pools.setdefault(orjson.dumps((place, lat // _POOL_DEGREES, lon // _POOL_DEGREES)), number)
+        if number == len(places):
+            known = {name: str(value) for name, value in place.items() if value}
+            places.append(known | {"lat": round(lat, 2), "lon": round(lon, 2)})
+        db.execute(_NUMBER, ("places", number, key))
+    return places

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.projection import pharaoh
 from stfilters.records import Record
-from stfilters.scoring.pairing import Pairing
-from stfilters.scoring.tally import Scores, percent
+from stfilters.scoring.measures import Pairing, Scores, percent
 
 _TOKENS = {"text": "text_tokens", "translation": "translation_tokens"}
 

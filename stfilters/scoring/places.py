@@ -8,10 +8,9 @@ from typing import NamedTuple
 from stfilters.errors import StfiltersError
 from stfilters.places.geodesy import NEAR_KM, distance_km
 from stfilters.records import SPATIAL_LABELS, Record, Span
-from stfilters.scoring.names import Point
-from stfilters.scoring.pairing import Pairing
+from stfilters.scoring.measures import MatchCounts, Pairing, Scores, percent
+from stfilters.scoring.similarity import Point
 from stfilters.scoring.spans import checked_spans
-from stfilters.scoring.tally import Scores, Tally, percent
 
 _LINK_FIELDS = ("geonames_id", "geonameid", "wikidata", "lat")
 
@@ -47,7 +46,7 @@ def score_places(gold: Iterable[Record], predicted: Iterable[Record]) -> Scores:
         "exact_id": percent(counts["same id"], counts["with id"]) if counts["with id"] else None,
         "within_161_km": percent(counts["near"], counts["with point"]) if counts["with point"] else None,
         "precision_of_answers": percent(counts["right"], counts["answered"]),
-        "end_to_end": Tally(counts["right"], counts["answered"] + counts["elsewhere"], counts["gold"]).figures(),
+        "end_to_end": MatchCounts(counts["right"], counts["answered"] + counts["elsewhere"], counts["gold"]).figures(),
         "gold": counts["gold"],
         "predicted": counts["answered"] + counts["elsewhere"],
         "records": pairing.counts(),

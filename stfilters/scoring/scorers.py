@@ -1,21 +1,21 @@
-"""Tell from the gold what is being scored, and hand it to that kind's scorer."""
+"""The way in: `score` tells from the gold what is being scored, and `table` lays its result out for people."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from stfilters.errors import StfiltersError
 from stfilters.records import Record, Span
 from stfilters.scoring.alignments import score_alignments
+from stfilters.scoring.measures import Scores
 from stfilters.scoring.places import has_places, score_places
 from stfilters.scoring.similarity import SlotType
 from stfilters.scoring.spans import score_spans
-from stfilters.scoring.tally import Scores
 from stfilters.scoring.templates import TemplateSettings, score_templates
 
 
 @dataclass(frozen=True)
-class Settings:
+class ScoreSettings:
     """What `score` can be told. Each scorer reads the part that concerns it."""
 
     labels: Sequence[str] = ()
@@ -32,29 +32,29 @@ class Scorer(NamedTuple):
     recognises: Callable[[Record], bool]  # whether a gold record is of this kind
     field: str  # where a prediction holds its answer
     source: str  # the command that writes that field
-    score: Callable[[list[Record], Iterable[Record], Settings], Scores]
+    score: Callable[[list[Record], Iterable[Record], ScoreSettings], Scores]
 
 
-def _templates(gold: list[Record], predicted: Iterable[Record], settings: Settings) -> Scores:
+def _templates(gold: list[Record], predicted: Iterable[Record], settings: ScoreSettings) -> Scores:
     slots = {slot for event in gold if isinstance(event.get("slots"), dict) for slot in event["slots"]}
     slot_types = max(settings.schemas, key=lambda schema: len(slots.intersection(schema)), default=None)
     return score_templates(gold, predicted, slot_types, settings.templates)
 
 
-def _spans(gold: list[Record], predicted: Iterable[Record], settings: Settings) -> Scores:
+def _spans(gold: list[Record], predicted: Iterable[Record], settings: ScoreSettings) -> Scores:
     return score_spans(gold, predicted, labels=settings.labels, merge=settings.merge, neutral=settings.neutral)
 
 
-def _projections(gold: list[Record], predicted: Iterable[Record], settings: Settings) -> Scores:
+def _projections(gold: list[Record], predicted: Iterable[Record], settings: ScoreSettings) -> Scores:
     targets = [{"id": r.get("id"), "text": r.get("translation"), "spans": r.get("translation_spans")} for r in gold]
     return _spans(targets, predicted, settings)
 
 
-def _alignments(gold: list[Record], predicted: Iterable[Record], settings: Settings) -> Scores:
+def _alignments(gold: list[Record], predicted: Iterable[Record], settings: ScoreSettings) -> Scores:
     return score_alignments(gold, predicted)
 
 
-def _places(gold: list[Record], predicted: Iterable[Record], settings: Settings) -> Scores:
+def _places(gold: list[Record], predicted: Iterable[Record], settings: ScoreSettings) -> Scores:
     return score_places(gold, predicted)
 
 
@@ -69,7 +69,7 @@ SCORERS = {
 
 
 def score(
-    gold: Iterable[Record], predicted: Iterable[Record], settings: Settings | None = None, kind: str | None = None
+    gold: Iterable[Record], predicted: Iterable[Record], settings: ScoreSettings | None = None, kind: str | None = None
 ) -> Scores:
     """Score predictions of any kind in `SCORERS`: by default, the kind that the gold holds."""
     gold = list(gold)
@@ -79,7 +79,7 @@ def score(
         wanted = kind or " or ".join(SCORERS)
         raise StfiltersError(f"the gold holds no {wanted}: {found}; name another file with --gold")
     scorer = SCORERS[kinds[0]]
-    return {"kind": kinds[0], **scorer.score(gold, _answering(scorer, predicted), settings or Settings())}
+    return {"kind": kinds[0], **scorer.score(gold, _answering(scorer, predicted), settings or ScoreSettings())}
 
 
 def _answering(scorer: Scorer, predicted: Iterable[Record]) -> Iterator[Record]:
@@ -90,3 +90,47 @@ def _answering(scorer: Scorer, predicted: Iterable[Record]) -> Iterator[Record]:
         yield record
     if fields and scorer.field not in fields:
         raise StfiltersError(f"no input record has `{scorer.field}`; run {scorer.source} before score")
+
+
+# The scores laid out for people.
+
+_FIGURES = {"precision": "P", "recall": "R", "f1": "F1"}
+_COUNTS = ("gold", "predicted")
+_COUNT_WIDTH, _FIGURE_WIDTH = 10, 7
+
+
+def table(scores: Scores) -> Iterator[str]:
+    """One row for each label or slot and one for all, then a line for each figure that fits no column."""
+    measures = [name for name, value in scores.items() if isinstance(value, dict) and value.keys() == _FIGURES.keys()]
+    grouping = next((name for name in scores if name.startswith("by_")), "")
+    if measures:
+        rows = [*scores.get(grouping, {}).items(), ("all", scores)]
+        width = max(len(grouping), *(len(name) for name, _ in rows))
+        heads = "".join(f"{head:>{_FIGURE_WIDTH}}" for head in _FIGURES.values())
+        titles = [f"{f' {measure} ':-^{len(heads)}}" for measure in measures]
+        yield _row(" " * width, [""] * len(_COUNTS), titles)
+        yield _row(grouping.removeprefix("by_").ljust(width), _COUNTS, [heads] * len(measures))
+        for name, row in rows:
+            counts = [row.get(count, "") for count in _COUNTS]
+            yield _row(name.ljust(width), counts, [_cells(row.get(measure)) for measure in measures])
+        yield ""
+    shown = {"kind", grouping, *measures, *(_COUNTS if measures else ())}
+    for name, value in scores.items():
+        if name not in shown and value not in ({}, []):
+            for item in value if name == "curve" else [value]:
+                yield f"{name.replace('_', ' ')}: {_words(item)}"
+
+
+def _row(name: str, counts: Iterable[object], cells: list[str]) -> str:
+    numbers = "".join(str(count).rjust(_COUNT_WIDTH) for count in counts)
+    return "  ".join([name + numbers, *cells]).rstrip()
+
+
+def _cells(figures: dict[str, float] | None) -> str:
+    return "".join(f"{figures[name]:{_FIGURE_WIDTH}.1f}" if figures else " " * _FIGURE_WIDTH for name in _FIGURES)
+
+
+def _words(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name.replace('_', ' ') if name.islower() else name} {item}" for name, item in value.items())
+    return str(value)

@@ -1,4 +1,4 @@
-"""How near a slot's value is to the gold one (Diamonds section 4).
+"""How near a slot's value is to the gold one (Diamonds section 4), be it a number, a time or the name of a place.
 
 The scorer gives credit by it, and distant supervision labels mentions by it (section 5).
 """
@@ -7,19 +7,29 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
-from functools import partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
+from stfilters import packs
+from stfilters.places.gazetteer import Place, open_gazetteer
 from stfilters.places.geodesy import distance_km
-from stfilters.scoring.names import Locator, bare_name, locator
 from stfilters.text.forms import fold
 
-# Days for a date, seconds for a time or a duration, kilometres for a place.
+Point = tuple[float, float]  # latitude, longitude
+# Finds a place by its name and its slot's type: country, region or city.
+Locator = Callable[[str, str], Point | None]
+
+# The slot type that each of the gazetteer's kinds fills. Seas, continents and buildings fill none.
+PLACE_TYPES = {"country": "country", "city": "city", "district": "city"}
+PLACE_TYPES |= dict.fromkeys(("admin1", "admin2", "region", "island"), "region")
+
+# The paper's: days for a date, seconds for a time or a duration, kilometres for a place.
 _TOLERANCES = {"date": 1, "time": 300, "duration": 10, "country": 500, "region": 50, "city": 10}
 PLACE_KINDS = ("country", "region", "city")
 
 DAY = 86_400
 _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+_WORD = re.compile(r"[^\W_]+")
 _AMOUNT = r"(\d+(?:\.\d+)?)"
 _CLOCK = re.compile(r"(?:[\d-]{10}[T ]|T)?(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?(?:Z|\+00:?00)?")
 _DURATION = re.compile(rf"PT(?:{_AMOUNT}H)?(?:{_AMOUNT}M)?(?:{_AMOUNT}S)?")
@@ -73,7 +83,7 @@ def event_locator(values: Mapping[str, Sequence[Any]], slot_types: Mapping[str, 
     countries = [found[0] for slot, found in values.items() if slot_types.get(slot, _TEXT).kind == "country"]
     lat, lon = (canonical(SlotType("number"), values.get(slot, [""])[0]) for slot in ("latitude", "longitude"))
     country = values.get("country", countries or [""])[0]
-    return locator(str(country), None if isinstance(lat, str) or isinstance(lon, str) else (lat, lon))
+    return _locator(str(country), None if isinstance(lat, str) or isinstance(lon, str) else (lat, lon))
 
 
 def canonical(slot_type: SlotType, value: Any) -> float | str:
@@ -97,7 +107,7 @@ def _name(text: str) -> str:
 
 
 def _place_name(kind: str, text: str) -> str:
-    return bare_name(text, kind).replace(" ", "")
+    return _bare_name(text, kind).replace(" ", "")
 
 
 def _number(text: str) -> float:
@@ -133,3 +143,51 @@ _READERS: dict[str, Callable[[str], float | str]] = {
     "text": _name,
 }
 KINDS = tuple(_READERS)
+
+
+# The places that a template's names stand for.
+
+
+@lru_cache(maxsize=20_000)
+def _bare_name(name: str, kind: str) -> str:
+    """The name's words, without case, accents, or a word such as "State" that only tells what kind of place it is."""
+    words = _WORD.findall(fold(name))
+    return " ".join([word for word in words if word not in _division_words(kind)] or words)
+
+
+@cache
+def _division_words(kind: str) -> frozenset[str]:
+    rows = [row for lang in packs.languages() for row in packs.rows(lang, "events/divisions.tsv")]
+    return frozenset(fold(word) for slot_type, words in rows if slot_type == kind for word in words.split())
+
+
+@lru_cache(maxsize=20_000)
+def namesakes(name: str, kind: str) -> list[Place]:
+    """The places of this name, most prominent first."""
+    gazetteer = open_gazetteer()
+    if kind == "country" and (country := country_by_code(name)):
+        return [country]
+    return gazetteer.lookup(name.lstrip("#")) or gazetteer.lookup(_bare_name(name, kind))
+
+
+def country_by_code(text: str) -> Place | None:
+    """The country, if this is its ISO code of two capitals."""
+    return open_gazetteer().country(text) if len(text) == 2 and text.isascii() and text.isupper() else None
+
+
+def _locator(country: str | None = None, near: Point | None = None) -> Locator:
+    """Finds names as they are meant in one event: in its country, of the slot's type, and nearest to its point."""
+
+    @cache
+    def locate(name: str, kind: str) -> Point | None:
+        places = namesakes(name, kind)
+        if kind != "country" and country:
+            codes = [place.country for place in namesakes(country, "country") if place.kind == "country"][:1]
+            places = [place for place in places if place.country in codes] or places
+        places = [place for place in places if PLACE_TYPES.get(place.kind) == kind] or places
+        points = [(place.lat, place.lon) for place in places]
+        if near and kind != "country":
+            return min(points, key=lambda point: distance_km(point[0], point[1], near[0], near[1]), default=None)
+        return points[0] if points else None
+
+    return locate

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.records import TAGGER_LABELS, Record, Span, span_order
-from stfilters.scoring.pairing import Pairing
-from stfilters.scoring.tally import Scoreboard, Scores, Tally
+from stfilters.scoring.measures import MatchCounts, Pairing, Scoreboard, Scores
 
 _bounds = attrgetter("start", "end")
 
@@ -60,7 +59,7 @@ def score_spans(
 
 def _compare(
     truth: Record, guess: Record, merge: Mapping[str, str], neutral: Callable[[Span], bool]
-) -> Iterator[tuple[str, str, Tally]]:
+) -> Iterator[tuple[str, str, MatchCounts]]:
     """One record's tally for each label and measure. The gold's spans have been checked."""
     text = truth.get("text") or guess.get("text") or ""
     counted, free = [], set[int]()
@@ -71,7 +70,7 @@ def _compare(
             counted.append(span)
     expected, found = _extents(counted, text, merge), _extents(checked_spans(guess), text, merge)
     for label in expected.keys() | found.keys():
-        for measure, tally in _tallies(expected[label], found[label], free).items():
+        for measure, tally in _counts_by_measure(expected[label], found[label], free).items():
             yield label, measure, tally
 
 
@@ -97,7 +96,7 @@ def _outline(record: Record) -> set[object]:
     return set(map(span_order, checked_spans(record)))
 
 
-def _default_labels(strict: dict[str, Tally], written: set[str]) -> set[str]:
+def _default_labels(strict: dict[str, MatchCounts], written: set[str]) -> set[str]:
     """The gold's labels, less those that a tagger only passed through.
 
     In `tag-space < gold | score --gold gold`, the gold's TIMEX spans arrive untouched, and would score 100.
@@ -140,7 +139,7 @@ def _extents(spans: Iterable[Span], text: str, merge: Mapping[str, str]) -> defa
     return by_label
 
 
-def _tallies(gold: list[_Extent], predicted: list[_Extent], free: set[int]) -> dict[str, Tally]:
+def _counts_by_measure(gold: list[_Extent], predicted: list[_Extent], free: set[int]) -> dict[str, MatchCounts]:
     """Count one label in one text, in which the offsets `free` are covered by neutral spans."""
     exact, gold_left, predicted_left = _match(gold, predicted, lambda g, p: g.start == p.start and g.end == p.end)
     partial, _, spurious = _match(gold_left, predicted_left, lambda g, p: g.start < p.end and p.start < g.end)
@@ -149,9 +148,9 @@ def _tallies(gold: list[_Extent], predicted: list[_Extent], free: set[int]) -> d
     # Where the gold gives no value, a predicted one can be neither right nor wrong.
     values = [(g.value, p.value) for g, p in matches if g.value is not None]
     return {
-        "strict": Tally(len(exact), counted, len(gold)),
-        "overlap": Tally(len(matches), counted, len(gold)),
-        "value": Tally(
+        "strict": MatchCounts(len(exact), counted, len(gold)),
+        "overlap": MatchCounts(len(matches), counted, len(gold)),
+        "value": MatchCounts(
             sum(expected == found for expected, found in values),
             counted - len(matches) + len(values),
             sum(g.value is not None for g in gold),

@@ -10,10 +10,8 @@ from typing import Any, NamedTuple
 from stfilters.cells import is_missing
 from stfilters.errors import StfiltersError
 from stfilters.records import Record
-from stfilters.scoring import bootstrap
-from stfilters.scoring.pairing import Pairing
+from stfilters.scoring.measures import MatchCounts, Pairing, Scoreboard, Scores, f1_interval, paired_bootstrap
 from stfilters.scoring.similarity import SlotType, equivalent, event_locator, guess_type, similarity
-from stfilters.scoring.tally import Scoreboard, Scores, Tally
 
 MEASURES = ("strict", "lenient")
 _by_confidence = attrgetter("confidence")
@@ -27,7 +25,7 @@ class TemplateSettings:
     against: Iterable[Record] | None = None  # another system's templates, to compare with
 
 
-class _Answer(NamedTuple):
+class _Prediction(NamedTuple):
     """One predicted value, and its credit under each of `MEASURES`."""
 
     confidence: float
@@ -39,11 +37,11 @@ class _Marked(NamedTuple):
 
     event_id: str
     slot: str
-    answers: list[_Answer]
+    answers: list[_Prediction]
     gold: int
 
-    def tally(self, measure: str) -> Tally:
-        return Tally(sum(answer.credits[measure] for answer in self.answers), len(self.answers), self.gold)
+    def counts(self, measure: str) -> MatchCounts:
+        return MatchCounts(sum(answer.credits[measure] for answer in self.answers), len(self.answers), self.gold)
 
 
 def score_templates(
@@ -64,14 +62,14 @@ def score_templates(
     board = Scoreboard(*MEASURES)
     for slot in marked:
         for measure in MEASURES:
-            board.add(slot.slot, measure, slot.tally(measure))
+            board.add(slot.slot, measure, slot.counts(measure))
     scores = {**board.scores("by_slot"), "records": pairing.counts()}
     if settings.intervals or settings.against is not None:
-        scores["f1_interval"] = {name: bootstrap.interval(_by_event(marked, name)) for name in MEASURES}
+        scores["f1_interval"] = {name: f1_interval(_by_event(marked, name)) for name in MEASURES}
     if settings.against is not None:
         other = mark(_pairing(gold, settings.against))
         scores["against"] = {
-            name: bootstrap.compare(_by_event(marked, name), _by_event(other, name)) for name in MEASURES
+            name: paired_bootstrap(_by_event(marked, name), _by_event(other, name)) for name in MEASURES
         }
     if settings.curve:
         scores["curve"] = _curve(marked)
@@ -95,7 +93,7 @@ def _mark(slot_types: Mapping[str, SlotType], least: float, pairing: Pairing) ->
             strict = _credits(partial(equivalent, slot_type, locate=locate), given, right, 0)
             lenient = _credits(partial(similarity, slot_type, locate=locate), given, right, least)
             answers = [
-                _Answer(_confidence(guess, slot, value), {"strict": strict[at], "lenient": lenient[at]})
+                _Prediction(_confidence(guess, slot, value), {"strict": strict[at], "lenient": lenient[at]})
                 for at, value in enumerate(given)
             ]
             marked.append(_Marked(str((truth or guess).get("event_id")), slot, answers, len(right)))
@@ -134,18 +132,18 @@ def _credits(compare: Callable[[Any, Any], float], predicted: list[Any], gold: l
     return [credits.get(i, 0.0) for i in range(len(predicted))]
 
 
-def _by_event(marked: list[_Marked], measure: str) -> dict[str, Tally]:
-    tallies: dict[str, Tally] = {}
+def _by_event(marked: list[_Marked], measure: str) -> dict[str, MatchCounts]:
+    tallies: dict[str, MatchCounts] = {}
     for slot in marked:
-        tallies[slot.event_id] = tallies.get(slot.event_id, Tally()) + slot.tally(measure)
+        tallies[slot.event_id] = tallies.get(slot.event_id, MatchCounts()) + slot.counts(measure)
     return tallies
 
 
 def _curve(marked: list[_Marked]) -> list[Scores]:
     """The points of the paper's figures 1 and 2: the lenient figures if only values this confident were kept."""
     answers = sorted((answer for slot in marked for answer in slot.answers), key=_by_confidence, reverse=True)
-    tally, points = Tally(gold=sum(slot.gold for slot in marked)), []
+    tally, points = MatchCounts(gold=sum(slot.gold for slot in marked)), []
     for confidence, level in groupby(answers, key=_by_confidence):
-        tally = sum((Tally(answer.credits["lenient"], 1) for answer in level), tally)
+        tally = sum((MatchCounts(answer.credits["lenient"], 1) for answer in level), tally)
         points.append({"confidence": confidence, **tally.figures()})
     return points

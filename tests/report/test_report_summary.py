@@ -8,7 +8,6 @@ import orjson
 import pytest
 
 from stfilters.events.schema import load_schema
-from stfilters.report import counts, legend
 from stfilters.report.summary import summarise
 
 
@@ -66,8 +65,8 @@ def test_a_missing_value_is_no_event(post):
 
 
 def test_a_large_input_gets_longer_periods_and_pooled_places_but_the_same_totals(crowd, monkeypatch):
-    monkeypatch.setattr(counts, "MOST_CELLS", 8)
-    monkeypatch.setattr(legend, "MOST_PLACES", 1)
+    monkeypatch.setattr("stfilters.report.summary._MOST_CELLS", 8)
+    monkeypatch.setattr("stfilters.report.store._MOST_PLACES", 1)
     summary = summarise(crowd)
     assert summary["period"] == "day"
     assert posts_by("name", summary) == {"Sofia": 300, None: 31, "nowhere": 20}

@@ -13,8 +13,7 @@ from stfilters.events import moments
 from stfilters.events.grouping.reports import Report
 from stfilters.events.knowledge_base import Facts
 from stfilters.events.schema import Schema, Slot
-from stfilters.scoring.names import namesakes
-from stfilters.scoring.similarity import DAY, PLACE_KINDS, SlotType, canonical, event_locator
+from stfilters.scoring.similarity import DAY, PLACE_KINDS, SlotType, canonical, event_locator, namesakes
 
 
 class Link(NamedTuple):

@@ -12,7 +12,7 @@ from stfilters.events.reading.cues import CODE, DECIMAL, LOCAL, NAME, NUMBER, SI
 from stfilters.events.reading.quantities import Quantities
 from stfilters.events.schema import EVENT, SIGNS, Schema
 from stfilters.records import Record, Span
-from stfilters.scoring.names import PLACE_TYPES
+from stfilters.scoring.similarity import PLACE_TYPES
 from stfilters.text.by_token import CACHED, ByToken
 from stfilters.text.forms import URL, normal
 from stfilters.text.token_ranges import span_over, tokens_under
