@@ -7,6 +7,8 @@ HERE = Path(__file__).parent
 VERSION = re.search(r'^__version__ = "(.+)"', (HERE / "stfilters/__init__.py").read_text("utf-8"), re.MULTILINE)[1]
 # Data stands at the top of a checkout, and inside the package once installed.
 DATA = {"stfilters.lang": "lang", "stfilters.models": "models"}
+# Only `train-clusters` needs it. With llvmlite, it would double the size of an install.
+CLUSTERS = ["numba>=0.60"]
 
 setup(
     name="stfilters",
@@ -14,7 +16,12 @@ setup(
     description="Unix filters that find what happened, where and when in English, German and Bulgarian tweets",
     long_description=(HERE / "README.md").read_text("utf-8"),
     long_description_content_type="text/markdown",
-    license="MIT",
+    # The code is MIT. The rest is for the models' data, as LICENSE-MODELS explains.
+    license_expression=(
+        "MIT AND BSD-2-Clause-Views AND CC-BY-4.0 AND CC-BY-SA-4.0 AND CC0-1.0 AND LGPL-2.1-or-later AND Unicode-3.0 "
+        "AND WordNet AND LicenseRef-stfilters-models"
+    ),
+    license_files=["LICENSE", "LICENSE-MODELS", "models/gazetteer-notices.txt"],
     python_requires=">=3.10",
     packages=[*find_packages(include=["stfilters", "stfilters.*"]), *DATA],
     package_dir=DATA,
@@ -27,7 +34,6 @@ setup(
         "backports.zstd; python_version < '3.14'",
         "click>=8.1",
         "marisa-trie>=1.2",
-        "numba>=0.60",
         "numpy>=2",
         "orjson>=3.10",
         "python-calamine>=0.12",
@@ -42,12 +48,14 @@ setup(
         "zlib-ng>=0.5",
     ],
     extras_require={
+        "clusters": CLUSTERS,
         "kafka": ["confluent-kafka>=2.6"],
         "mt": ["ctranslate2>=4.4", "sentencepiece", "torch>=2.6", "transformers>=4.46"],
         "parquet": ["pyarrow>=16"],
         "spark": ["pyspark>=3.5"],
         "fuzz": ["atheris"],
         "test": [
+            *CLUSTERS,
             "confluent-kafka>=2.6",
             "hypothesis>=6.100",
             "langid==1.1.6",
@@ -60,6 +68,7 @@ setup(
         ],
         "dev": ["build", "mypy~=2.5.0", "ruff~=0.17.8", "types-python-dateutil", "types-tqdm"],
         "recipes": [
+            *CLUSTERS,
             "babel",
             "faker",
             "langid==1.1.6",
