@@ -84,7 +84,7 @@ def program(page, kind):
 
 @pytest.fixture
 def clone(tmp_path):
-    """A page may add a language here. The code and the models are links, since they are large."""
+    """A page may write files here. The code and the models are links, since they are large."""
     for folder in ("examples", "lang"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copytree(ROOT / "models", tmp_path / "models", copy_function=os.symlink)
@@ -107,8 +107,10 @@ def output_of(clone, *arguments):
 @pytest.mark.skipif(not shutil.which("jq"), reason="the examples use jq")
 @pytest.mark.parametrize("page", list(filter(commands, MANUAL)), ids=name)
 def test_shell_examples_run_and_print_what_the_page_shows(page, clone):
+    exports = ""
     for command, shown in commands(page):
-        output = output_of(clone, "bash", "-o", "pipefail", "-c", command.removesuffix(" | less -R"))
+        output = output_of(clone, "bash", "-o", "pipefail", "-c", exports + command.removesuffix(" | less -R"))
+        exports += f"{command}\n" if command.startswith("export ") else ""
         assert output == shown or not shown, command
 
 
