@@ -3,29 +3,21 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import import_module
-from typing import NamedTuple, cast
+from typing import Any, cast
 
 from stfilters.errors import BadRecord, StfiltersError
-from stfilters.records import TAGGER_LABELS, Cohort, Record, Stage
+from stfilters.records import TAGGER_LABELS, Batch, Record, Stage
 
-
-class _Entry(NamedTuple):
-    module: str
-    stage: str
-    needs: tuple[str, ...] = ()
-
-
+# Each step's module and class. A module is imported only when its step is first used.
 _STEPS = {
-    "tokenize": _Entry("stfilters.text.stage", "Tokenizer"),
-    "brown-featurize": _Entry("stfilters.clusters.stage", "BrownFeaturizer", ("tokenize",)),
-    "tag-time": _Entry("stfilters.temporal.stage", "TimeTagger", ("tokenize", "brown-featurize")),
-    "tag-space": _Entry("stfilters.space.stage", "SpaceTagger", ("tokenize", "brown-featurize")),
-    "ground": _Entry("stfilters.places.stage", "Grounder", ("tokenize", "tag-space")),
+    "tokenize": ("stfilters.text.stage", "Tokenizer"),
+    "brown-featurize": ("stfilters.clusters.stage", "BrownFeaturizer"),
+    "tag-time": ("stfilters.temporal.stage", "TimeTagger"),
+    "tag-space": ("stfilters.space.stage", "SpaceTagger"),
+    "ground": ("stfilters.places.stage", "Grounder"),
 }
 
 ANNOTATE = tuple(_STEPS)
-# The stages of these modules leave languages and tokens alone, and so may share a `Cohort`.
-_KEEPING_TOKENS = frozenset(step.module for step in _STEPS.values() if step.needs)
 
 # A name, a name with the options of its stage, or a stage.
 Step = str | tuple[str, Mapping[str, object]] | Stage
@@ -33,11 +25,30 @@ Step = str | tuple[str, Mapping[str, object]] | Stage
 
 @cache
 def default_stage(name: str, **options: object) -> Stage:
-    """The stage behind one of the `ANNOTATE` steps, made once per process. Its module is imported only now."""
+    """The stage behind one of the `ANNOTATE` steps, made once per process."""
     if name not in _STEPS:
         raise StfiltersError(f"there is no step {name!r}; the steps are {', '.join(_STEPS)}")
-    step = _STEPS[name]
-    return cast(Stage, getattr(import_module(step.module), step.stage)(**options))
+    return cast(Stage, _stage_class(name)(**options))
+
+
+def _stage_class(name: str) -> Any:
+    module, stage = _STEPS[name]
+    return getattr(import_module(module), stage)
+
+
+def _needs(stage: Stage) -> Sequence[str]:
+    """A stage that stands in for one of the `ANNOTATE` steps, and declares nothing, needs what that step does."""
+    declares = hasattr(stage, "needs") or stage.name not in _STEPS
+    return getattr(stage if declares else _stage_class(stage.name), "needs", ())
+
+
+def _keeps_tokens(stage: Stage) -> bool:
+    """A class vouches for its own `__call__`, and not for one that a subclass puts in its place."""
+    for owner in (stage, *type(stage).__mro__):
+        declared = getattr(owner, "__dict__", {})
+        if "keeps_tokens" in declared or "__call__" in declared:
+            return declared.get("keeps_tokens") is True
+    return False
 
 
 def stage_for(step: Step, timezone: str | None = None) -> Stage:
@@ -49,10 +60,7 @@ def stage_for(step: Step, timezone: str | None = None) -> Stage:
 
 
 class Pipeline:
-    """The `stages` always run. The steps in `needs`, and those a stage needs, run on the records that lack them.
-
-    A stage has a `name`, and may list its prerequisites in `needs`.
-    """
+    """The `stages` always run. The steps in `needs`, and those a stage needs, run on the records that lack them."""
 
     def __init__(self, stages: Sequence[Stage] = (), needs: Sequence[str] = (), timezone: str | None = None) -> None:
         self._stages = stages
@@ -61,23 +69,23 @@ class Pipeline:
 
     def run(self, records: list[Record]) -> list[Record | BadRecord]:
         """For each record, in order, the result or the reason why there is none."""
-        passage = _Passage(records, self._timezone)
+        run = _BatchRun(records, self._timezone)
         everyone = range(len(records))
         for name in self._needs:
-            passage.require(name, everyone)
+            run.require(name, everyone)
         for stage in self._stages:
-            passage.apply(stage, everyone)
-        results: list[Record | BadRecord] = [*passage.records]
-        for at, fault in passage.faults.items():
+            run.apply(stage, everyone)
+        results: list[Record | BadRecord] = [*run.records]
+        for at, fault in run.faults.items():
             results[at] = fault
         return results
 
 
-class _Passage:
+class _BatchRun:
     """Records on their way through the stages. They are addressed by position, since a stage may replace them."""
 
     def __init__(self, records: list[Record], timezone: str | None) -> None:
-        self.records = Cohort(records)
+        self.records = Batch(records)
         self._timezone = timezone
         self.faults: dict[int, BadRecord] = {}
         self._steps: list[list[str]] = [record.setdefault("steps", []) for record in records]
@@ -86,26 +94,26 @@ class _Passage:
     def require(self, name: str, positions: Sequence[int]) -> None:
         if name in self._applied_to_all:
             return
-        lacking = [at for at in self._sound(positions) if name not in self._steps[at]]
+        lacking = [at for at in self._without_fault(positions) if name not in self._steps[at]]
         if name in TAGGER_LABELS:
             lacking = [at for at in lacking if not _has_own_spans(self.records[at], name)]
         if lacking:
             self.apply(stage_for(name, self._timezone), lacking)
 
     def apply(self, stage: Stage, positions: Sequence[int]) -> None:
-        for need in getattr(stage, "needs", _STEPS[stage.name].needs if stage.name in _STEPS else ()):
+        for need in _needs(stage):
             self.require(need, positions)
         if len(positions) == len(self.records):
             self._applied_to_all.add(stage.name)
-        if positions := self._sound(positions):
+        if positions := self._without_fault(positions):
             self._attempt(stage, positions)
 
-    def _sound(self, positions: Sequence[int]) -> Sequence[int]:
+    def _without_fault(self, positions: Sequence[int]) -> Sequence[int]:
         return [at for at in positions if at not in self.faults] if self.faults else positions
 
     def _attempt(self, stage: Stage, positions: Sequence[int]) -> None:
         """Run the stage. If it fails, halve the batch until the record at fault is alone."""
-        is_shared = len(positions) == len(self.records) and type(stage).__module__ in _KEEPING_TOKENS
+        is_shared = len(positions) == len(self.records) and _keeps_tokens(stage)
         try:
             results = stage(self.records if is_shared else [self.records[at] for at in positions])
         except (StfiltersError, MemoryError):
@@ -124,7 +132,7 @@ class _Passage:
 
     def _take(self, results: list[Record], positions: Sequence[int], name: str) -> None:
         if results is not self.records:
-            self.records.notes.clear()
+            self.records.clear_cache()
             for at, record in zip(positions, results, strict=True):
                 self.records[at], self._steps[at] = record, record.setdefault("steps", [])
         for steps in map(self._steps.__getitem__, positions):

@@ -1,19 +1,29 @@
-"""Records and spans: plain dictionaries, exactly as they are written in JSON."""
+"""Records and spans, which are plain dictionaries exactly as they are written in JSON; batches, and stages."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from functools import wraps
 from hashlib import blake2b
 from operator import itemgetter
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar, cast
 
 from stfilters.cells import is_missing
 
 Record = dict[str, Any]
 Span = dict[str, Any]
 
+T = TypeVar("T")
+
 
 class Stage(Protocol):
-    """From a batch of records to a batch of records. It may change them in place."""
+    """From a batch of records to a batch of records. It may change them in place.
+
+    Besides its `name`, a stage may declare two things:
+
+    - `needs`: the steps that a record must have been through first.
+    - `keeps_tokens`: True if it changes no record's `lang` or `tokens`, nor the list that it is given. It then shares
+      the `Batch`'s cache with other such stages. A subclass with a `__call__` of its own declares it again.
+    """
 
     @property
     def name(self) -> str: ...
@@ -41,31 +51,42 @@ def replace_spans(record: Record, labels: Container[str], spans: list[Span]) -> 
     record["spans"] = spans
 
 
-class Cohort(list[Record]):
-    """A batch whose records, languages and tokens stay as they are while it passes through several stages.
+class Batch(list[Record]):
+    """Records whose languages and tokens stay as they are while they pass through several stages.
 
-    What one stage has worked out from those, the next finds in `notes`.
+    What one stage has worked out from those with a `per_batch` function, the next gets from the batch's cache.
     """
 
     def __init__(self, records: Iterable[Record]) -> None:
         super().__init__(records)
-        self.notes: dict[object, Any] = {}
+        self._cache: dict[Callable[[Sequence[Record]], object], object] = {}
+
+    def cached(self, compute: Callable[[Sequence[Record]], T]) -> T:
+        if compute not in self._cache:
+            self._cache[compute] = compute(self)
+        return cast(T, self._cache[compute])
+
+    def clear_cache(self) -> None:
+        self._cache.clear()
 
 
-def notes_on(records: Sequence[Record]) -> dict[object, Any]:
-    """A cohort's notes. Those on any other batch last only as long as the caller keeps them."""
-    return records.notes if isinstance(records, Cohort) else {}
+def per_batch(compute: Callable[[Sequence[Record]], T]) -> Callable[[Sequence[Record]], T]:
+    """Make a function of the records' languages and tokens run once for a `Batch`. For a plain list it always runs."""
+
+    @wraps(compute)
+    def cached(records: Sequence[Record]) -> T:
+        return records.cached(compute) if isinstance(records, Batch) else compute(records)
+
+    return cached
 
 
-def by_language(records: list[Record]) -> dict[str, Cohort]:
+@per_batch
+def by_language(records: Sequence[Record]) -> dict[str, Batch]:
     """Split a batch into the records of each language."""
-    notes: dict[object, dict[str, Cohort]] = notes_on(records)
-    if by_language not in notes:
-        groups = defaultdict(list)
-        for record in records:
-            groups[record["lang"]].append(record)
-        notes[by_language] = {lang: Cohort(group) for lang, group in groups.items()}
-    return notes[by_language]
+    groups = defaultdict(list)
+    for record in records:
+        groups[record["lang"]].append(record)
+    return {lang: Batch(group) for lang, group in groups.items()}
 
 
 def post_key(record: Record) -> int:

@@ -10,7 +10,8 @@ from recipes.space.names import NOTABLE, phrase_table, place_names
 from recipes.space.words import wikipedia_names, word_table
 from stfilters.clusters.paths import open_clusters
 from stfilters.places.entries import Entry
-from stfilters.tagging.lexicon import Lexicon
+from stfilters.space.rules import PLACE_TABLE, SIZE_CLASSES
+from stfilters.tagging.lexicon import CASE_TABLE, Lexicon
 from stfilters.tagging.phrases import PhraseTable
 
 
@@ -23,12 +24,16 @@ def gazetteer_table(corpora: Path, lang: str, places: Sequence[Entry]) -> Phrase
 def swappable_names(places: Sequence[Entry], lang: str) -> list[str]:
     """Names of places that might well be written about."""
     return sorted(
-        {name.title() for name, rank, classes in place_names(places, lang) if rank >= NOTABLE and "size" in classes}
+        {
+            name.title()
+            for name, rank, classes in place_names(places, lang)
+            if rank >= NOTABLE and not set(SIZE_CLASSES).isdisjoint(classes.split())
+        }
     )
 
 
 def build_lexicon(corpora: Path, lang: str, places: Sequence[Entry]) -> Lexicon:
-    phrases = {"places": gazetteer_table(corpora, lang, places)}
-    lexicon = Lexicon.for_language(lang, {"case": word_table(corpora, lang)}, phrases)
+    phrases = {PLACE_TABLE: gazetteer_table(corpora, lang, places)}
+    lexicon = Lexicon.for_language(lang, {CASE_TABLE: word_table(corpora, lang)}, phrases)
     published = corpora / "text" / "brown-ready" / f"{lang}.spacy.paths.xz"
     return replace(lexicon, published=open_clusters(published)) if published.exists() else lexicon

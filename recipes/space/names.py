@@ -9,13 +9,14 @@ from pathlib import Path
 
 from stfilters import packs
 from stfilters.places.entries import LEVELS, Entry, Name, Role
+from stfilters.space.rules import CITY, COUNTRY, GUESSED, SHORT_FORM, SIZE_CLASSES
 from stfilters.tagging.phrases import PhraseTable
 from stfilters.text.forms import fold, normal
 from stfilters.text.tokens import tokenize
 
 # Where each language is at home, and even villages are talked about.
 HOME = {"en": {"US", "GB", "CA", "AU", "NZ", "IE"}, "de": {"DE", "AT", "CH"}, "bg": {"BG"}}
-KINDS = {"district": "city", "continent": "country"} | {kind: kind for kind in ("city", "facility", *LEVELS)}
+KINDS = {"district": CITY, "continent": COUNTRY} | {kind: kind for kind in (CITY, "facility", *LEVELS)}
 SIZES = [3_000, 20_000, 100_000, 1_000_000]
 WELL_KNOWN = 60  # in the gazetteer's measure of fame
 LONGEST_NAME = 5
@@ -45,27 +46,27 @@ def place_names(places: Iterable[Entry], lang: str) -> Iterator[tuple[str, int, 
     for place in places:
         home = place.country in HOME.get(lang, ())
         kind = KINDS.get(place.kind, "nature")
-        size = 5 if kind == "country" else max(bisect(SIZES, place.population), 3 * (place.fame >= WELL_KNOWN))
-        if kind in {"city", "admin2"} and not home and size == 0:
+        size = 5 if kind == COUNTRY else max(bisect(SIZES, place.population), 3 * (place.fame >= WELL_KNOWN))
+        if kind in {CITY, "admin2"} and not home and size == 0:
             continue
-        rank = (size if kind in {"city", "admin2"} else max(size, NOTABLE)) + 2 * home
-        classes = f"{kind} size{size}" + " home" * home
+        rank = (size if kind in {CITY, "admin2"} else max(size, NOTABLE)) + 2 * home
+        classes = f"{kind} {SIZE_CLASSES[size]}" + " home" * home
         for name in [Name(place.name, Role.MAIN), *place.names]:
             own = name.lang == lang or (name.lang is None and name.role != Role.ALIAS)
             if not _in_script(name.text, lang):
                 if name.role == Role.MAIN and rank >= NOTABLE and _rules(lang, "letters"):
-                    yield _transcribed(name.text, lang), rank - 2, f"{kind} size{size} guessed"
+                    yield _transcribed(name.text, lang), rank - 2, f"{kind} {SIZE_CLASSES[size]} {GUESSED}"
             elif name.role == Role.DEMONYM:
                 if own:
                     yield name.text, 6, "demonym"
             elif name.role == Role.SHORT_FORM:
-                yield name.text, rank + 1, f"short {kind}"
+                yield name.text, rank + 1, f"{SHORT_FORM} {kind}"
             elif own and name.role in {Role.FOREMOST, Role.MAIN, Role.USUAL, Role.BARE}:
                 yield name.text, rank, classes
             elif name.role in {Role.ALIAS, Role.USUAL} and len(name.text) > 3:
                 if _rules(lang, "respell"):
                     for form in {name.text, _rewritten(name.text.lower(), lang, "respell")}:
-                        yield form, rank - 1, classes if home else f"{kind} size{size} guessed"
+                        yield form, rank - 1, classes if home else f"{kind} {SIZE_CLASSES[size]} {GUESSED}"
                 elif size >= 3 and fold(name.text).isascii():
                     yield name.text, 0, "alias"
 

@@ -10,15 +10,18 @@ from pathlib import Path
 
 from recipes.corpora import raw_lines, read
 from stfilters import packs
-from stfilters.space.word_lists import FACILITY_KINDS
-from stfilters.tagging.lexicon import Lexicon
+from stfilters.space.rules import COUNT_CLASSES, FACILITY_KINDS, FIRST_NAME, LAST_NAME, SIGNALLED_CLASSES
+from stfilters.tagging.lexicon import LOWER_CASE, MIXED_CASE, TITLE_CASE, UPPER_CASE, Lexicon
 from stfilters.text.forms import normal
 from stfilters.text.tokens import tokenize
 from stfilters.text.word_table import WordTable
 
 # Faker's lists of people's names, by locale.
 PERSON_LOCALES = {"en": ["en", "en_US", "en_GB"], "de": ["de_DE", "de_AT", "en_US"], "bg": ["bg_BG"]}
-CASE_BANDS = ([0.03, 0.25, 0.6, 0.9], ["lower", "lower mostly", "mixed", "title mostly", "title"])
+CASE_BANDS = (
+    [0.03, 0.25, 0.6, 0.9],
+    [LOWER_CASE, f"{LOWER_CASE} mostly", MIXED_CASE, f"{TITLE_CASE} mostly", TITLE_CASE],
+)
 LEAST_COUNT = 2
 HEAD_WORDS = packs.Layout(
     "a kind and its words", keys="street transport building venue business grounds nature area town compass"
@@ -72,7 +75,7 @@ def _people(corpora: Path, lang: str) -> Iterator[tuple[str, str]]:
         if label == "PER" and len(words := text.lower().split()) == 2 and "".join(words).isalpha():
             first.add(words[0])
             last.add(words[1])
-    return ((word, "first-name" if word in first else "last-name") for word in sorted(first | last))
+    return ((word, FIRST_NAME if word in first else LAST_NAME) for word in sorted(first | last))
 
 
 def _usage(corpora: Path, lang: str) -> Iterator[tuple[str, str]]:
@@ -100,7 +103,7 @@ def _usage(corpora: Path, lang: str) -> Iterator[tuple[str, str]]:
     for word, count in counts.items():
         if count >= LEAST_COUNT:
             share = capitals[word] / count
-            yield word, "upper" if 2 * uppers[word] > count else CASE_BANDS[1][bisect(CASE_BANDS[0], share)]
-            yield word, f"count{bisect([6, 100], count)}"
+            yield word, UPPER_CASE if 2 * uppers[word] > count else CASE_BANDS[1][bisect(CASE_BANDS[0], share)]
+            yield word, COUNT_CLASSES[bisect([6, 100], count)]
             if share > 0.25 and count > 3:
-                yield word, f"signalled{bisect([0.02, 0.08, 0.2], signalled[word] / (count + 2))}"
+                yield word, SIGNALLED_CLASSES[bisect([0.02, 0.08, 0.2], signalled[word] / (count + 2))]

@@ -10,7 +10,7 @@ import click
 from stfilters.cli.annotate import annotate
 from stfilters.cli.filters import TOO_MANY_REJECTED, PostsCommand
 from stfilters.cli.options import InputFile
-from stfilters.errors import StfiltersError
+from stfilters.errors import missing_extra
 from stfilters.kafka.settings import ClientSettings
 from stfilters.pipeline import Pipeline
 from stfilters.stream.run import Run
@@ -93,7 +93,7 @@ def kafka(
     if source == target:
         raise click.UsageError("--from and --to name the same topic, so each result would be read again without end.")
     if find_spec("confluent_kafka") is None:
-        raise StfiltersError("this needs the kafka extra; run pip install '.[kafka]' in a clone of stfilters")
+        raise missing_extra("this", "kafka")
     from stfilters.kafka.relay import Route, relay
 
     settings = ClientSettings(brokers, group, config)

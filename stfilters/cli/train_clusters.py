@@ -1,10 +1,12 @@
 from collections.abc import Iterable
+from importlib.util import find_spec
 
 import click
 
 from stfilters.cli.filters import whole_input_command
 from stfilters.clusters.bigrams import count_bigrams
 from stfilters.clusters.sentences import sentences
+from stfilters.errors import missing_extra
 from stfilters.stream.run import Run
 
 
@@ -25,6 +27,8 @@ def train_clusters(
     if blend and len(files) < 2:
         raise click.UsageError("--blend needs two files or more, one for each genre.")
     run.output_format("paths")
+    if find_spec("numba") is None:
+        raise missing_extra("this", "clusters")
     # Importing numba takes most of a second, which `stfilters --help` should not pay.
     from stfilters.clusters.training import train
 

@@ -14,6 +14,8 @@ class BrownFeaturizer:
     """
 
     name = "brown-featurize"
+    needs = ("tokenize",)
+    keeps_tokens = True
 
     def __init__(self, clusters: Path | str | None = None) -> None:
         self._given = None

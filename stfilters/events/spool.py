@@ -10,7 +10,7 @@ from typing import IO, Generic, TypeVar
 
 import orjson
 
-from stfilters.errors import StfiltersError
+from stfilters.errors import no_room
 from stfilters.records import Record
 
 POSTS_IN_MEMORY = 50_000
@@ -57,7 +57,7 @@ class Spool(Generic[T]):
                     pickle.dump(items[start : start + _ITEMS_A_PART], self._file)
             self._file.flush()
         except OSError as error:
-            raise no_room(error.strerror) from error
+            raise no_room("the posts", error.strerror) from error
         self._held.clear()
         self._count = 0
 
@@ -73,7 +73,7 @@ class RecordSpool:
         try:
             self._file.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
         except OSError as error:
-            raise no_room(error.strerror) from error
+            raise no_room("the posts", error.strerror) from error
 
     def copying(self, records: Iterable[Record]) -> Iterator[Record]:
         """Pass the records on, and add each."""
@@ -84,8 +84,3 @@ class RecordSpool:
     def __iter__(self) -> Iterator[Record]:
         self._file.seek(0)
         yield from map(orjson.loads, self._file)
-
-
-def no_room(cause: object) -> StfiltersError:
-    cure = "point TMPDIR to a folder with free space"
-    return StfiltersError(f"cannot keep the posts in a temporary file: {cause}; {cure}")

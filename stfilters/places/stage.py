@@ -34,6 +34,8 @@ class Grounder:
     """
 
     name = "ground"
+    needs = ("tokenize", "tag-space")
+    keeps_tokens = True
 
     def __init__(
         self,

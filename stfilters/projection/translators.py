@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from stfilters import packs
-from stfilters.errors import StfiltersError
+from stfilters.errors import StfiltersError, missing_extra
 
 # From sentences, their language and the language wanted, to as many sentences. None holds a line break.
 Translator = Callable[[list[str], str, str], list[str]]
@@ -204,8 +204,8 @@ class HuggingFaceModel:
         try:
             import ctranslate2
             import transformers
-        except ImportError as error:
-            raise StfiltersError(f"--mt-model needs {error.name}; install the mt extra: pip install '.[mt]'") from None
+        except ImportError:
+            raise missing_extra("--mt-model", "mt") from None
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from stfilters.events.spool import no_room
+from stfilters.errors import no_room
 from stfilters.formats.rows import PLACE_FIELDS, point
 from stfilters.records import MADE_ID, Record, event_id_of, is_error_record, is_template, post_key
 
@@ -79,7 +79,7 @@ def stored(records: Iterable[Record]) -> Iterator[Store]:
             db.execute(_FACTS)
             yield Store(db, legend)
     except sqlite3.OperationalError as error:
-        raise no_room(error) from error
+        raise no_room("the posts", error) from error
 
 
 def _insert(db: sqlite3.Connection, record: Record, number: int) -> None:

@@ -1,1 +1,1 @@
-"""Marking places and facilities."""
+"""Marking places and facilities: `stage` runs the CRF, and `rules` corrects it and looks inside hashtags."""

@@ -1,37 +1,19 @@
-"""The `tag-space` stage."""
+"""The `tag-space` stage: a CRF over each line of a post, and then the rules."""
 
-from functools import cache
+import re
+from bisect import bisect_left
+from collections.abc import Container, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from stfilters.errors import StfiltersError
 from stfilters.records import SPATIAL_LABELS, TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order
-from stfilters.space.hashtags import HashtagPlaces
-from stfilters.space.lines import tag_by_line
-from stfilters.space.word_lists import WordLists
+from stfilters.space.rules import shipped_rules
+from stfilters.tagging.batch import Stretch
 from stfilters.tagging.model import Model
-from stfilters.tagging.tagger import open_tagger, shipped_tagger
+from stfilters.tagging.tagger import Tagger, open_tagger, shipped_tagger
 
-
-class _Rules:
-    """What is done by rule after a shipped tagger, with the word lists in its model."""
-
-    def __init__(self, lists: WordLists, lang: str) -> None:
-        self._lists, self._hashtags = lists, HashtagPlaces(lists, lang)
-
-    def apply(self, text: str, spans: list[Span]) -> None:
-        for span in spans:
-            if span["label"] == "SPATIAL_ENTITY" and self._lists.is_town(span["text"]):
-                span["label"] = "LOCATION"
-        if "#" in text:
-            self._hashtags.add(text, spans)
-
-
-@cache
-def _rules(lang: str) -> _Rules | None:
-    """A new language's model, from `stfilters train`, has no word lists."""
-    tagger = shipped_tagger(lang, "space")
-    lists = WordLists.of(tagger.model.lexicon) if tagger else None
-    return _Rules(lists, lang) if lists else None
+_BREAK = re.compile("[\n\r\u2028]")
 
 
 class SpaceTagger:
@@ -41,6 +23,8 @@ class SpaceTagger:
     """
 
     name = "tag-space"
+    needs = ("tokenize", "brown-featurize")
+    keeps_tokens = True
 
     def __init__(self, model: Model | Path | str | None = None) -> None:
         self._given = None
@@ -54,7 +38,7 @@ class SpaceTagger:
     def __call__(self, records: list[Record]) -> list[Record]:
         for lang, group in by_language(records).items():
             if self._given and self._given.serves(lang):
-                for record, spans in zip(group, tag_by_line(self._given, group), strict=True):
+                for record, spans in zip(group, _tag_by_line(self._given, group), strict=True):
                     _set_spans(record, self._labels, [span for span in spans if span["label"] in self._labels])
             elif self._labels >= SPATIAL_LABELS:
                 _tag_as_shipped(group, lang)
@@ -73,8 +57,8 @@ def _tag_as_shipped(records: list[Record], lang: str) -> None:
         for record in records:
             record.setdefault("spans", [])
         return
-    rules = _rules(lang)
-    for record, spans in zip(records, tag_by_line(tagger, records), strict=True):
+    rules = shipped_rules(lang)
+    for record, spans in zip(records, _tag_by_line(tagger, records), strict=True):
         if rules:
             rules.apply(record["text"], spans)
         _set_spans(record, SPATIAL_LABELS, spans)
@@ -98,3 +82,23 @@ def _keep_grounding(record: Record, spans: list[Span]) -> None:
     else:
         record["steps"].remove("ground")
         del record["location"]
+
+
+def _tag_by_line(tagger: Tagger, records: list[Record]) -> Iterator[list[Span]]:
+    """Each record's spans, from tagging its lines apart: a line break is no token, yet ends a name as a stop does."""
+    lines: list[Stretch] = []
+    for post, record in enumerate(records):
+        text, length = record["text"], len(record["tokens"])
+        if "\n" in text or "\r" in text or "\u2028" in text:  # Much quicker than a search for _BREAK.
+            cuts = _line_starts(record, tagger.model.lexicon.signals)
+            lines += [(post, first, stop) for first, stop in pairwise([0, *cuts, length])]
+        else:
+            lines.append((post, 0, length))
+    return tagger.spans(records, stretches=lines if len(lines) > len(records) else None)
+
+
+def _line_starts(record: Record, signals: Container[str]) -> list[int]:
+    """The tokens that start a line. After a signal word the sentence goes on: "in" says something of the next word."""
+    tokens, offsets = record["tokens"], record["offsets"]
+    breaks = {bisect_left(offsets, match.start()) for match in _BREAK.finditer(record["text"])}
+    return sorted(at for at in breaks if 0 < at < len(tokens) and tokens[at - 1] not in signals)

@@ -15,7 +15,7 @@ from typing import IO
 import orjson
 
 from stfilters.cells import bare
-from stfilters.errors import BadRecord, StfiltersError
+from stfilters.errors import BadRecord, StfiltersError, missing_extra
 from stfilters.records import Record, is_error_record
 from stfilters.stream import columns, documents, fields, tables
 from stfilters.stream.console import Console, Warn
@@ -97,7 +97,7 @@ def _split_binary(file: IO[bytes], form: str, name: str, header: Header, warn: W
     try:
         from stfilters.stream.parquet import read_parquet
     except ImportError:
-        raise StfiltersError(f"{name} is Parquet, which needs pyarrow; run: pip install 'stfilters[parquet]'") from None
+        raise missing_extra(f"{name} is Parquet, which", "parquet") from None
     return read_parquet(file, name, header)
 
 

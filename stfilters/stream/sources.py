@@ -14,7 +14,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
-from stfilters.errors import StfiltersError
+from stfilters.errors import StfiltersError, no_room
 
 STDIN = "-"
 _BLOCK_SIZE = 2 << 20
@@ -76,8 +76,7 @@ def seekable(path: str | None, start: bytes, blocks: Iterator[bytes], name: str)
             copy.writelines(blocks)
             copy.seek(0)
         except OSError as error:
-            cure = "set TMPDIR to a folder with room for it"
-            raise StfiltersError(f"cannot keep a copy of {name}: {error.strerror or error}; {cure}") from error
+            raise no_room(f"a copy of {name}", error.strerror or error) from error
         yield copy
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from stfilters.arrays import Array
 from stfilters.records import Record
-from stfilters.tagging.lexicon import Lexicon
+from stfilters.tagging.lexicon import CASE_TABLE, LOWER_CASE, TITLE_CASE, UPPER_CASE, Lexicon
 from stfilters.text.forms import placeholder
 from stfilters.text.padded import PaddedTokens
 from stfilters.text.word_table import WordTable
@@ -73,7 +73,7 @@ def _tokens_as_read(record: Record, stretch: slice, in_capitals: bool, lexicon: 
     """Text in capitals is read with its words' usual case. A lexicon with partial clusters takes the record's own."""
     tokens: list[str] = record["tokens"][stretch]
     if in_capitals:
-        cases = lexicon.tables.get("case")
+        cases = lexicon.tables.get(CASE_TABLE)
         tokens = [_usual_case(token, cases) if token.isupper() else token for token in tokens]
     if lexicon.partial and lexicon.clusters and record.get("cluster_set") == lexicon.clusters.name:
         return [
@@ -87,5 +87,5 @@ def _usual_case(token: str, cases: WordTable | None) -> str:
     lower = token.lower()
     if cases is None:
         return lower
-    classes = (cases.get(lower.lstrip("#")) or "title").split()
-    return token if "upper" in classes else lower if "lower" in classes else token.title()
+    classes = (cases.get(lower.lstrip("#")) or TITLE_CASE).split()
+    return token if UPPER_CASE in classes else lower if LOWER_CASE in classes else token.title()

@@ -12,6 +12,9 @@ from stfilters.text.word_table import WordTable
 
 # The name of a table that is no feature: it gives the events that a model finds their classes.
 EVENT_CLASSES = "event classes"
+# The table that also restores text in capitals, and its classes for how a word is written inside a sentence.
+CASE_TABLE = "case"
+LOWER_CASE, MIXED_CASE, TITLE_CASE, UPPER_CASE = "lower", "mixed", "title", "upper"
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,7 @@ class Lexicon:
     published: ClusterSet | None = None
     # Word -> sense ("temporal", "spatial") -> the prior of that sense. PHEME section 2.2.2.
     signals: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
-    # Each maps a word's `normal` form to its classes, separated by spaces. "case" also restores text in capitals.
+    # Each maps a word's `normal` form to its classes, separated by spaces.
     tables: Mapping[str, WordTable] = field(default_factory=dict)
     phrases: Mapping[str, PhraseTable] = field(default_factory=dict)
     # If not 0, this many leading letters of a word stand in for its lemma.

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pycrfsuite
 
-from stfilters.errors import StfiltersError
+from stfilters.errors import StfiltersError, no_room
 from stfilters.records import Record
 from stfilters.tagging.attributes import Attributes, Learnt
 from stfilters.tagging.batch import Marks
@@ -90,5 +90,4 @@ def train(
             path = Path(folder) / "model.crfsuite"
             return compile_weights(attributes, fit(attributes, tags, settings, path), path)
     except OSError as error:
-        cure = "point TMPDIR to a folder with free space"
-        raise StfiltersError(f"cannot keep the model in a temporary file: {error.strerror}; {cure}") from error
+        raise no_room("the model", error.strerror) from error

@@ -44,6 +44,8 @@ class TimeTagger:
     """
 
     name = "tag-time"
+    needs = ("tokenize", "brown-featurize")
+    keeps_tokens = True
 
     def __init__(
         self,

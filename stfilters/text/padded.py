@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stfilters.arrays import Array, spread
-from stfilters.records import Record, notes_on
+from stfilters.records import Record, per_batch
 from stfilters.text.word_types import Compute, TypeTable, table_for
 
 EDGE = "<edge>"  # the word before a post's first token and after its last
@@ -35,16 +35,14 @@ class PaddedTokens(NamedTuple):
         return PaddedTokens(self.table, types, starts, lengths)
 
 
+@per_batch
 def padded_tokens(records: Sequence[Record]) -> PaddedTokens:
-    """The records' tokens, numbered. Stages that read one `Cohort` get the same arrays: do not change them."""
-    notes: dict[object, PaddedTokens] = notes_on(records)
-    if PaddedTokens not in notes:
-        table = table_for(records[0].get("lang") if records else None)
-        parts = [[EDGE] * PADDING] * (2 * len(records) + 1)
-        parts[1::2] = posts = [record["tokens"] for record in records]
-        lengths = np.fromiter(map(len, posts), np.intp, len(posts))
-        notes[PaddedTokens] = PaddedTokens(table, table.numbers(parts), _padded_starts(lengths), lengths)
-    return notes[PaddedTokens]
+    """The records' tokens, numbered. Stages that read one `Batch` get the same arrays: do not change them."""
+    table = table_for(records[0].get("lang") if records else None)
+    parts = [[EDGE] * PADDING] * (2 * len(records) + 1)
+    parts[1::2] = posts = [record["tokens"] for record in records]
+    lengths = np.fromiter(map(len, posts), np.intp, len(posts))
+    return PaddedTokens(table, table.numbers(parts), _padded_starts(lengths), lengths)
 
 
 def _padded_starts(lengths: Array) -> Array:

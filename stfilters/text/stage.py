@@ -14,6 +14,8 @@ class Tokenizer:
     """
 
     name = "tokenize"
+    needs = ()
+    keeps_tokens = False
 
     def __init__(self, languages: Iterable[str] | None = None) -> None:
         self._identify = None if languages is None else _language_identifier(languages)

@@ -118,7 +118,7 @@ def test_parquet_without_pyarrow_says_what_to_install(read, monkeypatch):
     content = parquet({"text": ["Hail"]})
     monkeypatch.delitem(sys.modules, "stfilters.stream.parquet", raising=False)
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(StfiltersError, match=r"pip install 'stfilters\[parquet\]'"):
+    with pytest.raises(StfiltersError, match=r"pip install '\.\[parquet\]'"):
         read(content)
 
 
