@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.accuracy import Bounds, Figure, bare_posts
 from recipes.corpora import read
 from stfilters import annotate
-from stfilters.places.building.eurostat import read_polygons
+from stfilters.places.building.sources import read_polygons
 from stfilters.places.gazetteer import open_gazetteer
 from stfilters.places.points import resolve_points
 from stfilters.places.stage import Grounder

@@ -6,8 +6,8 @@ import numpy as np
 
 from recipes.gazetteer.packages import table
 from stfilters.places.entries import Entry
-from stfilters.places.geodesy import distance_km
-from stfilters.places.nuts import division_nuts
+from stfilters.places.geometry import distance_km
+from stfilters.places.points import division_nuts
 
 _TABLE = Path(__file__).with_suffix(".tsv")
 

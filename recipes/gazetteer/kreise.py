@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from recipes.gazetteer.packages import Packages
 from recipes.gazetteer.regions import region_of_towns
-from stfilters.places.building.geonames import division_code
+from stfilters.places.building.sources import division_code
 from stfilters.places.entries import Entry, Name, Role
 
 _LABEL = re.compile(r"NUTS Code: (DE\w{3})\n  NUTS label: (.*)")

@@ -10,11 +10,10 @@ from shapely.geometry import shape as to_geometry
 
 from recipes.gazetteer.packages import Packages
 from recipes.gazetteer.regions import tagged_names
-from stfilters.places.building.geonames import alternate_names, division_code
+from stfilters.places.building.sources import alternate_names, division_code
 from stfilters.places.entries import LEVELS, Entry
-from stfilters.places.geodesy import distance_km
-from stfilters.places.nuts import common_nuts
-from stfilters.places.outlines import Outlines
+from stfilters.places.geometry import Outlines, distance_km
+from stfilters.places.points import common_nuts
 from stfilters.places.spelling import name_key
 
 # The kind of each layer's features, unless their class names another.

@@ -14,10 +14,10 @@ from shapely.geometry import shape as to_geometry
 from recipes.gazetteer.packages import Packages, table
 from stfilters.packs import languages
 from stfilters.places.building.builder import MOST_FAME
-from stfilters.places.building.geonames import alternate_names
+from stfilters.places.building.sources import alternate_names
 from stfilters.places.entries import LEVELS, Entry, Name, Role
-from stfilters.places.geodesy import distance_km
-from stfilters.places.nuts import division_nuts
+from stfilters.places.geometry import distance_km
+from stfilters.places.points import division_nuts
 from stfilters.places.spelling import name_key
 
 Members = dict[str, list[Entry]]

@@ -5,11 +5,11 @@ import orjson
 from scipy.spatial import KDTree
 
 from recipes.gazetteer.packages import Packages, table
-from stfilters.places.building.extending import LARGEST_POINT
-from stfilters.places.building.geonames import SEATS, alternate_names, division_code
+from stfilters.places.building.builder import LARGEST_POINT
+from stfilters.places.building.sources import SEATS, alternate_names, division_code
 from stfilters.places.entries import Entry
-from stfilters.places.geodesy import KM_PER_DEGREE
-from stfilters.places.nuts import common_nuts, division_nuts
+from stfilters.places.geometry import KM_PER_DEGREE
+from stfilters.places.points import common_nuts, division_nuts
 
 LEVEL_3 = 5  # the length of a NUTS 3 code
 _NEIGHBOURS = 12

@@ -7,12 +7,11 @@ import numpy as np
 import orjson
 
 from recipes.gazetteer.packages import Packages
-from stfilters.places.building.geonames import division_code
+from stfilters.places.building.sources import division_code
 from stfilters.places.entries import Entry, Name, Role
-from stfilters.places.geodesy import distance_km
-from stfilters.places.nuts import division_nuts
-from stfilters.places.scripts import transliterated
-from stfilters.places.spelling import name_key
+from stfilters.places.geometry import distance_km
+from stfilters.places.points import division_nuts
+from stfilters.places.spelling import name_key, transliterated
 
 _COUNTRY, _LANGUAGE = "BG", "bg"
 _FROM_GAZETTEER = 4  # the accuracy of a point that is the village's own, and not an estimate

@@ -11,12 +11,12 @@ import numpy as np
 
 from recipes.corpora import fingerprint, held_out, read
 from stfilters.packs import languages, rows
+from stfilters.places.candidates import NO_HINTS, Hints, PlaceMention, PostMentions, grounding_key
 from stfilters.places.entries import KINDS, LEVELS, Entry, Role
 from stfilters.places.gazetteer import Gazetteer, Place
-from stfilters.places.geodesy import KM_PER_DEGREE
-from stfilters.places.matches import merged
-from stfilters.places.posts import NO_HINTS, Hints, Mention, Post, gist
-from stfilters.places.resolver import Resolver
+from stfilters.places.geometry import KM_PER_DEGREE
+from stfilters.places.matching import merged
+from stfilters.places.ranking import Resolver
 from stfilters.places.spelling import name_key, name_words
 from stfilters.records import Record, Span
 
@@ -28,7 +28,7 @@ _LOCAL = {"attached": (0.9, 0.4), "profile": (0.7, 0.2), "collection": (0.98, 0.
 
 
 class Example(NamedTuple):
-    post: Post
+    post: PostMentions
     golds: list[Span]  # for each mention its `geonameid`, `wikidata`, `lat` and `lon`; empty where it is not known
     weight: float
 
@@ -127,7 +127,7 @@ class Examples:
             matches = self._resolver.matcher.matches(name, lang)
             if self._random.random() < 1 / 3:
                 matches = {row: how for row, how in matches.items() if self._gazetteer.place(row).geonames_id}
-            yield Example(Post(lang, [Mention(self._resolver.pack(name, matches))], []), [gold], 0.3)
+            yield Example(PostMentions(lang, [PlaceMention(self._resolver.pack(name, matches))], []), [gold], 0.3)
 
     def _largest(self, kind: str, count: int) -> list[Place]:
         columns = self._gazetteer.arrays
@@ -144,7 +144,7 @@ class Examples:
         return self._example({"lang": "en", "text": text, "spans": spans}, list(map(_gold, places)), 0.3)
 
     def _example(self, record: Record, golds: list[Span], weight: float) -> Example:
-        post = self._resolver.post(gist(record, record["spans"], NO_HINTS))
+        post = self._resolver.post(grounding_key(record, record["spans"], NO_HINTS))
         known = {mention: gold for mention, gold in zip(post.mention_of_span, golds, strict=True) if "lat" in gold}
         return Example(post, [known.get(mention, {}) for mention in range(len(post.mentions))], weight)
 
@@ -155,7 +155,9 @@ class Examples:
                 matches = merged(self._resolver.matcher.from_other_script(name_words(name), lang))
                 if self._random.random() < 0.5:
                     matches.pop(place.row, None)
-                yield Example(Post(lang, [Mention(self._resolver.pack(name, matches))], []), [_gold(place)], 0.2)
+                yield Example(
+                    PostMentions(lang, [PlaceMention(self._resolver.pack(name, matches))], []), [_gold(place)], 0.2
+                )
 
 
 def _gold(place: Place) -> Span:

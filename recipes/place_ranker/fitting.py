@@ -10,10 +10,10 @@ from recipes.place_ranker.examples import Example
 from stfilters.arrays import Array
 from stfilters.places.candidates import Candidates
 from stfilters.places.entries import KINDS
-from stfilters.places.evidence import Term, context_terms, own_terms
+from stfilters.places.features import Feature, context_features, own_features
 from stfilters.places.gazetteer import Gazetteer
-from stfilters.places.geodesy import NEAR_KM, distance_km
-from stfilters.places.matches import Form
+from stfilters.places.geometry import NEAR_KM, distance_km
+from stfilters.places.matching import Form
 from stfilters.places.ranking import Ranker, Weights, beliefs
 from stfilters.records import Span
 
@@ -27,10 +27,10 @@ def train(gazetteer: Gazetteer, examples: list[Example]) -> Ranker:
     candidates = Candidates(gazetteer, [example.post for example in examples])
     right = _right(candidates, [gold for example in examples for gold in example.golds])
     importance = np.array([example.weight * bool(gold) for example in examples for gold in example.golds])
-    own = list(own_terms(candidates))
+    own = list(own_features(candidates))
     rounds: list[Weights] = []
     while len(rounds) < ROUNDS:
-        context = context_terms(candidates, Ranker(rounds).beliefs(candidates)) if rounds else ()
+        context = context_features(candidates, Ranker(rounds).beliefs(candidates)) if rounds else ()
         rounds.append(_fit([*own, *context], candidates.mention, right, importance))
     return Ranker(rounds)
 
@@ -49,7 +49,7 @@ def _right(candidates: Candidates, golds: list[Span]) -> Array:
     return np.where(np.bincount(mention, same)[mention] > 0, same, near)
 
 
-def _fit(terms: Sequence[Term], mention: Array, right: Array, importance: Array) -> Weights:
+def _fit(terms: Sequence[Feature], mention: Array, right: Array, importance: Array) -> Weights:
     """Maximise the probability of each mention's right candidates together, or of "none" where it has none."""
     design = hstack([_columns(term, len(right)) for term in terms], format="csr")
     design.eliminate_zeros()
@@ -67,7 +67,7 @@ def _fit(terms: Sequence[Term], mention: Array, right: Array, importance: Array)
     return {term.name: part for term, part in zip(terms, parts, strict=True)}
 
 
-def _columns(term: Term, count: int) -> csr_array:
+def _columns(term: Feature, count: int) -> csr_array:
     if term.slots is None:
         return csr_array(np.transpose(term.values), dtype=float)
     slots, values = np.zeros(count, int) + term.slots, np.zeros(count) + term.values

@@ -8,10 +8,9 @@ from tqdm import tqdm
 
 from stfilters.cli.options import InputFile, OutputFile, check_files, common_options
 from stfilters.outputs import format_for, is_stream
-from stfilters.places.building.eurostat import read_polygons
-from stfilters.places.building.extending import extend_gazetteer
-from stfilters.places.building.geonames import read_alternates, read_places
+from stfilters.places.building.builder import extend_gazetteer
 from stfilters.places.building.own_places import own_places, required_headings
+from stfilters.places.building.sources import read_alternates, read_places, read_polygons
 from stfilters.stream.console import Console
 from stfilters.stream.readers import read_table
 

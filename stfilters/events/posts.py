@@ -5,7 +5,7 @@ from datetime import tzinfo
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from stfilters.places.geodesy import distance_km
+from stfilters.places.geometry import distance_km
 from stfilters.temporal.zones import zone_named
 
 # Among a mention's `vetoed`: it is about an event that is long past, forecast or figurative.

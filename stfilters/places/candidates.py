@@ -1,16 +1,103 @@
-"""The candidates of a batch of posts, and how they stand to each other."""
+"""What the ranker is given: a post's mentions of places, their candidates, and how those stand to each other."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from stfilters.arrays import Array, spread
 from stfilters.places.entries import KINDS, LEVELS, SETTLED
 from stfilters.places.gazetteer import Gazetteer
-from stfilters.places.geodesy import distance_km
-from stfilters.places.posts import Post
+from stfilters.places.geometry import distance_km
+from stfilters.places.spelling import TOO_LONG
+from stfilters.places.wording import wording
+from stfilters.records import Record, Span
+
+# What stands between two spans. The first two can join a town to its region: "Bangor, Maine", "#Bangor #Maine".
+# The third is a word such as "and", which makes a list of them, unless it is the language's "in".
+_GAP = re.compile(r"(\s?[,(]\s?#?)|(\s?/?\s?#?)|(.{1,6})")
+_APART, _COMMA, _SPACE, _SHORT = range(4)
+
+
+class Hints(NamedTuple):
+    """The rows of places that a post comes from, by what is not in its text."""
+
+    attached: tuple[int, ...] = ()  # its GPS point or its platform's place
+    profile: tuple[int, ...] = ()
+    collection: tuple[int, ...] = ()  # --near and --country
+
+
+NO_HINTS = Hints()
+
+
+class Toponym(NamedTuple):
+    text: str
+    label: str = "LOCATION"
+    wider: str = ""  # the text with a generic word that stands just outside the span: "Washington state"
+
+
+class PlaceMention(NamedTuple):
+    candidates: bytes  # from `Resolver.candidates`
+    qualifier: int = -1  # the position of the mention that directly follows it
+    is_pair: bool = False  # whether the two are joined by a comma, and are no part of a longer list
+    repeats: int = 1  # how many spans it stands for
+
+
+class PostMentions(NamedTuple):
+    lang: str
+    mentions: list[PlaceMention]
+    mention_of_span: list[int]
+    hints: Hints = NO_HINTS
+
+
+# All of a record that its answer depends on, and so the key of the cache of answers: its language and hints, then for
+# each spatial span the gap before it and the fields of its `Toponym`. A flat tuple is the cheapest to make and to hash.
+GroundingKey = tuple[Any, ...]
+_PARTS_OF_A_SPAN = 4
+
+
+def grounding_key(record: Record, spans: list[Span], hints: Hints) -> GroundingKey:
+    text, speech = record["text"], wording(record["lang"])
+    parts = [record["lang"], hints]
+    last_end = -1
+    for span in spans:
+        start, end = speech.widened(text, span["start"], span["end"])
+        gap = _APART
+        if last_end >= 0 and (between := _GAP.fullmatch(text, last_end, start)):
+            gap = _SPACE if between[0].strip(" #") in speech.within else between.lastindex or _APART
+        wider = text[start:end][:TOO_LONG] if end - start > len(span["text"]) else ""
+        parts += gap, span["text"][:TOO_LONG], span["label"], wider
+        last_end = end
+    return tuple(parts)
+
+
+def read_key(parts: GroundingKey, candidates: Callable[[Toponym, str], bytes]) -> PostMentions:
+    """A name is one mention throughout a post, unless different names follow it: "Portland, ME or Portland, OR"."""
+    lang, hints, *of_spans = parts
+    gaps, texts, labels, wider = (of_spans[field::_PARTS_OF_A_SPAN] for field in range(_PARTS_OF_A_SPAN))
+    gaps += _APART, _APART  # behind the last span
+    names = list(map(Toponym, texts, labels, wider))
+    # Each name with the one that qualifies it, if any.
+    pairs = [(name, names[at + 1] if gaps[at + 1] in (_COMMA, _SPACE) else None) for at, name in enumerate(names)]
+    # A bare name means what it does where it is first qualified, except in "New York, New York".
+    first = {name: (name, qualifier) for name, qualifier in reversed(pairs) if qualifier and qualifier != name}
+    meant = [(name, qualifier) if qualifier else first.get(name, (name, None)) for name, qualifier in pairs]
+
+    repeats = Counter(meant)
+    positions = {pair: position for position, pair in enumerate(repeats)}
+    mentions = [PlaceMention(candidates(name, lang), repeats=count) for (name, _), count in repeats.items()]
+    mention_of_span = [positions[pair] for pair in meant]
+    for at, (_, qualifier) in enumerate(pairs):
+        if qualifier and (following := mention_of_span[at + 1]) != (own := mention_of_span[at]):
+            is_pair = gaps[at + 1] == _COMMA and gaps[at] != _COMMA and gaps[at + 2] == _APART
+            mentions[own] = mentions[own]._replace(qualifier=following, is_pair=is_pair)
+    return PostMentions(lang, mentions, mention_of_span, hints)
+
+
+# The candidates of a batch.
 
 # How a candidate stands to another place. Of those that hold, the last counts.
 RELATIONS = (
@@ -30,6 +117,7 @@ RELATIONS = (
 # From this relation on, two places are as good as one: a town and its suburb, or the region that is named for it.
 CLOSE_BY = RELATIONS.index("within 40 km")
 # A mention hears only this many mentions each way, and of those only the likely meanings, which keeps time linear.
+# The limits are set by judgement, to bound time and memory.
 _WINDOW = 12
 _LIKELY = 0.01
 _MOST_MENTIONS = 200
@@ -53,7 +141,7 @@ class Case(IntEnum):
         return cls.LOWER if name.islower() else cls.UPPER if name.isupper() else cls.MIXED
 
 
-class Candidate(NamedTuple):
+class PlaceCandidate(NamedTuple):
     """One place that a name may mean, and how the name matched it."""
 
     row: int
@@ -64,12 +152,12 @@ class Candidate(NamedTuple):
     length: int  # of the name's key
 
 
-_CANDIDATE_BYTES = 4 * len(Candidate._fields)
+_CANDIDATE_BYTES = 4 * len(PlaceCandidate._fields)
 
 
-def portions(posts: list[Post]) -> Iterator[list[Post]]:
+def portions(posts: list[PostMentions]) -> Iterator[list[PostMentions]]:
     """The posts in portions that are ranked in bounded memory. One of very many mentions is cut into several."""
-    portion: list[Post] = []
+    portion: list[PostMentions] = []
     size = 0
     for post in posts:
         for piece in [post] if len(post.mentions) <= _MOST_MENTIONS else _pieces(post):
@@ -82,7 +170,7 @@ def portions(posts: list[Post]) -> Iterator[list[Post]]:
         yield portion
 
 
-def _pieces(post: Post) -> Iterator[Post]:
+def _pieces(post: PostMentions) -> Iterator[PostMentions]:
     for start in range(0, len(post.mentions), _MOST_MENTIONS):
         mentions = post.mentions[start : start + _MOST_MENTIONS]
         within = {start + at: at for at in range(len(mentions))}
@@ -92,11 +180,11 @@ def _pieces(post: Post) -> Iterator[Post]:
 class Candidates:
     """The candidates of all mentions of some posts, as flat arrays in the order of post, mention and row."""
 
-    def __init__(self, gazetteer: Gazetteer, posts: Sequence[Post]) -> None:
+    def __init__(self, gazetteer: Gazetteer, posts: Sequence[PostMentions]) -> None:
         self.gazetteer, self.columns, self.posts = gazetteer, gazetteer.arrays, posts
         mentions = [mention for post in posts for mention in post.mentions]
         table = np.frombuffer(b"".join([mention.candidates for mention in mentions]), np.int32)
-        fields = table.reshape(-1, len(Candidate._fields)).T.astype(np.intp, order="C")
+        fields = table.reshape(-1, len(PlaceCandidate._fields)).T.astype(np.intp, order="C")
         self.row, self.form, self.role, self.unlike, self.case, self.length = fields
         self.counts = np.array([len(mention.candidates) for mention in mentions]) // _CANDIDATE_BYTES
         self.mention = np.arange(len(mentions)).repeat(self.counts)

@@ -8,7 +8,7 @@ The file has one row a place, in the order of their GeoNames ids, and stores eac
     label, label_start            UTF-8: name, tab, Wikipedia title, tab, a region's own division code
 
 Names are stored only as sorted 64-bit digests of their keys (name_key), each with its row, role and language.
-Beside them lie an index of the towns by position (towns.py), and polygons (outlines.py).
+Beside them lie an index of the towns by position, and polygons (both in geometry.py).
 """
 
 from bisect import bisect_left
@@ -23,9 +23,8 @@ from stfilters import archive
 from stfilters.arrays import Array
 from stfilters.packs import model_file
 from stfilters.places.entries import KINDS, LEVELS, Role
-from stfilters.places.outlines import Outlines
+from stfilters.places.geometry import NearestTowns, Outlines, nearest_towns
 from stfilters.places.spelling import digest, literal_key, name_key
-from stfilters.places.towns import NearestTowns, nearest_towns
 
 FILE_KIND = "gazetteer"
 FILE_VERSION = 2

@@ -1,4 +1,7 @@
-"""The words that a language puts around place names, and the endings it gives them: its places/words.tsv."""
+"""The words that a language puts around place names, and the endings it gives them: its places/words.tsv.
+
+Also the countries that it speaks of most: its places/countries.tsv.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -113,7 +116,7 @@ class Wording:
 
 
 @cache
-def attention(lang: str) -> dict[str, float]:
+def country_prior(lang: str) -> dict[str, float]:
     """How many times more than their populations suggest the language speaks of some countries, by their codes."""
     return {code: float(factor) for factor, *codes in rows(lang, "places/countries.tsv") for code in codes}
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from stfilters.errors import StfiltersError
-from stfilters.places.geodesy import NEAR_KM, distance_km
+from stfilters.places.geometry import NEAR_KM, distance_km
 from stfilters.records import SPATIAL_LABELS, Record, Span
 from stfilters.scoring.measures import MatchCounts, Pairing, Scores, percent
 from stfilters.scoring.similarity import Point

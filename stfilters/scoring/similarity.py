@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from stfilters import packs
 from stfilters.places.gazetteer import Place, open_gazetteer
-from stfilters.places.geodesy import distance_km
+from stfilters.places.geometry import distance_km
 from stfilters.text.forms import fold
 
 Point = tuple[float, float]  # latitude, longitude

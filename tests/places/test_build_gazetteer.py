@@ -12,7 +12,7 @@ from marked_posts import described, location, places
 
 from stfilters.cli.commands import load
 from stfilters.errors import StfiltersError
-from stfilters.places.outlines import Outlines
+from stfilters.places.geometry import Outlines
 from stfilters.places.stage import Grounder
 
 

@@ -1,4 +1,8 @@
-"""The ranker's features, for all candidates of a batch at once. Training and ranking both read them from here."""
+"""The ranker's features, for all candidates of a batch at once. Training and ranking both read them from here.
+
+A ranker file stores the weights under the features' names. The scales and cut-offs within a feature are set by
+judgement; the weights are fitted to them, so train the ranker again after a change.
+"""
 
 from collections.abc import Iterator
 from functools import cache
@@ -7,23 +11,23 @@ from typing import NamedTuple
 import numpy as np
 
 from stfilters.arrays import Array, best_of_each
-from stfilters.places.candidates import CLOSE_BY, RELATIONS, Candidates, Case, relations
+from stfilters.places.candidates import CLOSE_BY, RELATIONS, Candidates, Case, Hints, relations
 from stfilters.places.entries import KINDS, LEVELS, SETTLED, Role
 from stfilters.places.gazetteer import Gazetteer
-from stfilters.places.matches import Form
-from stfilters.places.posts import Hints
-from stfilters.places.wording import attention
+from stfilters.places.matching import Form
+from stfilters.places.wording import country_prior
 
 # Kinds that are rare in training share their weights: all that are not settled are one group.
 _GROUPS = len(SETTLED) + 1
 _GROUP = np.array([SETTLED.index(kind) if kind in SETTLED else len(SETTLED) for kind in KINDS])
 _CITY, _ADMIN2, _ADMIN1, _COUNTRY = (SETTLED.index(kind) for kind in ("city", "admin2", "admin1", "country"))
+_COUNTRY_PRIOR = "attention"  # as ranker files call it
 _SHORT_NAME = 3
 _SAME_REGION = RELATIONS.index("same admin1")
 
 
-class Term(NamedTuple):
-    """One feature. It adds `weights[slots] * values` to the scores or, if it has no slots, `weights @ values`."""
+class Feature(NamedTuple):
+    """It adds `weights[slots] * values` to the scores or, if it has no slots, `weights @ values`."""
 
     name: str
     size: int
@@ -32,93 +36,93 @@ class Term(NamedTuple):
     sign: int = 0  # 1 if it can only speak for a candidate, -1 if only against: training is held to that
 
 
-def own_terms(candidates: Candidates) -> Iterator[Term]:
+def own_features(candidates: Candidates) -> Iterator[Feature]:
     """What speaks for a candidate before the other mentions are heard."""
     mention, role, form, group = candidates.mention, candidates.role, candidates.form, _GROUP[candidates.kind]
     fame, people, size = candidates.fame, candidates.people, candidates.size
     length = np.log(candidates.length + 1.0) - 2
-    yield Term("bias", 1, 0)
-    yield Term("kind", _GROUPS, group)
-    yield Term("size", 1, 0, size)
-    yield Term("size by kind", _GROUPS, group, size * (group != _COUNTRY), sign=1)
-    yield Term("fame", 1, 0, np.log1p(fame), sign=1)
-    yield Term("seat", 3, candidates.columns["seat"][candidates.row], sign=1)
-    yield Term("share of namesakes", 1, 0, people / np.bincount(mention, people)[mention], sign=1)
-    yield Term("namesakes", 1, 0, np.log(candidates.counts[mention]))
-    noticed, at_home = _attention(candidates)
-    yield Term("attention", 2, (group == _COUNTRY) * 1, noticed, sign=1)
-    yield Term("small and abroad", 1, 0, (at_home - noticed) ** 2 * np.maximum(0.5 - size, 0), sign=-1)
+    yield Feature("bias", 1, 0)
+    yield Feature("kind", _GROUPS, group)
+    yield Feature("size", 1, 0, size)
+    yield Feature("size by kind", _GROUPS, group, size * (group != _COUNTRY), sign=1)
+    yield Feature("fame", 1, 0, np.log1p(fame), sign=1)
+    yield Feature("seat", 3, candidates.columns["seat"][candidates.row], sign=1)
+    yield Feature("share of namesakes", 1, 0, people / np.bincount(mention, people)[mention], sign=1)
+    yield Feature("namesakes", 1, 0, np.log(candidates.counts[mention]))
+    prior, highest_prior = _country_priors(candidates)
+    yield Feature(_COUNTRY_PRIOR, 2, (group == _COUNTRY) * 1, prior, sign=1)
+    yield Feature("small and abroad", 1, 0, (highest_prior - prior) ** 2 * np.maximum(0.5 - size, 0), sign=-1)
 
-    yield Term("role", len(Role), role)
-    yield Term("role by case", len(Role) * len(Case), role * len(Case) + candidates.case)
-    yield Term("role of a short name", len(Role), role, candidates.length <= _SHORT_NAME)
+    yield Feature("role", len(Role), role)
+    yield Feature("role by case", len(Role) * len(Case), role * len(Case) + candidates.case)
+    yield Feature("role of a short name", len(Role), role, candidates.length <= _SHORT_NAME)
     alias = role >= Role.ALIAS
-    yield Term("alias of another's name", 1, 0, alias & (np.bincount(mention, ~alias)[mention] > 0), sign=-1)
-    yield Term("unlike its name", 2, (size > 2) * 1, candidates.unlike, sign=-1)
-    yield Term("size of an alias", 1, 0, size * alias)
-    yield Term("form", len(Form), form)
-    yield Term("size by form", len(Form), form, size, sign=1)
-    yield Term("length by form", len(Form), form, length, sign=1)
+    yield Feature("alias of another's name", 1, 0, alias & (np.bincount(mention, ~alias)[mention] > 0), sign=-1)
+    yield Feature("unlike its name", 2, (size > 2) * 1, candidates.unlike, sign=-1)
+    yield Feature("size of an alias", 1, 0, size * alias)
+    yield Feature("form", len(Form), form)
+    yield Feature("size by form", len(Form), form, size, sign=1)
+    yield Feature("length by form", len(Form), form, length, sign=1)
 
     # A name that a text keeps repeating is often the small town that it is about.
     repeats = np.log(candidates.repeats)
     town_size = np.where(group == _COUNTRY, 2, size)
-    yield Term("size by repeats", 1, 0, repeats * town_size, sign=-1)
-    yield Term("attention by repeats", 1, 0, repeats * noticed, sign=1)
-    yield Term("repeats", 1, 0, repeats)
+    yield Feature("size by repeats", 1, 0, repeats * town_size, sign=-1)
+    yield Feature(f"{_COUNTRY_PRIOR} by repeats", 1, 0, repeats * prior, sign=1)
+    yield Feature("repeats", 1, 0, repeats)
 
     # A town often shares its name with the region around it. The more of that it fills, the likelier it is meant.
     namesake = np.zeros(len(candidates))
     for parents in candidates.parents:
         towns, regions = candidates.find(mention, np.where(group == _CITY, parents, -1))
         np.maximum.at(namesake, regions, people[towns])
-    yield Term("filled by its namesake", _GROUPS, group, np.sqrt(np.minimum(namesake / people, 1)), sign=-1)
-    yield Term("holds a large namesake", _GROUPS, group, np.log10(np.maximum(namesake / 1e5, 1)), sign=-1)
+    yield Feature("filled by its namesake", _GROUPS, group, np.sqrt(np.minimum(namesake / people, 1)), sign=-1)
+    yield Feature("holds a large namesake", _GROUPS, group, np.log10(np.maximum(namesake / 1e5, 1)), sign=-1)
 
     for number, source in enumerate(Hints._fields):
         hints = [post.hints[number] for post in candidates.posts]
         if any(hints):
             hinted = candidates.hinted(hints)
             related = hinted[1:].any(0)
-            yield Term(f"{source}: relation", len(RELATIONS) - 1, None, hinted[1:], sign=1)
-            yield Term(
+            yield Feature(f"{source}: relation", len(RELATIONS) - 1, None, hinted[1:], sign=1)
+            yield Feature(
                 f"{source}: small and unrelated", 1, 0, (hinted[0] & ~related) * np.maximum(2 - size, 0), sign=-1
             )
 
 
-def context_terms(candidates: Candidates, belief: Array) -> Iterator[Term]:
+def context_features(candidates: Candidates, belief: Array) -> Iterator[Feature]:
     """What the other mentions say, where `belief` is how likely each candidate seemed so far."""
     settled = np.zeros(len(candidates.counts), bool)
-    yield from _qualifier_terms(candidates, belief, settled)
+    yield from _qualifier_features(candidates, belief, settled)
     group = _GROUP[candidates.kind]
     # A small place tells more of what a post is about than a large one: that it is local news, and where from.
     smallness = np.clip(1 - candidates.size / 2.5, 0, 1)
     # Where "town, region" has settled the matter, the rest of the post has no say.
     support, local = candidates.support(~settled[candidates.mention], belief, smallness)
     related = support[1:]
-    yield Term("other mentions", 1, 0, np.log1p(support.sum(0)))
-    yield Term("a faint relation", len(related), None, np.minimum(np.sqrt(related * 10), 1), sign=1)
-    yield Term("a sure relation", len(related), None, np.minimum(related, 1), sign=1)
-    yield Term("many relations", len(related), None, np.log1p(related), sign=1)
-    yield Term("related to a small place", len(related), None, np.sqrt(local[1:]), sign=1)
+    yield Feature("other mentions", 1, 0, np.log1p(support.sum(0)))
+    yield Feature("a faint relation", len(related), None, np.minimum(np.sqrt(related * 10), 1), sign=1)
+    yield Feature("a sure relation", len(related), None, np.minimum(related, 1), sign=1)
+    yield Feature("many relations", len(related), None, np.log1p(related), sign=1)
+    yield Feature("related to a small place", len(related), None, np.sqrt(local[1:]), sign=1)
     # A story, which has many names, keeps closer to one neighbourhood than a post or a list does.
     story = np.clip(np.log(np.maximum(candidates.company, 1) / 2), 0, 1)
-    yield Term("related in a story", len(related), None, story * np.minimum(np.sqrt(related * 10), 1), sign=1)
-    yield Term("size among small places", 1, 0, np.log1p(local.sum(0)) * candidates.size, sign=-1)
-    yield Term("abroad from small places", _GROUPS, group, np.log1p(local[0]), sign=-1)
+    yield Feature("related in a story", len(related), None, story * np.minimum(np.sqrt(related * 10), 1), sign=1)
+    yield Feature("size among small places", 1, 0, np.log1p(local.sum(0)) * candidates.size, sign=-1)
+    yield Feature("abroad from small places", _GROUPS, group, np.log1p(local[0]), sign=-1)
     isolation = np.log1p(support[0]) * (related.sum(0) < 0.1)
-    yield Term("isolated", _GROUPS, group, isolation, sign=-1)
-    yield Term(
+    yield Feature("isolated", _GROUPS, group, isolation, sign=-1)
+    yield Feature(
         "isolated from small places",
         1,
         0,
         np.sqrt(local.sum(0)) * (local[_SAME_REGION:].sum(0) < 0.02) * (group <= _ADMIN2),
         sign=-1,
     )
-    yield Term("isolated but famous", 1, 0, isolation * np.minimum(candidates.fame, 100) / 100, sign=1)
+    yield Feature("isolated but famous", 1, 0, isolation * np.minimum(candidates.fame, 100) / 100, sign=1)
 
 
-def _qualifier_terms(candidates: Candidates, belief: Array, settled: Array) -> Iterator[Term]:
+def _qualifier_features(candidates: Candidates, belief: Array, settled: Array) -> Iterator[Feature]:
     """What a name says of the one before it. This also marks the mentions that it has `settled`."""
     mention, group, count = candidates.mention, _GROUP[candidates.kind], len(candidates.counts)
     # How likely each mention is a region or country. The last value, 0, is that of mention -1.
@@ -135,9 +139,9 @@ def _qualifier_terms(candidates: Candidates, belief: Array, settled: Array) -> I
         np.maximum.at(holds, regions, 0.5 + np.sqrt(belief[towns]) / 2)
         settled[mention[regions]] = True
         settled[mention[towns]] |= level != "country"
-    yield Term("inside its qualifier", 2, is_regional, inside, sign=1)
-    yield Term("holds what it qualifies", 1, 0, holds, sign=1)
-    yield Term("outside its qualifier", _GROUPS, group, regional[candidates.qualifier] * (inside == 0), sign=-1)
+    yield Feature("inside its qualifier", 2, is_regional, inside, sign=1)
+    yield Feature("holds what it qualifies", 1, 0, holds, sign=1)
+    yield Feature("outside its qualifier", _GROUPS, group, regional[candidates.qualifier] * (inside == 0), sign=-1)
 
     # Where it is not inside, "Byala, Ruse" still says that it is near, and "Paris, Kenya" that it is not in France.
     likeliest = np.full(count + 1, -1)
@@ -150,17 +154,17 @@ def _qualifier_terms(candidates: Candidates, belief: Array, settled: Array) -> I
     is_near |= (admin1 >= 0) & (admin1 == candidates.columns["admin1"][others])
     near, far = np.zeros(len(candidates)), np.zeros(len(candidates))
     near[asked], far[asked] = is_near, ~is_near & (country >= 0)
-    yield Term("near the other of its pair", 1, 0, near * (candidates.size < 1), sign=1)
-    yield Term("small and far from the other of its pair", 1, 0, far * (candidates.size < 0), sign=-1)
-    yield Term("far from the region of its pair", 2, is_regional, far * regional[candidates.qualifier], sign=-1)
+    yield Feature("near the other of its pair", 1, 0, near * (candidates.size < 1), sign=1)
+    yield Feature("small and far from the other of its pair", 1, 0, far * (candidates.size < 0), sign=-1)
+    yield Feature("far from the region of its pair", 2, is_regional, far * regional[candidates.qualifier], sign=-1)
 
 
-def _attention(candidates: Candidates) -> Array:
-    """[2, candidates]: the attention that its post's language pays to its country, and the most that it pays to any."""
+def _country_priors(candidates: Candidates) -> Array:
+    """[2, candidates]: the prior of its country in its post's language, and that language's highest prior."""
     langs = [post.lang for post in candidates.posts]
     found = np.zeros((2, len(candidates)))
     for lang in set(langs):
-        countries, logarithms = _attention_table(candidates.gazetteer, lang)
+        countries, logarithms = _prior_table(candidates.gazetteer, lang)
         spoken = np.array([other == lang for other in langs])[candidates.post]
         found[1, spoken] = logarithms.max()
         found[0, spoken] = logarithms[countries.searchsorted(candidates.parents[0][spoken])]
@@ -168,8 +172,8 @@ def _attention(candidates: Candidates) -> Array:
 
 
 @cache
-def _attention_table(gazetteer: Gazetteer, lang: str) -> tuple[Array, Array]:
+def _prior_table(gazetteer: Gazetteer, lang: str) -> tuple[Array, Array]:
     """The rows of all countries, and log10 of how much more than their due a language speaks of them."""
-    times = attention(lang)
+    times = country_prior(lang)
     countries = sorted([(-1, ""), *((row, code) for code, row in gazetteer.meta["countries"].items())])
     return np.array([row for row, _ in countries]), np.log10([times.get(code, 1) for _, code in countries])

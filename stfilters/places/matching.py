@@ -1,16 +1,135 @@
-"""From a name in a post to the places that it may mean."""
+"""From a name in a post to the places that it may mean.
+
+`NameIndex` finds the places under one key and narrows them down. `NameMatcher` decides which keys to try.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from difflib import SequenceMatcher
+from enum import IntEnum
+from functools import cache
 
-from stfilters.places.entries import KINDS, LEVELS, Role
+from stfilters.places.entries import KINDS, LEVELS, SETTLED, Role
 from stfilters.places.gazetteer import Gazetteer
-from stfilters.places.matches import FAMOUS, TOWNS, Form, Index, Matches, merged
-from stfilters.places.scripts import sound_keys, transliterated
-from stfilters.places.spelling import TOO_LONG, literal_key, name_key, name_words, skeleton_key
-from stfilters.places.wording import Words, wording
+from stfilters.places.geometry import distance_km
+from stfilters.places.spelling import (
+    TOO_LONG,
+    literal_key,
+    name_key,
+    name_words,
+    skeleton_key,
+    sound_keys,
+    transliterated,
+)
+from stfilters.places.wording import Words, country_prior, wording
 
+TOWNS = ("city", "district")
+# In people, and set by judgement: the looser a match, the better known its place must be.
+_PROMINENT = 20_000
+_FAMOUS = 200_000
+_NEARBY_KM = 40
+
+
+class Form(IntEnum):
+    """What had to be done to a post's words to find the name. From PART on, the span only lies in or by the place."""
+
+    EXACT = 0
+    QUALIFIED = 1  # "Houston TX"
+    INFLECTED = 2  # "Berlins", "Балканите"
+    GENERIC = 3  # "Bohol province"
+    ADJECTIVE = 4  # "Kölner", "Texans"
+    TRANSLITERATED = 5  # "Своге"
+    SOUND = 6  # "Шефийлд"
+    MISSPELT = 7  # "Calgry"
+    PART = 8  # "northern Italy"
+    NEAR = 9  # "Donetsk airport"
+
+
+Matches = dict[int, tuple[int, int]]  # each place's row, and its best (form, role)
+
+
+def merged(found: Iterable[tuple[Form, Matches]]) -> Matches:
+    """All that was found, each in at least the form beside it. A place that was found twice keeps its better match."""
+    matches: Matches = {}
+    for form, some in found:
+        for row, (inner, role) in some.items():
+            how = max(form, inner), role
+            matches[row] = min(how, matches.get(row, how))
+    return matches
+
+
+class NameIndex:
+    """A gazetteer's names, as a post in some language would use them."""
+
+    def __init__(self, gazetteer: Gazetteer) -> None:
+        self._gazetteer, self._cells = gazetteer, gazetteer.cells
+
+    def named(self, key: str, lang: str) -> Matches:
+        matches: Matches = {}
+        for row, role, name_lang in self._gazetteer.names(key):
+            if role in (Role.USUAL, Role.DEMONYM) and name_lang not in ("", lang):
+                role = Role.ALIAS
+            elif role == Role.CODE and not (self.is_familiar(row, lang) or self.size(row) >= _FAMOUS):
+                continue
+            if row not in matches or role < matches[row][1]:
+                matches[row] = Form.EXACT, role
+        return matches
+
+    def size(self, row: int) -> int:
+        """The population or, for a sea or the like, its equal in fame. The smallest country is still prominent."""
+        cells = self._cells
+        size: int = cells["population"][row] if KINDS[cells["kind"][row]] in SETTLED else 1000 * cells["fame"][row]
+        return max(size, _PROMINENT) if cells["country"][row] == row else size
+
+    def is_prominent(self, row: int, role: int = Role.MAIN) -> bool:
+        return role != Role.CODE and self.size(row) >= (_PROMINENT if role < Role.ALIAS else _FAMOUS)
+
+    def is_familiar(self, row: int, lang: str) -> bool:
+        """Whether the place is in a country that the language speaks of often."""
+        return self._cells["country"][row] in _familiar_countries(self._gazetteer, lang)
+
+    def prominent(self, matches: Matches) -> Matches:
+        return {row: (form, role) for row, (form, role) in matches.items() if self.is_prominent(row, role)}
+
+    def proper(self, matches: Matches) -> Matches:
+        """Less the obscure places that matched only by an alias: a changed name is weak evidence already."""
+        return {
+            row: (form, role)
+            for row, (form, role) in matches.items()
+            if role < Role.ALIAS or self.is_prominent(row, role)
+        }
+
+    def of_kind(self, matches: Matches, kinds: Container[str]) -> Matches:
+        return {row: how for row, how in matches.items() if KINDS[self._cells["kind"][row]] in kinds}
+
+    def inside(self, matches: Matches, regions: Matches) -> Matches:
+        """The matches that one of the `regions` holds."""
+        return {
+            row: how
+            for parents in (self._cells[level] for level in LEVELS)
+            for row, how in matches.items()
+            if parents[row] in regions and parents[row] != row
+        }
+
+    def beside(self, matches: Matches, cities: Matches) -> Matches:
+        """The towns among the matches that lie by a larger and prominent one of the `cities`."""
+        lats, lons, people = (self._cells[column] for column in ("lat", "lon", "population"))
+        return {
+            row: how
+            for city in self.of_kind(self.prominent(cities), TOWNS)
+            for row, how in self.of_kind(matches, TOWNS).items()
+            if people[row] < people[city]
+            and abs(lats[row] - lats[city]) < 1
+            and distance_km(lats[row], lons[row], lats[city], lons[city]) < _NEARBY_KM
+        }
+
+
+@cache
+def _familiar_countries(gazetteer: Gazetteer, lang: str) -> set[int]:
+    return {row for code, row in gazetteer.meta["countries"].items() if code in country_prior(lang)}
+
+
+# Set by judgement: beyond these limits, a name matches too much by chance.
 _MOST_TRIMS = 2
 _LONGEST_SHORT_FORM = 8
 _SHORTEST_TRANSLITERATED = 3
@@ -21,12 +140,14 @@ _GUESSES = (Form.ADJECTIVE, Form.SOUND, Form.NEAR)  # not worth making where the
 # The kinds that a generic word admits, where they are more than its own. Many islands are held only as regions.
 _ADMITTED = {"admin1": ("admin1", "admin2", "region"), "city": TOWNS, "island": ("island", *LEVELS)}
 
-Found = Iterator[tuple[Form, Matches]]
+_Found = Iterator[tuple[Form, Matches]]
 
 
-class Matcher:
+class NameMatcher:
+    """Finds a name as it is written, and through its endings, generic words, script and misspellings."""
+
     def __init__(self, gazetteer: Gazetteer) -> None:
-        self._gazetteer, self.index = gazetteer, Index(gazetteer)
+        self._gazetteer, self.index = gazetteer, NameIndex(gazetteer)
 
     def matches(self, name: str, lang: str) -> Matches:
         """The name as a whole; failing that as a town and its region in one span, or as a misspelling."""
@@ -59,7 +180,7 @@ class Matcher:
             derived = {row: (form, role) for row, (form, role) in derived.items() if form not in _GUESSES}
         return derived | matches
 
-    def _derived(self, words: Words, lang: str, trims: int) -> Found:
+    def _derived(self, words: Words, lang: str, trims: int) -> _Found:
         index, speech = self.index, wording(lang)
         for form, rule in ((Form.INFLECTED, "ending"), (Form.ADJECTIVE, "adjective")):
             for stem in speech.stems(words, rule):
@@ -71,7 +192,7 @@ class Matcher:
                 yield from self._trimmed(rule, self._match(rest, lang, trims - 1))
         yield from self.from_other_script(words, lang)
 
-    def _trimmed(self, rule: str, found: Matches) -> Found:
+    def _trimmed(self, rule: str, found: Matches) -> _Found:
         """What the rest of a name says of the whole, given the rule of the words that were left off."""
         if rule == "article":
             yield Form.EXACT, found
@@ -82,7 +203,7 @@ class Matcher:
         if rule in ("near", "admin1"):  # A region too small for the gazetteer is mostly named for its seat.
             yield Form.NEAR, self.index.of_kind(self.index.proper(found), TOWNS)
 
-    def from_other_script(self, words: Words, lang: str) -> Found:
+    def from_other_script(self, words: Words, lang: str) -> _Found:
         key = "".join(words)
         if len(key) >= _SHORTEST_TRANSLITERATED and (latin := transliterated(key)) != key:
             yield Form.TRANSLITERATED, self.index.named(latin, lang)
@@ -123,6 +244,6 @@ class Matcher:
         return {
             row: (Form.MISSPELT, Role.SOUND)
             for row in alike
-            if self.index.size(row) >= FAMOUS
+            if self.index.size(row) >= _FAMOUS
             and SequenceMatcher(None, key, name_key(self._gazetteer.label(row).name)).ratio() >= _LEAST_LIKENESS
         }
