@@ -19,7 +19,7 @@ setup(
     # The code is MIT. The rest is for the models' data, as LICENSE-MODELS explains.
     license_expression=(
         "MIT AND BSD-2-Clause-Views AND CC-BY-4.0 AND CC-BY-SA-4.0 AND CC0-1.0 AND LGPL-2.1-or-later AND Unicode-3.0 "
-        "AND WordNet AND LicenseRef-stfilters-models"
+        "AND LicenseRef-stfilters-models"
     ),
     license_files=["LICENSE", "LICENSE-MODELS", "models/gazetteer-notices.txt"],
     python_requires=">=3.10",
