@@ -8,8 +8,7 @@ import click
 
 from recipes.corpora import raw_lines
 from recipes.options import corpora_argument
-from stfilters.clusters.bigrams import count_bigrams
-from stfilters.clusters.sentences import sentences
+from stfilters.clusters.bigrams import count_bigrams, sentences
 from stfilters.clusters.training import train
 
 # Tweets, and the numbers of classes to try on them.

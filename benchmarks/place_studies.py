@@ -16,9 +16,9 @@ from stfilters.records import Record
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger
-from stfilters.tagging.training import Settings, train
+from stfilters.tagging.training import TrainingSettings, train
 
-QUICK = Settings("pa", iterations=6, bigrams=("shape",))
+QUICK = TrainingSettings("pa", iterations=6, bigrams=("shape",))
 # Language -> the corpora to learn from, and the dev splits to measure on.
 CLUSTER_TASKS = {
     "en": (["space/wnut16", "space/btc"], ["space/wnut16", "space/wnut17", "space/idrisi-re"]),

@@ -16,10 +16,10 @@ from recipes.projected.translated_gold import WORK
 from stfilters.records import SPATIAL_LABELS, Record
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.tagger import Tagger
-from stfilters.tagging.training import Settings, train
+from stfilters.tagging.training import TrainingSettings, train
 from stfilters.text.stage import Tokenizer
 
-SETTINGS = Settings(algorithm="pa", iterations=10, aggressiveness=0.1)
+SETTINGS = TrainingSettings(algorithm="pa", iterations=10, aggressiveness=0.1)
 MOST_RECORDS = 12_000
 # The language, the labels, and the corpora whose test splits are scored, each with whether it has a train split.
 CASES = [

@@ -12,9 +12,8 @@ import click
 from recipes.corpora import fingerprint, has_raw, held_out, raw_lines
 from recipes.options import corpora_argument
 from stfilters import packs
-from stfilters.clusters.bigrams import Bigrams, count_bigrams
+from stfilters.clusters.bigrams import Bigrams, count_bigrams, sentences
 from stfilters.clusters.paths import cluster_set
-from stfilters.clusters.sentences import sentences
 from stfilters.clusters.training import train
 from stfilters.records import Record
 

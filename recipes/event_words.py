@@ -23,12 +23,12 @@ from stfilters.records import Record, Span
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
 from stfilters.tagging.tags import OUTSIDE
-from stfilters.tagging.training import Settings, train
+from stfilters.tagging.training import TrainingSettings, train
 from stfilters.temporal.event_classes import word_classes
 from stfilters.text.stage import Tokenizer
 from stfilters.text.word_table import WordTable
 
-SETTINGS = Settings(c1=0.05, c2=0.5, bigrams=())
+SETTINGS = TrainingSettings(c1=0.05, c2=0.5, bigrams=())
 # So little gold leaves the model shy of words it has not seen. Chosen on the ECB+ dev split.
 EAGERNESS = 0.9
 FEWEST_USES = 3

@@ -16,8 +16,8 @@ from langid.langid import LanguageIdentifier, model
 
 from stfilters import archive
 from stfilters.packs import MODELS
-from stfilters.text.language_model import KIND, UNIT, VERSION
-from stfilters.text.word_table import Vocabulary
+from stfilters.text.language import KIND, UNIT, VERSION
+from stfilters.text.word_table import WordTrie
 
 # Words at least this frequent are listed.
 RAREST = 5e-6
@@ -80,7 +80,7 @@ def word_arrays(lists: dict[str, dict[str, float]]) -> dict[str, np.ndarray]:
     for column, words in enumerate(lists.values()):
         for word, share in words.items():
             levels[word][column] = 2 + round(math.log(share / RAREST))
-    vocabulary = Vocabulary.build(levels)
+    vocabulary = WordTrie.build(levels)
     # The last row, all zero, is the one that an unknown word's number of -1 finds.
     table = np.zeros((len(levels) + 1, len(lists)), np.uint8)
     table[vocabulary.numbers(levels)] = list(levels.values())

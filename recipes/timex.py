@@ -21,7 +21,7 @@ from stfilters.records import Record
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import open_tagger
-from stfilters.tagging.training import Settings, train
+from stfilters.tagging.training import TrainingSettings, train
 from stfilters.temporal.candidates import Candidate, CandidateFinder
 from stfilters.temporal.expression import Expression
 from stfilters.temporal.extents import ExtentTagger, excerpt
@@ -57,7 +57,7 @@ VARIANTS = 25  # of one invented example, at most
 BLIND_EVERY = 4
 LONGEST_POST = 500  # characters; a longer text is a document
 LONGEST_RAW_LINE = 400
-SETTINGS = Settings(c1=0.1, c2=1.0, iterations=80)
+SETTINGS = TrainingSettings(c1=0.1, c2=1.0, iterations=80)
 _SENTENCE = re.compile(r".+?(?:(?<=[^\W\d]{5})\.\s+|\n+|$)", re.DOTALL)
 
 

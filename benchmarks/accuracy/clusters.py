@@ -10,11 +10,11 @@ from xopen import xopen
 
 from benchmarks.accuracy import Bounds, Figure
 from stfilters.clusters.bigrams import count_bigrams
-from stfilters.clusters.paths import Entry, read_paths
+from stfilters.clusters.paths import PathEntry, read_paths
 from stfilters.clusters.training import train
 
 
-def mutual_information(lines: list[list[str]], entries: list[Entry]) -> float:
+def mutual_information(lines: list[list[str]], entries: list[PathEntry]) -> float:
     """Of the classes of adjacent words within a line, in bits."""
     path = {entry.word: entry.path for entry in entries}
     pairs = Counter(pair for words in lines for pair in pairwise(map(path.__getitem__, words)))

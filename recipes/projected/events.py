@@ -23,13 +23,13 @@ from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger
 from stfilters.tagging.tags import OUTSIDE, encode
-from stfilters.tagging.training import Settings, train
+from stfilters.tagging.training import TrainingSettings, train
 from stfilters.temporal.event_classes import word_classes
 from stfilters.temporal.vocabulary import spellings
 from stfilters.text.forms import normal
 from stfilters.text.word_table import WordTable
 
-SETTINGS = Settings(iterations=50, c1=0.4, c2=1.0, bigrams=())
+SETTINGS = TrainingSettings(iterations=50, c1=0.4, c2=1.0, bigrams=())
 SURE = 0.65
 # Added to the score of "no event": most false alarms are narrow decisions on unknown words.
 CAUTION = 0.5

@@ -11,8 +11,7 @@ from recipes.space.words import wikipedia_names, word_table
 from stfilters.clusters.paths import open_clusters
 from stfilters.places.entries import Entry
 from stfilters.space.rules import PLACE_TABLE, SIZE_CLASSES
-from stfilters.tagging.lexicon import CASE_TABLE, Lexicon
-from stfilters.tagging.phrases import PhraseTable
+from stfilters.tagging.lexicon import CASE_TABLE, Lexicon, PhraseTable
 
 
 def gazetteer_table(corpora: Path, lang: str, places: Sequence[Entry]) -> PhraseTable:

@@ -8,9 +8,9 @@ from recipes.space.variants import in_lower_case, with_facilities, with_other_na
 from recipes.space.words import names_a_facility
 from stfilters.records import Record, Span
 from stfilters.tagging.model import Model
-from stfilters.tagging.training import Settings
+from stfilters.tagging.training import TrainingSettings
 
-SETTINGS = Settings(iterations=70, c1=0.05, c2=1.0, mark_ends=True)
+SETTINGS = TrainingSettings(iterations=70, c1=0.05, c2=1.0, mark_ends=True)
 # Source -> how much of its records with a place, and of those without, is used; 1 and 1 where it is not listed.
 SHARES = {
     "space/wnut16": (2, 1),

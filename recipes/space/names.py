@@ -10,7 +10,7 @@ from pathlib import Path
 from stfilters import packs
 from stfilters.places.entries import LEVELS, Entry, Name, Role
 from stfilters.space.rules import CITY, COUNTRY, GUESSED, SHORT_FORM, SIZE_CLASSES
-from stfilters.tagging.phrases import PhraseTable
+from stfilters.tagging.lexicon import PhraseTable
 from stfilters.text.forms import fold, normal
 from stfilters.text.tokens import tokenize
 

@@ -4,8 +4,7 @@ from importlib.util import find_spec
 import click
 
 from stfilters.cli.filters import whole_input_command
-from stfilters.clusters.bigrams import count_bigrams
-from stfilters.clusters.sentences import sentences
+from stfilters.clusters.bigrams import count_bigrams, sentences
 from stfilters.errors import missing_extra
 from stfilters.stream.run import Run
 

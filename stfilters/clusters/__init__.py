@@ -1,1 +1,4 @@
-"""Brown clusters: training them, their files, and the stage that adds them to records."""
+"""Brown clusters.
+
+`bigrams` counts a text, `training` clusters its words, `paths` is the file format, and `stage` adds paths to records.
+"""

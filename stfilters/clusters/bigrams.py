@@ -1,7 +1,8 @@
-"""Counting adjacent words, which is all that Brown clustering needs to know of a text."""
+"""The words of each record, and the counts of adjacent ones, which are all that Brown clustering needs of a text."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, count, islice
 from typing import NamedTuple
 
@@ -9,9 +10,38 @@ import numpy as np
 
 from stfilters.arrays import Array
 from stfilters.errors import StfiltersError
+from stfilters.records import Record
+from stfilters.text.forms import normal, placeholder
+from stfilters.text.stage import Tokenizer, has_own_tokens
 
+_RECORDS_AT_ONCE = 1000
 _TOKENS_AT_ONCE = 2_000_000
 _END = 0  # the number of the mark that follows each genre
+
+
+def sentences(records: Iterable[Record], pretokenized: bool = False, keep_case: bool = False) -> Iterator[list[str]]:
+    """A record's own tokens keep their case. Ours are put in the form that `brown-featurize` looks up."""
+    tokenizer = Tokenizer()
+    form = lru_cache(1 << 18)(placeholder if keep_case else _lower_case_form)
+    remaining = iter(records)
+    while batch := [*islice(remaining, _RECORDS_AT_ONCE)]:
+        own = [_own_tokens(record, pretokenized) for record in batch]
+        ours = [record for record, tokens in zip(batch, own, strict=True) if tokens is None]
+        tokenizer([record for record in ours if not record.get("tokens")])
+        for record, tokens in zip(batch, own, strict=True):
+            yield [*map(form, record["tokens"])] if tokens is None else tokens
+
+
+def _own_tokens(record: Record, pretokenized: bool) -> list[str] | None:
+    if has_own_tokens(record):
+        # A tab or a line break would break the paths file.
+        return [placeholder(" ".join(parts)) for parts in map(str.split, record["tokens"]) if parts]
+    return record["text"].split() if pretokenized else None
+
+
+def _lower_case_form(token: str) -> str:
+    """Taking off a "#" or lowering the case can leave a link, so the placeholder is taken again."""
+    return placeholder(normal(token))
 
 
 class Bigrams(NamedTuple):
@@ -37,7 +67,7 @@ class Bigrams(NamedTuple):
         return float((joint * np.log2(joint / table.sum(1)[first] * total / table.sum(0)[second])).sum() / total)
 
 
-class _Tally(NamedTuple):
+class _PairCounts(NamedTuple):
     pairs: Array  # distinct, and each packed into one integer
     counts: Array
 
@@ -49,12 +79,12 @@ def count_bigrams(genres: Iterable[Iterable[list[str]]], min_count: int = 1) -> 
     Words seen fewer than `min_count` times are left out, with their pairs. Frequencies are not weighted.
     """
     numbers: dict[str, int] = defaultdict(count(_END + 1).__next__)
-    tallies = [_tally(sentences, numbers) for sentences in genres]
-    if empty := [number for number, tally in enumerate(tallies, 1) if not len(tally.pairs)]:
-        raise StfiltersError(f"there is no text in input {empty[0]} of {len(tallies)}; check the file, or leave it out")
-    first, second = _unpacked(np.concatenate([tally.pairs for tally in tallies]))
+    counted = [_count_pairs(genre, numbers) for genre in genres]
+    if empty := [number for number, genre in enumerate(counted, 1) if not len(genre.pairs)]:
+        raise StfiltersError(f"there is no text in input {empty[0]} of {len(counted)}; check the file, or leave it out")
+    first, second = _unpacked(np.concatenate([genre.pairs for genre in counted]))
     # Each token is the first of one pair, since an end mark follows each genre.
-    all_counts = np.concatenate([tally.counts for tally in tallies])
+    all_counts = np.concatenate([genre.counts for genre in counted])
     frequencies = np.bincount(first, all_counts, len(numbers) + 1).astype(np.int64)
 
     frequency_of = dict(zip(numbers, frequencies[_END + 1 :].tolist(), strict=True))
@@ -66,21 +96,21 @@ def count_bigrams(genres: Iterable[Iterable[list[str]]], min_count: int = 1) -> 
 
     first, second = ranks[first], ranks[second]
     kept = (first >= 0) & (second >= 0)
-    weighted = _in_equal_shares([tally.counts for tally in tallies])
+    weighted = _in_equal_shares([genre.counts for genre in counted])
     pairs, counts = _summed(_packed(first[kept], second[kept]), weighted[kept])
     return Bigrams(words, frequencies[numbers_by_rank], *_unpacked(pairs), counts)
 
 
-def _tally(sentences: Iterable[list[str]], numbers: dict[str, int]) -> _Tally:
+def _count_pairs(genre: Iterable[list[str]], numbers: dict[str, int]) -> _PairCounts:
     """Count a chunk at a time, so that memory does not grow with repeated text."""
     pairs = counts = np.zeros(0, np.int64)
-    tokens = chain(map(numbers.__getitem__, chain.from_iterable(sentences)), [_END])
+    tokens = chain(map(numbers.__getitem__, chain.from_iterable(genre)), [_END])
     chunk = np.fromiter(islice(tokens, 1), np.int64)
     while chunk[-1] != _END:
         chunk = np.append(chunk[-1], np.fromiter(islice(tokens, max(_TOKENS_AT_ONCE, len(pairs))), np.int64))
         more = _packed(chunk[:-1], chunk[1:])
         pairs, counts = _summed(np.append(pairs, more), np.append(counts, np.ones_like(more)))
-    return _Tally(pairs, counts)
+    return _PairCounts(pairs, counts)
 
 
 def _packed(first: Array, second: Array) -> Array:
@@ -91,9 +121,9 @@ def _unpacked(pairs: Array) -> tuple[Array, Array]:
     return pairs >> 32, pairs & 0xFFFFFFFF
 
 
-def _summed(pairs: Array, counts: Array) -> _Tally:
+def _summed(pairs: Array, counts: Array) -> _PairCounts:
     distinct, which = np.unique(pairs, return_inverse=True)
-    return _Tally(distinct, np.bincount(which, counts).astype(np.int64))
+    return _PairCounts(distinct, np.bincount(which, counts).astype(np.int64))
 
 
 def _in_equal_shares(genres: list[Array]) -> Array:

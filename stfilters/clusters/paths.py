@@ -10,15 +10,15 @@ from xopen import xopen
 
 from stfilters import archive
 from stfilters.errors import StfiltersError
-from stfilters.text.cluster_set import ClusterSet
 from stfilters.text.forms import placeholder
+from stfilters.text.word_table import ClusterSet
 
 # The separator is whatever follows the path: a tab, or what a spreadsheet put in its place.
 _PATH = re.compile(r'"?[01]+"?([\t ,;])')
 _HEADING_LINES = 5
 
 
-class Entry(NamedTuple):
+class PathEntry(NamedTuple):
     path: str
     word: str
     frequency: int
@@ -32,7 +32,7 @@ def open_clusters(file: Path) -> ClusterSet:
     return ClusterSet.load(file) if archive.is_archive(file) else cluster_set("paths", read_paths(file))
 
 
-def cluster_set(prefix: str, entries: Iterable[Entry]) -> ClusterSet:
+def cluster_set(prefix: str, entries: Iterable[PathEntry]) -> ClusterSet:
     """Words that share a placeholder, as all links do, get the path of the most frequent of them."""
     paths: dict[str, str] = {}
     for entry in sorted(entries, key=lambda entry: -entry.frequency):
@@ -40,9 +40,9 @@ def cluster_set(prefix: str, entries: Iterable[Entry]) -> ClusterSet:
     return ClusterSet.build(prefix, paths)
 
 
-def read_paths(file: Path) -> list[Entry]:
+def read_paths(file: Path) -> list[PathEntry]:
     """The count may be missing. Blank lines and a heading are passed over."""
-    entries: list[Entry] = []
+    entries: list[PathEntry] = []
     for number, line in enumerate(_lines(file), 1):
         if entry := _entry(line):
             entries.append(entry)
@@ -56,7 +56,7 @@ def read_paths(file: Path) -> list[Entry]:
     return entries
 
 
-def _entry(line: str) -> Entry | None:
+def _entry(line: str) -> PathEntry | None:
     if not (start := _PATH.match(line)):
         return None
     separator = start[1]
@@ -65,9 +65,9 @@ def _entry(line: str) -> Entry | None:
     fields = next(csv.reader([line], delimiter=separator)) if quoted else line.split(separator)
     match [field.strip() for field in fields if field.strip()]:
         case [path, word]:
-            return Entry(path, word, 0)
+            return PathEntry(path, word, 0)
         case [path, word, count] if count.isdecimal():
-            return Entry(path, word, int(count))
+            return PathEntry(path, word, int(count))
     return None
 
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from stfilters.records import Record, by_language
-from stfilters.text.cluster_set import ClusterSet, shipped_clusters
-from stfilters.text.padded import padded_tokens
+from stfilters.text.word_table import ClusterSet, shipped_clusters
+from stfilters.text.word_types import padded_tokens
 
 
 class BrownFeaturizer:

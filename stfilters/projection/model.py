@@ -10,7 +10,7 @@ from stfilters import archive
 from stfilters.arrays import Array
 from stfilters.projection.bitext import DIRECTIONS, SIDES
 from stfilters.text.forms import fold, normal
-from stfilters.text.word_table import Vocabulary
+from stfilters.text.word_table import WordTrie
 
 _KIND, _VERSION = "aligner", 1
 _HASH_MASK = (1 << 20) - 1
@@ -34,7 +34,7 @@ class StemTable:
     """
 
     length: int
-    stems: list[Vocabulary]
+    stems: list[WordTrie]
     keys: Array  # sorted; each is a source stem * `width` + a target stem
     counts: Array
     totals: list[Array]  # each stem's links
@@ -114,7 +114,7 @@ class AlignmentModel:
         tables = []
         for length in meta["lengths"]:
             parts = archive.section(str(length), arrays)
-            stems = [Vocabulary(parts[f"stems/{side}"]) for side in SIDES]
+            stems = [WordTrie(parts[f"stems/{side}"]) for side in SIDES]
             totals, reserves, rarities = ([parts[f"figures/{side}"][row] for side in SIDES] for row in range(3))
             tables.append(StemTable(length, stems, parts["keys"], parts["counts"], totals, reserves, rarities))
         return cls(tuple(meta["languages"]), tables, [arrays[f"unaligned/{side}"] for side in SIDES], arrays["jumps"])

@@ -9,7 +9,7 @@ from stfilters.projection.pharaoh import WeightedLink
 from stfilters.projection.sentences import Words
 from stfilters.projection.word_parts import part_like
 from stfilters.records import Span, span_order
-from stfilters.text.token_ranges import tokens_under
+from stfilters.text.tokens import tokens_under
 
 LONGEST_BREAK = 2
 SHORTEST_BRIDGED_TIMEX = 3

@@ -21,7 +21,7 @@ from stfilters.projection.sides import both_sides, stretches
 from stfilters.projection.translation import source_language
 from stfilters.projection.word_features import Describer
 from stfilters.records import Record
-from stfilters.text.word_table import Vocabulary
+from stfilters.text.word_table import WordTrie
 
 STEM_LENGTHS = (3, 5)
 STEM_LENGTHS_WITH_COMPOUNDS = (3, -5, 5)
@@ -87,7 +87,7 @@ def _empty_table(bitext: Bitext, length: int) -> StemTable:
     vocabularies, rarities = [], []
     for types, tokens in zip(bitext.types, bitext.tokens, strict=True):
         stems = [stem_of(form_of(word), length) for word in types]
-        vocabulary = Vocabulary.build(stems)
+        vocabulary = WordTrie.build(stems)
         seen = np.bincount(vocabulary.numbers(stems)[tokens] + 1, minlength=len(vocabulary) + 1)
         vocabularies.append(vocabulary)
         rarities.append((seen.sum() / (seen + 1)).astype(np.float32))

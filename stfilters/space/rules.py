@@ -15,11 +15,10 @@ from typing import NamedTuple
 
 from stfilters import packs
 from stfilters.records import Span, span_order
-from stfilters.tagging.lexicon import CASE_TABLE, LOWER_CASE, MIXED_CASE, TITLE_CASE, Lexicon
-from stfilters.tagging.phrases import PhraseTable
+from stfilters.tagging.lexicon import CASE_TABLE, LOWER_CASE, MIXED_CASE, TITLE_CASE, Lexicon, PhraseTable
 from stfilters.tagging.tagger import shipped_tagger
 from stfilters.text.forms import LONGEST_WORD, fold
-from stfilters.text.token_patterns import ACCENTS
+from stfilters.text.tokens import ACCENTS
 from stfilters.text.word_table import WordTable
 
 # The classes of words and names. recipes/space writes them into a model, so a new spelling needs new models.

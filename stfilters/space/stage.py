@@ -9,7 +9,7 @@ from pathlib import Path
 from stfilters.errors import StfiltersError
 from stfilters.records import SPATIAL_LABELS, TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order
 from stfilters.space.rules import shipped_rules
-from stfilters.tagging.batch import Stretch
+from stfilters.tagging.features import Stretch
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger, open_tagger, shipped_tagger
 

@@ -9,19 +9,18 @@ from stfilters.errors import StfiltersError
 from stfilters.records import TEMPORAL_LABELS, UNDETERMINED, Record
 from stfilters.tagging.lexicon import EVENT_CLASSES, Lexicon
 from stfilters.tagging.model import Model
-from stfilters.tagging.training import Settings, train
-from stfilters.text.cluster_set import ClusterSet
+from stfilters.tagging.training import TrainingSettings, train
 from stfilters.text.forms import normal, placeholder
-from stfilters.text.word_table import WordTable
+from stfilters.text.word_table import ClusterSet, WordTable
 
 _LEARNT_FROM = ("text", "lang", "tokens", "offsets", "clusters", "cluster_set")
-_FEWEST_RECORDS = 3
+_FEWEST_RECORDS = 3  # in a language that a model serves. Set by judgement, as one or two may be misidentified.
 _TIMEML_CLASSES = ("REPORTING", "PERCEPTION", "ASPECTUAL", "I_ACTION", "OCCURRENCE", "STATE", "I_STATE")
 
 
 def train_tagger(
     records: Iterable[Record],
-    settings: Settings | None = None,
+    settings: TrainingSettings | None = None,
     labels: Collection[str] = (),
     clusters: ClusterSet | None = None,
 ) -> Model:

@@ -7,20 +7,19 @@ Stored models depend on what each name here means: add templates freely, but cha
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import chain
 
 import numpy as np
 
 from stfilters.arrays import Array
-from stfilters.tagging.lexicon import Lexicon
-from stfilters.tagging.phrases import POSITIONS, PhraseTable
-from stfilters.text.cluster_set import ClusterSet
-from stfilters.text.forms import fold
-from stfilters.text.padded import PADDING
-from stfilters.text.word_table import WordTable
-from stfilters.text.word_types import WordTypes
+from stfilters.records import Record
+from stfilters.tagging.lexicon import CASE_TABLE, LOWER_CASE, POSITIONS, TITLE_CASE, UPPER_CASE, Lexicon, PhraseTable
+from stfilters.text.forms import fold, placeholder
+from stfilters.text.word_table import ClusterSet, WordTable
+from stfilters.text.word_types import PADDING, WITH_PATH, PaddedTokens, WordTypes
 
 REACH = PADDING
 WINDOW = (-2, -1, 0, 1, 2)
@@ -91,7 +90,7 @@ def _shapes(types: WordTypes) -> Array:
 
 
 @dataclass(frozen=True)
-class Template:
+class FeatureTemplate:
     window: tuple[int, ...]
     values: Callable[[WordTypes], list[str]]  # A type with no value has "".
     expand: Callable[[str, int], Features] = lambda value, offset: {value: 1.0}
@@ -119,9 +118,9 @@ def _classes(value: str, offset: int) -> Features:
     return dict.fromkeys([*classes, *(f"{case} {name}" for name in classes if offset == 0)], 1.0)
 
 
-def _table_template(table: WordTable) -> Template:
+def _table_template(table: WordTable) -> FeatureTemplate:
     names = np.array([[f"{case} {classes or '-'}" for classes in (*table.values, None)] for case in CASES], object)
-    return Template(
+    return FeatureTemplate(
         WINDOW,
         lambda types: names[types.shared(_cases), table.codes(types.normals)].tolist(),
         _classes,
@@ -133,17 +132,17 @@ def _affixes(cut: slice, types: WordTypes) -> list[str]:
     return [word[cut] for word in types.normals]
 
 
-def word_templates(lexicon: Lexicon) -> dict[str, Template]:
+def word_templates(lexicon: Lexicon) -> dict[str, FeatureTemplate]:
     """The templates whose value depends on one word type alone."""
     signals, clusters, published = lexicon.signals, lexicon.clusters, lexicon.published
     templates = {
-        "word": Template(WINDOW, lambda types: types.normals),
-        "shape": Template(WINDOW, lambda types: types.shared(_shapes).tolist()),
-        "prefix3": Template((0,), partial(_affixes, slice(3))),
-        "suffix2": Template(NEIGHBOURS, partial(_affixes, slice(-2, None))),
-        "suffix3": Template((0,), partial(_affixes, slice(-3, None))),
-        "suffix5": Template((0,), partial(_affixes, slice(-5, None))),
-        "signal": Template(
+        "word": FeatureTemplate(WINDOW, lambda types: types.normals),
+        "shape": FeatureTemplate(WINDOW, lambda types: types.shared(_shapes).tolist()),
+        "prefix3": FeatureTemplate((0,), partial(_affixes, slice(3))),
+        "suffix2": FeatureTemplate(NEIGHBOURS, partial(_affixes, slice(-2, None))),
+        "suffix3": FeatureTemplate((0,), partial(_affixes, slice(-3, None))),
+        "suffix5": FeatureTemplate((0,), partial(_affixes, slice(-5, None))),
+        "signal": FeatureTemplate(
             WINDOW,
             lambda types: [word if word in signals else "" for word in types.normals],
             lambda word, offset: {sense: prior for sense, prior in signals[word].items() if prior},
@@ -151,13 +150,13 @@ def word_templates(lexicon: Lexicon) -> dict[str, Template]:
         ),
     }
     if lexicon.stem_length:
-        templates["stem"] = Template(WINDOW, partial(_affixes, slice(lexicon.stem_length)))
+        templates["stem"] = FeatureTemplate(WINDOW, partial(_affixes, slice(lexicon.stem_length)))
     if clusters:
         paths = partial(_paths_or_given if lexicon.partial else _paths, clusters)
-        templates["cluster"] = Template(WINDOW, paths, _prefixes, lambda: clusters.table.values)
+        templates["cluster"] = FeatureTemplate(WINDOW, paths, _prefixes, lambda: clusters.table.values)
     if published:
         paths = partial(_paths, published)
-        templates["published"] = Template(NEIGHBOURS, paths, _prefixes, lambda: published.table.values)
+        templates["published"] = FeatureTemplate(NEIGHBOURS, paths, _prefixes, lambda: published.table.values)
     return templates | {f"table:{name}": _table_template(table) for name, table in lexicon.tables.items()}
 
 
@@ -183,3 +182,84 @@ def phrase_codes(facts: Array, lexicon: Lexicon) -> dict[str, Array]:
         name: table.match(words) * len(CASES) + cases
         for (name, table), words in zip(lexicon.phrases.items(), numbers, strict=True)
     }
+
+
+# What the features are read from: stretches of posts, as padded word types.
+
+
+# A record's number, a first token, and the one behind the last. A stretch is tagged as if it were a whole post.
+Stretch = tuple[int, int, int]
+# A caller's own features: for each stretch, pairs of a token's index in it and a feature's name.
+# The whole window sees a mark, unless its name starts with "=": then only its own token does.
+Marks = Sequence[Sequence[tuple[int, str]]]
+
+
+class TaggerInput:
+    """Some stretches of the records, or all of each, with the types that the lexicon reads."""
+
+    def __init__(
+        self,
+        records: Sequence[Record],
+        padded: PaddedTokens,
+        lexicon: Lexicon,
+        stretches: Sequence[Stretch] | None = None,
+    ) -> None:
+        if stretches is None:
+            self.posts, self.firsts = np.arange(len(records)), np.zeros(len(records), np.intp)
+        else:
+            self.posts, self.firsts, stops = np.fromiter(chain.from_iterable(stretches), np.intp).reshape(-1, 3).T
+            padded = padded.cut(self.posts, self.firsts, stops)
+        self.table, self.types, self.starts, self.lengths = padded
+        self._retype(records, lexicon, _in_capitals(padded))
+
+    def _retype(self, records: Sequence[Record], lexicon: Lexicon, in_capitals: Array) -> None:
+        tokens: list[str] = []
+        positions: list[int] = []
+        for at in range(len(self.posts)) if lexicon.partial else in_capitals.nonzero()[0].tolist():
+            first, start, length = self.firsts.item(at), self.starts.item(at), self.lengths.item(at)
+            tokens += _tokens_as_read(
+                records[self.posts.item(at)], slice(first, first + length), in_capitals[at], lexicon
+            )
+            positions += range(start, start + length)
+        if tokens:
+            self.types = self.types.copy()
+            self.types[positions] = self.table.numbers([tokens])
+
+    def place(self, marks: Marks) -> tuple[Array, list[str]]:
+        """The position and the name of every mark."""
+        starts = self.starts.tolist()
+        positions = [start + index for start, post in zip(starts, marks, strict=True) for index, _ in post]
+        return np.array(positions, np.int64), [name for post in marks for _, name in post]
+
+
+def _in_capitals(padded: PaddedTokens) -> Array:
+    """For each post, whether none of its words has a small letter."""
+    so_far = padded.values(_has_small_letters, _has_small_letters).cumsum()
+    none: Array = so_far[padded.starts - 1] == so_far[padded.starts + padded.lengths]
+    return none
+
+
+def _has_small_letters(types: WordTypes) -> Array:
+    return np.array([word.isalpha() and not word.isupper() for word in types.words], bool)
+
+
+def _tokens_as_read(record: Record, stretch: slice, in_capitals: bool, lexicon: Lexicon) -> list[str]:
+    """Text in capitals is read with its words' usual case. A lexicon with partial clusters takes the record's own."""
+    tokens: list[str] = record["tokens"][stretch]
+    if in_capitals:
+        cases = lexicon.tables.get(CASE_TABLE)
+        tokens = [_usual_case(token, cases) if token.isupper() else token for token in tokens]
+    if lexicon.partial and lexicon.clusters and record.get("cluster_set") == lexicon.clusters.name:
+        return [
+            f"{placeholder(token)}{WITH_PATH}{path or ''}"
+            for token, path in zip(tokens, record["clusters"][stretch], strict=True)
+        ]
+    return tokens
+
+
+def _usual_case(token: str, cases: WordTable | None) -> str:
+    lower = token.lower()
+    if cases is None:
+        return lower
+    classes = (cases.get(lower.lstrip("#")) or TITLE_CASE).split()
+    return token if UPPER_CASE in classes else lower if LOWER_CASE in classes else token.title()

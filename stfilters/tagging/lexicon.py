@@ -1,20 +1,105 @@
-"""What a model knows of words apart from its weights. It is stored in the model, which thus needs nothing else."""
+"""What a model knows of words and phrases apart from its weights. It is stored in the model, which needs no more."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from stfilters import packs
 from stfilters.archive import Meta, nest, section
 from stfilters.arrays import Array
-from stfilters.tagging.phrases import PhraseTable
-from stfilters.text.cluster_set import ClusterSet, shipped_clusters
-from stfilters.text.word_table import WordTable
+from stfilters.text.word_table import ClusterSet, WordTable, WordTrie, shipped_clusters
 
 # The name of a table that is no feature: it gives the events that a model finds their classes.
 EVENT_CLASSES = "event classes"
 # The table that also restores text in capitals, and its classes for how a word is written inside a sentence.
 CASE_TABLE = "case"
 LOWER_CASE, MIXED_CASE, TITLE_CASE, UPPER_CASE = "lower", "mixed", "title", "upper"
+
+# Where a token stands in its phrase: the only word, the first, an inner one, the last.
+POSITIONS = "SBIE"
+_BEGIN, _INSIDE, _END = map(POSITIONS.index, "BIE")
+_GOES_ON = 1  # the lowest bit of a state's code: a longer phrase starts like this. The other bits give its value.
+
+
+def _find_sorted(keys: Array, queries: Array) -> Array:
+    """Each query's index in the sorted `keys`, or len(keys) where it is absent."""
+    found = keys.searchsorted(queries)
+    if len(keys):
+        found[keys.take(found, mode="clip") != queries] = len(keys)
+    return found
+
+
+class PhraseTable:
+    """Finds the longest matches of many phrases, such as a gazetteer's names, in a whole array of tokens at once.
+
+    It is a trie over word numbers. State n < len(words) has read just word n; each edge leads to a state of its own.
+    """
+
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self.arrays = dict(arrays)
+        self.words = WordTrie(arrays["words"])
+        self.values: list[str] = arrays["values"].tobytes().decode().split("\n")
+        self._edges = arrays["edges"]  # sorted: state * len(words) + next word
+        self._codes = arrays["codes"]  # [states + 1]
+
+    @classmethod
+    def build(cls, phrases: Mapping[tuple[str, ...], str]) -> "PhraseTable":
+        """Map sequences of words, each as `fold(normal(token))`, to a class: words separated by spaces."""
+        words = WordTrie.build(word for phrase in phrases for word in phrase)
+        size = len(words)
+        values = ["", *sorted(set(phrases.values()))]
+        code = {value: 2 * number for number, value in enumerate(values)}
+        states: dict[tuple[str, ...], int] = {(word,): number for word, number in words.items()}
+        edges: list[int] = []
+        # Level by level, so that each level's keys sort after those of the level before.
+        for length in range(2, max(map(len, phrases), default=0) + 1):
+            prefixes = {phrase[:length] for phrase in phrases if len(phrase) >= length}
+            for key, prefix in sorted((states[p[:-1]] * size + states[p[-1:]], p) for p in prefixes):
+                states[prefix] = size + len(edges)
+                edges.append(key)
+        codes = np.zeros(len(states) + 1, np.min_scalar_type(2 * len(values)))
+        codes[[states[phrase] for phrase in phrases]] = [code[value] for value in phrases.values()]
+        codes[[key // size for key in edges]] |= _GOES_ON
+        names = np.frombuffer("\n".join(values).encode(), np.uint8)
+        return cls({"words": words.data, "values": names, "edges": np.array(edges, np.int64), "codes": codes})
+
+    def match(self, numbers: Array) -> Array:
+        """For each token's word number (or -1), `value * len(POSITIONS) + part` of the longest phrase over it, or 0."""
+        size = len(self.words)
+        codes = self._codes[numbers]
+        matches = (codes >> 1).astype(np.int64) * len(POSITIONS)
+        starts = np.flatnonzero(codes & _GOES_ON)
+        states = numbers[starts].astype(np.int64)
+        length = 1
+        while len(starts):
+            following = numbers[starts + length]  # The padding after each post ends every phrase.
+            known = following >= 0
+            starts = starts[known]
+            states = size + _find_sorted(self._edges, states[known] * size + following[known])
+            codes = self._codes[states]
+            length += 1
+            ended = codes > _GOES_ON
+            at, value = starts[ended], (codes[ended] >> 1).astype(np.int64) * len(POSITIONS)
+            for step in range(length):
+                matches[at + step] = value + (_BEGIN if step == 0 else _END if step == length - 1 else _INSIDE)
+            goes_on = (codes & _GOES_ON) > 0
+            starts, states = starts[goes_on], states[goes_on]
+        return matches
+
+    def get(self, phrase: Sequence[str]) -> str | None:
+        """The class of exactly this phrase."""
+        size, state = len(self.words), None
+        for word in phrase:
+            if (number := self.words.get(word)) is None:
+                return None
+            if state is None:
+                state = number
+            elif self._codes.item(state) & _GOES_ON:
+                state = size + _find_sorted(self._edges, np.array([state * size + number])).item()
+            else:
+                return None
+        return None if state is None else self.values[self._codes.item(state) >> 1] or None
 
 
 @dataclass(frozen=True)

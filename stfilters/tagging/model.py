@@ -17,7 +17,7 @@ from stfilters.tagging.tags import BEFORE_CLASS
 KIND = "tagger"
 VERSION = 1
 
-# Posts quote a few words of other languages. These keep each shipped tagger to its own.
+# Posts quote a few words of other languages. Set by judgement, so that each shipped tagger keeps to its own.
 _FEWEST_SIGNALS, _SHARE_OF_SIGNALS = 3, 0.5
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from stfilters.arrays import Array
 from stfilters.records import Record, Span
-from stfilters.text.token_ranges import tokens_under
+from stfilters.text.tokens import tokens_under
 
 OUTSIDE = "O"
 BEFORE_CLASS = "\x1f"  # the unit separator, which no label holds

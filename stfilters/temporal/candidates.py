@@ -15,7 +15,7 @@ from stfilters.temporal.phrases import parse
 from stfilters.temporal.pieces import lowered
 from stfilters.temporal.runs import Runs
 from stfilters.temporal.vocabulary import vocabulary
-from stfilters.text.token_ranges import span_over
+from stfilters.text.tokens import span_over
 
 _NOUNS = ("then", "ordinal", "few", "unit", "units", "season", "decade", "year", "part", "step", "recent", "ref", "mod")
 _LEADS = PREPOSITIONS | {"the", "a"}

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from stfilters.temporal.numerals import NUMERAL
-from stfilters.text.token_patterns import ACCENTS
+from stfilters.text.tokens import ACCENTS
 
 _PIECE = re.compile(rf"[^\W\d_]+(?:[{ACCENTS}][^\W\d_]*)*|(?=\d)(?:{NUMERAL})|\n|[^\s'’‘#]")
 _MONTH_AND_DAY = re.compile(r"[^\W\d]{3}-\d\d?$")  # "Nov-02", before "-1990"

@@ -13,11 +13,10 @@ import numpy as np
 from stfilters.arrays import Array
 from stfilters.packs import TIME_MEANINGS
 from stfilters.records import Record
-from stfilters.tagging.batch import Stretch
+from stfilters.tagging.features import Stretch
 from stfilters.temporal.pieces import split
 from stfilters.temporal.vocabulary import Sense, vocabulary
-from stfilters.text.padded import padded_tokens
-from stfilters.text.word_types import WordTypes
+from stfilters.text.word_types import WordTypes, padded_tokens
 
 # From the least part to the greatest. A word with several senses plays the greatest.
 _KINDS_BY_ROLE = {

@@ -7,8 +7,7 @@ from functools import cache
 from itertools import islice
 
 from stfilters import packs
-from stfilters.text.by_token import ByToken
-from stfilters.text.forms import LONGEST_WORD
+from stfilters.text.forms import LONGEST_WORD, ByToken
 
 _REACH = 25  # tokens
 _CACHED_WORDS = 20_000

@@ -1,1 +1,7 @@
-"""Tokens, languages and tables of words."""
+"""Tokens, languages and tables of words.
+
+- `stage` is the `tokenize` stage, which uses `language` to identify a post's language and `tokens` to split it.
+- `forms` gives the forms under which a token is looked up, and `word_table` the stored tables that hold them.
+- `word_types` numbers the words of a stream, so that each is looked up once.
+- `headings` reads the headings and units of people's tables.
+"""

@@ -12,12 +12,21 @@ from itertools import chain, count, islice
 
 import numpy as np
 
-from stfilters import packs
+from stfilters import archive, packs
 from stfilters.arrays import Array
 from stfilters.errors import StfiltersError
 from stfilters.records import UNDETERMINED
-from stfilters.text.language_model import UNIT, LanguageModel, sum_runs
-from stfilters.text.token_patterns import LOWER, MARKS, UPPER
+from stfilters.text.tokens import LOWER, MARKS, UPPER
+from stfilters.text.word_table import WordTrie
+
+KIND = "language model"
+VERSION = 1
+# Costs are whole numbers, this many to the nat, so that a sum is the same in whatever batch it is taken.
+UNIT = 4
+# A language with no word list is given this level for every word: above a word missing from a list (0), and below the
+# rarest one in it (2). However common a word is elsewhere, it costs such a language no more than the second figure.
+_LEVEL_WITHOUT_LIST = 1
+_MOST_WITHOUT_LIST = 3
 
 # Chosen on the development set.
 _CAP_NATS_PER_BYTE = 2
@@ -34,6 +43,60 @@ _WORD = re.compile(rf"https?:\S*|www\.\S*|pic\.twitter\S*|@[\w.@]+|&[a-z]+;|rt\b
 _HASHTAG = re.compile(r"#\w+")
 _WORD_BREAK = re.compile(f"(?<=[{LOWER}])(?=[{UPPER}])|_")
 _BEYOND_LATIN = re.compile("[^\0-\u036f\u1e00-\u1eff]")
+
+
+class LanguageModel:
+    """How well a word fits each language, by its letters and by its frequency, as recipes/langid.py compiles them.
+
+    A cost is a negative log likelihood, less that of the language that fits best.
+    """
+
+    def __init__(self) -> None:
+        meta, arrays = archive.read(packs.model_file("langid.stf"), KIND, VERSION)
+        self.languages: list[str] = meta["languages"]
+        self.never_in_latin = np.isin(self.languages, meta["never_in_latin"])  # [languages]
+        self.prior_costs = arrays["prior_costs"]  # [languages]
+        self._ngrams = arrays["ngrams"]  # [states], ascending: up to four bytes each, the last one lowest
+        self._ngram_costs = arrays["ngram_costs"]  # [states, languages]
+        self._words = WordTrie(arrays["words"])
+        self._profile_of_word = arrays["profile_of_word"]  # [words + 1]
+        self._profiles = arrays["profiles"]  # [profiles, listed languages]: log frequencies
+        self._listed = [self.languages.index(lang) for lang in meta["listed"]]
+
+    def ngram_costs(self, words: list[bytes]) -> Array:
+        """[words, languages], by langid's naive Bayes model, each word read between two spaces."""
+        # No n-gram holds a zero byte, so none reaches from one word into the next.
+        data = b"\0\0\0 " + b" \0 ".join(words) + b" \0"
+        windows = np.ndarray(len(data) - 3, ">u4", data, strides=1).astype(np.uint32)
+        # Distinct windows are far fewer, and sorted keys are found faster.
+        windows, window_at = np.unique(windows, return_inverse=True)
+        states = np.zeros(len(windows), np.intp)
+        for mask in (0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF):
+            suffixes = windows & mask
+            found = self._ngrams.searchsorted(suffixes, "right") - 1
+            np.copyto(states, found, where=self._ngrams[found] == suffixes)
+        costs = _sum_runs(self._ngram_costs, states[window_at], np.array([*map(len, words)]) + 3)
+        costs -= costs.min(1, keepdims=True)
+        return costs
+
+    def frequency_costs(self, words: list[str]) -> Array:
+        """[words, languages], by wordfreq's lists of common words."""
+        levels = self._profiles[self._profile_of_word[self._words.numbers(words)]].astype(np.int32)
+        best = levels.max(1, keepdims=True, initial=_LEVEL_WITHOUT_LIST)
+        costs: Array = np.minimum(best - _LEVEL_WITHOUT_LIST, _MOST_WITHOUT_LIST).repeat(len(self.languages), 1)
+        costs[:, self._listed] = best - levels
+        return costs * UNIT
+
+
+def _sum_runs(table: Array, rows: Array, sizes: Array) -> Array:
+    """Sum `table[rows]` over consecutive runs of these sizes."""
+    sums = np.zeros((len(sizes), table.shape[1]), np.int32)
+    starts = sizes.cumsum() - sizes
+    # Runs of one size form a block, which sums several times faster than `np.add.reduceat` sums them.
+    for size in set(sizes.tolist()):
+        runs = np.flatnonzero(sizes == size)
+        sums[runs] = table[rows[np.arange(size)[:, None] + starts[runs]]].sum(0, dtype=np.int32)
+    return sums
 
 
 class LanguageIdentifier:
@@ -59,7 +122,7 @@ class LanguageIdentifier:
     def _identify(self, texts: list[str]) -> list[str]:
         posts = [*map(_words, texts)]
         rows = self._rows([*chain.from_iterable(posts)])
-        totals = sum_runs(self._costs, rows, np.array([*map(len, posts)]))
+        totals = _sum_runs(self._costs, rows, np.array([*map(len, posts)]))
         totals = totals + self._prior_costs
         # Only the few posts that such a language wins have their letters checked.
         for post in np.flatnonzero(self._model.never_in_latin[totals.argmin(1)]).tolist():

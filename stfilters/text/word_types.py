@@ -1,7 +1,8 @@
 """Word types, numbered as they are first seen, so that what depends on a word alone is worked out once.
 
 All stages share one table for each language, and with it the cost of each new word. A stage keeps what it has worked
-out in a column of that table.
+out in a column of that table. `padded_tokens` gives a batch's tokens as one array of those numbers, padded so that a
+window around a token is a slice.
 """
 
 import mmap
@@ -14,10 +15,14 @@ from weakref import WeakKeyDictionary, proxy
 import numpy as np
 
 from stfilters import packs
-from stfilters.arrays import Array
+from stfilters.arrays import Array, spread
+from stfilters.records import Record, per_batch
 from stfilters.text.forms import placeholder, placeholder_normal
 from stfilters.text.key_index import ABSENT, KeyIndex
 from stfilters.text.word_keys import JoinedWords
+
+_EDGE = "<edge>"  # the word before a post's first token and after its last
+PADDING = 2  # edges between two posts
 
 MOST_TYPES = 120_000  # in the tables of all languages together
 _SELECTIONS = 6
@@ -29,7 +34,7 @@ WITH_PATH = "\ud801"
 Compute = Callable[["WordTypes"], Array]
 
 
-class _Column(NamedTuple):
+class _TypeColumn(NamedTuple):
     is_known: Array
     values: Array
 
@@ -41,7 +46,7 @@ class TypeTable:
         self.words: list[str] = []
         self.given_paths: dict[int, str] = {}
         self._index = KeyIndex()
-        self._columns: WeakKeyDictionary[object, _Column] = WeakKeyDictionary()
+        self._columns: WeakKeyDictionary[object, _TypeColumn] = WeakKeyDictionary()
         self._selections: dict[bytes, WordTypes] = {}
         self._lock = RLock()
 
@@ -75,13 +80,13 @@ class TypeTable:
         with self._lock:
             column = self._columns.get(owner)
             if column is not None and len(column.is_known) < len(self.words):
-                column = self._columns[owner] = _Column(*map(self._lengthened, column))
+                column = self._columns[owner] = _TypeColumn(*map(self._lengthened, column))
             missing = numbers if column is None else numbers[~column.is_known[numbers]]
             if column is None or len(missing):
                 types = self._select(missing)
                 values = compute(types)
                 if column is None:
-                    column = self._columns[owner] = _Column(*map(self._lengthened, (np.zeros(0, bool), values[:0])))
+                    column = self._columns[owner] = _TypeColumn(*map(self._lengthened, (np.zeros(0, bool), values[:0])))
                 column.values.put(types.numbers, values)
                 column.is_known[types.numbers] = True
             return column.values.take(numbers)
@@ -130,10 +135,47 @@ class WordTypes:
 _TABLES: dict[str | None, TypeTable] = {}
 
 
-def table_for(lang: str | None) -> TypeTable:
+def _table_for(lang: str | None) -> TypeTable:
     """Any table would do for any post, but the language's own knows most. When room runs out, the fullest goes."""
     sizes = {name: len(table.words) for name, table in list(_TABLES.items())}
     if sum(sizes.values()) > MOST_TYPES:
         _TABLES.pop(max(sizes, key=sizes.__getitem__), None)
     name = lang if lang in packs.languages() else None
     return _TABLES.get(name) or _TABLES.setdefault(name, TypeTable())
+
+
+class PaddedTokens(NamedTuple):
+    """`types` holds: edge, edge, first post, edge, edge, second post, ... edge, edge."""
+
+    table: TypeTable
+    types: Array
+    starts: Array  # of each post
+    lengths: Array
+
+    def values(self, owner: object, compute: Compute) -> Array:
+        """Each token's value in `owner`'s column."""
+        return self.table.values(owner, compute, self.types)
+
+    def cut(self, posts: Array, firsts: Array, stops: Array) -> "PaddedTokens":
+        """The same for tokens `firsts` to `stops` of these `posts`, each stretch as if it were a post."""
+        lengths = stops - firsts
+        starts = _padded_starts(lengths)
+        part, positions = spread(starts, starts + lengths)
+        types = self.types[:1].repeat(len(part) + PADDING * (len(lengths) + 1))
+        types[positions] = self.types[positions + (self.starts[posts] + firsts - starts)[part]]
+        return PaddedTokens(self.table, types, starts, lengths)
+
+
+@per_batch
+def padded_tokens(records: Sequence[Record]) -> PaddedTokens:
+    """The records' tokens, numbered. Stages that read one `Batch` get the same arrays: do not change them."""
+    table = _table_for(records[0].get("lang") if records else None)
+    parts = [[_EDGE] * PADDING] * (2 * len(records) + 1)
+    parts[1::2] = posts = [record["tokens"] for record in records]
+    lengths = np.fromiter(map(len, posts), np.intp, len(posts))
+    return PaddedTokens(table, table.numbers(parts), _padded_starts(lengths), lengths)
+
+
+def _padded_starts(lengths: Array) -> Array:
+    starts: Array = (lengths + PADDING).cumsum() - lengths
+    return starts

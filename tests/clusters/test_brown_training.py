@@ -13,10 +13,8 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from stfilters.clusters import bigrams as counting
-from stfilters.clusters import exchange, hierarchy
-from stfilters.clusters.bigrams import count_bigrams
-from stfilters.clusters.sentences import sentences
-from stfilters.clusters.training import train
+from stfilters.clusters.bigrams import count_bigrams, sentences
+from stfilters.clusters.training import merges, sweeps, train
 from stfilters.errors import StfiltersError
 
 KINDS = [["quake", "flood", "fire"], ["hits", "shakes"], ["sofia", "bonn", "leeds"], ["today", "tonight"]]
@@ -52,7 +50,7 @@ def test_with_classes_to_spare_like_words_are_neighbours_in_the_tree():
 def test_after_the_exchange_no_single_move_gains_information(text, size):
     bigrams = count_bigrams([text])
     size = min(size, len(bigrams.words))
-    *_, classes = exchange.sweeps(bigrams, np.arange(len(bigrams.words)) % size)
+    *_, classes = sweeps(bigrams, np.arange(len(bigrams.words)) % size)
     assert set(classes) == set(range(size))
     reached = bigrams.mutual_information(classes)
     for word, target in np.ndindex(len(classes), size):
@@ -71,7 +69,7 @@ def test_each_merge_is_the_one_that_loses_least_information(text):
     def merged(kept, gone):
         return np.where(classes == gone, kept, classes)
 
-    for kept, gone in hierarchy.merges(bigrams.by_class(classes)):
+    for kept, gone in merges(bigrams.by_class(classes)):
         best = max(bigrams.mutual_information(merged(*pair)) for pair in combinations(set(classes), 2))
         classes = merged(kept, gone)
         assert bigrams.mutual_information(classes) == pytest.approx(best, abs=1e-9)
@@ -141,3 +139,19 @@ def test_blending_needs_several_files():
 
 def test_handles_among_a_record_s_own_tokens_are_not_written():
     assert list(sentences([{"text": "Hi @ana", "tokens": ["Hi", "@ana"]}])) == [["Hi", "<user>"]]
+
+
+def without_numba(*arguments):
+    program = "import sys; sys.modules['numba'] = sys.modules['llvmlite'] = None; import stfilters.__main__"
+    return subprocess.run(
+        [sys.executable, "-c", program, *arguments], input="{not read", capture_output=True, text=True
+    )
+
+
+def test_only_training_needs_the_clusters_extra():
+    done = without_numba("train-clusters")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr == (
+        "train-clusters: this needs the clusters extra; run pip install '.[clusters]' in a clone of stfilters\n"
+    )
+    assert "train-clusters" in without_numba("--help").stdout

@@ -8,8 +8,8 @@ from stfilters import packs
 from stfilters.clusters.stage import BrownFeaturizer
 from stfilters.errors import StfiltersError
 from stfilters.text import word_types
-from stfilters.text.cluster_set import shipped_clusters
 from stfilters.text.forms import placeholder
+from stfilters.text.word_table import shipped_clusters
 
 PATHS = "00\tquake\t9\n010\tköln\t4\n011\tUS\t3\n10\tus\t7\n11\thttp://t.co/a\t2\n"
 TOKENS = ["Quake", "#Ko\u0308ln", "US", "Us", "http://t.co/b", "unseen"]

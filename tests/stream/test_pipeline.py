@@ -7,7 +7,7 @@ from stfilters.clusters.stage import BrownFeaturizer
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.pipeline import ANNOTATE, Pipeline
 from stfilters.records import by_language
-from stfilters.text.padded import padded_tokens
+from stfilters.text.word_types import padded_tokens
 
 PLACE = {"start": 0, "end": 5, "text": "Leeds", "label": "LOCATION"}
 

@@ -13,16 +13,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stfilters.errors import BadRecord, StfiltersError
-from stfilters.tagging.attributes import Attributes
-from stfilters.tagging.lexicon import Lexicon
+from stfilters.tagging.lexicon import POSITIONS, Lexicon, PhraseTable
 from stfilters.tagging.model import Model
-from stfilters.tagging.phrases import POSITIONS, PhraseTable
 from stfilters.tagging.tagger import Tagger
 from stfilters.tagging.tags import TagSet, encode
-from stfilters.tagging.training import Settings, compile_weights, fit, train
+from stfilters.tagging.training import Attributes, TrainingSettings, compile_weights, fit, train
 from stfilters.text import word_types
-from stfilters.text.cluster_set import ClusterSet
-from stfilters.text.word_table import WordTable
+from stfilters.text.word_table import ClusterSet, WordTable
 
 PLACES = ["Leeds", "York", "New York", "Bad Neuenahr Ahrweiler", "#Sofia", "Köln"]
 STOPS = ["Mill Road", "Central Station"]
@@ -79,10 +76,12 @@ def marks_of(records):
 
 @pytest.fixture(scope="module")
 def model():
-    return train(random_posts(200), LEXICON, Settings(iterations=30))
+    return train(random_posts(200), LEXICON, TrainingSettings(iterations=30))
 
 
-@pytest.fixture(scope="module", params=[Settings(iterations=8, mark_ends=True), Settings("pa", iterations=3)])
+@pytest.fixture(
+    scope="module", params=[TrainingSettings(iterations=8, mark_ends=True), TrainingSettings("pa", iterations=3)]
+)
 def both_decoders(request, tmp_path_factory):
     records, path = random_posts(150), tmp_path_factory.mktemp("crf") / "model"
     attributes = Attributes(records, LEXICON, marks_of(records))

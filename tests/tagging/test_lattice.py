@@ -5,7 +5,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from stfilters.tagging.lattice import Lattice
+from stfilters.tagging.tagger import Lattice
 
 LABELS = 3
 

@@ -15,7 +15,7 @@ from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.tagging.custom import train_tagger
 from stfilters.tagging.lexicon import Lexicon
-from stfilters.tagging.training import Settings, train
+from stfilters.tagging.training import TrainingSettings, train
 from stfilters.temporal.normaliser import normalise
 from stfilters.temporal.stage import TimeTagger
 from stfilters.temporal.vocabulary import read_number, spellings
@@ -51,7 +51,7 @@ def test_a_language_with_no_pack_gets_no_spans():
 
 def _model(label, text="zzz on 5 May 2015"):
     example = {"text": text, "lang": "en", "spans": [{"start": 7, "end": 12, "label": label}]}
-    return replace(train(Tokenizer()([example]) * 20, Lexicon(), Settings(c1=0, c2=0.01)), languages=("en",))
+    return replace(train(Tokenizer()([example]) * 20, Lexicon(), TrainingSettings(c1=0, c2=0.01)), languages=("en",))
 
 
 def test_a_users_model_sets_the_extents_and_the_other_label_is_still_found():

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from stfilters.errors import StfiltersError
 from stfilters.text import language
-from stfilters.text.language import LanguageIdentifier
-from stfilters.text.language_model import UNIT, LanguageModel
+from stfilters.text.language import UNIT, LanguageIdentifier, LanguageModel
 
 POSTS = {
     "Tornado survivor finds dog during TV interview": "en",

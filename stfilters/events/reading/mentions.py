@@ -13,9 +13,8 @@ from stfilters.events.reading.quantities import Quantities
 from stfilters.events.schema import EVENT, SIGNS, Schema
 from stfilters.records import Record, Span
 from stfilters.scoring.similarity import PLACE_TYPES
-from stfilters.text.by_token import CACHED, ByToken
-from stfilters.text.forms import URL, normal
-from stfilters.text.token_ranges import span_over, tokens_under
+from stfilters.text.forms import CACHED, URL, ByToken, normal
+from stfilters.text.tokens import span_over, tokens_under
 
 DIGIT = re.compile(r"\d")
 _DECIMAL = re.compile(r"\d[.,]\d")

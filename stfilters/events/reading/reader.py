@@ -10,8 +10,7 @@ from stfilters.events.reading.mentions import DIGIT, MentionFinder
 from stfilters.events.schema import Schema
 from stfilters.records import Record, post_key, time_of_writing
 from stfilters.tagging.features import REACH
-from stfilters.text.by_token import ByToken
-from stfilters.text.forms import placeholder
+from stfilters.text.forms import ByToken, placeholder
 
 _RECENT_TEXTS = 8_000
 _LINK = re.compile(r"https?:\S*")

@@ -8,7 +8,7 @@ from stfilters.events.templates.store import PostStore
 from stfilters.events.training.supervision import Labels
 from stfilters.events.training.trainer import MOST_POSTS, Example, Supervisor, sample
 from stfilters.records import Record, event_id_of, post_key, replace_spans
-from stfilters.text.token_ranges import span_over, tokens_under
+from stfilters.text.tokens import span_over, tokens_under
 
 # Spans that a person made usually stand in for the taggers'. Labels of slots cannot, so these steps have to be forced.
 TAGGING = ("tag-time", "tag-space", "ground")

@@ -21,7 +21,7 @@ from stfilters.tagging.lexicon import Lexicon
 
 # A few great disasters have most of the posts, and would otherwise teach the model their own place names.
 MOST_POSTS = 80
-_SETTINGS = training.Settings(iterations=60, c1=0.05, c2=1.0, bigrams=("word",))
+_SETTINGS = training.TrainingSettings(iterations=60, c1=0.05, c2=1.0, bigrams=("word",))
 _STEM_LENGTH = 5
 
 
