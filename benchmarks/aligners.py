@@ -13,8 +13,7 @@ from recipes.corpora import read
 from recipes.options import corpora_argument
 from recipes.projected.parallel import parallel_text
 from stfilters.projection import pharaoh
-from stfilters.projection.alignment import Aligner
-from stfilters.projection.sides import both_sides
+from stfilters.projection.alignment import Aligner, text_pair
 from stfilters.scoring.alignments import score_alignments
 
 
@@ -28,7 +27,7 @@ def main(corpora: Path, peers: Path, packages: Path) -> None:
     click.echo(f"ours: alignment error rate {score_alignments(gold, ours)['aer']:.1f}")
 
     # eflomal keeps no model, so it also trains on the sentences that it is measured on.
-    text = [[words.tokens for words in both_sides(record, "bg", False)] for record in parallel_text(corpora, "bg")]
+    text = [[words.tokens for words in text_pair(record, "bg", False)] for record in parallel_text(corpora, "bg")]
     entries = list(dictionary("bg", packages))
     pairs = [{"text_tokens": source, "translation_tokens": target} for source, target in text + entries] + ours
     command = [peers / "bin/python", Path(__file__).parent / "peers/eflomal_links.py"]

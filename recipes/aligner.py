@@ -12,7 +12,7 @@ from babel import Locale
 from recipes.options import corpora_argument
 from recipes.projected.parallel import SPLITS, parallel_text
 from stfilters import packs
-from stfilters.projection.bitext import Pair
+from stfilters.projection.model import Pair
 from stfilters.projection.training import train_aligner
 from stfilters.text.tokens import tokenize
 

@@ -24,7 +24,7 @@ from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
 from stfilters.tagging.tags import OUTSIDE
 from stfilters.tagging.training import TrainingSettings, train
-from stfilters.temporal.event_classes import word_classes
+from stfilters.temporal.stage import word_classes
 from stfilters.text.stage import Tokenizer
 from stfilters.text.word_table import WordTable
 

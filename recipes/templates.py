@@ -25,8 +25,7 @@ from stfilters.events.training.labels import TAGGING, labelled, manual_examples
 from stfilters.events.training.trainer import Example, Supervisor, train
 from stfilters.packs import MODELS
 from stfilters.projection.stage import Projector
-from stfilters.projection.translation import Translation
-from stfilters.projection.translators import HuggingFaceModel
+from stfilters.projection.translation import HuggingFaceModel, Translation
 from stfilters.records import Record
 from stfilters.stream.output import write_lines
 from stfilters.stream.readers import read_objects

@@ -22,10 +22,9 @@ from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import open_tagger
 from stfilters.tagging.training import TrainingSettings, train
-from stfilters.temporal.candidates import Candidate, CandidateFinder
+from stfilters.temporal.context import read_timexes
 from stfilters.temporal.expression import Expression
-from stfilters.temporal.extents import ExtentTagger, excerpt
-from stfilters.temporal.mentions import find_mentions
+from stfilters.temporal.finding import CandidateFinder, ExtentTagger, TimeCandidate, excerpt
 from stfilters.text.stage import Tokenizer
 
 # Gold corpora, and how often each is shown.
@@ -48,7 +47,7 @@ PARALLEL = {
         "wmt24pp-en-bg/test": 1000,
     },
 }
-# The grades of candidate that are times whatever the context, and those that are behind a preposition.
+# The certainties of candidates that are times whatever the context, and those that are behind a preposition.
 CERTAIN = ("sure", "ref", "end date to", "end date until", "end date and", "end length to", "end length until")
 CERTAIN_IF_LED = ("year", "clock", "season", "part")
 LEADS = ("in", "since", "until", "on", "at", "time at", "time to", "time until")
@@ -93,14 +92,14 @@ def invented(lang: str) -> Iterator[Record]:
             yield {"text": re.sub(r"[][]", "", marked), "spans": spans}
 
 
-def _is_certain(candidate: Candidate) -> bool:
+def _is_certain(candidate: TimeCandidate) -> bool:
     """Whether the pack alone is enough to call this a time."""
-    return candidate.grade in CERTAIN or (candidate.grade in CERTAIN_IF_LED and candidate.lead in LEADS)
+    return candidate.certainty in CERTAIN or (candidate.certainty in CERTAIN_IF_LED and candidate.lead in LEADS)
 
 
-def _is_plain_noun(candidate: Candidate) -> bool:
+def _is_plain_noun(candidate: TimeCandidate) -> bool:
     """The "day" of "a hard day", which the English gold marks and TimeML's guidelines do not."""
-    return candidate.grade == "unit" and candidate.lead in ("other", "of")
+    return candidate.certainty == "unit" and candidate.lead in ("other", "of")
 
 
 def pack_labelled(lines: Iterable[str], lang: str) -> Iterator[Record]:
@@ -132,9 +131,9 @@ def projected(pairs: list[Record], lang: str) -> Iterator[Record]:
         if all(map(_is_certain, candidates)):
             continue
         [source] = tokenised([{"text": pair["text"]}], "en")
-        said = [_gist(mention.expression) for mention in find_mentions(source, next(english.spans([source])), True)]
-        mentions = find_mentions(record, [candidate._asdict() for candidate in candidates], False)
-        gists = {mention.start: _gist(mention.expression) for mention in mentions}
+        said = [_gist(timex.expression) for timex in read_timexes(source, next(english.spans([source])), True)]
+        timexes = read_timexes(record, [candidate._asdict() for candidate in candidates], False)
+        gists = {timex.start: _gist(timex.expression) for timex in timexes}
         times = [c for c in candidates if _is_certain(c) or (gists.get(c.start) in said and not _is_plain_noun(c))]
         if len(times) + sum(map(_is_plain_noun, candidates)) == len(candidates) or len(times) == len(said):
             yield record | {"spans": [_timex(candidate.start, candidate.end) for candidate in times]}

@@ -24,8 +24,8 @@ from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger
 from stfilters.tagging.tags import OUTSIDE, encode
 from stfilters.tagging.training import TrainingSettings, train
-from stfilters.temporal.event_classes import word_classes
-from stfilters.temporal.vocabulary import spellings
+from stfilters.temporal.reading.vocabulary import spellings
+from stfilters.temporal.stage import word_classes
 from stfilters.text.forms import normal
 from stfilters.text.word_table import WordTable
 

@@ -13,8 +13,7 @@ from recipes.corpora import fingerprint, held_out, read
 from recipes.options import corpora_argument
 from stfilters.errors import BadRecord
 from stfilters.pipeline import Pipeline
-from stfilters.projection.translation import Translation
-from stfilters.projection.translators import HuggingFaceModel
+from stfilters.projection.translation import HuggingFaceModel, Translation
 from stfilters.records import SPATIAL_LABELS, Record
 from stfilters.stream.output import write_lines
 from stfilters.stream.readers import read_objects

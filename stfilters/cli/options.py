@@ -21,7 +21,7 @@ from stfilters.timestamps import DATE_ORDERS, NO_ZONE, zone_name
 if TYPE_CHECKING:
     from stfilters.events.knowledge_base import Facts
     from stfilters.events.schema import Schema
-    from stfilters.projection.translators import Translator
+    from stfilters.projection.translation import Translator
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -201,7 +201,7 @@ def translator_options(function: Function) -> Function:
 
 
 def chosen_translator(translator: str | None, mt_model: str | None, moses: bool) -> "Translator | None":
-    from stfilters.projection.translators import HuggingFaceModel, Program, with_moses_tokens
+    from stfilters.projection.translation import HuggingFaceModel, Program, with_moses_tokens
 
     if translator and mt_model:
         raise click.UsageError("Give --translator or --mt-model, not both.")

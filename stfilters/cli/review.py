@@ -5,8 +5,7 @@ from stfilters.cli.filters import whole_input_command
 from stfilters.cli.options import side_file_option
 from stfilters.formats.exports import table
 from stfilters.pipeline import Pipeline
-from stfilters.projection.questions import QUESTION_COLUMNS, questions, votes
-from stfilters.projection.review import Review
+from stfilters.projection.review import QUESTION_COLUMNS, Review, questions, votes
 from stfilters.stream.readers import read_table
 from stfilters.stream.run import Run
 

@@ -1,8 +1,9 @@
-"""Evidence from the words themselves: names, numbers and loanwords are spelled alike across languages and scripts."""
+"""How alike two words are spelled. Names, numbers and loanwords are, across languages and scripts."""
 
 import re
 from collections.abc import Callable
 from functools import cache, partial, reduce
+from itertools import combinations_with_replacement
 from operator import add, or_
 from zlib import crc32
 
@@ -60,7 +61,7 @@ def letter_pairs(word: str) -> bytes:
     return reduce(or_, bits).to_bytes(_BITS // 8, "little")
 
 
-def likeness(source: Array, target: Array) -> Array:
+def similarity(source: Array, target: Array) -> Array:
     """[pairs, source words, target words]: Dice's coefficient of `letter_pairs` as [pairs, words, PARTS] uint64."""
     a, b = (np.ascontiguousarray(side.transpose(2, 0, 1)) for side in (source, target))
     shared = np.bitwise_count(a[:, :, :, None] & b[:, :, None, :]).sum(axis=0, dtype=np.uint16)
@@ -68,3 +69,31 @@ def likeness(source: Array, target: Array) -> Array:
     # The 1 keeps very short words from being alike by chance.
     dice: Array = 2 * shared / (in_a[:, :, None] + 1 + in_b[:, None, :])
     return dice
+
+
+# Finding a name inside a token: a hyphenated one such as "Sofia-Varna", or a hashtag such as "#PrayForNepal"
+
+
+# In a token's shape, "A" is a capital and "a" a small letter. A part is a word or an acronym.
+_PART = re.compile("A?a+|A+(?!a)")
+_LONGEST_TOKEN = 60
+_LEAST_SIMILARITY = 0.5  # by judgement: about half of the letter pairs are shared
+
+
+def part_like(name: str, token: str) -> tuple[int, int] | None:
+    """The offsets of `name` in `token`, or else of the run of its parts that is spelled most like it, if any is."""
+    if (at := token.lower().find(name.lower())) >= 0 and len(token) == len(token.lower()):
+        return at, at + len(name)
+    shape = "".join("A" if sign.isupper() else "a" if sign.isalpha() else " " for sign in token[:_LONGEST_TOKEN])
+    parts = list(_PART.finditer(shape))
+    if len(parts) < 2:
+        return None
+    runs = [(first.start(), last.end()) for first, last in combinations_with_replacement(parts, 2)]
+    alike = similarity(
+        _spellings([name[:_LONGEST_TOKEN]]), _spellings([token[start:end] for start, end in runs])
+    ).ravel()
+    return runs[int(alike.argmax())] if alike.max() >= _LEAST_SIMILARITY else None
+
+
+def _spellings(words: list[str]) -> Array:
+    return np.frombuffer(b"".join(map(letter_pairs, words)), np.uint64).reshape(1, len(words), -1)

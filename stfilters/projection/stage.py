@@ -4,11 +4,9 @@ from pathlib import Path
 
 from stfilters.pipeline import default_stage
 from stfilters.projection.alignment import Aligner, Alignment
-from stfilters.projection.dropping import drop_spans
 from stfilters.projection.model import AlignmentModel
-from stfilters.projection.rules import project
-from stfilters.projection.translation import Translation, source_language
-from stfilters.projection.translators import Translator
+from stfilters.projection.rules import drop_spans, project
+from stfilters.projection.translation import Translation, Translator, source_language
 from stfilters.records import Record
 
 # These describe the source text or its way to the target, and stay in `original`.
@@ -55,7 +53,7 @@ class Projector:
         return record.get("lang") == self._to and not record.get("translation")
 
     def _projected(self, record: Record, alignment: Alignment) -> Record:
-        spans, dropped = project(record["spans"], *alignment.sides, alignment.links) if record["spans"] else ([], [])
+        spans, dropped = project(record["spans"], *alignment.texts, alignment.links) if record["spans"] else ([], [])
         result = {name: value for name, value in record.items() if name not in _OF_THE_SOURCE}
         result.update(lang=self._to, text=record["translation"], spans=spans, dropped_spans=[], steps=[])
         result["original"] = {name: value for name, value in record.items() if name != "raw"}

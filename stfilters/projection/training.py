@@ -13,22 +13,33 @@ import numpy as np
 from stfilters import packs
 from stfilters.arrays import Array
 from stfilters.errors import BadRecord, StfiltersError
-from stfilters.projection import hmm
-from stfilters.projection.bitext import SIDES, Bitext, Pair, PairBatch
-from stfilters.projection.evidence import Evidence
-from stfilters.projection.model import AlignmentModel, StemTable, form_of, stem_of
-from stfilters.projection.sides import both_sides, stretches
+from stfilters.projection.alignment import sentence_pairs, text_pair
+from stfilters.projection.model import (
+    JUMPS,
+    LONGEST_JUMP,
+    SIDES,
+    AlignmentModel,
+    Bitext,
+    LinkScorer,
+    Pair,
+    PairBatch,
+    StemTable,
+    WordFeaturizer,
+    form_of,
+    stem_of,
+)
 from stfilters.projection.translation import source_language
-from stfilters.projection.word_features import Describer
 from stfilters.records import Record
 from stfilters.text.word_table import WordTrie
 
-STEM_LENGTHS = (3, 5)
-STEM_LENGTHS_WITH_COMPOUNDS = (3, -5, 5)
+# Set by judgement; the model as a whole was compared with variants on XL-WA's English-Bulgarian dev split.
+# The ends of compounds (-5) were kept for their gain in projection on Europarl's test split.
+_STEM_LENGTHS = (3, 5)
+_STEM_LENGTHS_WITH_COMPOUNDS = (3, -5, 5)
 # The first rounds only prefer the diagonal, as fast_align does, because an HMM needs a fair table to start from.
-DIAGONAL_ROUNDS, HMM_ROUNDS = 2, 5
-DISCOUNT = 0.4
-UNALIGNED = 0.15
+_DIAGONAL_ROUNDS, _HMM_ROUNDS = 2, 5
+_DISCOUNT = 0.4
+_UNALIGNED = 0.15
 _UNALIGNED_PRIOR_WEIGHT = 5
 _UNALIGNED_BOUNDS = (0.02, 0.9)
 _DIAGONAL_PULL = 3
@@ -43,8 +54,8 @@ def train_aligner(
     sources = set()
     for record in records:
         try:
-            sides = both_sides(record, to, pretokenized)
-            pairs += map(sides.tokens_of, stretches(record, sides))
+            texts = text_pair(record, to, pretokenized)
+            pairs += map(texts.tokens_of, sentence_pairs(record, texts))
         except BadRecord as error:
             raise StfiltersError(f"id {record.get('id')}: {error}") from None
         sources.add(source_language(record))
@@ -59,26 +70,26 @@ def _train(languages: tuple[str, str], pairs: Sequence[Pair], dictionary: Sequen
         raise StfiltersError("nothing to learn from; give records with `text` and `translation`")
     bitext = Bitext([*pairs, *dictionary])
     model = _first_guess(languages, bitext)
-    features = [Describer(model, side)(bitext.types[side]) for side in SIDES]
-    for number in range(DIAGONAL_ROUNDS + HMM_ROUNDS):
-        counts = _Counts(bitext, Evidence(model, features), by_diagonal=number < DIAGONAL_ROUNDS)
+    features = [WordFeaturizer(model, side)(bitext.types[side]) for side in SIDES]
+    for number in range(_DIAGONAL_ROUNDS + _HMM_ROUNDS):
+        counts = _ExpectedCounts(bitext, LinkScorer(model, features), by_diagonal=number < _DIAGONAL_ROUNDS)
         for batch in bitext.batches(stop=len(pairs)):
             counts.add_sentences(batch)
         for batch in bitext.batches(start=len(pairs)):
             counts.add_links(batch)
         # At first every count is small, and the whole discount would leave none.
-        discount = DISCOUNT * min(number / DIAGONAL_ROUNDS, 1) ** 2
+        discount = _DISCOUNT * min(number / _DIAGONAL_ROUNDS, 1) ** 2
         model = replace(model, tables=[counts.table(table, at, discount) for at, table in enumerate(model.tables)])
-        if number >= DIAGONAL_ROUNDS:
+        if number >= _DIAGONAL_ROUNDS:
             model = replace(model, unaligned=[*map(counts.unaligned, SIDES)], jumps=counts.jumps())
     return model
 
 
 def _first_guess(languages: tuple[str, str], bitext: Bitext) -> AlignmentModel:
     compounds = any(packs.setting(lang, "compounds") == "yes" for lang in languages)
-    tables = [_empty_table(bitext, length) for length in (STEM_LENGTHS_WITH_COMPOUNDS if compounds else STEM_LENGTHS)]
-    unaligned = [np.full_like(totals, UNALIGNED) for totals in tables[-1].totals]
-    one_step_on = np.exp(-abs(np.arange(hmm.JUMPS) - hmm.LONGEST_JUMP - 1) / 2) + 0.02
+    tables = [_empty_table(bitext, length) for length in (_STEM_LENGTHS_WITH_COMPOUNDS if compounds else _STEM_LENGTHS)]
+    unaligned = [np.full_like(totals, _UNALIGNED) for totals in tables[-1].totals]
+    one_step_on = np.exp(-abs(np.arange(JUMPS) - LONGEST_JUMP - 1) / 2) + 0.02
     return AlignmentModel(languages, tables, unaligned, np.stack([one_step_on, one_step_on]))
 
 
@@ -96,24 +107,24 @@ def _empty_table(bitext: Bitext, length: int) -> StemTable:
     return StemTable(length, vocabularies, keys, counts, totals=ones, reserves=ones, rarities=rarities)
 
 
-def _diagonal_posteriors(evidence: Evidence, batch: PairBatch) -> list[Array]:
-    """As `Evidence.posteriors`, from a model in which words only tend to keep their relative place."""
+def _diagonal_posteriors(scorer: LinkScorer, batch: PairBatch) -> list[Array]:
+    """As `LinkScorer.posteriors`, from a model in which words only tend to keep their relative place."""
     places = [(np.arange(w.shape[1]) + 0.5) / np.count_nonzero(w, axis=1, keepdims=True) for w in batch.words]
     found = []
-    for side, odds in enumerate(evidence.odds(batch)):
+    for side, odds in enumerate(scorer.odds(batch)):
         near = np.exp(-_DIAGONAL_PULL * abs(places[side][:, :, None] - places[1 - side][:, None, :])) * (odds > 0)
         weights = odds * near / (near.sum(axis=2, keepdims=True) + 1e-9)
         found.append(weights / (weights.sum(axis=2, keepdims=True) + 1))
     return [found[0], found[1].transpose(0, 2, 1)]
 
 
-class _Counts:
+class _ExpectedCounts:
     """What one pass over the text expects of links, jumps and unaligned words."""
 
-    def __init__(self, bitext: Bitext, evidence: Evidence, by_diagonal: bool) -> None:
-        self._evidence = evidence
+    def __init__(self, bitext: Bitext, scorer: LinkScorer, by_diagonal: bool) -> None:
+        self._scorer = scorer
         self._by_diagonal = by_diagonal
-        self._jumps = np.ones((2, hmm.JUMPS))
+        self._jumps = np.ones((2, JUMPS))
         # For each side's word types: how often each stands in a sentence, and how often with no link.
         self._seen = [np.zeros(len(types)) for types in bitext.types]
         self._alone = [np.zeros(len(types)) for types in bitext.types]
@@ -121,9 +132,9 @@ class _Counts:
 
     def add_links(self, batch: PairBatch, jumps: Array | None = None) -> list[Array]:
         if self._by_diagonal:
-            posteriors = _diagonal_posteriors(self._evidence, batch)
+            posteriors = _diagonal_posteriors(self._scorer, batch)
         else:
-            posteriors = self._evidence.posteriors(batch, jumps)
+            posteriors = self._scorer.posteriors(batch, jumps)
         # While both directions are still vague, their product would be too small to count.
         agreed = (posteriors[0] * posteriors[1]) ** (0.5 if self._by_diagonal else 1)
         pair, i, j = np.nonzero(agreed > _NEGLIGIBLE)
@@ -140,7 +151,7 @@ class _Counts:
     def table(self, earlier: StemTable, number: int, discount: float) -> StemTable:
         """The model's table of this `number`, with the new counts."""
         *words, weights = map(np.concatenate, zip(*self._links, strict=True))
-        source, target = (self._evidence.features[side].stems[number, words[side]] for side in SIDES)
+        source, target = (self._scorer.features[side].stems[number, words[side]] for side in SIDES)
         keys, which = np.unique(source * earlier.width + target, return_inverse=True)
         counts = np.bincount(which, weights)
         kept = np.maximum(counts - discount, 0)
@@ -154,9 +165,9 @@ class _Counts:
         return replace(earlier, keys=keys, counts=kept, totals=totals, reserves=reserves)
 
     def unaligned(self, side: int) -> Array:
-        stems = self._evidence.features[side].stems[-1]
+        stems = self._scorer.features[side].stems[-1]
         alone, seen = np.bincount(stems, self._alone[side]), np.bincount(stems, self._seen[side])
-        share: Array = (alone + _UNALIGNED_PRIOR_WEIGHT * UNALIGNED) / (seen + _UNALIGNED_PRIOR_WEIGHT)
+        share: Array = (alone + _UNALIGNED_PRIOR_WEIGHT * _UNALIGNED) / (seen + _UNALIGNED_PRIOR_WEIGHT)
         return share.clip(*_UNALIGNED_BOUNDS).astype(np.float32)
 
     def jumps(self) -> Array:

@@ -30,7 +30,7 @@ def score_alignments(gold: Iterable[Record], predicted: Iterable[Record]) -> Sco
     }
 
 
-def _links(record: Record, sure_only: bool = False) -> set[pharaoh.Link]:
+def _links(record: Record, sure_only: bool = False) -> set[pharaoh.WordLink]:
     try:
         return set(pharaoh.parse(record.get("alignment") or "", sure_only))
     except BadRecord as error:

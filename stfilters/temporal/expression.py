@@ -104,3 +104,16 @@ class Expression(NamedTuple):
 
 NAME_FIELDS = Expression._fields[: Expression._fields.index("nth") + 1]
 _NO_NAME = (None,) * len(NAME_FIELDS)
+
+
+def clock_hour(e: Expression) -> int:
+    """The hour on the 24-hour clock, as far as the words tell it."""
+    hour = e.hour or 0
+    if e.meridiem:
+        return hour % 12 + 12 * (e.meridiem == "pm") if hour <= 12 else hour
+    if e.part == "NI":
+        return hour + 12 if 6 <= hour <= 12 else hour
+    if e.part in ("AF", "EV"):
+        return hour + 12 if hour < 12 else hour
+    is_waking_hour = e.part == "MI" or e.either_half  # "see you at 3"
+    return hour + 12 if is_waking_hour and 1 <= hour <= 6 else hour

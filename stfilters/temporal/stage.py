@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timezone, tzinfo
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from stfilters import packs, timestamps
@@ -12,10 +12,12 @@ from stfilters.tagging.lexicon import EVENT_CLASSES
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import open_tagger, shipped_tagger
 from stfilters.temporal import zones
-from stfilters.temporal.event_classes import DEFAULT_CLASS, event_classes
-from stfilters.temporal.extents import ExtentTagger
-from stfilters.temporal.normaliser import normalise
+from stfilters.temporal.finding import ExtentTagger
+from stfilters.temporal.placing.normaliser import normalise
+from stfilters.temporal.reading.vocabulary import spellings
+from stfilters.text.word_table import WordTable
 
+_DEFAULT_CLASS = "OCCURRENCE"
 # A user's model may know expressions that the language pack does not.
 _UNREAD = {"type": None, "value": None, "interval": None}
 
@@ -34,6 +36,18 @@ def _usual_zone(lang: str) -> tzinfo | None:
                 raise row.error(f"{row[1]!r} is no time zone; write an IANA name such as Europe/Paris")
             return zone
     return None
+
+
+@cache
+def word_classes(lang: str) -> dict[str, str]:
+    """The TimeML class of each event word in lang/xx/event_classes.tsv."""
+    return {word: name for name, words, *_ in spellings(packs.rows(lang, "event_classes.tsv")) for word in words}
+
+
+@lru_cache(maxsize=16)
+def _event_classes(lang: str, learnt: WordTable | None) -> dict[str, str]:
+    """A word has the class that it had in a model's training, else the pack's."""
+    return word_classes(lang) | dict(learnt.items() if learnt else ())
 
 
 class TimeTagger:
@@ -77,11 +91,11 @@ class TimeTagger:
                 for record in group:
                     record.setdefault("spans", [])
                 continue
-            classes = event_classes(lang, self._given_classes if given else None)
+            classes = _event_classes(lang, self._given_classes if given else None)
             for record, times, spans in zip(group, extents or _nothing(), events or _nothing(), strict=False):
                 for event in spans:
                     if "class" not in event:
-                        event["class"] = classes.get(event["text"].lower(), DEFAULT_CLASS)
+                        event["class"] = classes.get(event["text"].lower(), _DEFAULT_CLASS)
                 found = self._with_times(record, times, spans, "TIMEX" in given) if times else spans
                 replace_spans(record, TEMPORAL_LABELS, found)
         return records

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from stfilters import timestamps
 from stfilters.errors import StfiltersError
-from stfilters.temporal.periods import DAY
 
 # The offsets between which every inhabited zone lies.
 WESTMOST, EASTMOST = timedelta(hours=-12), timedelta(hours=14)
+_DAY = timedelta(days=1)
 
 Interval = tuple[datetime, datetime]  # in UTC, without tzinfo; the end is exclusive
 
@@ -76,5 +76,5 @@ def possible_days(moment: datetime) -> Iterator[tuple[datetime, timedelta, timed
     west = moment + WESTMOST
     day = datetime(west.year, west.month, west.day)
     while (least := day - moment) <= EASTMOST:
-        yield day, max(least, WESTMOST), min(least + DAY, EASTMOST)
-        day += DAY
+        yield day, max(least, WESTMOST), min(least + _DAY, EASTMOST)
+        day += _DAY

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from stfilters.errors import StfiltersError
-from stfilters.projection.translators import HuggingFaceModel, ModelLanguages, Prompt
+from stfilters.projection.translation import HuggingFaceModel, ModelLanguages, Prompt
 
 SENTENCE = "The river flooded the old town on Monday morning."
 TASKS = {"task_specific_params": {"translation_en_to_de": {"prefix": "translate English to German: "}}}

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from stfilters.errors import StfiltersError
-from stfilters.projection.questions import questions, votes
+from stfilters.projection.review import questions, votes
 
 
 def count(*lines):

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from stfilters.errors import BadRecord, StfiltersError
-from stfilters.projection import hmm
 from stfilters.projection.alignment import Aligner
-from stfilters.projection.model import AlignmentModel
+from stfilters.projection.model import JUMPS, LONGEST_JUMP, AlignmentModel, forward_backward
 from stfilters.projection.pharaoh import parse
 from stfilters.projection.stage import Projector
 from stfilters.projection.training import train_aligner
@@ -67,22 +66,22 @@ def test_texts_of_very_unlike_shape_still_give_valid_links(text, translation):
 
 def test_forward_backward_agrees_with_summing_over_all_alignments():
     random = np.random.default_rng(0)
-    fit, unaligned, jumps = random.random((1, 3, 2)), random.random((1, 3)), random.random(hmm.JUMPS)
+    fit, unaligned, jumps = random.random((1, 3, 2)), random.random((1, 3)), random.random(JUMPS)
     expected, total = np.zeros((3, 2)), 0
     for path in product([None, 1, 2], repeat=3):
         weight, state = 1, 0
         for word, to in enumerate(path):
-            moves = jumps[hmm.LONGEST_JUMP + 1 - state :][:2]
+            moves = jumps[LONGEST_JUMP + 1 - state :][:2]
             weight *= moves[to - 1] / moves.sum() * fit[0, word, to - 1] if to else unaligned[0, word]
             state = to or state
         total += weight
         expected += weight * np.array([[to == 1, to == 2] for to in path])
-    assert hmm.posteriors(fit / unaligned[:, :, None], np.array([2]), jumps)[0] == pytest.approx(expected / total)
+    assert forward_backward(fit / unaligned[:, :, None], np.array([2]), jumps)[0] == pytest.approx(expected / total)
 
 
 def test_a_long_sentence_of_very_sure_links_does_not_overflow():
     odds = 1e12 * np.eye(120)[None]
-    assert hmm.posteriors(odds, np.array([120]), np.ones(hmm.JUMPS))[0] == pytest.approx(np.eye(120), abs=1e-6)
+    assert forward_backward(odds, np.array([120]), np.ones(JUMPS))[0] == pytest.approx(np.eye(120), abs=1e-6)
 
 
 def test_an_aligner_is_learnt_for_an_invented_language_with_its_words_reversed(tmp_path):

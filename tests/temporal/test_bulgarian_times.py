@@ -2,7 +2,7 @@
 
 import pytest
 
-from stfilters.temporal.vocabulary import read_number
+from stfilters.temporal.reading.vocabulary import read_number
 
 EXAMPLES = {
     "dates": """

@@ -16,9 +16,9 @@ from stfilters.errors import StfiltersError
 from stfilters.tagging.custom import train_tagger
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.training import TrainingSettings, train
-from stfilters.temporal.normaliser import normalise
+from stfilters.temporal.placing.normaliser import normalise
+from stfilters.temporal.reading.vocabulary import read_number, spellings
 from stfilters.temporal.stage import TimeTagger
-from stfilters.temporal.vocabulary import read_number, spellings
 from stfilters.text.stage import Tokenizer
 
 

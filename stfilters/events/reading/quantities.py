@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stfilters import packs
 from stfilters.events.reading.cues import NUMBER
-from stfilters.temporal.vocabulary import read_number
+from stfilters.temporal.reading.vocabulary import read_number
 
 _FIGURE = re.compile(r"#?(?P<prefix>[^\W\d_]{1,3})?(?P<sign>[-−+])?(?P<digits>[0-9][0-9.,]{0,18})(?:-\w+)?")
 _LETTERS = re.compile(r"[^\W\d_]+")

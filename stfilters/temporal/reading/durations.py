@@ -1,18 +1,20 @@
-"""Lengths of time, and steps through the calendar."""
+"""Rules for durations, frequencies and steps through the calendar: "half an hour", "3 days ago", "next week"."""
 
-from stfilters.temporal.atoms import Atom
 from stfilters.temporal.expression import CLOCK_UNITS, Length
-from stfilters.temporal.grammar.dates import is_year, numbered_unit
-from stfilters.temporal.grammar.rules import UNIT, Fields, rule
+from stfilters.temporal.reading.dates import is_year, numbered_unit
+from stfilters.temporal.reading.grammar import UNIT, Fields, RuleTable
+from stfilters.temporal.reading.vocabulary import Atom
 
-AMOUNT = "number|a|few|fraction"
+RULES = RuleTable()
+
+_AMOUNT = "number|a|few|fraction"
 
 
 def _length(amount: Atom, unit: Atom) -> Length:
     return ((1 if amount.kind == "a" else amount.value, unit.value),)
 
 
-@rule(f"{AMOUNT} {UNIT}")
+@RULES.add(f"{_AMOUNT} {UNIT}")
 def _duration(amount: Atom, unit: Atom) -> Fields | None:
     if unit.value == "weekend":
         return {"weekend": True}
@@ -24,38 +26,38 @@ def _duration(amount: Atom, unit: Atom) -> Fields | None:
     return {"length": _length(amount, unit)}
 
 
-@rule("ordinal number|few units")
+@RULES.add("ordinal number|few units")
 def _first_few(first: Atom, amount: Atom, unit: Atom) -> Fields | None:
     """As in "the first nine months"."""
     return {"length": _length(amount, unit)} if first.value == 1 and not first.digits else None
 
 
-@rule(f"fraction a {UNIT}", f"a fraction|few {UNIT}", f"a fraction a {UNIT}")
+@RULES.add(f"fraction a {UNIT}", f"a fraction|few {UNIT}", f"a fraction a {UNIT}")
 def _duration_with_article(*atoms: Atom) -> Fields | None:
     """As in "half an hour", "a few days"."""
     return _duration(next(atom for atom in atoms if atom.kind != "a"), atoms[-1])
 
 
-@rule(f"number|a {UNIT} and a fraction", f"number|a {UNIT} and fraction", "unit and fraction")
+@RULES.add(f"number|a {UNIT} and a fraction", f"number|a {UNIT} and fraction", "unit and fraction")
 def _duration_and_a_half(*atoms: Atom) -> Fields:
     whole = atoms[0].value if atoms[0].kind == "number" else 1
     unit = atoms[0] if atoms[0].kind == "unit" else atoms[1]
     return {"length": ((whole + atoms[-1].value, unit.value),)}
 
 
-@rule("figures unit|units")
+@RULES.add("figures unit|units")
 def _fraction_in_digits(fraction: Atom, unit: Atom) -> Fields | None:
     return {"length": ((0.5, unit.value),)} if fraction.digits == "1/2" else None
 
 
-@rule(UNIT)
+@RULES.add(UNIT)
 def _bare_unit(unit: Atom) -> Fields:
     if unit.value == "weekend":
         return {"weekend": True, "every": unit.kind == "units" or None}
     return {"length": ((1 if unit.kind == "unit" else None, unit.value),)}
 
 
-@rule("step unit")
+@RULES.add("step unit")
 def _step_through(step: Atom, unit: Atom) -> Fields:
     if unit.value == "weekend":
         return {"step": step.value, "weekend": True, "unit": "week" if step.value > 0 else None}
@@ -66,19 +68,19 @@ def _step_through(step: Atom, unit: Atom) -> Fields:
     return {"step": step.value, "unit": unit.value}
 
 
-@rule("then step unit")
+@RULES.add("then step unit")
 def _day_before(_: Atom, step: Atom, unit: Atom) -> Fields | None:
     """As in "the previous day", which steps back where "the last day" does not."""
     return {"step": step.value, "unit": "day", "anaphoric": True} if unit.value == "day" else None
 
 
-@rule("every number|ordinal weekday")
+@RULES.add("every number|ordinal weekday")
 def _fortnightly(_: Atom, nth: Atom, __: Atom) -> Fields | None:
     """As in "every other Tuesday"."""
     return {"every": True, "length": ((2, "week"),)} if nth.value == 2 else None
 
 
-@rule("recent", "recent unit")
+@RULES.add("recent", "recent unit")
 def _reaching_back(_: Atom, unit: Atom | None = None) -> Fields:
     """Here "the past month" ends today, which "last month" does not."""
     if unit and unit.value == "weekend":
@@ -86,26 +88,26 @@ def _reaching_back(_: Atom, unit: Atom | None = None) -> Fields:
     return {"step": -1, "length": unit and ((1, unit.value),)}
 
 
-@rule("number|few times")
+@RULES.add("number|few times")
 def _frequency(count: Atom, _: Atom) -> Fields:
     return {"every": True, "times": count.value}
 
 
-@rule("number s ago")
+@RULES.add("number s ago")
 def _seconds_ago(amount: Atom, _: Atom, ago: Atom) -> Fields:
     return {"length": ((amount.value, "second"),), "direction": ago.value}
 
 
-@rule("ago")
+@RULES.add("ago")
 def _ago(ago: Atom) -> Fields:
     return {"direction": ago.value}
 
 
-@rule("ahead", "in")
+@RULES.add("ahead", "in")
 def _within(_: Atom) -> Fields:
     return {"direction": 1, "tentative": True}
 
 
-@rule("before", "after")
+@RULES.add("before", "after")
 def _before_or_after(word: Atom) -> Fields:
     return {"direction": -1 if word.kind == "before" else 1}

@@ -1,4 +1,7 @@
-"""The calendar logic: which period an expression means, said on a given day in a given tense."""
+"""The calendar logic: which period one expression means, said on a given day in a given tense.
+
+What has no place in the calendar, as a duration, a set or a date with no year, gets an open value instead.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -6,14 +9,14 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from stfilters.temporal import periods
-from stfilters.temporal.expression import Expression
-from stfilters.temporal.periods import DAY, Period, containing, shifted
-from stfilters.temporal.tense import Tense
-from stfilters.temporal.time_of_day import clock_hour
+from stfilters.temporal.context import Tense
+from stfilters.temporal.expression import CLOCK_UNITS, Expression, clock_hour
+from stfilters.temporal.placing import periods
+from stfilters.temporal.placing.periods import DAY, Period, containing, shifted
 
 # How far into a cycle of years the wanted month or date may lie ahead, in days, when no word says "last" or "next".
 # A verb's ending is only a hint ("road closed on 20 May" may be a notice), so it leaves some room.
+# Set by judgement: with no tense, about half a cycle, so that the nearest one wins.
 _YEAR_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 75, Tense.NONE: 190, Tense.LIKELY_FUTURE: 250, Tense.FUTURE: 320}
 _MONTH_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 3, Tense.NONE: 18, Tense.LIKELY_FUTURE: 25, Tense.FUTURE: 31}
 _WEEK_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 0, Tense.NONE: 3, Tense.LIKELY_FUTURE: 6, Tense.FUTURE: 6}
@@ -228,3 +231,54 @@ def _time_within(day: Period, e: Expression) -> Period:
         return period if minute else period._replace(value=f"{start.isoformat()[:10]}T24:00")
     moment = start.replace(hour=hour, minute=minute, second=e.second or 0)
     return containing(moment, "minute" if e.second is None else "second")
+
+
+# TIMEX3 types, and open values
+
+
+_SOME_LEAP_YEAR = Anchor(datetime(2000, 6, 1))
+
+
+def timex_type(e: Expression) -> str:
+    """DATE, TIME, DURATION or SET."""
+    if e.every:
+        return "SET"
+    if e.is_duration:
+        return "DURATION"
+    by_the_clock = e.smallest_unit in CLOCK_UNITS and not e.is_vague
+    return "TIME" if e.names_time or by_the_clock else "DATE"
+
+
+def open_value(e: Expression) -> str | None:
+    """The value as far as the words alone give it, such as "XXXX-04-30"; None if they give none."""
+    if e.ref:
+        return e.ref
+    if e.is_vague:
+        return "PAST_REF" if e.direction == -1 else "FUTURE_REF"
+    if e.epoch and e.era == "BC":
+        return f"BC{e.epoch}"
+    if e.length and not e.direction and not (e.every and (e.names_time or e.names_date_itself)):
+        return periods.duration_value(e.length)
+    if e.every and e.unit:
+        return periods.duration_value(((1, e.unit),))
+    relative = e.unit or e.direction or (e.step and not e.every) or (e.step == 0 and e.part)
+    if relative or e.year or e.short_year is not None or e.number is not None or e.nth:
+        return None
+    possible = locate(e._replace(length=None, step=None), _SOME_LEAP_YEAR)
+    return possible and _open_date(e, possible.value) + _open_time(e)
+
+
+def _open_date(e: Expression, example: str) -> str:
+    if e.month or e.division or (e.holiday and periods.is_fixed_date(e.holiday)):
+        return "XXXX" + example[4:10]
+    if e.day:
+        return f"XXXX-XX-{e.day:02}"
+    if e.weekday or e.weekend:
+        return f"XXXX-WXX-{e.weekday or 'WE'}"
+    return "XXXX-XX-XX"
+
+
+def _open_time(e: Expression) -> str:
+    if e.hour is None:
+        return f"T{e.part}" if e.part else ""
+    return f"T{clock_hour(e):02}:{e.minute or 0:02}" + ("" if e.second is None else f":{e.second:02}")

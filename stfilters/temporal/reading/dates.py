@@ -1,30 +1,32 @@
-"""Days, weeks, months, years and decades, by name or by number."""
+"""Rules for dates: days, weeks, months, years and decades, by name or by number."""
 
 import re
 
-from stfilters.temporal.atoms import Atom
-from stfilters.temporal.grammar.rules import UNIT, Fields, rule
+from stfilters.temporal.reading.grammar import UNIT, Fields, RuleTable
+from stfilters.temporal.reading.vocabulary import Atom
 
-DAY = "number|ordinal"
+RULES = RuleTable()
+
+_DAY = "number|ordinal"
 
 
 def _is_day(atom: Atom) -> bool:
     return isinstance(atom.value, int) and 1 <= atom.value <= 31 and len(atom.digits) <= 2
 
 
-@rule(f"{DAY} month", f"month {DAY}")
+@RULES.add(f"{_DAY} month", f"month {_DAY}")
 def _day_of_month(*atoms: Atom) -> Fields | None:
     day, month = sorted(atoms, key=lambda atom: atom.kind == "month")
     return {"day": day.value, "month": month.value} if _is_day(day) else None
 
 
-@rule("ordinal month number", "number month number")
+@RULES.add("ordinal month number", "number month number")
 def _day_month_year(day: Atom, month: Atom, year: Atom) -> Fields | None:
     date = _day_of_month(day, month)
     return date | {"year": year.value} if date and is_year(year) else None
 
 
-@rule(f"weekday {DAY} month", f"weekday {DAY}", f"on {DAY} month", "on ordinal")
+@RULES.add(f"weekday {_DAY} month", f"weekday {_DAY}", f"on {_DAY} month", "on ordinal")
 def _announced_day(first: Atom, day: Atom, month: Atom | None = None) -> Fields | None:
     if not _is_day(day) or (first.kind == "weekday" and not day.digits and not month):
         return None
@@ -35,14 +37,14 @@ def _announced_day(first: Atom, day: Atom, month: Atom | None = None) -> Fields 
     }
 
 
-@rule("number ordinal number", "number ordinal number unit")
+@RULES.add("number ordinal number", "number ordinal number unit")
 def _roman_month(day: Atom, month: Atom, year: Atom, *_: Atom) -> Fields | None:
     """As in "24.V.2015". A pack lists Roman numerals as doubtful ordinals."""
     fits = month.weak and month.value <= 12 and _is_day(day) and is_year(year)
     return {"day": day.value, "month": month.value, "year": year.value} if fits else None
 
 
-@rule("on|weekday number")
+@RULES.add("on|weekday number")
 def _announced_figures(first: Atom, date: Atom) -> Fields | None:
     """Both "am 10.10" and "Monday 21.08" are dates, though they lack the last stop; "Monday 21.30" is a time."""
     if not (match := re.fullmatch(r"(\d\d?)\.(0?[1-9]|1[012])", date.digits)) or not 1 <= int(match[1]) <= 31:
@@ -50,7 +52,7 @@ def _announced_figures(first: Atom, date: Atom) -> Fields | None:
     return {"weekday": first.value if first.kind == "weekday" else None, "day": int(match[1]), "month": int(match[2])}
 
 
-@rule("figures")
+@RULES.add("figures")
 def _figures(date: Atom) -> Fields | None:
     """Day first; the phrase reader has swapped the figures where the month leads."""
     first, month, *year = date.value
@@ -62,7 +64,7 @@ def _figures(date: Atom) -> Fields | None:
     return fields if 1 <= month <= 12 or (year and year[0] > 99) else None
 
 
-@rule("ordinal ordinal", "ordinal ordinal number")
+@RULES.add("ordinal ordinal", "ordinal ordinal number")
 def _spaced_figures(day: Atom, month: Atom, year: Atom | None = None) -> Fields | None:
     """As in "23. 3. 1976"."""
     if not (day.digits and month.digits and _is_day(day) and 1 <= month.value <= 12 and month.start <= day.end + 1):
@@ -74,19 +76,19 @@ def is_year(atom: Atom) -> bool:
     return isinstance(atom.value, int) and 1000 <= atom.value <= 2199 and len(atom.digits) in (0, 4)
 
 
-@rule("number", "ordinal")
+@RULES.add("number", "ordinal")
 def _year_or_number(number: Atom) -> Fields:
     if is_year(number):
         return {"year": number.value}
     return {"number": number.value, "rank": number.kind == "ordinal" or None}
 
 
-@rule("year")
+@RULES.add("year")
 def _short_year(year: Atom) -> Fields:
     return {"short_year": year.value}
 
 
-@rule("number number")
+@RULES.add("number number")
 def _spoken_year_or_time(high: Atom, low: Atom) -> Fields | None:
     """As in "nineteen ninety-six", "eight thirty"."""
     if high.digits or low.digits or not isinstance(high.value + low.value, int) or not 10 <= low.value <= 99:
@@ -96,7 +98,7 @@ def _spoken_year_or_time(high: Atom, low: Atom) -> Fields | None:
     return {"hour": high.value, "minute": low.value} if high.value <= 12 and low.value < 60 else None
 
 
-@rule("number era", f"{UNIT} number", f"{UNIT} number era", "number unit era")
+@RULES.add("number era", f"{UNIT} number", f"{UNIT} number era", "number unit era")
 def _announced_year(*atoms: Atom) -> Fields | None:
     """As in "499 BC", "the year 578"."""
     said = {"unit" if atom.kind == "units" else atom.kind: atom.value for atom in atoms}
@@ -106,20 +108,20 @@ def _announced_year(*atoms: Atom) -> Fields | None:
     return {"year": year, "era": said.get("era")} if (1 if "era" in said else 100) <= year <= 2999 else None
 
 
-@rule("unit number")
+@RULES.add("unit number")
 def _counted_day(unit: Atom, number: Atom) -> Fields | None:
     """As in "day 3"."""
     return {"nth": (number.value, unit.value)} if unit.value in ("day", "week") and _is_day(number) else None
 
 
-@rule(f"{UNIT} month", "month unit")
+@RULES.add(f"{UNIT} month", "month unit")
 def _month_of(*atoms: Atom) -> Fields | None:
     """As in "the month of May" and "май месец"."""
     unit, month = sorted(atoms, key=lambda atom: atom.kind == "month")
     return {"month": month.value} if unit.value == "month" else None
 
 
-@rule("number|year s", "decade", f"number|year s {UNIT}", f"decade {UNIT}")
+@RULES.add("number|year s", "decade", f"number|year s {UNIT}", f"decade {UNIT}")
 def _decade(decade: Atom, *rest: Atom) -> Fields | None:
     if not isinstance(decade.value, int) or decade.value % 10 or not 10 <= decade.value <= 2190:
         return None
@@ -130,7 +132,7 @@ def _decade(decade: Atom, *rest: Atom) -> Fields | None:
     return {"epoch": f"XX{decade.value // 10}" if decade.value < 100 else f"{decade.value // 10:03}"}
 
 
-@rule("ordinal unit|units")
+@RULES.add("ordinal unit|units")
 def numbered_unit(nth: Atom, unit: Atom) -> Fields | None:
     """As in "the 19th century", "the third quarter", "the first week"."""
     if unit.value == "year" and is_year(nth):
@@ -144,18 +146,18 @@ def numbered_unit(nth: Atom, unit: Atom) -> Fields | None:
     return {"length": ((None, unit.value),)} if unit.kind == "units" else {"nth": (nth.value, unit.value)}
 
 
-@rule("week number", "ordinal week")
+@RULES.add("week number", "ordinal week")
 def _calendar_week(*atoms: Atom) -> Fields | None:
     """As in "KW 20"."""
     number = next(atom.value for atom in atoms if atom.kind != "week")
     return {"nth": (number, "week"), "grain": "year"} if number in range(1, 54) else None
 
 
-@rule("ordinal fraction")
+@RULES.add("ordinal fraction")
 def _half_of_year(nth: Atom, _: Atom) -> Fields | None:
     return {"nth": (nth.value, "halfyear")} if nth.value in (1, 2) else None
 
 
-@rule("ordinal weekday")
+@RULES.add("ordinal weekday")
 def _numbered_weekday(nth: Atom, weekday: Atom) -> Fields:
     return {"nth": (nth.value, weekday.value)} if nth.value <= 5 else {"day": nth.value, "weekday": weekday.value}

@@ -9,12 +9,12 @@ from dateutil.easter import EASTER_ORTHODOX, EASTER_WESTERN, easter
 from stfilters.temporal.expression import CLOCK_UNITS, Length
 
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
-MONTHS = {"month": 1, "quarter": 3, "halfyear": 6, "year": 12, "decade": 120, "century": 1200, "millennium": 12_000}
+_MONTHS = {"month": 1, "quarter": 3, "halfyear": 6, "year": 12, "decade": 120, "century": 1200, "millennium": 12_000}
 # The hours that each part of a day covers. A night belongs to the day on which it begins.
 _DAY_PARTS = {"MO": (4, 12), "MI": (11, 14), "AF": (12, 18), "EV": (17, 24), "NI": (18, 30), "DT": (6, 20)}
 # A division's first month and its number of months. Seasons are the northern ones, long enough to hold both
 # their meteorological and their astronomical sense; a winter is named for the year in which it begins.
-DIVISIONS = {
+_DIVISIONS = {
     "SP": (3, 4), "SU": (6, 4), "FA": (9, 4), "WI": (12, 4),
     "Q1": (1, 3), "Q2": (4, 3), "Q3": (7, 3), "Q4": (10, 3), "H1": (1, 6), "H2": (7, 6),
 }  # fmt: skip
@@ -45,7 +45,7 @@ def shifted(moment: datetime, amount: float, unit: str) -> datetime:
     """The moment `amount` units later. A month that lacks the day gives its last one."""
     if unit in SECONDS:
         return moment + timedelta(seconds=amount * SECONDS[unit])
-    year, month = divmod(moment.year * 12 + moment.month - 1 + round(amount * MONTHS[unit]), 12)
+    year, month = divmod(moment.year * 12 + moment.month - 1 + round(amount * _MONTHS[unit]), 12)
     first = moment.replace(year=year, month=month + 1, day=1)
     moved = first + timedelta(days=moment.day - 1)
     return moved if moved.month == first.month else moved - timedelta(days=moved.day)
@@ -65,7 +65,7 @@ def containing(moment: datetime, unit: str) -> Period:
         year, week, weekday = day.isocalendar()
         monday = day - (weekday - 1) * DAY
         return Period(f"{year:04}-W{week:02}", monday, monday + 7 * DAY, unit)
-    months = MONTHS[unit]
+    months = _MONTHS[unit]
     year, month = divmod((day.year * 12 + day.month - 1) // months * months, 12)
     start = datetime(max(year, 1), month + 1, 1)
     value = f"{year:04}"[: _DIGITS.get(unit, 4)]
@@ -82,7 +82,7 @@ def weekend(moment: datetime) -> Period:
 
 def division(year: int, name: str) -> Period:
     """A season, quarter or half of a year."""
-    first, months = DIVISIONS[name]
+    first, months = _DIVISIONS[name]
     start = datetime(year, first, 1)
     return Period(f"{year:04}-{name}", start, shifted(start, months, "month"), "division")
 

@@ -1,11 +1,13 @@
-"""Times of day."""
+"""Rules for times of day: "8:10 pm", "halb acht", "в 8 часа"."""
 
 import re
 
-from stfilters.temporal.atoms import Atom
-from stfilters.temporal.grammar.rules import UNIT, Fields, rule
+from stfilters.temporal.reading.grammar import UNIT, Fields, RuleTable
+from stfilters.temporal.reading.vocabulary import Atom
 
-HOUR = "number|clock|figures"
+RULES = RuleTable()
+
+_HOUR = "number|clock|figures"
 _CLOCK_DIGITS = re.compile(r"(\d\d?)[.,]?(\d\d)")
 
 
@@ -26,7 +28,7 @@ def _clock(atom: Atom, bare: bool = False) -> Fields | None:
     return fields
 
 
-@rule("clock", f"{HOUR} oclock|meridiem|zone|part", f"{HOUR} oclock meridiem", "clock zone oclock")
+@RULES.add("clock", f"{_HOUR} oclock|meridiem|zone|part", f"{_HOUR} oclock meridiem", "clock zone oclock")
 def _time_of_day(time: Atom, *marks: Atom) -> Fields | None:
     if marks and marks[0].kind == "part" and time.kind == "number" and not time.digits and time.value == 1:
         return None  # "one morning"
@@ -34,7 +36,7 @@ def _time_of_day(time: Atom, *marks: Atom) -> Fields | None:
     return clock and clock | {mark.kind: mark.value for mark in marks if mark.kind != "oclock"}
 
 
-@rule("at number", "at number oclock", "at number meridiem", "at number oclock meridiem")
+@RULES.add("at number", "at number oclock", "at number meridiem", "at number oclock meridiem")
 def _announced_time(at: Atom, time: Atom, *marks: Atom) -> Fields | None:
     if not marks and 1900 <= time.value < 2050:
         return None
@@ -42,14 +44,14 @@ def _announced_time(at: Atom, time: Atom, *marks: Atom) -> Fields | None:
     return clock and clock | {"mod": at.value}
 
 
-@rule("at ordinal")
+@RULES.add("at ordinal")
 def _hour_at_sentence_end(at: Atom, hour: Atom) -> Fields | None:
     """In "um 3." the stop ends the sentence, and makes no ordinal."""
     has_only_a_stop = hour.digits and hour.end - hour.start == len(hour.digits) + 1
     return _announced_time(at, hour._replace(kind="number")) if has_only_a_stop else None
 
 
-@rule("at|since|until number unit|units", "at|since|until number unit|units part", "number unit|units part")
+@RULES.add("at|since|until number unit|units", "at|since|until number unit|units part", "number unit|units part")
 def _hour_word_as_oclock(*atoms: Atom) -> Fields | None:
     """A weak word for "hours" tells the time too: "um 18h", "в 8 часа". But "от 2 часа" is "for two hours"."""
     said = {"unit" if atom.kind == "units" else atom.kind: atom for atom in atoms}
@@ -60,32 +62,32 @@ def _hour_word_as_oclock(*atoms: Atom) -> Fields | None:
     return clock and clock | {"part": said["part"].value if "part" in said else None}
 
 
-@rule("and|to number units")
+@RULES.add("and|to number units")
 def _end_of_hours(_: Atom, time: Atom, unit: Atom) -> Fields | None:
     """As in "между 14 и 16 часа"."""
     return _clock(time) if unit.value == "hour" and unit.weak and 13 <= time.value < 24 else None
 
 
-@rule("number less number", "at number less number")
+@RULES.add("number less number", "at number less number")
 def _hour_less_minutes(*atoms: Atom) -> Fields | None:
     """As in "осем без десет"."""
     hour, less, minutes = atoms[-3:]
     return _around_the_hour(minutes, less._replace(kind="short"), hour)
 
 
-@rule(f"{HOUR} in|ahead part", "at number in|ahead|link part", "number oclock in|ahead part")
+@RULES.add(f"{_HOUR} in|ahead part", "at number in|ahead|link part", "number oclock in|ahead part")
 def _time_in_part_of_day(*atoms: Atom) -> Fields | None:
     """As in "8 in the morning"."""
     clock = _clock(atoms[1] if atoms[0].kind == "at" else atoms[0])
     return clock and clock | {"part": atoms[-1].value}
 
 
-@rule("number clock")
+@RULES.add("number clock")
 def _twelve_noon(twelve: Atom, noon: Atom) -> Fields | None:
     return _clock(noon) if twelve.value == 12 and not noon.digits else None
 
 
-@rule("number oclock|unit|units number", "at number oclock|unit|units number")
+@RULES.add("number oclock|unit|units number", "at number oclock|unit|units number")
 def _hour_then_minutes(*atoms: Atom) -> Fields | None:
     """As in "4 Uhr 45", "20h30"."""
     hour, word, minute = atoms[-3:]
@@ -96,14 +98,14 @@ def _hour_then_minutes(*atoms: Atom) -> Fields | None:
     return {"hour": hour.value, "minute": minute.value}
 
 
-@rule(f"number {UNIT}")
+@RULES.add(f"number {UNIT}")
 def _hours_on_the_clock(time: Atom, unit: Atom) -> Fields | None:
     """Neither "1400 hrs" nor "18.30 часа" is a length."""
     return _clock(time) if unit.value == "hour" and re.fullmatch(r"\d\d?\.[0-5]\d|\d{4}", time.digits) else None
 
 
-@rule("half number", "number past|short|before|after number|clock", "number before|after half number")
-@rule("number units past|short|before|after number|clock")
+@RULES.add("half number", "number past|short|before|after number|clock", "number before|after half number")
+@RULES.add("number units past|short|before|after number|clock")
 def _around_the_hour(*atoms: Atom) -> Fields | None:
     """As in "halb acht", "ten past six" and "fünf vor halb acht". A "half" atom holds its minutes from the hour."""
     clock = _clock(atoms[-1])
@@ -122,13 +124,13 @@ def _around_the_hour(*atoms: Atom) -> Fields | None:
     }
 
 
-@rule("fraction number")
+@RULES.add("fraction number")
 def _half_past(half: Atom, hour: Atom) -> Fields | None:
     """As in "half seven"."""
     clock = _clock(hour) if half.value == 0.5 and not hour.digits and hour.value in range(1, 13) else None
     return clock and clock | {"minute": 30}
 
 
-@rule("meridiem")
+@RULES.add("meridiem")
 def _stray_meridiem(mark: Atom) -> Fields:
     return {"meridiem": mark.value}

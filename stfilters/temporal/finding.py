@@ -1,0 +1,331 @@
+"""Finding: where the time expressions of a post stand.
+
+A prefilter picks the runs of tokens that are worth the grammar's time; most posts have none. What the grammar reads in
+them are the candidates, each with a certainty. They are the shortlist and the strongest features of a CRF, which
+decides on them, and on where they begin and end.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby, pairwise, repeat
+from operator import attrgetter, itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from stfilters.arrays import Array
+from stfilters.packs import TIME_MEANINGS
+from stfilters.records import Record, Span
+from stfilters.tagging.features import REACH, Stretch
+from stfilters.tagging.tagger import Tagger
+from stfilters.temporal.context import complete_range
+from stfilters.temporal.expression import Expression
+from stfilters.temporal.reading.parser import PORTION_MODS, Reading, parse
+from stfilters.temporal.reading.vocabulary import PREPOSITIONS, Atom, Sense, lowered, split_subtokens, vocabulary
+from stfilters.text.tokens import span_over
+from stfilters.text.word_types import WordTypes, padded_tokens
+
+# A span may reach a word beyond its candidate, and the CRF sees REACH words from there.
+_MARGIN = REACH + 1
+_START, _END = attrgetter("start"), attrgetter("end")
+
+
+class TimeCandidate(NamedTuple):
+    """Code points start to end that the grammar can read, where a span may begin as early as `reach`."""
+
+    start: int
+    end: int
+    certainty: str  # "sure", or the reason for doubt
+    lead: str  # the kind of word before it
+    expression: Expression | None  # None where it depends on the order in which the author writes day and month
+    reach: int = 0
+
+
+class ExtentTagger:
+    """Finds where the time expressions of one language stand. A post with no candidate never reaches the CRF."""
+
+    def __init__(self, tagger: Tagger, lang: str) -> None:
+        self._tagger = tagger
+        self._candidates = CandidateFinder(lang)
+
+    def spans(self, records: Sequence[Record]) -> Iterator[list[Span]]:
+        """For each record: where its expressions start and end, and what they say, if that has been read."""
+        shortlist, stretches, marks = {}, [], []
+        for at, candidates in self._candidates(records):
+            first, stop, own_marks = excerpt(records[at]["offsets"], candidates)
+            shortlist[at] = candidates
+            stretches.append((at, first, stop))
+            marks.append(own_marks)
+        for at, spans in enumerate(self._tagger.spans(records, marks, stretches=stretches)):
+            yield spans and _on_candidates(records[at], spans, shortlist[at])
+
+
+def excerpt(offsets: list[int], candidates: list[TimeCandidate]) -> tuple[int, int, list[tuple[int, str]]]:
+    """The first token that the CRF needs to see of a post, the one behind the last, and the marks of the candidates."""
+    begin = max(0, bisect_right(offsets, candidates[0].start) - 1 - _MARGIN)
+    marks: list[tuple[int, str]] = []
+    for start, end, certainty, lead, _, _ in candidates:
+        first, stop = bisect_right(offsets, start) - 1 - begin, bisect_left(offsets, end) - begin
+        marks += (first, f"begins {certainty}"), (first, f"=begins {certainty} after {lead}")
+        if stop > first + 1:
+            marks += zip(range(first + 1, stop), repeat(f"inside {certainty}"))
+    return begin, min(begin + stop + _MARGIN, len(offsets)), marks
+
+
+def _on_candidates(record: Record, spans: list[Span], candidates: list[TimeCandidate]) -> list[Span]:
+    """The spans that touch a candidate, less any words around it that the grammar could make nothing of."""
+    offsets = record["offsets"]
+    kept = []
+    for span in spans:
+        first, stop = (
+            bisect_right(candidates, span["start"], key=_END),
+            bisect_left(candidates, span["end"], key=_START),
+        )
+        if first < stop:
+            touched = candidates[first]
+            last_token = bisect_left(offsets, candidates[stop - 1].end) - 1
+            start = max(span["start"], touched.reach)
+            end = min(span["end"], offsets[last_token] + len(record["tokens"][last_token]))
+            # A span that is just its candidate, but for an abbreviation's stop, has been read already.
+            is_same = start == touched.start and end - touched.end in (0, 1)
+            kept.append({"start": start, "end": end, "expression": touched.expression if is_same else None})
+    return kept
+
+
+# Candidates
+
+
+_NOUNS = ("then", "ordinal", "few", "unit", "units", "season", "decade", "year", "part", "step", "recent", "ref", "mod")
+_LEADS = PREPOSITIONS | {"the", "a"}
+_LONGEST_RUN = 400  # code points
+
+
+class CandidateFinder:
+    """Finds the candidates in records of one language."""
+
+    def __init__(self, lang: str) -> None:
+        self._lang = lang
+        self._prefilter = _Prefilter(lang)
+
+    def __call__(self, records: Sequence[Record]) -> Iterator[tuple[int, list[TimeCandidate]]]:
+        """The number of each record that has candidates, and those."""
+        for post, runs in groupby(self._prefilter(records), itemgetter(0)):
+            record, found = records[post], []
+            for _, first, stop in runs:
+                span = span_over(record, first, stop)
+                at, run = span["start"], lowered(span["text"][:_LONGEST_RUN])
+                for start, end, certainty, lead, expression, _ in _in_run(run, self._lang):
+                    found.append(TimeCandidate(at + start, at + end, certainty, lead, expression, at))
+            if found:
+                yield post, found
+
+
+@lru_cache(maxsize=12_000)
+def _in_run(run: str, lang: str) -> tuple[TimeCandidate, ...]:
+    """The candidates in a run of words, with offsets from its start."""
+    atoms = vocabulary(lang).atoms(run)
+    readings = parse(atoms)
+    ends = [atom.end for atom in atoms]
+    found: list[TimeCandidate] = []
+    for at, (start, end, e) in enumerate(readings):
+        first, stop = bisect_right(ends, start), bisect_right(ends, end)
+        if (certainty := _certainty_in_run(readings, at, atoms, first, stop)) is None:
+            continue
+        before, inside = atoms[:first], atoms[first:stop]
+        if before and before[-1].kind == "more" and e.length and before[-1].end > before[-1].start + 1:
+            start = before.pop().start  # "the whole day"
+        if before and _takes_article(e, before[-1].kind, inside):
+            start = before.pop().start
+        lead = before[-1].kind if before else None
+        if found and lead in ("at", "to", "until") and 0 < before[-1].start - found[-1].end < 3:
+            lead = f"time {lead}"  # "tonight at 8", "22:00 to 2:00"
+        elif lead not in _LEADS:
+            lead = "other"
+        has_figures = "figures" in [atom.kind for atom in inside]
+        found.append(TimeCandidate(start, end, certainty, str(lead), None if has_figures else e))
+    return tuple(found)
+
+
+def _takes_article(e: Expression, article: str, atoms: list[Atom]) -> bool:
+    """TimeML's rule: a span takes the article of "the next day", but not that of "the May 5 attack"."""
+    first = atoms[0].kind
+    if article == "a":
+        return first in ("weekday", "part", "mod") and e.day is None
+    if article != "the" or e.every or (e.ref and (e.ref == "PRESENT_REF" or not atoms[0].weak)):
+        return False
+    if first in ("number", "few"):
+        return atoms[-1].kind in ("units", "s") and atoms[-1].start > atoms[0].start
+    return first in _NOUNS and not (first == "ordinal" and e.day and e.month)
+
+
+# How certain a candidate is. The names of the certainties are features of the shipped models.
+
+
+_NO_SUPPORT = ("a", "the", "of", "comma", "then", "step")
+_CLOCK_SIGNS = ("oclock", "meridiem", "clock", "half", "part", "less", "past", "fraction")
+_FIGURES_TO_FIGURES = re.compile("figures (to|until) figures")
+_MEASURED = ("number", "figures", "ordinal", "unit", "units")
+
+
+def _certainty_in_run(readings: list[Reading], at: int, atoms: list[Atom], first: int, stop: int) -> str | None:
+    """How certain reading `at` is, atoms `first` to `stop`: "sure", a reason for doubt, or None for no time."""
+    e, inside = readings[at].expression, atoms[first:stop]
+    certainty = _certainty(e, inside) if e.number is None else _range_end(readings, at, atoms)
+    if certainty == "figures" and _FIGURES_TO_FIGURES.search(" ".join(atom.kind for atom in atoms)):
+        certainty = "sure"  # "5/20 to 5/25"
+    if certainty is None or _is_measure(e, certainty, atoms[max(0, first - 2) : first], inside, atoms[stop : stop + 1]):
+        return None
+    return certainty
+
+
+def _certainty(e: Expression, atoms: list[Atom]) -> str:
+    kinds = {atom.kind for atom in atoms}
+    if e.year and kinds <= {"number", "mod"} and e.mod not in PORTION_MODS:
+        return f"{'year' if 1900 < e.year < 2050 else 'old year'}{' round' if e.mod or e.year % 50 == 0 else ''}"
+    if len(atoms) == 1:
+        return _certainty_alone(e, atoms[0])
+    if not e.step and all(atom.weak or atom.kind in _NO_SUPPORT for atom in atoms):
+        return "weak"
+    first, last = atoms[0].kind, atoms[-1].kind
+    if e.epoch and e.epoch.startswith("XX") and kinds == {"number", "s"}:
+        return "decade"  # "in the 80s" may be a temperature
+    if any(atom.weak and atom.kind in ("unit", "units", "oclock") for atom in atoms) and not (e.direction or e.year):
+        return "weak unit"
+    if e.is_duration and (first, last) == ("ordinal", "unit"):
+        return "nth"
+    if last == "number" and not (e.month or e.year or e.names_time or e.nth):
+        return "numbered"
+    if e.hour is not None and kinds.isdisjoint(_CLOCK_SIGNS) and not any(atom.digits for atom in atoms):
+        return "spoken hour"
+    return "sure"
+
+
+def _certainty_alone(e: Expression, atom: Atom) -> str:
+    if atom.kind == "figures":
+        return "figures" if len(atom.value) == 2 and "/" in atom.digits else "sure"
+    if atom.kind in ("number", "ordinal"):
+        if "." in atom.digits or (atom.digits.startswith("0") and e.hour is not None):
+            return "clock" if e.hour is not None else "sure"
+        return "hour" if e.hour is not None else "year" if e.year else "day"
+    if atom.weak:
+        return f"weak {atom.kind}"
+    if atom.kind == "clock":  # "3:16" may be a score or a verse
+        return "clock" if atom.digits.count(":") == 1 else "sure"
+    return "sure" if atom.kind in ("day", "weekday", "month", "holiday", "division") else atom.kind
+
+
+def _range_end(readings: list[Reading], at: int, atoms: list[Atom]) -> str | None:
+    """A number alone is a candidate where a connector ties it to an expression that can tell what it counts."""
+    for left, right in pairwise(readings[max(0, at - 1) : at + 2]):
+        between = [atom.kind for atom in atoms if left.end <= atom.start < right.start and atom.kind != "the"]
+        if between in (["to"], ["until"], ["and"], ["or"]):
+            new_left, new_right = complete_range(left.expression, right.expression)
+            shared = new_right if right is readings[at] else new_left
+            if shared.number is None:
+                return f"end {'length' if shared.length else 'date'} {between[0]}"
+    return None
+
+
+def _is_measure(e: Expression, certainty: str, before: list[Atom], inside: list[Atom], behind: list[Atom]) -> bool:
+    """Whether a word on either side makes this a price, a count or an age: "$2015", "2000 people", "12 years old"."""
+    if behind and behind[0][:2] == ("measure", "age" if e.length else None):
+        return inside[-1].kind in _MEASURED
+    if not before or not inside[0].digits or (certainty == "sure" and (len(inside) > 1 or len(inside[0].digits) > 5)):
+        return False
+    neighbour = before[0] if before[-1].kind == "to" else before[-1]
+    is_phone_number = "year" in certainty and len(neighbour.digits) == 3 and neighbour.digits.isdecimal()  # "555-1234"
+    return is_phone_number or before[-1].kind == "measure"
+
+
+# The prefilter. Each token gets a letter for the part that it can play, and a regular expression finds the runs.
+
+
+# From the least part to the greatest. A word with several senses plays the greatest.
+_KINDS_BY_ROLE = {
+    "c": "to and or comma of joint",  # connects the words of an expression
+    "p": "",  # precedes them, as every kind does that is not named here
+    "l": "at on half",  # leads a number into being a time
+    "m": "measure idiom",  # stands on either side, and says that it is none
+    "u": "th s era oclock meridiem zone ago times tail",  # follows a number or a unit
+    "k": "",  # is the key word of a phrase that is a time: the "moment" of "at the moment"
+    "n": "number scale ordinal fraction",
+    "T": "decade week unit units weekday month season division holiday part clock day ref",  # is a time by itself
+}
+_RANK = {role: rank for rank, role in enumerate(["-", *_KINDS_BY_ROLE])}
+_ROLE = dict.fromkeys(TIME_MEANINGS, "p")
+_ROLE |= {kind: role for role, kinds in _KINDS_BY_ROLE.items() for kind in kinds.split()}
+# Up to four lesser words, and then times and numbers with little between them. `re` skips quickly to an opening set.
+_RUN = re.compile(r"[plmuknT](?:(?<=[knT])|(?<![knT])[cplmu]{0,3}[knT])(?:[cplmu]{0,3}[knT]){0,12}(?:[cp]?[mu]){0,3}")
+_PROMISING = re.compile(r"T|n[uk]|[ln][puk]?n")
+_PLAIN_NUMBER = re.compile(r"\d{1,3}|\d{5,}|[3-9]\d{3}|\d+[.,]\d|\d+(?:[.,]\d{3})+")
+_DAY_AND_MONTH = re.compile(r"\d\d?\.\d\d?\.")
+
+
+def _greatest(roles: Iterable[str]) -> str:
+    return max(roles, key=_RANK.__getitem__)
+
+
+def _role_of(sense: Sense) -> str:
+    role = _greatest(_ROLE[kind] for kind, _ in sense.meanings)
+    if sense.after and role in "Tp":  # What needs the word before it carries nothing alone.
+        return "n" if "at" in sense.after else "u"
+    return role
+
+
+class _Prefilter:
+    """Finds the runs in posts of one language."""
+
+    def __init__(self, lang: str) -> None:
+        self._words = vocabulary(lang)
+        self._listed: dict[str, str] = {}
+        self._pairs: set[tuple[str, str]] = set()  # neighbours in a phrase that is a time
+        for words, senses in self._words.senses.items():
+            role = _greatest(map(_role_of, senses))
+            if len(words) > 1 and role == "T":
+                role = "k"
+                self._pairs.update(pairwise(words))
+            key_word = max(words, key=len)
+            for word in words:
+                own = role if word is key_word else "u" if word is words[-1] and role in "muk" else "p"
+                self._listed[word] = _greatest((own, self._listed.get(word, "-")))
+
+    def __call__(self, records: Sequence[Record]) -> Iterator[Stretch]:
+        padded = padded_tokens(records)
+        roles, starts = padded.values(self, self._roles).tobytes().decode(), padded.starts.tolist()
+        for run in _RUN.finditer(roles):
+            if (promising := _PROMISING.search(run[0])) or "k" in run[0]:
+                post = bisect_right(starts, run.start()) - 1
+                first, stop = run.start() - starts[post], run.end() - starts[post]
+                if promising or self._has_phrase(records[post]["tokens"][first:stop]):
+                    yield post, first, stop
+
+    def _roles(self, types: WordTypes) -> Array:
+        """Each word's letter, as a byte. The edges between posts play no part, and so end every run."""
+        return np.frombuffer("".join(map(self._word_role, types.normals)).encode(), np.uint8)
+
+    def _has_phrase(self, tokens: list[str]) -> bool:
+        return not self._pairs.isdisjoint(pairwise([token.lower().strip("#.'’") for token in tokens if token != "-"]))
+
+    def _word_role(self, word: str) -> str:
+        if word.isalpha():
+            return self._listed.get(word) or self._compound_role(word)
+        subtokens = [subtoken for subtoken, _, _ in split_subtokens(word)]
+        roles = "".join(map(self._role, subtokens))
+        if "-" in roles:
+            return "-"
+        is_time = "nu" in roles or _DAY_AND_MONTH.fullmatch(word) or not self._pairs.isdisjoint(pairwise(subtokens))
+        return "T" if is_time else _greatest(roles or "c")
+
+    def _role(self, subtoken: str) -> str:
+        if subtoken[0].isdecimal():
+            return "n" if _PLAIN_NUMBER.fullmatch(subtoken) else "T"
+        return self._listed.get(subtoken) or self._compound_role(subtoken)
+
+    def _compound_role(self, word: str) -> str:
+        if not (parts := self._words.compound(word)):
+            return "-"
+        # "Dreijährig" is a time and "dreiundzwanzig" a number, but "someone" is neither.
+        roles = {self._listed[part] for part in parts}
+        return "T" if "T" in roles else "n" if self._listed[parts[0]] == "n" else "-"
