@@ -8,7 +8,7 @@ CORPORA ?= ../shared/corpora
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 PIP_INSTALL = -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help demo test test-all lint eval bench clean corpora
+.PHONY: help demo test test-all lint models eval bench clean corpora
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1	/p' Makefile
@@ -19,13 +19,16 @@ demo: $(VENV)/installed ## run the whole job on a small invented dump
 test: $(VENV)/installed ## run the tests; ARGS go to pytest
 	$(VENV)/bin/python -m pytest -q $(ARGS)
 
-test-all: $(VENV)/installed-extras ## run the tests with those of Spark and of translation, which downloads a small model
+test-all: $(VENV)/installed-extras ## run the tests with those of Spark, the recipes and translation, which downloads a small model
 	STFILTERS_TEST_MT=1 $(VENV)/bin/python -m pytest -q $(ARGS)
 
 lint: $(VENV)/installed-dev ## check style and types
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
+
+models: corpora $(VENV)/installed-extras ## build the stale models from CORPORA=folder; ARGS name some, and --force builds them anyway
+	$(VENV)/bin/python -m recipes.manifest build --corpora "$(CORPORA)" $(ARGS)
 
 eval: corpora $(VENV)/installed ## measure accuracy on CORPORA=folder; ARGS name the areas
 	$(VENV)/bin/python -m benchmarks.accuracy "$(CORPORA)" $(ARGS)
@@ -52,7 +55,7 @@ $(VENV)/installed-dev: $(VENV)/installed
 
 # torch is pinned so that a CPU build of it is taken where one is at hand, and not gigabytes of CUDA.
 $(VENV)/installed-extras: $(VENV)/installed
-	@$(VENV)/bin/python $(PIP_INSTALL) --editable '.[mt,spark]' torch==2.13.0
+	@$(VENV)/bin/python $(PIP_INSTALL) --editable '.[mt,recipes,spark]' torch==2.13.0
 	@touch $@
 
 $(PEERS)/installed: benchmarks/peers/install.sh

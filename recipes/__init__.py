@@ -1,1 +1,1 @@
-"""Seeded recipes that rebuild the shipped models: python -m recipes.NAME CORPORA."""
+"""Seeded recipes that rebuild the shipped models: `make models` runs them as models/manifest.toml says."""

@@ -3,7 +3,7 @@
 import gzip
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import click
@@ -42,16 +42,15 @@ def freedict(name: str, packages: Path) -> Iterator[tuple[str, str]]:
 def cldr(lang: str) -> Iterator[tuple[str, str]]:
     """The names of countries, languages, months, weekdays and the cities that time zones are named for."""
     english, other = Locale("en"), Locale(lang)
-    for names in (
-        lambda locale: locale.territories,
-        lambda locale: locale.languages,
-        lambda locale: locale.months["format"]["wide"],
-        lambda locale: locale.days["format"]["wide"],
-    ):
-        yield from ((name, names(other)[key]) for key, name in names(english).items() if key in names(other))
+    for originals, translations in zip(_name_lists(english), _name_lists(other), strict=True):
+        yield from ((name, translations[key]) for key, name in originals.items() if key in translations)
     for zone, names in other.time_zones.items():
         if "city" in names:
             yield zone.rpartition("/")[2].replace("_", " "), names["city"]
+
+
+def _name_lists(locale: Locale) -> list[Mapping[object, str]]:
+    return [locale.territories, locale.languages, locale.months["format"]["wide"], locale.days["format"]["wide"]]
 
 
 def dictionary(lang: str, packages: Path) -> list[Pair]:

@@ -11,6 +11,7 @@ from importlib.resources import files
 from itertools import chain
 from math import log2
 from pathlib import Path
+from typing import Any
 
 import click
 import orjson
@@ -55,7 +56,7 @@ NOUN_ENDINGS = {
 }
 
 
-def _wordnet(name: str) -> dict:
+def _wordnet(name: str) -> Any:
     with xopen(str(files("spacy_lookups_data") / "data" / f"en_lemma_{name}.json.gz"), "rb", threads=0) as file:
         return orjson.loads(file.read())
 

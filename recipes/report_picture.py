@@ -72,7 +72,7 @@ WORDINGS = {
 WEEKDAYS = {"weekday": ("Monday", "Tuesday"), "wochentag": ("Montag", "Dienstag"), "ден": ("понеделник", "вторник")}
 
 
-def invented_posts() -> Iterator[dict]:
+def invented_posts() -> Iterator[dict[str, str]]:
     """Each quake sets off a burst that dies away, and nearer towns post more."""
     chance = random.Random(1)
     for event_id, quake in QUAKES.items():

@@ -1,4 +1,4 @@
-"""Train the shipped template models.
+"""Train the template models: python -m recipes.templates CORPORA [SCHEMA]...
 
 The earthquake model also learns from German and Bulgarian posts, to which English labels are projected: the invented
 posts beside this file, and real ones that a model translates. Translating needs the `mt` extra and takes a minute;
@@ -16,6 +16,7 @@ import stfilters
 from recipes.corpora import read
 from recipes.options import corpora_argument
 from recipes.projected.translated_gold import MT_MODELS, WORK
+from stfilters import packs
 from stfilters.events.grouping.intake import NEEDS
 from stfilters.events.knowledge_base import Facts, read_facts
 from stfilters.events.schema import Schema, load_schema
@@ -56,14 +57,13 @@ def training_facts(corpora: Path, schema: Schema) -> dict[str, Facts]:
 
 def invented_posts(lang: str) -> Iterator[Record]:
     column = ["en", "de", "bg"].index(lang)
-    for number, event in enumerate(INVENTED.read_text(encoding="utf-8").split("\n\n")[1:]):
-        for cells in (line.split("\t") for line in event.splitlines()):
-            spans = []
-            for mark in _MARK.finditer(cells[0]):
-                start = len(_MARK.sub(r"\1", cells[0][: mark.start()]))
-                spans.append({"start": start, "end": start + len(mark[1]), "label": mark[2]})
-            post = {"event_id": f"invented {number}", "created_at": "2021-03-09T18:00:00Z", "spans": spans}
-            yield post | {"text": _MARK.sub(r"\1", cells[0]), "translation": cells[column]}
+    for event, *texts in packs.read_table(INVENTED, packs.Layout("an event and a post in three languages", 4, 4)):
+        spans = []
+        for mark in _MARK.finditer(texts[0]):
+            start = len(_MARK.sub(r"\1", texts[0][: mark.start()]))
+            spans.append({"start": start, "end": start + len(mark[1]), "label": mark[2]})
+        post = {"event_id": f"invented {event}", "created_at": "2021-03-09T18:00:00Z", "spans": spans}
+        yield post | {"text": _MARK.sub(r"\1", texts[0]), "translation": texts[column]}
 
 
 def translated_posts(posts: list[Record], lang: str, work: Path) -> list[Record]:
@@ -104,9 +104,10 @@ def projected_examples(posts: list[Record], schema: Schema, work: Path) -> Itera
 
 @click.command(help=__doc__)
 @corpora_argument
+@click.argument("schemas", nargs=-1, type=click.Choice(list(CORPUS)))
 @click.option("--work", type=Path, default=WORK, show_default=True, help="Where the translations are kept.")
-def main(corpora: Path, work: Path) -> None:
-    for name in CORPUS:
+def main(corpora: Path, schemas: tuple[str, ...], work: Path) -> None:
+    for name in schemas or CORPUS:
         schema, method = load_schema(name), Method()
         posts = annotated_posts(corpora, name, "train")
         supervisor = Supervisor(store_posts(posts, schema), training_facts(corpora, schema), schema, method)

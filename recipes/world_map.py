@@ -22,7 +22,7 @@ SMALLEST_LAKE = 0.1  # square degrees
 TOLERANCE = 0.03  # degrees, for lakes and provinces
 
 
-def countries(packages: Packages) -> Iterator[dict]:
+def countries(packages: Packages) -> Iterator[dict[str, object]]:
     """The outlines are world-atlas's. It has neither letter codes nor places for labels, so Natural Earth adds them."""
     topology = orjson.loads(packages.npm("world-atlas", "countries-50m.json").read_bytes())
     transform = topology["transform"]

@@ -36,7 +36,7 @@ Fields = dict[str, Any]
 
 
 def borders(packages: Packages) -> Outlines:
-    rings = defaultdict(list)
+    rings: dict[str, list[np.ndarray]] = defaultdict(list)
     for fields, shape in packages.natural_earth("cultural/ne_10m_admin_0_countries"):
         if fields["iso_a2_eh"].isalpha():
             parts = shapely.get_parts(to_geometry(shape).simplify(_BORDER_DEGREES))

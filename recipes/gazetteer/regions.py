@@ -93,7 +93,8 @@ def _countries(packages: Packages, members: Members) -> list[Entry]:
     # A country's outlying parts share its code, and the most populous part, which comes last, speaks for it.
     parts = sorted(packages.natural_earth("cultural/ne_10m_admin_0_countries"), key=lambda part: part[0]["pop_est"])
     for code, (fields, shape) in {part[0]["iso_a2_eh"]: part for part in parts}.items():
-        if entry := countries.get(code):
+        if code in countries:
+            entry = countries[code]
             entry.lon, entry.lat = _archipelago_centre(shape) or (fields["label_x"], fields["label_y"])
             entry.wikidata = fields["wikidataid"]
             entry.names += tagged_names(fields, "name_") + alternate_names([fields["formal_en"], fields["name_ru"]])
@@ -105,7 +106,8 @@ def _archipelago_centre(shape: shapefile.Shape) -> tuple[float, float] | None:
     land = to_geometry(shape)
     if shapely.area(shapely.get_parts(land)).max() > land.area / 2 or land.bounds[2] - land.bounds[0] > 180:
         return None
-    return shapely.shortest_line(land, land.centroid).coords[0]
+    lon, lat = shapely.shortest_line(land, land.centroid).coords[0]
+    return lon, lat
 
 
 def _english(name: str) -> str:

@@ -75,4 +75,4 @@ def add_nuts(entries: list[Entry]) -> None:
 
 def _plane(entries: list[Entry]) -> np.ndarray:
     """Points in km, roughly, at Europe's latitudes."""
-    return np.array([(town.lat, town.lon * 0.65) for town in entries]) * KM_PER_DEGREE
+    return np.array([(town.lat * KM_PER_DEGREE, town.lon * 0.65 * KM_PER_DEGREE) for town in entries])

@@ -81,8 +81,8 @@ class Examples:
         lists = [renowned, countries, provinces, [region for region in regions if region.country == "US"]]
         for number in range(count):
             towns = self._random.choices(choice([namesakes, cities]), k=self._random.randint(1, 3))
-            pairs = [(town, self._gazetteer.parent(town, choice(["admin1", "country"]))) for town in towns]
-            if pairs := [pair for pair in pairs if pair[1]]:
+            parents = [self._gazetteer.parent(town, choice(["admin1", "country"])) for town in towns]
+            if pairs := [(town, parent) for town, parent in zip(towns, parents, strict=True) if parent]:
                 yield self._invented(
                     [place for pair in pairs for place in pair], [", ", choice([" and ", " is far from "])]
                 )
@@ -115,8 +115,9 @@ class Examples:
         """Sizeable towns with a larger namesake, named in a collection from their country or with their region."""
         for town in self._largest("city", 6000):
             if self._gazetteer.lookup(town.name, "city")[0].country != town.country:
-                alone, country = self._invented([town]), self._gazetteer.parent(town, "country")
-                yield alone._replace(post=alone.post._replace(hints=Hints(collection=(country.row,))), weight=1)
+                if country := self._gazetteer.parent(town, "country"):
+                    alone = self._invented([town])
+                    yield alone._replace(post=alone.post._replace(hints=Hints(collection=(country.row,))), weight=1)
                 if region := self._gazetteer.parent(town, "admin1"):
                     yield self._invented([town, region], [" is a town of "])._replace(weight=1)
 

@@ -41,11 +41,11 @@ def _right(candidates: Candidates, golds: list[Span]) -> Array:
     ids = np.array([gold.get("geonameid") or -1 for gold in golds])[mention]
     items = np.array([int((gold.get("wikidata") or "Q-1")[1:]) for gold in golds])[mention]
     lats, lons = (np.array([gold.get(axis, np.nan) for gold in golds])[mention] for axis in ("lat", "lon"))
-    same = (columns["geonames_id"][row] == ids) | (columns["wikidata"][row] == items)
+    same: Array = (columns["geonames_id"][row] == ids) | (columns["wikidata"][row] == items)
     km = distance_km(lats, lons, columns["lat"][row], columns["lon"][row])
     # No two sources give a river, a sea or a large country the same point, and a part of it is not at its point.
     vast = np.isin(candidates.kind, [KINDS.index(kind) for kind in _VAST]) | (candidates.form == Form.PART)
-    near = km <= np.where(vast, 10 * NEAR_KM, NEAR_KM)
+    near: Array = km <= np.where(vast, 10 * NEAR_KM, NEAR_KM)
     return np.where(np.bincount(mention, same)[mention] > 0, same, near)
 
 

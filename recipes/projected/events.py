@@ -37,11 +37,11 @@ STEM = 6
 MOST_RECORDS = 16_000
 # Under the first share a word is never an event, and over the second always.
 NEVER, ALWAYS = 0.25, 0.5
+CORRECTIONS = Path(__file__).with_name("event_words.tsv")
 
 
 def listed(kind: str) -> set[str]:
-    lines = Path(__file__).with_name("event_words.tsv").read_text(encoding="utf-8").splitlines()
-    rows = spellings([line.split("\t") for line in lines if line and not line.startswith("#")])
+    rows = spellings(packs.read_table(CORRECTIONS, packs.Layout("a kind and its words")))
     return {word for name, words, _ in rows if name == kind for word in words}
 
 

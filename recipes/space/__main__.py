@@ -52,7 +52,7 @@ def main(corpora: Path, languages: tuple[str, ...], work: Path, packages: Path) 
         gold = training_gold(corpora, lang)
         sources = gold | {"teacher": taught(corpora, lang, mixture(lang, gold, names), lexicon, work)}
         if packs.shipped_model(lang, "aligner"):
-            sources["projected"] = credible(facility_records(corpora, lang))
+            sources["projected"] = credible(facility_records(corpora, lang, work))
         model = train(mixture(lang, sources, names), lexicon, SETTINGS)
         biased(model, lang).save(packs.MODELS / lang / "space.stf")
 

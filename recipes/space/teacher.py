@@ -6,6 +6,7 @@ It needs torch and transformers, and is sized for one CPU core. It is used only 
 import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -36,8 +37,13 @@ class Teacher:
         """The base model, or one that was saved in `folder`."""
         torch.manual_seed(0)
         self._pieces = AutoTokenizer.from_pretrained(BASE)
-        shape = {"num_labels": len(TAGS), "num_hidden_layers": LAYERS, "attention_probs_dropout_prob": 0.0}
-        self._model = AutoModelForTokenClassification.from_pretrained(folder or BASE, hidden_dropout_prob=0.0, **shape)
+        self._model = AutoModelForTokenClassification.from_pretrained(
+            folder or BASE,
+            num_labels=len(TAGS),
+            num_hidden_layers=LAYERS,
+            attention_probs_dropout_prob=0.0,
+            hidden_dropout_prob=0.0,
+        )
 
     def learn(self, records: Sequence[Record], folder: Path) -> None:
         """One pass. The loss is on the summed probability of all the tags that a token's gold allows."""
@@ -73,7 +79,7 @@ class Teacher:
                     found[at][: len(first)] = row[first].numpy()
         return found
 
-    def _batches(self, records: Sequence[Record]) -> Iterator[tuple[list[int], dict, list[list[int]]]]:
+    def _batches(self, records: Sequence[Record]) -> Iterator[tuple[list[int], Any, list[list[int]]]]:
         """Records of like length: their positions, the model's inputs, and the first piece of each token."""
         words = [[_PLAIN.get(form, form) for form in map(placeholder, record["tokens"])] for record in records]
         encoded = self._pieces(words, is_split_into_words=True, truncation=True, max_length=LONGEST)

@@ -93,7 +93,8 @@ def _usage(corpora: Path, lang: str) -> Iterator[tuple[str, str]]:
                     for before, token in pairwise(tokens)
                     if token.isalpha() and (before.isalpha() or before == ",")
                 )
-    counts, capitals, uppers, signalled = (Counter[str]() for _ in range(4))
+    counts, capitals, uppers = (Counter[str]() for _ in range(3))
+    signalled: dict[str, float] = defaultdict(float)
     for (prior, token), count in pairs.items():
         word = normal(token)
         counts[word] += count

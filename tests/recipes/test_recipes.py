@@ -1,0 +1,117 @@
+"""Every recipe, run as `make models` runs it, on tiny invented inputs, in a copy of the repository with no models."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import pytest
+
+from recipes.manifest import ROOT, Manifest
+
+pytestmark = pytest.mark.skipif(
+    not (os.environ.get("STFILTERS_TEST_MT") and find_spec("wordfreq")),
+    reason="downloads a model, and needs the mt and recipes extras",
+)
+SHIPPED = Manifest()
+MODELS = list(SHIPPED.models)
+
+
+class Copy:
+    def __init__(self, folder):
+        import tiny
+
+        from recipes.space.teacher import BASE
+
+        self.root, self._folder, self._read = folder / "repository", folder, {}
+        for part in ("stfilters", "lang", "recipes"):
+            shutil.copytree(ROOT / part, self.root / part)
+        shutil.copytree(ROOT / "models", self.root / "models", ignore=shutil.ignore_patterns("*.stf", "*.tsv"))
+        # The packs name places that the tiny world lacks. Kurdistan comes from the recipe's own table.
+        kept = tuple(f"{place}\t" for place in (*tiny.COUNTRIES, "Kurdistan"))
+        for table in self.root.glob("lang/*/places/names.tsv"):
+            tiny.write(table, "".join(row for row in table.read_text("utf-8").splitlines(True) if row.startswith(kept)))
+        tiny.write_corpora(folder / "corpora", SHIPPED.sources)
+        tiny.write_packages(folder / "packages")
+        # transformers takes a folder of this name before the model hub's copy.
+        tiny.write_base_model(self.root / BASE)
+        self.manifest = Manifest(self.root, folder / "corpora")
+
+    def build(self, model):
+        """Build it once, after the models before it, and return the names of the files that its recipe read."""
+        if model not in self._read:
+            if at := MODELS.index(model):
+                self.build(MODELS[at - 1])
+            # With a work folder of its own, each recipe does all its steps.
+            (work := self._folder / "work" / model).mkdir(parents=True, exist_ok=True)
+            self._read[model] = self.manifest.build(model, self._folder / "packages", work)
+        return self._read[model]
+
+    def stfilters(self, arguments, *records):
+        self.build(MODELS[-1])
+        command, lines = [sys.executable, "-m", "stfilters", *arguments.split()], "\n".join(map(json.dumps, records))
+        result = subprocess.run(command, input=lines, cwd=self.root, capture_output=True, text=True)
+        assert (result.returncode, result.stderr) == (0, "")
+        return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+@pytest.fixture(scope="module")
+def copy(tmp_path_factory):
+    return Copy(tmp_path_factory.mktemp("recipes").resolve())
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_recipe_writes_its_model_and_reads_the_inputs_of_its_row_and_no_others(copy, model):
+    read, manifest = copy.build(model), copy.manifest
+    listed = {manifest.input_name(path) for name in SHIPPED.models[model]["inputs"] for path in manifest.files(name)}
+    assert sorted(read - listed) == [], "add these to the model's inputs"
+    # A pack's table is read when a text first needs it, and the tiny corpora do not need them all.
+    assert sorted(name for name in listed - read if not name.startswith("lang/")) == [], (
+        "the recipe reads none of these"
+    )
+    assert manifest.changes(model) == []
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "event", "time"),
+    [
+        ("en", "A fire destroyed a house in Barana yesterday.", "destroyed", "yesterday"),
+        ("de", "Ein Feuer zerstörte gestern ein Haus in Barana.", "zerstörte", "gestern"),
+        ("bg", "Пожар унищожи къща в Барана вчера.", "унищожи", "вчера"),
+    ],
+)
+def test_the_tiny_models_annotate_a_post(copy, lang, text, event, time):
+    [post] = copy.stfilters("annotate", {"text": text, "created_at": "2021-03-09T12:00:00Z"})
+    spans = {span["text"]: span for span in post["spans"]}
+    assert post["lang"] == lang
+    assert any(post["clusters"])
+    assert spans[event]["label"] == "EVENT"
+    assert spans[time]["value"] == "2021-03-08"
+    place = spans[re.search("Barana|Барана", text)[0]]["place"]
+    assert (place["geonames_id"], place["nuts"]) == (100, "DE111")
+
+
+@pytest.mark.parametrize(
+    ("lang", "translation", "town"), [("de", "ein Haus in Dolino", "Dolino"), ("bg", "къща в Долино", "Долино")]
+)
+def test_the_tiny_aligners_project_a_span(copy, lang, translation, town):
+    spans = [{"start": 11, "end": 17, "label": "LOCATION"}]
+    pair = {"lang": "en", "text": "a house in Dolino", "spans": spans, "translation": translation}
+    [post] = copy.stfilters(f"project-annotations --to {lang}", pair)
+    assert [span["text"] for span in post["spans"]] == [town]
+
+
+@pytest.mark.parametrize(
+    ("schema", "text", "slot"),
+    [
+        ("earthquake", "Earthquake kills 23 people", "dead"),
+        ("plane-crash", "Plane crashes near Barana, Germany, killing 23 people", "fatalities"),
+    ],
+)
+def test_the_tiny_template_models_fill_a_slot(copy, schema, text, slot):
+    posts = copy.stfilters("annotate", {"event_id": "e", "lang": "en", "text": text, "created_at": "2021-03-09"})
+    [template] = copy.stfilters(f"extract-event --schema {schema}", *posts)
+    assert template["slots"][slot]["value"] == 23
