@@ -9,9 +9,7 @@ import orjson
 from benchmarks.accuracy.projection import unaligned
 from benchmarks.options import peers_option
 from recipes.aligner import dictionary
-from recipes.corpora import read
-from recipes.options import corpora_argument
-from recipes.projected.parallel import parallel_text
+from recipes.corpora import corpora_argument, parallel_text, read
 from stfilters.projection import pharaoh
 from stfilters.projection.alignment import Aligner, text_pair
 from stfilters.scoring.alignments import score_alignments

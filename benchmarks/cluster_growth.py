@@ -6,8 +6,7 @@ from pathlib import Path
 
 import click
 
-from recipes.corpora import raw_lines
-from recipes.options import corpora_argument
+from recipes.corpora import corpora_argument, raw_lines
 from stfilters.clusters.bigrams import count_bigrams, sentences
 from stfilters.clusters.training import train
 

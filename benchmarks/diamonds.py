@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import click
 
-from recipes.options import corpora_argument
+from recipes.corpora import corpora_argument
 from recipes.templates import annotated_posts, knowledge_base, training_facts
 from stfilters.events.schema import load_schema
 from stfilters.events.templates.extraction import extract

@@ -10,7 +10,7 @@ import orjson
 from confluent_kafka import Producer
 
 from benchmarks.speed import inputs
-from recipes.options import corpora_argument
+from recipes.corpora import corpora_argument
 
 ROUNDS = 3
 

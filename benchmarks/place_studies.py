@@ -7,8 +7,7 @@ from pathlib import Path
 import click
 
 from benchmarks.accuracy.space import merged_f1
-from recipes.corpora import read
-from recipes.options import corpora_argument
+from recipes.corpora import corpora_argument, read
 from recipes.space.gold import tokenised, training_gold
 from stfilters import packs
 from stfilters.clusters.paths import open_clusters

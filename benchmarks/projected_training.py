@@ -9,8 +9,7 @@ from pathlib import Path
 import click
 
 from benchmarks.accuracy.space import merged_scores
-from recipes.corpora import read
-from recipes.options import corpora_argument
+from recipes.corpora import corpora_argument, read
 from recipes.projected.records import is_sound, projected
 from recipes.projected.translated_gold import WORK
 from stfilters.records import SPATIAL_LABELS, Record

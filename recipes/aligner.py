@@ -9,8 +9,7 @@ from pathlib import Path
 import click
 from babel import Locale
 
-from recipes.options import corpora_argument
-from recipes.projected.parallel import SPLITS, parallel_text
+from recipes.corpora import PARALLEL_SPLITS, corpora_argument, parallel_text
 from stfilters import packs
 from stfilters.projection.model import Pair
 from stfilters.projection.training import train_aligner
@@ -60,7 +59,7 @@ def dictionary(lang: str, packages: Path) -> list[Pair]:
 
 @click.command(help=__doc__)
 @corpora_argument
-@click.argument("lang", type=click.Choice(list(SPLITS)))
+@click.argument("lang", type=click.Choice(list(PARALLEL_SPLITS)))
 @click.option("--packages", type=Path, default="build/packages", help="Where the dictionary is kept.")
 def main(corpora: Path, lang: str, packages: Path) -> None:
     model = train_aligner(parallel_text(corpora, lang), lang, dictionary=dictionary(lang, packages))

@@ -9,8 +9,7 @@ from pathlib import Path
 
 import click
 
-from recipes.corpora import fingerprint, has_raw, held_out, raw_lines
-from recipes.options import corpora_argument
+from recipes.corpora import corpora_argument, fingerprint, has_raw, held_out, raw_lines
 from stfilters import packs
 from stfilters.clusters.bigrams import Bigrams, count_bigrams, sentences
 from stfilters.clusters.paths import cluster_set

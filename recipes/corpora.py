@@ -4,12 +4,22 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import click
 import orjson
 from xopen import xopen
 
 from stfilters.records import Record
 
+corpora_argument = click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+
 _NOT_WORDING = re.compile(r"https?://\S+|@\s?\w+|\bRT\b|[\W\d_]")
+
+# The parallel text: translations by people, none of it dev or test data of ours.
+_SHARED = {"tatoeba": "train", "ntrex": "test", "flores200": "devtest", "wmt24pp": "test"}
+PARALLEL_SPLITS = {
+    "de": {"wmt-news": "train", "footweets": "train", **_SHARED},
+    "bg": {"europarl": "train", **_SHARED},
+}
 
 
 def read(corpora: Path, name: str, split: str) -> list[Record]:
@@ -46,3 +56,12 @@ def held_out(corpora: Path, *tasks: str) -> set[str]:
         for path in (corpora / task).glob(pattern)
         for record in read(path.parent.parent, path.parent.name, path.name.removesuffix(".jsonl.gz"))
     }
+
+
+def parallel_text(corpora: Path, lang: str) -> list[Record]:
+    """Each record says which `corpus` it is from. NTREX and WMT24++ name their only split "test"."""
+    return [
+        record | {"corpus": name}
+        for name, split in PARALLEL_SPLITS[lang].items()
+        for record in read(corpora, f"parallel/{name}-en-{lang}", split)
+    ]

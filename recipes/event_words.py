@@ -17,8 +17,7 @@ import click
 import orjson
 from xopen import xopen
 
-from recipes.corpora import fingerprint, held_out, raw_lines, read
-from recipes.options import corpora_argument
+from recipes.corpora import corpora_argument, fingerprint, held_out, raw_lines, read
 from stfilters import packs
 from stfilters.records import Record, Span
 from stfilters.tagging.lexicon import Lexicon

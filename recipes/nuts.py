@@ -11,9 +11,9 @@ from typing import NamedTuple
 import click
 import numpy as np
 
-from recipes.gazetteer.packages import Packages
+from recipes.corpora import corpora_argument
+from recipes.gazetteer.packages import Packages, cache_argument
 from recipes.gazetteer.towns import LEVEL_3, towns
-from recipes.options import cache_argument, corpora_argument
 from stfilters.packs import MODELS
 from stfilters.places.building.sources import read_polygons
 from stfilters.places.entries import Entry

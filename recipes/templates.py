@@ -13,8 +13,7 @@ from pathlib import Path
 import click
 
 import stfilters
-from recipes.corpora import read
-from recipes.options import corpora_argument
+from recipes.corpora import corpora_argument, read
 from recipes.projected.translated_gold import MT_MODELS, WORK
 from stfilters import packs
 from stfilters.events.grouping.intake import NEEDS

@@ -14,8 +14,7 @@ from string import ascii_lowercase
 
 import click
 
-from recipes.corpora import fingerprint, held_out, raw_lines, read
-from recipes.options import corpora_argument
+from recipes.corpora import corpora_argument, fingerprint, held_out, raw_lines, read
 from stfilters import packs
 from stfilters.records import Record
 from stfilters.tagging.lexicon import Lexicon

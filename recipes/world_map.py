@@ -11,8 +11,7 @@ import numpy as np
 import orjson
 import shapely
 
-from recipes.gazetteer.packages import Packages
-from recipes.options import cache_argument
+from recipes.gazetteer.packages import Packages, cache_argument
 from stfilters.places.entries import KINDS
 from stfilters.places.gazetteer import open_gazetteer
 from stfilters.report.page import ASSETS

@@ -8,7 +8,7 @@ import click
 
 from benchmarks import accuracy
 from benchmarks.accuracy import Figure
-from recipes.options import corpora_argument
+from recipes.corpora import corpora_argument
 
 AREAS = [m.name for m in pkgutil.iter_modules(accuracy.__path__) if not m.name.startswith("_")]
 ROW = "{:<72} {:>7} {:>7} {:>7}  {}"

@@ -16,7 +16,7 @@ from benchmarks.options import FOLDER, peers_option
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.cases import CASES
 from benchmarks.speed.processes import Cost, whole_file
-from recipes.options import corpora_argument
+from recipes.corpora import corpora_argument
 
 ROW = "| {:<50} | {:>9} | {:>6} | {:>7} | {:>15} | {:>7} | {} |"
 

@@ -15,8 +15,7 @@ import orjson
 import stfilters
 from benchmarks.gazetteer_scale import geonames_rows
 from benchmarks.speed.tweet_objects import as_v1_tweet
-from recipes.corpora import raw_lines, read
-from recipes.projected.parallel import parallel_text
+from recipes.corpora import parallel_text, raw_lines, read
 from stfilters.records import Record
 
 # There are too few Bulgarian tweets, so other text follows them. Even so there are only 62,000 posts.

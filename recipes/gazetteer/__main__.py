@@ -5,9 +5,8 @@ from pathlib import Path
 import click
 
 from recipes.gazetteer.nature import borders
-from recipes.gazetteer.packages import Packages
+from recipes.gazetteer.packages import Packages, cache_argument
 from recipes.gazetteer.sources import entries
-from recipes.options import cache_argument
 from stfilters.packs import MODELS
 from stfilters.places.building.builder import Builder
 

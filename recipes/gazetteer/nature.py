@@ -1,19 +1,20 @@
-"""Natural Earth's seas, lakes, rivers, islands, ranges and other large features, and its countries' borders."""
+"""Natural Earth's borders and large features (seas, lakes, rivers, islands, ranges), and the places in informal.tsv."""
 
 from collections import defaultdict
 from difflib import SequenceMatcher
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import shapely
 from shapely.geometry import shape as to_geometry
 
-from recipes.gazetteer.packages import Packages
+from recipes.gazetteer.packages import Packages, table
 from recipes.gazetteer.regions import tagged_names
 from stfilters.places.building.sources import alternate_names, division_code
 from stfilters.places.entries import LEVELS, Entry
 from stfilters.places.geometry import Outlines, distance_km
-from stfilters.places.points import common_nuts
+from stfilters.places.points import common_nuts, division_nuts
 from stfilters.places.spelling import name_key
 
 # The kind of each layer's features, unless their class names another.
@@ -33,6 +34,8 @@ _SAME_PLACE_KM = 400
 _MOST = 0.97
 
 Fields = dict[str, Any]
+
+_INFORMAL = Path(__file__).with_name("informal.tsv")
 
 
 def borders(packages: Packages) -> Outlines:
@@ -127,3 +130,26 @@ def _add_parents(entry: Entry, towns: list[Entry], inside: bool = True) -> None:
     if inside:
         entry.population = sum(town.population for town in towns)
     entry.nuts = common_nuts(town.nuts for town in towns)
+
+
+def with_informal(features: list[Entry], towns: list[Entry]) -> list[Entry]:
+    """The features with the table's places, each of which replaces those of its name and takes their link and names."""
+    features = list(features)
+    points = np.array([(town.lat, town.lon) for town in towns]).T
+    for name, *fields in (row for row in table(_INFORMAL) if row[0] and not row[0].startswith("#")):
+        known = [feature for feature in features if feature.name == name]
+        if len(fields) == 1:
+            for feature in known:
+                feature.geonames_id = int(fields[0])
+            continue
+        kind, lat, lon, division, geonames_id, fame, nuts = [*fields, ""][:7]
+        entry = Entry(name, kind, float(lat), float(lon), division, int(geonames_id or 0), fame=int(fame))
+        entry.nuts = nuts or division_nuts(division)
+        if kind != "sea":
+            entry.timezone = towns[distance_km(entry.lat, entry.lon, *points).argmin()].timezone
+        for feature in known:
+            if feature.kind == kind:
+                entry.wikidata, entry.names = feature.wikidata, feature.names
+                features.remove(feature)
+        features.append(entry)
+    return features

@@ -2,14 +2,11 @@
 
 from pathlib import Path
 
-from recipes.gazetteer.informal import with_informal
-from recipes.gazetteer.kreise import kreise
 from recipes.gazetteer.names import add_names
-from recipes.gazetteer.nature import features
+from recipes.gazetteer.nature import features, with_informal
 from recipes.gazetteer.packages import Packages
-from recipes.gazetteer.regions import drop_shared_links, regions
-from recipes.gazetteer.towns import add_nuts, towns
-from recipes.gazetteer.villages import villages
+from recipes.gazetteer.regions import drop_shared_links, kreise, regions
+from recipes.gazetteer.towns import add_nuts, towns, villages
 from stfilters.places.entries import Entry
 
 

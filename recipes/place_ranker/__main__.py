@@ -4,11 +4,10 @@ from pathlib import Path
 
 import click
 
+from recipes.corpora import corpora_argument
 from recipes.gazetteer.names import translations
-from recipes.gazetteer.packages import Packages
-from recipes.gazetteer.towns import towns
-from recipes.gazetteer.villages import villages
-from recipes.options import cache_argument, corpora_argument
+from recipes.gazetteer.packages import Packages, cache_argument
+from recipes.gazetteer.towns import towns, villages
 from recipes.place_ranker.examples import Examples
 from recipes.place_ranker.fitting import train
 from stfilters.packs import MODELS

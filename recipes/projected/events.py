@@ -13,8 +13,7 @@ from pathlib import Path
 
 import click
 
-from recipes.options import corpora_argument
-from recipes.projected.parallel import SPLITS
+from recipes.corpora import PARALLEL_SPLITS, corpora_argument
 from recipes.projected.records import projected
 from recipes.projected.translated_gold import WORK
 from stfilters import packs
@@ -114,7 +113,7 @@ def build(records: list[Record], lang: str) -> Model:
 
 @click.command(help=__doc__)
 @corpora_argument
-@click.argument("lang", type=click.Choice(list(SPLITS)))
+@click.argument("lang", type=click.Choice(list(PARALLEL_SPLITS)))
 @click.option("--work", type=Path, default=WORK, show_default=True, help="Where the translated gold is kept.")
 def main(corpora: Path, lang: str, work: Path) -> None:
     build(projected(corpora, lang, ["EVENT"], work, sure_english_events), lang).save(packs.MODELS / lang / "event.stf")

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from recipes.corpora import fingerprint, held_out
-from recipes.projected.parallel import parallel_text
+from recipes.corpora import fingerprint, held_out, parallel_text
 from recipes.projected.translated_gold import WORK, translated_gold
 from stfilters.errors import BadRecord
 from stfilters.pipeline import Pipeline

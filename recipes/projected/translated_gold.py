@@ -9,8 +9,7 @@ from pathlib import Path
 import click
 
 from recipes import event_words
-from recipes.corpora import fingerprint, held_out, read
-from recipes.options import corpora_argument
+from recipes.corpora import corpora_argument, fingerprint, held_out, read
 from stfilters.errors import BadRecord
 from stfilters.pipeline import Pipeline
 from stfilters.projection.translation import HuggingFaceModel, Translation

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
+from recipes.corpora import corpora_argument
 from recipes.gazetteer.sources import entries
-from recipes.options import corpora_argument
 from recipes.projected.records import facility_records
 from recipes.space import silver
 from recipes.space.gold import CORPORA, lessons, training_gold

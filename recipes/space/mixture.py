@@ -1,11 +1,16 @@
-"""What each language's CRF is trained on, and how. The shares were chosen on the dev splits."""
+"""What each language's CRF is trained on, and how: shares of the gold, and variants of it.
+
+The variants have other names, invented facilities or no capitals. The shares were chosen on the dev splits.
+"""
 
 import random
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from recipes.space.variants import in_lower_case, with_facilities, with_other_names
-from recipes.space.words import names_a_facility
+from recipes.space.gold import tokenised
+from recipes.space.words import names_a_facility, person_names
 from stfilters.records import Record, Span
 from stfilters.tagging.model import Model
 from stfilters.tagging.training import TrainingSettings
@@ -31,6 +36,9 @@ IN = {"en": {"in", "at", "near"}, "de": {"in", "bei"}, "bg": {"в", "във", "�
 # Trained for likelihood, a CRF misses more than it invents. These are added to the scores of places and of facilities.
 RECALL_BIAS = {"en": (0.0, 0.6), "de": (0.25, 0.2), "bg": (0.2, 0.0)}
 
+# From the text before a span and the span's name: what to write in their place, and the label.
+Swap = Callable[[str, str, str], tuple[str, str, str]]
+
 
 def mixture(lang: str, sources: Mapping[str, list[Record]], names: Sequence[str]) -> list[Record]:
     rng = random.Random(0)
@@ -40,8 +48,8 @@ def mixture(lang: str, sources: Mapping[str, list[Record]], names: Sequence[str]
         for record in own:
             # A fraction of a copy is rounded up or down by chance.
             records += [record] * int((with_a_place if record["spans"] else without) + rng.random())
-    invented = with_facilities(records, names, IN[lang], INVENTED_FACILITIES[lang])
-    return [*with_other_names(records, names, SWAPPED[lang]), *invented, *in_lower_case(records, LOWER_CASED)]
+    invented = _with_facilities(records, names, IN[lang], INVENTED_FACILITIES[lang])
+    return [*_with_other_names(records, names, SWAPPED[lang]), *invented, *_in_lower_case(records, LOWER_CASED)]
 
 
 def credible(projected: Sequence[Record]) -> list[Record]:
@@ -57,3 +65,61 @@ def biased(model: Model, lang: str) -> Model:
     place, facility = RECALL_BIAS[lang]
     shifts = [0.0, *(place + facility * tag.endswith("SPATIAL_ENTITY") for tag in model.tags[1:])]
     return replace(model, bias=(model.bias + shifts).astype(model.bias.dtype))
+
+
+def _in_lower_case(records: Sequence[Record], share: float) -> Iterator[Record]:
+    """People who write in a hurry leave out the capitals."""
+    rng = random.Random(0)
+    for record in records:
+        if rng.random() < share and len(lower := record["text"].lower()) == len(record["text"]):
+            yield record | {"text": lower, "tokens": [token.lower() for token in record["tokens"]]}
+
+
+def _with_other_names(records: Sequence[Record], names: Sequence[str], share: float) -> list[Record]:
+    """The records, `share` of them with their one-word locations swapped for `names`.
+
+    A corpus names the same few places again and again. Swapping them makes the model trust context and gazetteer.
+    """
+    rng = random.Random(0)
+
+    def swap(before: str, name: str, label: str) -> tuple[str, str, str]:
+        if label == "LOCATION" and name.isalpha() and name.istitle():
+            name = rng.choice(names)
+        return before, name.replace(" ", "") if before.endswith("#") else name, label
+
+    return [_swapped(record, swap) if record["spans"] and rng.random() < share else record for record in records]
+
+
+def _with_facilities(records: Sequence[Record], names: Sequence[str], signals: set[str], count: int) -> list[Record]:
+    """Records in which "in Leeds" has become something like "at Leeds Station". Real ones are scarce."""
+    rng, lang = random.Random(0), records[0]["lang"]
+    table = Path(__file__).with_name("facility_names.tsv").read_text("utf-8").splitlines()
+    kinds = [row[1:] for line in table if (row := line.split("\t"))[0] == lang]
+    first, last = person_names(lang)
+    parts = {"PLACE": names, "FIRST": first, "LAST": last, "NUMBER": [str(number) for number in range(1, 100)]}
+
+    def swap(before: str, name: str, label: str) -> tuple[str, str, str]:
+        head, _, signal = before.removesuffix(" ").rpartition(" ")
+        if label != "LOCATION" or signal not in signals or not before.endswith(" "):
+            return before, name, label
+        prepositions, patterns = rng.choice(kinds)
+        name = re.sub("|".join(parts), lambda part: rng.choice(parts[part[0]]), rng.choice(patterns.split("|")))
+        return f"{head} {rng.choice(prepositions.split()).replace('_', ' ')} ", name, "SPATIAL_ENTITY"
+
+    singles = [record for record in records if len(record["spans"]) == 1 and len(record["tokens"]) < 30]
+    rng.shuffle(singles)
+    changed = (_swapped(record, swap) for record in singles if record["spans"][0]["label"] == "LOCATION")
+    return [record for record in changed if record["spans"][0]["label"] == "SPATIAL_ENTITY"][:count]
+
+
+def _swapped(record: Record, swap: Swap) -> Record:
+    old, text, done = record["text"], "", 0
+    spans: list[Span] = []
+    for span in sorted(record["spans"], key=lambda span: span["start"]):
+        start = span["start"] + (old[span["start"]] == "#")
+        if start >= done:
+            before, name, label = swap(old[done:start], old[start : span["end"]], span["label"])
+            text += before + name
+            spans.append({"start": len(text) - len(name), "end": len(text), "label": label})
+            done = span["end"]
+    return tokenised({"lang": record["lang"], "text": text + old[done:], "spans": spans})
