@@ -114,4 +114,4 @@ def test_the_tiny_aligners_project_a_span(copy, lang, translation, town):
 def test_the_tiny_template_models_fill_a_slot(copy, schema, text, slot):
     posts = copy.stfilters("annotate", {"event_id": "e", "lang": "en", "text": text, "created_at": "2021-03-09"})
     [template] = copy.stfilters(f"extract-event --schema {schema}", *posts)
-    assert template["slots"][slot]["value"] == 23
+    assert template["slots"][slot] == 23
