@@ -5,8 +5,9 @@ from functools import cache
 from importlib import import_module
 from typing import Any, cast
 
+from stfilters import packs
 from stfilters.errors import BadRecord, StfiltersError
-from stfilters.records import TAGGER_LABELS, Batch, Record, Stage
+from stfilters.records import TAGGER_LABELS, UNDETERMINED, Batch, Record, Stage
 
 # Each step's module and class. A module is imported only when its step is first used.
 _STEPS = {
@@ -66,10 +67,11 @@ class Pipeline:
         self._stages = stages
         self._timezone = timezone
         self._needs = needs
+        self._used = {stage.name: stage for stage in stages}  # The prerequisites join these as they run.
 
     def run(self, records: list[Record]) -> list[Record | BadRecord]:
         """For each record, in order, the result or the reason why there is none."""
-        run = _BatchRun(records, self._timezone)
+        run = _BatchRun(records, self._timezone, self._used)
         everyone = range(len(records))
         for name in self._needs:
             run.require(name, everyone)
@@ -80,11 +82,29 @@ class Pipeline:
             results[at] = fault
         return results
 
+    def language_warning(self, lang: str | None) -> str | None:
+        """What a user who says that all posts are in this language should know of it."""
+        if lang is None or lang == UNDETERMINED:
+            return None
+        served = {name: stage.serves(lang) for name, stage in self._used.items() if hasattr(stage, "serves")}
+        idle = [name for name, serves in served.items() if not serves]
+        effect = f"{' and '.join(idle)} find{'s' * (len(idle) == 1)} nothing"
+        if lang in packs.languages():
+            lack = "a pack, but lacks a model"
+        else:
+            lack = f"no pack ({', '.join(packs.languages())} have one)"
+        if not idle:
+            if served or lang in packs.languages():
+                return None
+            effect = "its words are cut by general rules, and no shipped tagger marks them"
+        return f"the language {lang} has {lack}, so {effect}; see docs/new-language.md to add one"
+
 
 class _BatchRun:
     """Records on their way through the stages. They are addressed by position, since a stage may replace them."""
 
-    def __init__(self, records: list[Record], timezone: str | None) -> None:
+    def __init__(self, records: list[Record], timezone: str | None, used: dict[str, Stage]) -> None:
+        self._used = used
         self.records = Batch(records)
         self._timezone = timezone
         self.faults: dict[int, BadRecord] = {}
@@ -106,6 +126,7 @@ class _BatchRun:
         if len(positions) == len(self.records):
             self._applied_to_all.add(stage.name)
         if positions := self._without_fault(positions):
+            self._used.setdefault(stage.name, stage)
             self._attempt(stage, positions)
 
     def _without_fault(self, positions: Sequence[int]) -> Sequence[int]:

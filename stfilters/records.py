@@ -18,9 +18,10 @@ T = TypeVar("T")
 class Stage(Protocol):
     """From a batch of records to a batch of records. It may change them in place.
 
-    Besides its `name`, a stage may declare two things:
+    Besides its `name`, a stage may declare three things:
 
     - `needs`: the steps that a record must have been through first.
+    - `serves(lang)`, if it needs a model for each language: whether it has one. A user is warned if it has none.
     - `keeps_tokens`: True if it changes no record's `lang` or `tokens`, nor the list that it is given. It then shares
       the `Batch`'s cache with other such stages. A subclass with a `__call__` of its own declares it again.
     """

@@ -1,6 +1,7 @@
 """The same stages on Apache Spark. Each Python worker loads the models once, and keeps them from task to task."""
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -35,7 +36,7 @@ _KAFKA_COLUMNS = {"key", "value", "topic", "partition", "offset", "timestamp", "
 
 def annotate(posts: DataFrame, steps: Sequence[Step] = ANNOTATE, **options: Any) -> DataFrame:
     """Annotate each row. From `spark.read.text` and from Spark's Kafka source, that is the JSON in `value`."""
-    settings = checked_options(**options)
+    settings = _checked(steps, options)
 
     def work(rows: Iterable[Any]) -> Iterator[str]:
         return _lines(in_chunks(_document(row[0]) for row in rows), steps, settings, "a partition")
@@ -52,7 +53,7 @@ def annotate_dumps(
     spark: SparkSession, folder: Path | str, steps: Sequence[Step] = ANNOTATE, **options: Any
 ) -> DataFrame:
     """Annotate the dumps in and below `folder`, a task each. Every worker must find the folder under that path."""
-    settings = checked_options(**options)
+    settings = _checked(steps, options)
 
     def work(name: str) -> Iterator[str]:
         return _lines(read_chunks(name, settings), steps, settings, name)
@@ -72,6 +73,18 @@ def extract_events(annotated: DataFrame, schema: str | None = None, model: Path 
 
     by_event = annotated.where("event_id is not null and error is null").select("event_id", "record")
     return _frame(annotated.sparkSession, by_event.repartition("event_id").rdd.mapPartitions(work), _TEMPLATE_COLUMNS)
+
+
+def _checked(steps: Sequence[Step], options: dict[str, Any]) -> Options:
+    """The driver warns, since nobody reads a worker's warnings."""
+    settings = checked_options(**options)
+    if settings.lang and (warning := _pipeline(steps, settings).language_warning(settings.lang)):
+        warnings.warn(warning, stacklevel=3)
+    return settings
+
+
+def _pipeline(steps: Sequence[Step], options: Options) -> Pipeline:
+    return Pipeline([stage_for(step, options.timezone) for step in steps])
 
 
 def _holds_documents(posts: DataFrame) -> bool:
@@ -100,7 +113,7 @@ def _dumps(folder: Path) -> list[str]:
 
 
 def _lines(batches: Iterable[Chunk], steps: Sequence[Step], options: Options, source: str) -> Iterator[str]:
-    processor = Processor(options, Pipeline([stage_for(step, options.timezone) for step in steps]), encode=True)
+    processor = Processor(options, _pipeline(steps, options), encode=True)
     for outcome in processor.outcomes(batches, f"{source}: line"):
         yield from outcome.lines.decode().split("\n")[:-1]
 

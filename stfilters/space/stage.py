@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from itertools import pairwise
 from pathlib import Path
 
+from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.records import SPATIAL_LABELS, TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order
 from stfilters.space.rules import shipped_rules
@@ -34,6 +35,9 @@ class SpaceTagger:
             if not (own := self._given.model.labels - TEMPORAL_LABELS):
                 raise StfiltersError("this model finds only times and events; give it to tag-time")
             self._labels = SPATIAL_LABELS | own if own & SPATIAL_LABELS else frozenset(own)
+
+    def serves(self, lang: str) -> bool:
+        return bool((self._given and self._given.serves(lang)) or packs.shipped_model(lang, "space"))
 
     def __call__(self, records: list[Record]) -> list[Record]:
         for lang, group in by_language(records).items():

@@ -75,6 +75,8 @@ class Processor:
         outcome = Outcome(warnings=self._normaliser.warnings())
         if self._pipeline:
             outcome.languages = self._run(self._pipeline, results, posts)
+            if warning := self._pipeline.language_warning(self.options.lang):
+                outcome.warnings["lang"] = warning
         results.reverse()
         for at in origins:
             result = results.pop()  # So that it is freed while it is still in the CPU cache.

@@ -80,6 +80,10 @@ class TimeTagger:
         self._zone_name = timestamps.zone_name(timezone)
         self._reference = zones.parse_moment(reference_time) if isinstance(reference_time, str) else reference_time
 
+    def serves(self, lang: str) -> bool:
+        shipped = (packs.shipped_model(lang, name) for name in ("timex", "event"))
+        return bool(self._given and self._given.serves(lang)) or any(shipped)
+
     def __call__(self, records: list[Record]) -> list[Record]:
         for record in records:
             if "assumed_zone" in record:

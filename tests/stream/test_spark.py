@@ -117,3 +117,17 @@ def test_a_worker_builds_each_stage_once(spark, folder):
     uses = tasks.map(lambda _: (os.getpid(), *pipeline.default_stage.cache_info())).collect()
     assert all(built == kept for _, _, built, _, kept in uses)
     assert any(reused >= len(pipeline.ANNOTATE) for _, reused, *_ in uses)
+
+
+def test_the_workers_read_the_driver_s_own_folders(spark, tmp_path, monkeypatch):
+    (tmp_path / "lang/en").mkdir(parents=True)
+    (tmp_path / "lang/en/time.tsv").write_text("day:1\t2morz\n")
+    monkeypatch.setattr(on_spark.packs, "user_folders", lambda: (tmp_path,))
+    monkeypatch.setattr(spark.sparkContext, "environment", dict(spark.sparkContext.environment))
+    posts = spark.createDataFrame([("Road closed 2morz", "2021-03-09T10:00:00Z")], "text string, created_at string")
+    assert on_spark.annotate(posts, lang="en").first().spans[-1].value == "2021-03-10"
+
+
+def test_the_driver_warns_of_a_language_without_a_pack(spark):
+    with pytest.warns(UserWarning, match="the language fr has no pack"):
+        on_spark.annotate(spark.read.text(str(DUMP)), lang="fr")
