@@ -38,13 +38,14 @@ EDITS = [
     ("en/numbers.tsv", "number:3\tfree", "found('value', 'It shook free days ago')", ["2021-03-06"]),
     ("en/tense.tsv", "past\twill", "found('value', 'It will open on Friday')", ["2021-03-05"]),
     ("en/event_classes.tsv", "STATE\tsaid", "found('class', 'She said so')", ["STATE"]),
-    ("en/hashtags.tsv", "organisation\tquake", "found('text', 'So sad #NepalQuake')", []),
+    ("en/hashtags.tsv", "organisation\totters", "found('text', 'wow #LeedsOtters')", []),
     ("en/headings.tsv", "dead\tperished", "other_headings('dead').count('perished')", 1),
     ("en/signals.tsv", "in\t0.5\t0.25", "Lexicon.for_language('en').signals['in']['spatial']", 0.25),
     ("en/pack.tsv", "month_first\tAsia/", "found('value', 'Closed on 4/5/2021')", ["2021-05-04"]),
     ("de/pack.tsv", "aliases\ttedesco", "post('ok', 'tedesco')['lang']", "de"),
     ("de/pack.tsv", "timezone\tAmerica/Lima", "found('value', 'Es bebte gestern', 'de')", ["2021-03-08"]),
-    ("de/pack.tsv", "clock\t12", "packs.setting('de', 'clock')", "12"),
+    ("de/pack.tsv", "zones\tHZ=CET", "post('ok', created_at='2021-03-09 10:00 HZ').get('error') is None", True),
+    ("en/pack.tsv", "decimal_sign\t,", "found('value', 'It took 1,500 hours')", ["PT1.5H"]),
     ("en/events/flood.tsv", "dead\t_ drowned", "packs.rows('en', 'events/flood.tsv')", [["dead", "_ drowned"]]),
 ]
 POST = '{"lang": "en", "created_at": "2021-03-09T10:00:00Z", "text": "Road closed 2morz"}\n'

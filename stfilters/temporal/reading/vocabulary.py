@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import product
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from stfilters import packs
@@ -64,8 +65,7 @@ class Vocabulary:
         self.senses: dict[tuple[str, ...], list[Sense]] = {}
         self._longest: dict[str, int] = {}
         for table in ("numbers.tsv", "time.tsv"):
-            for row in spellings(packs.rows(lang, table)):
-                self._add(*row)
+            self._add_table(packs.rows(lang, table))
         singles = {" ".join(key): senses[-1].meanings[0][0] for key, senses in self.senses.items()}
         # Abbreviations turn up inside unrelated words: "fri" + "end".
         self._parts = {
@@ -83,14 +83,20 @@ class Vocabulary:
         self.connectors |= dict.fromkeys(_DASHES, "to")
         self._heads = frozenset(word[:3] for word in self._parts)
 
-    def _add(self, meaning: str, words: list[str], after: str) -> None:
-        meanings = tuple(_meaning(atom) for atom in meaning.split())
-        senses = {weak: Sense(meanings, weak, frozenset(after.split())) for weak in (False, True)}
-        for word in words:
-            key = (word,) if word.isalpha() else tuple(subtoken for subtoken, _, _ in split_subtokens(word.rstrip("?")))
-            known = self.senses.setdefault(key, [])
-            known.insert(0 if after else len(known), senses[word.endswith("?")])
-            self._longest[key[0]] = max(len(key), self._longest.get(key[0], 1))
+    def _add_table(self, rows: list[packs.Row]) -> None:
+        """A word in a user's file gives up the senses that the files before it have listed."""
+        sources: dict[tuple[str, ...], Path] = {}
+        paths = (row.path for row in rows if not row[0].startswith("{"))
+        for path, (meaning, words, after) in zip(paths, spellings(rows), strict=True):
+            meanings = tuple(_meaning(atom) for atom in meaning.split())
+            senses = {weak: Sense(meanings, weak, frozenset(after.split())) for weak in (False, True)}
+            for word in words:
+                key = (word,) if word.isalpha() else tuple(piece for piece, _, _ in split(word.rstrip("?")))
+                if sources.setdefault(key, path) is not path:
+                    sources[key], self.senses[key] = path, []
+                known = self.senses.setdefault(key, [])
+                known.insert(0 if after else len(known), senses[word.endswith("?")])
+                self._longest[key[0]] = max(len(key), self._longest.get(key[0], 1))
 
     def atoms(self, phrase: str) -> list[Atom]:
         """The phrase's meanings in order. A word that the pack lacks is an atom of the kind "unknown"."""
