@@ -45,7 +45,7 @@ EDITS = [
     ("de/pack.tsv", "aliases\ttedesco", "post('ok', 'tedesco')['lang']", "de"),
     ("de/pack.tsv", "timezone\tAmerica/Lima", "found('value', 'Es bebte gestern', 'de')", ["2021-03-08"]),
     ("de/pack.tsv", "zones\tHZ=CET", "post('ok', created_at='2021-03-09 10:00 HZ').get('error') is None", True),
-    ("en/pack.tsv", "decimal_sign\t,", "found('value', 'It took 1,500 hours')", ["PT1.5H"]),
+    ("en/pack.tsv", "decimal_sign\t,", "found('value', 'It took 1,500 hours')", ["PT1H30M"]),
     ("en/events/flood.tsv", "dead\t_ drowned", "packs.rows('en', 'events/flood.tsv')", [["dead", "_ drowned"]]),
 ]
 POST = '{"lang": "en", "created_at": "2021-03-09T10:00:00Z", "text": "Road closed 2morz"}\n'
