@@ -91,7 +91,7 @@ class Vocabulary:
             meanings = tuple(_meaning(atom) for atom in meaning.split())
             senses = {weak: Sense(meanings, weak, frozenset(after.split())) for weak in (False, True)}
             for word in words:
-                key = (word,) if word.isalpha() else tuple(piece for piece, _, _ in split(word.rstrip("?")))
+                key = (word,) if word.isalpha() else tuple(text for text, _, _ in split_subtokens(word.rstrip("?")))
                 if sources.setdefault(key, path) is not path:
                     sources[key], self.senses[key] = path, []
                 known = self.senses.setdefault(key, [])
