@@ -1,4 +1,4 @@
-"""Names that depend on a language: GeoNames' translations, demonyms, and the language packs' own lists."""
+"""Names that depend on a language: GeoNames' translations, demonyms, and the built-in nicknames."""
 
 import re
 import sqlite3
@@ -9,16 +9,10 @@ from statistics import mean
 from babel.messages.mofile import read_mo
 
 from recipes.gazetteer.packages import Packages
-from stfilters.packs import languages, rows
-from stfilters.places.entries import LEVELS, SETTLED, Entry, Name, Role
+from stfilters.packs import languages
+from stfilters.places.entries import LEVELS, SETTLED, Entry, Name, Role, nickname_names
 from stfilters.places.spelling import name_key
-
-_ROLES = {
-    "name": [Role.USUAL],
-    "short": [Role.SHORT_FORM],
-    "demonym": [Role.DEMONYM],
-    "foremost": [Role.FOREMOST, Role.USUAL],
-}
+from stfilters.text.nicknames import built_in
 
 
 def add_names(packages: Packages, entries: list[Entry]) -> None:
@@ -32,11 +26,11 @@ def add_names(packages: Packages, entries: list[Entry]) -> None:
         for place, text in translations(packages, lang).items():
             if place in known and place not in stale:
                 known[place].names.append(Name(text, Role.USUAL, lang))
-        for place, role, *texts in rows(lang, "places/names.tsv"):
-            if role == "main":
-                known[place].rename(*texts)
+        for nickname in (one for one in built_in() if one.lang == lang):
+            if nickname.role == "main":
+                known[nickname.place].rename(nickname.text)
             else:
-                known[place].names += [Name(text, each, lang) for text in texts for each in _ROLES[role]]
+                known[nickname.place].names += nickname_names(nickname)
 
 
 def _add_demonyms(packages: Packages, known: dict[str, Entry]) -> None:

@@ -11,7 +11,7 @@ from recipes.gazetteer.towns import towns, villages
 from recipes.place_ranker.examples import Examples
 from recipes.place_ranker.fitting import train
 from stfilters.packs import MODELS
-from stfilters.places.gazetteer import open_gazetteer
+from stfilters.places.gazetteer import Gazetteer, shipped_gazetteer
 
 
 @click.command()
@@ -19,7 +19,8 @@ from stfilters.places.gazetteer import open_gazetteer
 @cache_argument
 def main(corpora: Path, cache: Path) -> None:
     """Train the ranker on the shipped gazetteer. CACHE is the folder of that gazetteer's packages."""
-    source, packages = Examples(open_gazetteer()), Packages(cache)
+    gazetteer = Gazetteer(shipped_gazetteer())  # as built, without later edits to the nicknames
+    source, packages = Examples(gazetteer), Packages(cache)
     gold = list(source.gold(corpora))
     examples = [
         *gold,
@@ -31,7 +32,7 @@ def main(corpora: Path, cache: Path) -> None:
         *source.from_other_script("bg", translations(packages, "bg")),
         *source.villages("bg", villages(packages, towns(packages))),
     ]
-    train(open_gazetteer(), [example for example in examples if example.golds]).save(MODELS / "place-ranker.stf")
+    train(gazetteer, [example for example in examples if example.golds]).save(MODELS / "place-ranker.stf")
 
 
 if __name__ == "__main__":

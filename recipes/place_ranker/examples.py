@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from recipes.corpora import fingerprint, held_out, read
-from stfilters.packs import languages, rows
 from stfilters.places.candidates import NO_HINTS, Hints, PlaceMention, PostMentions, grounding_key
 from stfilters.places.entries import KINDS, LEVELS, Entry, Role
 from stfilters.places.gazetteer import Gazetteer, Place
@@ -19,6 +18,7 @@ from stfilters.places.matching import merged
 from stfilters.places.ranking import Resolver
 from stfilters.places.spelling import name_key, name_words
 from stfilters.records import Record, Span
+from stfilters.text.nicknames import built_in
 
 # Each corpus with the weight of its mentions. The tweets of IDRISI repeat the places of 19 disasters.
 CORPORA = {"geocorpora": 3.0, "lgl": 4.0, "geowebnews": 0.7, "geovirus": 0.3, "idrisi-d": 0.3, "bsnlp-bg": 0.3}
@@ -98,12 +98,11 @@ class Examples:
                 yield self._invented([region._replace(name=choice(namesakes).name, geonames_id=None, lat=-90), region])
 
     def foremost(self) -> Iterator[Example]:
-        """The names whose usual meaning a language pack declares."""
-        for lang in languages():
-            for _, role, *names in rows(lang, "places/names.tsv"):
-                for name in names if role == "foremost" else ():
-                    [row] = {row for row, role, _ in self._gazetteer.names(name_key(name)) if role == Role.FOREMOST}
-                    yield Example(self._resolver.alone(name, lang, NO_HINTS), [_gold(self._gazetteer.place(row))], 20)
+        """The names whose usual meaning is built into the gazetteer."""
+        for lang, _, listed_as, name in built_in():
+            if listed_as == "foremost":
+                [row] = {row for row, role, _ in self._gazetteer.names(name_key(name)) if role == Role.FOREMOST}
+                yield Example(self._resolver.alone(name, lang, NO_HINTS), [_gold(self._gazetteer.place(row))], 20)
 
     def seats(self) -> Iterator[Example]:
         """Large towns in a region of their own name. Alone, such a name means the town."""

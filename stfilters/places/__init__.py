@@ -5,6 +5,6 @@ origins      where a post comes from, by its point, platform place, profile and 
 ranking      the choice among a name's candidates, by `features` of the `candidates`
 matching     from a name to its candidates, by the keys of `spelling` and a language's `wording`
 points       from a point to its town, country and NUTS region, by `geometry`
-gazetteer    the file of places, which holds `entries`
+gazetteer    the file of places, which holds `entries`, and the packs' nicknames on top of it
 building/    making such a file
 """

@@ -1,8 +1,13 @@
-"""What a gazetteer holds: places, and the names they go by."""
+"""What a gazetteer holds: places, the names they go by, and the keys under which those are indexed."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
+
+from stfilters.places.spelling import literal_key, name_key, name_words, respelled, skeleton_key, sound_keys
+from stfilters.places.wording import wording
+from stfilters.text.nicknames import Nickname
 
 # A file stores positions in this list, so new kinds go at its end.
 KINDS = (
@@ -75,3 +80,66 @@ class Entry:
         """Give the place another main name. It can still be found under the old one."""
         self.names.append(Name(self.name, Role.USUAL))
         self.name = name
+
+
+# The roles of places/names.tsv.
+_NICKNAME_ROLES = {
+    "main": [Role.MAIN],
+    "name": [Role.USUAL],
+    "short": [Role.SHORT_FORM],
+    "demonym": [Role.DEMONYM],
+    "foremost": [Role.FOREMOST, Role.USUAL],
+}
+
+
+def nickname_names(nickname: Nickname) -> list[Name]:
+    return [Name(nickname.text, role, nickname.lang) for role in _NICKNAME_ROLES[nickname.role]]
+
+
+# Only places of some note are found by their sound or their bare name: for the rest, both match too much by chance.
+# The limits are set by judgement.
+_NOTED_POPULATION = 10_000
+_NOTED_FAME = 10
+_WELL_KNOWN_POPULATION = 20_000  # such a place is found even if it is misspelt
+_LAST_LATIN_LETTER = "\u024f"
+
+
+def index_keys(names: list[Name], kind: str, population: int, fame: int) -> set[Name]:
+    """The keys of each name's spellings and, as far as the place is known, of its bare form and sound."""
+    noted = population >= _NOTED_POPULATION if kind in SETTLED else fame >= _NOTED_FAME
+    keys = {keyed for name in names for keyed in _spelling_keys(name)}
+    if kind in LEVELS or (noted and kind not in SETTLED):
+        keys.update(keyed for name in names for keyed in _bare_keys(name, kind))
+    if noted and kind != "admin2":
+        keys.update(keyed for name in names for keyed in _sound_keys(name))
+    if population >= _WELL_KNOWN_POPULATION:
+        keys.update(Name(skeleton_key(name_key(text)), Role.SOUND) for text, role, _ in names if role == Role.MAIN)
+    return keys
+
+
+# Each of these yields the keys under which a name can be found, each key in the place of the name's text.
+
+
+def _spelling_keys(name: Name) -> Iterator[Name]:
+    if key := name_key(name.text):
+        if name.role == Role.SHORT_FORM:
+            yield Name(literal_key(name.text), Role.SHORT_FORM, name.lang)
+            yield Name(key, Role.RECASED, name.lang)
+        else:
+            yield Name(key, name.role, name.lang)
+            if not name.text.isascii():
+                yield Name(name_key(respelled(name.text)), name.role, name.lang)
+
+
+def _bare_keys(name: Name, kind: str) -> Iterator[Name]:
+    """The name without its kind's generic word. That of a first-level region serves the second level too."""
+    if name.role in (Role.MAIN, Role.USUAL, Role.ALIAS):
+        for rule, rest in wording(None).trimmed(name_words(name.text)):
+            if rule == kind or (rule, kind) == ("admin1", "admin2"):
+                yield Name("".join(rest), max(name.role, Role.BARE))
+
+
+def _sound_keys(name: Name) -> Iterator[Name]:
+    """Of the untagged aliases, only those in another script: how Russian spells a name tells how Bulgarian will."""
+    if name.role in (Role.MAIN, Role.USUAL) or (name.role == Role.ALIAS and name.text[:1] > _LAST_LATIN_LETTER):
+        yield from (Name(key, Role.SOUND) for key in sound_keys(name_words(name.text)))

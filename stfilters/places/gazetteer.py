@@ -9,6 +9,8 @@ The file has one row a place, in the order of their GeoNames ids, and stores eac
 
 Names are stored only as sorted 64-bit digests of their keys (name_key), each with its row, role and language.
 Beside them lie an index of the towns by position, and polygons (both in geometry.py).
+
+Where the packs' nicknames differ from those that are built in, `open_gazetteer` lays the edits over the file.
 """
 
 from bisect import bisect_left
@@ -21,10 +23,11 @@ import numpy as np
 
 from stfilters import archive
 from stfilters.arrays import Array
-from stfilters.packs import model_file
-from stfilters.places.entries import KINDS, LEVELS, Role
+from stfilters.packs import Row, languages, model_file
+from stfilters.places.entries import KINDS, LEVELS, SETTLED, Name, Role, index_keys, nickname_names
 from stfilters.places.geometry import NearestTowns, Outlines, nearest_towns
 from stfilters.places.spelling import digest, literal_key, name_key
+from stfilters.text import nicknames
 
 FILE_KIND = "gazetteer"
 FILE_VERSION = 2
@@ -66,6 +69,8 @@ class Gazetteer:
         self.outlines = {
             name: Outlines(codes, archive.section(name, self.arrays)) for name, codes in self.meta["outlines"].items()
         }
+        self._edited: dict[str, list[tuple[int, int, str]]] = {}  # all names under a key, in place of the file's
+        self._renamed: dict[int, str] = {}
 
     def __len__(self) -> int:
         return len(self.arrays["kind"])
@@ -75,7 +80,8 @@ class Gazetteer:
         if row < 0:
             return Label()
         starts = self.cells["label_start"]
-        return Label(*str(self.cells["label"][starts[row] : starts[row + 1]], "utf-8").split("\t"))
+        label = Label(*str(self.cells["label"][starts[row] : starts[row + 1]], "utf-8").split("\t"))
+        return label._replace(name=self._renamed[row]) if row in self._renamed else label
 
     def place(self, row: int) -> Place:
         cells = self.cells
@@ -122,6 +128,9 @@ class Gazetteer:
 
     def names(self, key: str) -> Iterator[tuple[int, int, str]]:
         """The row, role and language ("" for any) of each name under this key."""
+        if key in self._edited:
+            yield from self._edited[key]
+            return
         cells, wanted = self.cells, digest(key)
         keys = cells["name_key"]
         position = bisect_left(keys, wanted)
@@ -149,11 +158,67 @@ class Gazetteer:
         rows = self.towns_at(np.array([lat]), np.array([lon]))[0].rows
         return self._place_or_none(int(rows[0]))
 
+    def edit_names(self, row: int, removed: list[Name], added: list[Name]) -> None:
+        """Change what a place is found under, in memory only."""
+        facts = KINDS[self.cells["kind"][row]], self.cells["population"][row], self.cells["fame"][row]
+        for key, role, lang in index_keys(removed, *facts):
+            self._edited[key] = [name for name in self.names(key) if name != (row, role, lang or "")]
+        for key, role, lang in index_keys(added, *facts):
+            self._edited[key] = sorted({*self.names(key), (row, role, lang or "")})
+
+    def rename(self, row: int, name: str) -> None:
+        """Change the name that is written out, in memory only."""
+        self._renamed[row] = name
+
     def _place_or_none(self, row: int) -> Place | None:
         return self.place(row) if row >= 0 else None
 
 
+def shipped_gazetteer() -> Path:
+    return model_file("gazetteer.stf")
+
+
 @cache
 def open_gazetteer(path: Path | None = None) -> Gazetteer:
-    """The gazetteer in this file, or the shipped one. A process opens each once."""
-    return Gazetteer(path or model_file("gazetteer.stf"))
+    """The gazetteer in this file, or the shipped one, with the packs' nicknames. A process opens each once."""
+    gazetteer = Gazetteer(path or shipped_gazetteer())
+    edits = [nicknames.edits(lang) for lang in languages()]
+    # All places are found first, so that no edit depends on another.
+    added = [(_row_meant(gazetteer, nickname.place, line), nickname) for edit in edits for nickname, line in edit.added]
+    removed = [(row, old) for edit in edits for old in edit.removed for row in _rows_called(gazetteer, old.place)]
+    for row, old in removed:
+        # The file has only the best role of a key, so the removed name may have hidden one that stays.
+        kept = [one for edit in edits for one in edit.kept if one.place == old.place]
+        staying = [Name(gazetteer.label(row).name, Role.MAIN), *(name for one in kept for name in nickname_names(one))]
+        if old.role == "foremost":  # The place loses its precedence, and still shares the name.
+            staying.append(Name(old.text, Role.USUAL, old.lang))
+        gazetteer.edit_names(row, nickname_names(old), staying)
+    for row, nickname in added:
+        gazetteer.edit_names(row, [], nickname_names(nickname))
+        if nickname.role == "main":
+            gazetteer.rename(row, nickname.text)
+    return gazetteer
+
+
+def _row_meant(gazetteer: Gazetteer, place: str, line: Row) -> int:
+    if rows := _rows_called(gazetteer, place):
+        return max(rows, key=lambda row: (gazetteer.cells["fame"][row], row))
+    if known := [one for one in gazetteer.lookup(place) if one.geonames_id and one.country][:3]:
+        ids = "; ".join(f"{one.geonames_id} for the {one.kind} in {one.admin1 or one.country_name}" for one in known)
+        raise line.error(f"{place!r} does not say which place is meant; write its GeoNames id, such as {ids}")
+    cure = "write a GeoNames id, a code such as DE or DE.07, or a feature's English name"
+    raise line.error(f"the gazetteer has no place {place!r}; {cure}")
+
+
+def _rows_called(gazetteer: Gazetteer, place: str) -> list[int]:
+    """The places that the first column of places/names.tsv may mean."""
+    if place.isdecimal():
+        return [found.row] if (found := gazetteer.by_id(int(place))) else []
+    code, arrays = place.upper(), gazetteer.arrays
+    if (country := gazetteer.country(code.partition(".")[0])) and (depth := code.count(".")) < len(LEVELS):
+        regions = ((arrays["country"] == country.row) & (arrays["kind"] == KINDS.index(LEVELS[depth]))).nonzero()[0]
+        if rows := [row for row in regions.tolist() if gazetteer.label(row).division == code]:
+            return rows
+    key = name_key(place)
+    named = [one for one in gazetteer.lookup(place) if name_key(one.name) == key]
+    return [one.row for one in named if one.kind not in SETTLED]

@@ -13,6 +13,7 @@ from stfilters.space.rules import shipped_rules
 from stfilters.tagging.features import Stretch
 from stfilters.tagging.model import Model
 from stfilters.tagging.tagger import Tagger, open_tagger, shipped_tagger
+from stfilters.text.nicknames import nickname_finder
 
 _BREAK = re.compile("[\n\r\u2028]")
 
@@ -61,10 +62,12 @@ def _tag_as_shipped(records: list[Record], lang: str) -> None:
         for record in records:
             record.setdefault("spans", [])
         return
-    rules = shipped_rules(lang)
+    rules, nicknames = shipped_rules(lang), nickname_finder(lang)
     for record, spans in zip(records, _tag_by_line(tagger, records), strict=True):
         if rules:
             rules.apply(record["text"], spans)
+        if nicknames:
+            nicknames.add(record, spans)
         _set_spans(record, SPATIAL_LABELS, spans)
 
 

@@ -33,7 +33,7 @@ def test_a_model_stands_after_those_that_it_reads():
     earlier = set()
     for model, row in SHIPPED.models.items():
         read = {path for name in row["inputs"] if name.startswith("models/") for path in SHIPPED.files(name)}
-        assert read <= earlier, model
+        assert {path for path in read if path.suffix != ".txt"} <= earlier, model
         earlier.add(ROOT / "models" / model)
 
 

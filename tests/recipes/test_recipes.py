@@ -31,9 +31,9 @@ class Copy:
             shutil.copytree(ROOT / part, self.root / part)
         shutil.copytree(ROOT / "models", self.root / "models", ignore=shutil.ignore_patterns("*.stf", "*.tsv"))
         # The packs name places that the tiny world lacks. Kurdistan comes from the recipe's own table.
-        kept = tuple(f"{place}\t" for place in (*tiny.COUNTRIES, "Kurdistan"))
-        for table in self.root.glob("lang/*/places/names.tsv"):
-            tiny.write(table, "".join(row for row in table.read_text("utf-8").splitlines(True) if row.startswith(kept)))
+        kept = re.compile(rf"([a-z]+\t)?({'|'.join([*tiny.COUNTRIES, 'Kurdistan'])})\t")
+        for table in [*self.root.glob("lang/*/places/names.tsv"), self.root / "models/gazetteer-names.txt"]:
+            tiny.write(table, "".join(filter(kept.match, table.read_text("utf-8").splitlines(True))))
         tiny.write_corpora(folder / "corpora", SHIPPED.sources)
         tiny.write_packages(folder / "packages")
         # transformers takes a folder of this name before the model hub's copy.

@@ -5,7 +5,7 @@ Places go straight into packed columns, at about 100 bytes each and 14 a name.
 
 import io
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,11 @@ from stfilters import archive
 from stfilters.arrays import Array, firsts
 from stfilters.packs import languages
 from stfilters.places.building.sources import Alternate
-from stfilters.places.entries import KINDS, LEVELS, SETTLED, Entry, Name, Role
-from stfilters.places.gazetteer import FILE_KIND, FILE_VERSION, Gazetteer, open_gazetteer
+from stfilters.places.entries import KINDS, LEVELS, Entry, Name, Role, index_keys
+from stfilters.places.gazetteer import FILE_KIND, FILE_VERSION, Gazetteer, shipped_gazetteer
 from stfilters.places.geometry import Outlines, distance_km, index_towns
 from stfilters.places.points import division_nuts, resolve_points
-from stfilters.places.spelling import digest, literal_key, name_key, name_words, respelled, skeleton_key, sound_keys
+from stfilters.places.spelling import digest, name_words
 from stfilters.places.wording import wording
 
 MOST_FAME = 255
@@ -40,11 +40,6 @@ _TYPECODES = {
 }
 _NAME_TYPECODES = {"name_key": "Q", "name_row": "i", "name_role": "B", "name_lang": "B"}
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
-# Only places of some note are found by their sound or their bare name: for the rest, both match too much by chance.
-_NOTED_POPULATION = 10_000
-_NOTED_FAME = 10
-_WELL_KNOWN_POPULATION = 20_000  # such a place is found even if it is misspelt
-_LAST_LATIN_LETTER = "\u024f"
 
 
 class Numbering(dict[str, int]):
@@ -116,21 +111,9 @@ class Builder:
         self._labels[row] = b"\t".join([name, title.encode(), own_code])
 
     def add_names(self, row: int, names: list[Name]) -> None:
-        """Index the place under each name's spellings and, as far as it is known, its bare form and sound."""
         kind = KINDS[self.columns["kind"][row]]
-        if kind in SETTLED:
-            noted = self.columns["population"][row] >= _NOTED_POPULATION
-        else:
-            noted = self.columns["fame"][row] >= _NOTED_FAME
-        keys = {keyed for name in names for keyed in _spelling_keys(name)}
-        if kind in LEVELS or (noted and kind not in SETTLED):
-            keys.update(keyed for name in names for keyed in _bare_keys(name, kind))
-        if noted and kind != "admin2":
-            keys.update(keyed for name in names for keyed in _sound_keys(name))
-        if self.columns["population"][row] >= _WELL_KNOWN_POPULATION:
-            keys.update(Name(skeleton_key(name_key(text)), Role.SOUND) for text, role, _ in names if role == Role.MAIN)
         digests, rows, roles, langs = self._names.values()
-        for key, role, lang in keys:
+        for key, role, lang in index_keys(names, kind, self.columns["population"][row], self.columns["fame"][row]):
             digests.append(digest(key))
             rows.append(row)
             roles.append(role)
@@ -183,34 +166,6 @@ class Builder:
         return {"name_key": keys[keep], "name_row": rows[keep], "name_role": roles[keep], "name_lang": langs[keep]}
 
 
-# Each of these yields the keys under which a name can be found, each key in the place of the name's text.
-
-
-def _spelling_keys(name: Name) -> Iterator[Name]:
-    if key := name_key(name.text):
-        if name.role == Role.SHORT_FORM:
-            yield Name(literal_key(name.text), Role.SHORT_FORM, name.lang)
-            yield Name(key, Role.RECASED, name.lang)
-        else:
-            yield Name(key, name.role, name.lang)
-            if not name.text.isascii():
-                yield Name(name_key(respelled(name.text)), name.role, name.lang)
-
-
-def _bare_keys(name: Name, kind: str) -> Iterator[Name]:
-    """The name without its kind's generic word. That of a first-level region serves the second level too."""
-    if name.role in (Role.MAIN, Role.USUAL, Role.ALIAS):
-        for rule, rest in wording(None).trimmed(name_words(name.text)):
-            if rule == kind or (rule, kind) == ("admin1", "admin2"):
-                yield Name("".join(rest), max(name.role, Role.BARE))
-
-
-def _sound_keys(name: Name) -> Iterator[Name]:
-    """Of the untagged aliases, only those in another script: how Russian spells a name tells how Bulgarian will."""
-    if name.role in (Role.MAIN, Role.USUAL) or (name.role == Role.ALIAS and name.text[:1] > _LAST_LATIN_LETTER):
-        yield from (Name(key, Role.SOUND) for key in sound_keys(name_words(name.text)))
-
-
 # A fuller gazetteer: the shipped one, with the user's GeoNames dumps, NUTS polygons and own places.
 
 # A place of these kinds lies wholly in the NUTS region of its point. The others may reach beyond any.
@@ -244,7 +199,7 @@ class _Extension:
     """A builder that starts from the shipped gazetteer, and knows the row of each GeoNames id."""
 
     def __init__(self) -> None:
-        self._base = open_gazetteer()
+        self._base = Gazetteer(shipped_gazetteer())  # without the packs' edits, which apply when the new file is opened
         self.builder = Builder.starting_from(self._base)
         ids = self._base.arrays["geonames_id"]
         rows = np.full(ids[-1] + 1, -1, np.int32)
