@@ -32,3 +32,11 @@ def best_of_each(runs: Array, values: Array) -> Array:
     winners = (values == highest[runs]).nonzero()[0]
     best: Array = winners[firsts(runs[winners])]
     return best
+
+
+def find_sorted(keys: Array, queries: Array) -> Array:
+    """Each query's index in the sorted `keys`, or len(keys) where it is absent."""
+    found = keys.searchsorted(queries)
+    if len(keys):
+        found[keys.take(found, mode="clip") != queries] = len(keys)
+    return found

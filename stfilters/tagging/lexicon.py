@@ -7,7 +7,7 @@ import numpy as np
 
 from stfilters import packs
 from stfilters.archive import Meta, nest, section
-from stfilters.arrays import Array
+from stfilters.arrays import Array, find_sorted
 from stfilters.text.word_table import ClusterSet, WordTable, WordTrie, shipped_clusters
 
 # The name of a table that is no feature: it gives the events that a model finds their classes.
@@ -20,14 +20,6 @@ LOWER_CASE, MIXED_CASE, TITLE_CASE, UPPER_CASE = "lower", "mixed", "title", "upp
 POSITIONS = "SBIE"
 _BEGIN, _INSIDE, _END = map(POSITIONS.index, "BIE")
 _GOES_ON = 1  # the lowest bit of a state's code: a longer phrase starts like this. The other bits give its value.
-
-
-def _find_sorted(keys: Array, queries: Array) -> Array:
-    """Each query's index in the sorted `keys`, or len(keys) where it is absent."""
-    found = keys.searchsorted(queries)
-    if len(keys):
-        found[keys.take(found, mode="clip") != queries] = len(keys)
-    return found
 
 
 class PhraseTable:
@@ -76,7 +68,7 @@ class PhraseTable:
             following = numbers[starts + length]  # The padding after each post ends every phrase.
             known = following >= 0
             starts = starts[known]
-            states = size + _find_sorted(self._edges, states[known] * size + following[known])
+            states = size + find_sorted(self._edges, states[known] * size + following[known])
             codes = self._codes[states]
             length += 1
             ended = codes > _GOES_ON
@@ -96,7 +88,7 @@ class PhraseTable:
             if state is None:
                 state = number
             elif self._codes.item(state) & _GOES_ON:
-                state = size + _find_sorted(self._edges, np.array([state * size + number])).item()
+                state = size + find_sorted(self._edges, np.array([state * size + number])).item()
             else:
                 return None
         return None if state is None else self.values[self._codes.item(state) >> 1] or None

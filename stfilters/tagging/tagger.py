@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain, pairwise
+from itertools import chain, count, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from stfilters import packs
-from stfilters.arrays import Array
+from stfilters.arrays import Array, find_sorted
 from stfilters.records import Record, Span
 from stfilters.tagging.features import (
     BIGRAM_WINDOWS,
@@ -24,10 +24,8 @@ from stfilters.tagging.features import (
 )
 from stfilters.tagging.model import Model
 from stfilters.tagging.tags import BEFORE_CLASS, TagSet
-from stfilters.text.key_index import KeyIndex
 from stfilters.text.tokens import span_over
-from stfilters.text.word_keys import JoinedWords
-from stfilters.text.word_types import WordTypes, padded_tokens
+from stfilters.text.word_types import WordTypes, look_up, padded_tokens
 
 # Large enough to hide numpy's cost per call, small enough to bound the memory of its arrays.
 STRETCHES_AT_ONCE = 2048
@@ -49,7 +47,7 @@ class Tagger:
         self.serves = cache(model.serves)
 
     def __reduce__(self) -> tuple[type["Tagger"], tuple[Model]]:
-        """Its indexes hold only in this process, so a copy for another, as Spark makes, builds its own."""
+        """Its caches cannot be pickled, so a copy for another, as Spark makes, has its own."""
         return Tagger, (self.model,)
 
     def tag(self, records: Sequence[Record], marks: Marks | None = None, confidence: bool = False) -> list[list[Span]]:
@@ -149,16 +147,8 @@ class _Emissions:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._templates = {name: t for name, t in word_templates(model.lexicon).items() if name in model.weights}
-        # These give rows of weights. ABSENT is the last row, which is zero.
-        self._rows = KeyIndex()
-        self._salts = np.arange(len(self._templates), dtype=np.int64) << 32  # They keep the templates' keys apart.
-        known = [
-            JoinedWords([model.values[name]]).keys() ^ salt
-            for name, salt in zip(self._templates, self._salts, strict=True)
-        ]
-        self._rows.add(np.concatenate(known), np.concatenate([np.arange(len(keys)) for keys in known]))
-        self._mark_rows = KeyIndex(JoinedWords([model.values["mark"]]).keys())
-        self._bigram_rows = {name: KeyIndex(keys) for name, keys in model.bigrams.items()}
+        # A value that is not listed gets row -1, whose weights are zero.
+        self._rows = {name: dict(zip(values, count())) for name, values in model.values.items()}
         self._mark_has_weight: Array = np.count_nonzero(model.weights["mark"], axis=2) > 0  # [window, marks]
         self._of_a_type = np.dtype(
             [
@@ -174,9 +164,9 @@ class _Emissions:
         tokens = inputs.table.values(self, self._sum_weights, inputs.types)
         scores = np.zeros((len(tokens), len(model.tags)), np.float32)
         _add(scores, WINDOW, tokens["sums"].swapaxes(0, 1))
-        for (name, index), rows in zip(self._bigram_rows.items(), tokens["bigram rows"].T, strict=True):
+        for (name, keys), rows in zip(model.bigrams.items(), tokens["bigram rows"].T, strict=True):
             pairs = rows[:-1].astype(np.int64) * (len(model.values[name]) + 1) + rows[1:]
-            _add(scores, BIGRAM_WINDOWS[name], model.weights[f"bigram:{name}"].take(index.find(pairs), axis=1))
+            _add(scores, BIGRAM_WINDOWS[name], model.weights[f"bigram:{name}"].take(find_sorted(keys, pairs), axis=1))
         for name, codes in phrase_codes(tokens["phrase facts"], model.lexicon).items():
             _add(scores, NEIGHBOURS, model.weights[f"phrase:{name}"].take(codes, axis=1))
         if marks is not None:
@@ -184,7 +174,7 @@ class _Emissions:
         return scores
 
     def _add_marks(self, scores: Array, positions: Array, names: list[str]) -> None:
-        rows, width = self._mark_rows.find(JoinedWords([names]).keys()), scores.shape[1]
+        rows, width = look_up(self._rows["mark"], names), scores.shape[1]
         for offset, weights, has_weight in zip(WINDOW, self._model.weights["mark"], self._mark_has_weight, strict=True):
             live = has_weight[rows]
             cells = (positions[live, None] - offset) * width + np.arange(width)
@@ -195,9 +185,7 @@ class _Emissions:
         facts = np.empty(len(types.words), self._of_a_type)
         sums = np.zeros((len(WINDOW), len(facts), len(model.tags)), np.float32)
         sums[REACH] = model.bias
-        values = JoinedWords([template.values(types) for template in self._templates.values()])
-        keys = values.keys().reshape(len(self._salts), -1) ^ self._salts[:, None]
-        rows = dict(zip(self._templates, self._rows.find(keys.ravel()).reshape(keys.shape), strict=True))
+        rows = {name: look_up(self._rows[name], template.values(types)) for name, template in self._templates.items()}
         for name, template in self._templates.items():
             within_window = sums[template.window[0] + REACH : template.window[-1] + REACH + 1]
             within_window += model.weights[name].take(rows[name], axis=1)

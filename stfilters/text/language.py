@@ -28,7 +28,7 @@ UNIT = 4
 _LEVEL_WITHOUT_LIST = 1
 _MOST_WITHOUT_LIST = 3
 
-# Chosen on the development set.
+# Chosen on the dev split of the corpus text/langid.
 _CAP_NATS_PER_BYTE = 2
 _FREQUENCY_WEIGHT = 4
 _PACK_BONUS_NATS = 2

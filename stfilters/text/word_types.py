@@ -6,8 +6,10 @@ window around a token is a slice.
 """
 
 import mmap
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import chain, repeat
 from threading import RLock
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, proxy
@@ -16,10 +18,9 @@ import numpy as np
 
 from stfilters import packs
 from stfilters.arrays import Array, spread
+from stfilters.errors import BadRecord
 from stfilters.records import Record, per_batch
 from stfilters.text.forms import placeholder, placeholder_normal
-from stfilters.text.key_index import ABSENT, KeyIndex
-from stfilters.text.word_keys import JoinedWords
 
 _EDGE = "<edge>"  # the word before a post's first token and after its last
 PADDING = 2  # edges between two posts
@@ -29,9 +30,15 @@ _SELECTIONS = 6
 
 # Between a `placeholder` and the cluster path that its record gives it. Together they are a type of their own.
 WITH_PATH = "\ud801"
+_HALF_A_PAIR = re.compile("[\ud800-\udfff]")  # No trie can be asked for one.
 
 # Works out one value for each of some types.
 Compute = Callable[["WordTypes"], Array]
+
+
+def look_up(numbers: dict[str, int], words: Sequence[str]) -> Array:
+    """Each word's number, or -1."""
+    return np.fromiter(map(numbers.get, words, repeat(-1)), np.intp, len(words))
 
 
 class _TypeColumn(NamedTuple):
@@ -45,35 +52,33 @@ class TypeTable:
     def __init__(self) -> None:
         self.words: list[str] = []
         self.given_paths: dict[int, str] = {}
-        self._index = KeyIndex()
+        self._numbers: dict[str, int] = {}
         self._columns: WeakKeyDictionary[object, _TypeColumn] = WeakKeyDictionary()
         self._selections: dict[bytes, WordTypes] = {}
         self._lock = RLock()
 
     def numbers(self, posts: Sequence[Sequence[str]]) -> Array:
         """The number of each token's type, for all posts in one array. New types are added."""
-        tokens = JoinedWords(posts)
+        tokens = [*chain.from_iterable(posts)]
         with self._lock:
-            numbers = self._index.find(tokens.keys())
-            if len(unknown := (numbers == ABSENT).nonzero()[0]):
-                numbers[unknown] = self._number_unknown(tokens.at(unknown))
+            numbers = look_up(self._numbers, tokens)
+            if len(unknown := (numbers < 0).nonzero()[0]):
+                numbers[unknown] = self._number_unknown([*map(tokens.__getitem__, unknown.tolist())])
             return numbers
 
     def _number_unknown(self, tokens: list[str]) -> list[int]:
-        """The index holds only types, so that a stream's endless links and handles take no room."""
+        """Only types are kept, so that a stream's endless links and handles take no room."""
         forms = {token: token if WITH_PATH in token else placeholder(token) for token in dict.fromkeys(tokens)}
-        distinct = sorted(set(forms.values()))  # Tries answer sooner in this order.
-        keys = JoinedWords([distinct]).keys()
-        numbers = self._index.find(keys)
-        if len(new := (numbers == ABSENT).nonzero()[0]):
-            numbers[new] = np.arange(len(self.words), len(self.words) + len(new))
-            for word in map(distinct.__getitem__, new.tolist()):
-                if WITH_PATH in word:
-                    word, _, self.given_paths[len(self.words)] = word.partition(WITH_PATH)
-                self.words.append(word or " ")
-            self._index.add(keys[new], numbers[new])
-        number_of = dict(zip(distinct, numbers.tolist(), strict=True))
-        return [number_of[forms[token]] for token in tokens]
+        numbers = self._numbers
+        new = sorted({form for form in forms.values() if form not in numbers})  # Tries answer sooner in this order.
+        if _HALF_A_PAIR.search("".join(new).replace(WITH_PATH, "")):
+            raise BadRecord("a token holds half a surrogate pair; replace it with U+FFFD, as the filters do")
+        for word in new:
+            numbers[word] = len(self.words)
+            if WITH_PATH in word:
+                word, _, self.given_paths[len(self.words)] = word.partition(WITH_PATH)
+            self.words.append(word or " ")
+        return [numbers[forms[token]] for token in tokens]
 
     def values(self, owner: object, compute: Compute, numbers: Array) -> Array:
         """The value of each of these types in `owner`'s column. `compute` is asked for those that it lacks."""

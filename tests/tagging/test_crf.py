@@ -207,6 +207,6 @@ def test_a_pickled_tagger_works_in_another_process(model):
     assert there.stdout.decode().strip() == str(tagger.tag(posts))
 
 
-def test_half_a_surrogate_pair_is_refused_rather_than_shifting_other_posts(model):
+def test_half_a_surrogate_pair_is_refused_with_its_cure(model):
     with pytest.raises(BadRecord, match="half a surrogate pair"):
         Tagger(model).tag([post("fire", "a\ud800b"), post("flood", "in", "Leeds")])
