@@ -16,7 +16,6 @@ import orjson
 from stfilters import packs
 from stfilters.cells import bare, is_missing, match_columns
 from stfilters.errors import BadRecord, StfiltersError
-from stfilters.projection.rules import drop_spans
 from stfilters.projection.translation import default_source
 from stfilters.records import Record, Span, span_order
 
@@ -200,3 +199,34 @@ def _sort_out(record: Record, spans: list[Span], never_arrived: list[Span]) -> N
     if "links" in (original := record.get("original") or {}):
         record["links"] = original["links"]
     drop_spans(record, [*never_arrived, *filter(_is_voted_out, spans)])
+
+
+# Dropped spans, and all that refers to them. Projection drops its own in the same way.
+
+
+# The attributes by which TimeML and SpatialML links name a span.
+_IDS = ("id", "eid", "eiid", "tid", "sid")
+# The attributes by which one TimeML span names another.
+_REFERENCES = ("anchorTimeID", "beginPoint", "endPoint", "signalID")
+
+
+def drop_spans(record: Record, dropped: list[Span]) -> None:
+    """List the spans as dropped, and remove the `links` that name one, so that all the others still hold."""
+    record["dropped_spans"] = [*(record.get("dropped_spans") or ()), *dropped]
+    gone = _ids(dropped)
+    links = record.get("links")
+    # What goes may have an id of its own, as an event's second instance has.
+    while isinstance(links, list) and (broken := [link for link in links if _names(link, gone)]):
+        gone |= _ids(broken)
+        links = record["links"] = [link for link in links if not _names(link, gone)]
+    for span in record["spans"] if gone else ():
+        for name in [name for name in _REFERENCES if str(span.get(name)) in gone]:
+            del span[name]
+
+
+def _ids(items: list[Span]) -> set[str]:
+    return {str(item[name]) for item in items for name in _IDS if name in item}
+
+
+def _names(link: object, ids: set[str]) -> bool:
+    return isinstance(link, dict) and any(str(value) in ids for name, value in link.items() if name not in _IDS)

@@ -5,7 +5,8 @@ from pathlib import Path
 from stfilters.pipeline import default_stage
 from stfilters.projection.alignment import Aligner, Alignment
 from stfilters.projection.model import AlignmentModel
-from stfilters.projection.rules import drop_spans, project
+from stfilters.projection.review import drop_spans
+from stfilters.projection.rules import project
 from stfilters.projection.translation import Translation, Translator, source_language
 from stfilters.records import Record
 
