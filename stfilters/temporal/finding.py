@@ -22,7 +22,7 @@ from stfilters.tagging.features import REACH, Stretch
 from stfilters.tagging.tagger import Tagger
 from stfilters.temporal.context import complete_range
 from stfilters.temporal.expression import Expression
-from stfilters.temporal.reading.parser import PORTION_MODS, Reading, parse
+from stfilters.temporal.reading.parser import PORTION_MODS, ParsedExpression, parse
 from stfilters.temporal.reading.vocabulary import PREPOSITIONS, Atom, Sense, lowered, split_subtokens, vocabulary
 from stfilters.text.tokens import span_over
 from stfilters.text.word_types import WordTypes, padded_tokens
@@ -169,7 +169,9 @@ _FIGURES_TO_FIGURES = re.compile("figures (to|until) figures")
 _MEASURED = ("number", "figures", "ordinal", "unit", "units")
 
 
-def _certainty_in_run(readings: list[Reading], at: int, atoms: list[Atom], first: int, stop: int) -> str | None:
+def _certainty_in_run(
+    readings: list[ParsedExpression], at: int, atoms: list[Atom], first: int, stop: int
+) -> str | None:
     """How certain reading `at` is, atoms `first` to `stop`: "sure", a reason for doubt, or None for no time."""
     e, inside = readings[at].expression, atoms[first:stop]
     certainty = _certainty(e, inside) if e.number is None else _range_end(readings, at, atoms)
@@ -216,7 +218,7 @@ def _certainty_alone(e: Expression, atom: Atom) -> str:
     return "sure" if atom.kind in ("day", "weekday", "month", "holiday", "division") else atom.kind
 
 
-def _range_end(readings: list[Reading], at: int, atoms: list[Atom]) -> str | None:
+def _range_end(readings: list[ParsedExpression], at: int, atoms: list[Atom]) -> str | None:
     """A number alone is a candidate where a connector ties it to an expression that can tell what it counts."""
     for left, right in pairwise(readings[max(0, at - 1) : at + 2]):
         between = [atom.kind for atom in atoms if left.end <= atom.start < right.start and atom.kind != "the"]

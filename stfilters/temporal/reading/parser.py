@@ -26,7 +26,7 @@ _STEPPED = frozenset({"number", "few", "unit", "units", "weekday", "season"})
 _STEPS = {"PAST_REF": ("recent", None), "PRESENT_REF": ("step", 0), "FUTURE_REF": ("step", 1)}
 
 
-class Reading(NamedTuple):
+class ParsedExpression(NamedTuple):
     """One expression, and where it stands in its phrase."""
 
     start: int
@@ -35,14 +35,14 @@ class Reading(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def read_phrase(phrase: str, lead: str, lang: str, month_first: bool) -> tuple[Reading, ...]:
+def read_phrase(phrase: str, lead: str, lang: str, month_first: bool) -> tuple[ParsedExpression, ...]:
     """Read a span's text together with the word that leads up to it, since "at 8" and "on the 8th" differ."""
     shift = len(lead) + 1
     readings = parse(vocabulary(lang).atoms(f"{lead} {phrase}"), month_first)
-    return tuple(Reading(max(0, start - shift), end - shift, e) for start, end, e in readings if end > shift)
+    return tuple(ParsedExpression(max(0, start - shift), end - shift, e) for start, end, e in readings if end > shift)
 
 
-def parse(atoms: list[Atom], month_first: bool = False) -> list[Reading]:
+def parse(atoms: list[Atom], month_first: bool = False) -> list[ParsedExpression]:
     """The expressions that the atoms hold: usually one, but "10-12 May" has two."""
     partials: list[_PartialExpression] = []
     for fields, taken, connector in _constituents(_significant(atoms, month_first)):
@@ -155,7 +155,7 @@ def _splits_number(kinds: tuple[str, ...], following: str) -> bool:
     return following in ("unit", "units", "s") or (kinds[0] == "at" and following in _CLOCK_WORDS)
 
 
-def _reading(partial: "_PartialExpression", articles: dict[int, str]) -> Reading:
+def _reading(partial: "_PartialExpression", articles: dict[int, str]) -> ParsedExpression:
     content = [atom for atom in partial.atoms if atom.kind not in _OUTSIDE]
     definite = [articles[atom.start] for atom in content if atom.start in articles] if articles else []
     expression = partial.finish(definite[0] if definite else None)
@@ -163,7 +163,7 @@ def _reading(partial: "_PartialExpression", articles: dict[int, str]) -> Reading
         content = [atom for atom in content if atom.kind != "ahead"]
         if content[0].kind in ("before", "after"):
             del content[0]
-    return Reading(content[0].start, content[-1].end, expression)
+    return ParsedExpression(content[0].start, content[-1].end, expression)
 
 
 # Which fields go together, and what they mean once all are known
