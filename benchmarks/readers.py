@@ -3,11 +3,12 @@
     python -m benchmarks.readers [--posts 40000] [NAME ...]
 
 The posts are invented. The flat twin of an input has as many posts, with the same texts, and a field that pads it to as
-many bytes. A workbook's or a Parquet file's size is that of its rows as JSON. A cost is the CPU time that the posts add
+many bytes. A table's size, in any format, is that of its rows as JSON. A cost is the CPU time that the posts add
 to a run on a quarter of them, so it leaves out the start, which is given apart. Each time is the least of a few runs.
-The twin's times have milliseconds, as platforms write them. A flat record with times in their final form is cheaper.
+The twin is the cheapest record there is: its times are in their final form. The `flat-` rows spell them otherwise.
 """
 
+import csv
 import json
 import shlex
 import sys
@@ -34,6 +35,10 @@ def moment(n: int) -> datetime:
     return _START + timedelta(seconds=n)
 
 
+def canonical(n: int) -> str:
+    return f"{moment(n).isoformat()}Z"
+
+
 def iso(n: int) -> str:
     return f"{moment(n).isoformat()}.000Z"
 
@@ -44,6 +49,16 @@ def unix(n: int) -> int:
 
 def flat(n: int) -> dict:
     return {"id": str(n), "text": text(n), "created_at": iso(n), "author": f"user{n}", "likes": n % 50}
+
+
+def spelled(spelling: str) -> Callable[[int], dict]:
+    return lambda n: flat(n) | {"lang": "en", "created_at": format(moment(n), spelling)}
+
+
+def fourcat(n: int) -> dict:
+    row = {"id": str(n), "thread_id": str(n), "timestamp": str(moment(n)), "unix_timestamp": unix(n)}
+    row |= {"link": f"https://example.org/{n}", "body": text(n), "author": f"user{n}", "author_location": "Leeds"}
+    return row | {"language_guess": "en", "retweet_count": 0, "is_retweet": "no", "long_lat": "", "place_name": ""}
 
 
 def x_page(n: int) -> dict:
@@ -126,6 +141,11 @@ def write_chat(path: Path, posts: list[dict]) -> None:
     path.write_text(json.dumps({"name": "Example", "type": "public_channel", "id": 7, "messages": posts}, indent=1))
 
 
+def write_table(path: Path, posts: list[dict]) -> None:
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows([list(posts[0]), *(post.values() for post in posts)])
+
+
 def write_workbook(path: Path, posts: list[dict]) -> None:
     import openpyxl
 
@@ -147,6 +167,9 @@ def write_parquet(path: Path, posts: list[dict]) -> None:
 
 # How to make one post, and how to write them all.
 READERS = {
+    "flat-fraction": (spelled("%Y-%m-%dT%H:%M:%S.000Z"), write_lines),
+    "flat-offset": (spelled("%Y-%m-%dT%H:%M:%S+02:00"), write_lines),
+    "flat-no-zone": (spelled("%Y-%m-%d %H:%M:%S"), write_lines),
     "x": (x_page, write_lines),
     "note-tweet": (note_tweet, write_archive),
     "graphql": (graphql, write_lines),
@@ -158,6 +181,7 @@ READERS = {
     "jetstream-2": (jetstream, write_lines),
     "bluesky-records": (listed_record, in_pages(lambda posts: {"records": posts})),
     "mastodon-stream": (status, write_events),
+    "4cat-csv": (fourcat, write_table),
     "xlsx": (flat, write_workbook),
     "parquet": (flat, write_parquet),
 }
@@ -166,7 +190,7 @@ READERS = {
 def write_twin(path: Path, posts: list[dict], size: int) -> None:
     """Flat posts that name their language only if these do, since finding it is much of what `tokenize` costs."""
     lang = {"lang": "en"} if b'"en"' in orjson.dumps(posts[0]) else {}
-    twins = [{"id": str(n), "text": text(n), "created_at": iso(n), **lang, "rest": ""} for n in range(len(posts))]
+    twins = [{"id": str(n), "text": text(n), "created_at": canonical(n), **lang, "rest": ""} for n in range(len(posts))]
     padding = {"rest": "x" * ((size - len(orjson.dumps(twins))) // len(posts))}
     write_lines(path, [twin | padding for twin in twins])
 
@@ -175,7 +199,7 @@ def write_inputs(name: str, count: int, source: Path, twin: Path) -> None:
     make, write = READERS[name]
     posts = list(map(make, range(count)))
     write(source, posts)
-    write_twin(twin, posts, len(orjson.dumps(posts)) if make is flat else source.stat().st_size)
+    write_twin(twin, posts, len(orjson.dumps(posts)) if make in (flat, fourcat) else source.stat().st_size)
 
 
 def measure(name: str, count: int, runs: int, folder: Path) -> tuple[Cost, Cost]:

@@ -4,7 +4,7 @@ Time expressions in a post's text are another matter: see `temporal`.
 """
 
 import re
-from datetime import date, datetime, timedelta, timezone, tzinfo
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
 from typing import TypeGuard
 from zoneinfo import ZoneInfo, available_timezones
@@ -18,6 +18,9 @@ NO_ZONE = "{!r:.60} is no time zone; give an IANA name such as Europe/London, or
 
 _LONGEST = 80
 _from_iso = datetime.fromisoformat
+_EPOCH = datetime(1970, 1, 1)
+# Most programs write this, and it needs no search for its parts: the day, the time of day and the zone.
+_ISO = re.compile(r"(\d{4}-\d\d-\d\d)[T ]((?!24)\d\d:\d\d:\d\d)(?:\.\d{1,9})?(Z|[+-]\d\d:?\d\d)?", re.ASCII)
 _UNIX_TIME = re.compile(r"(?:\d{9,10}|\d{12,13}|\d{15,16}|\d{18,19})(?:\.\d+)?", re.ASCII)
 _COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d))?(?!\d)")
 _CLOCK = re.compile(
@@ -60,19 +63,27 @@ def is_canonical(value: object) -> TypeGuard[str]:
 
 def read_timestamp(value: object, zone: str | None = None, order: str | None = None) -> tuple[str, str | None]:
     """`value` in UTC, and its offset if it was a local time. One that names no zone is in `zone`, or else in UTC."""
-    if is_canonical(value):
-        return value, None
-    moment, utc = _read(str(value).strip(), zone, order)
-    offset = moment.utcoffset()
-    return utc.isoformat()[:19] + "Z", offset_name(int(offset.total_seconds())) if offset else None
+    return (value, None) if is_canonical(value) else scan_timestamp(str(value), zone, order)[:2]
 
 
-def lacks_zone(value: object) -> bool:
-    """Whether a time that can be read leaves open which zone it is in."""
-    if is_canonical(value) or _UNIX_TIME.fullmatch(text := str(value).strip()):
-        return False
-    text, clock = _find_clock(text)
-    return not (clock and _zone_meant(clock["zone"], text[clock.end() :], None))
+@lru_cache(maxsize=2)  # A column's time is tried before it is taken.
+def scan_timestamp(text: str, zone: str | None, order: str | None) -> tuple[str, str | None, bool, str | None]:
+    """What `read_timestamp` gives; whether the text leaves its zone open; and the order that its date shows."""
+    text = text.strip()
+    try:
+        if found := _ISO.fullmatch(text):
+            written, named, rest, shown = f"{found[1]}T{found[2]}", found[3], "", None
+        else:
+            written, named, rest, shown = _local_time(text, order)
+        local = _from_iso(written)
+        clock, lacks_zone = _zone_of(named, rest, zone)
+        if not (offset := clock.utcoffset(local)):
+            return written + "Z", None, lacks_zone, shown
+        return (local - offset).isoformat() + "Z", offset_name(int(offset.total_seconds())), lacks_zone, shown
+    except AmbiguousDate:
+        raise
+    except (ValueError, KeyError, OverflowError, OSError):
+        raise BadRecord(f"cannot read the time {text[:_LONGEST]!r}; write it as 2015-05-13T14:30:00Z") from None
 
 
 def with_clock(day: object, clock: object) -> object:
@@ -107,7 +118,8 @@ def assume_zone(record: Record, zone: str | None) -> None:
 
 def read_date(text: str, order: str | None = None) -> str:
     """The day that `text` names, as 2015-05-13."""
-    return _read(text.strip(), None, order)[0].date().isoformat()
+    scan_timestamp(text, None, order)  # Refuses what is no time.
+    return _local_time(text.strip(), order)[0][:10]
 
 
 def order_shown(value: object) -> str | None:
@@ -127,37 +139,27 @@ def offset_name(seconds: int) -> str:
     return f"{'-' if seconds < 0 else '+'}{abs(seconds) // 3600:02}:{abs(seconds) // 60 % 60:02}"
 
 
-def _read(text: str, zone: str | None, order: str | None) -> tuple[datetime, datetime]:
-    """The moment as it was written, and in UTC."""
-    try:
-        if len(text) > _LONGEST:
-            raise ValueError(text)
-        moment = _unix_time(text) if _UNIX_TIME.fullmatch(text) else _spelled_time(text, zone, order)
-        return moment, moment.astimezone(timezone.utc)
-    except AmbiguousDate:
-        raise
-    except (ValueError, KeyError, OverflowError, OSError):
-        raise BadRecord(f"cannot read the time {text[:_LONGEST]!r}; write it as 2015-05-13T14:30:00Z") from None
+def _local_time(text: str, order: str | None) -> tuple[str, str | None, str, str | None]:
+    """From any spelling: the time as 2015-05-13T14:30:00, the zone named, what follows that, and `order_shown`."""
+    if len(text) > _LONGEST:
+        raise ValueError(text)
+    if _UNIX_TIME.fullmatch(text):
+        return _unix_time(text), "Z", "", None
+    spelled, clock = _find_clock(text)
+    if not clock:
+        return f"{_day(spelled, order)}T00:00:00", None, "", order_shown(text)
+    rest = spelled[clock.end() :]
+    day = _day(f"{spelled[: clock.start()]} {rest}".strip(), order)
+    return f"{day}T{time(*_time_of_day(clock))}", clock["zone"], rest, order_shown(text)
 
 
-def _unix_time(text: str) -> datetime:
+def _unix_time(text: str) -> str:
     seconds = int(text.partition(".")[0])
     while seconds >= 10**11:  # Past the year 5000, so these are milli-, micro- or nanoseconds.
         seconds //= 1000
-    return datetime.fromtimestamp(seconds, timezone.utc)
+    return (_EPOCH + timedelta(0, seconds)).isoformat()
 
 
-def _spelled_time(text: str, zone: str | None, order: str | None) -> datetime:
-    text, clock = _find_clock(text)
-    if clock:
-        zone = _zone_meant(clock["zone"], text[clock.end() :], zone)
-        text = f"{text[: clock.start()]} {text[clock.end() :]}"
-    day = _day(text.strip(), order)
-    hour, minute, second = _time_of_day(clock) if clock else (0, 0, 0)
-    return datetime(day.year, day.month, day.day, hour, minute, second, tzinfo=open_zone(zone or "UTC"))
-
-
-@lru_cache(maxsize=4)  # Several questions are asked of one time in a row.
 def _find_clock(text: str) -> tuple[str, re.Match[str] | None]:
     """The text with its time of day spelled with colons, and where that stands in it."""
     if text[:8].isdigit():
@@ -175,6 +177,11 @@ def _time_of_day(clock: re.Match[str]) -> tuple[int, int, int]:
 
 
 @lru_cache(maxsize=256)
+def _zone_of(named: str | None, rest: str, usual: str | None) -> tuple[tzinfo, bool]:
+    """The zone that a time is in, and whether its text leaves that open."""
+    return open_zone(_zone_meant(named, rest, usual) or "UTC"), not _zone_meant(named, rest, None)
+
+
 def _zone_meant(named: str | None, rest: str, usual: str | None) -> str | None:
     """The zone that follows the time of day. The record's own, `usual`, settles a name that does not say enough."""
     words = [word for word in _WORD.findall(rest) if word.lower() not in _calendar_words()]

@@ -16,7 +16,7 @@ from stfilters.pipeline import ANNOTATE
 from stfilters.records import REJECTED, UNDETERMINED, Record, span_order
 from stfilters.stream import columns, fields, platforms
 from stfilters.stream.options import Options
-from stfilters.timestamps import AmbiguousDate, is_canonical, read_timestamp, zone_name
+from stfilters.timestamps import AmbiguousDate, is_canonical, scan_timestamp, zone_name
 
 _STEP_NAMES = frozenset({*ANNOTATE, *REJECTED})
 _NONZERO_DIGIT = re.compile("[1-9]")
@@ -157,7 +157,7 @@ class Normaliser:
             return None
         written = str(given)
         try:
-            read_timestamp(written, zone_name(post.get("timezone")), self._options.date_order)
+            scan_timestamp(written, zone_name(post.get("timezone")), self._options.date_order)
         except AmbiguousDate:
             raise
         except BadRecord as error:
@@ -193,9 +193,10 @@ class Normaliser:
         if column_zone:
             unreadable = None if zone_name(column_zone) else column_zone
         local = zone_name(column_zone) if column_zone else zone
-        created_at, offset = read_timestamp(given, local, self._options.date_order)
-        self._note_date_order(given)
-        if not local and timestamps.lacks_zone(given):
+        created_at, offset, lacks_zone, order = scan_timestamp(str(given), local, self._options.date_order)
+        if order:
+            self._note_date_order(order, given)
+        if lacks_zone and not local:
             if unreadable and not self._options.timezone:
                 raise BadRecord(f"{timestamps.NO_ZONE.format(unreadable)}, or --timezone for all such posts")
             record["assumed_zone"] = "UTC"
@@ -216,8 +217,8 @@ class Normaliser:
         self._doubts.setdefault("zone", f"{timestamps.NO_ZONE.format(given)}; such posts have no timezone")
         return None, given
 
-    def _note_date_order(self, given: object) -> None:
-        if (order := timestamps.order_shown(given)) and order not in self._date_orders:
+    def _note_date_order(self, order: str, given: object) -> None:
+        if order not in self._date_orders:
             self._date_orders[order] = given
             if len(self._date_orders) > 1:
                 self._doubts["order"] = (
