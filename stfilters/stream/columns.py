@@ -37,7 +37,7 @@ _SYNONYMS = {
         "lon": "lon lng long longitude",
     }.items()
 }
-PARTS = ("clock", "coordinates", "point", "lat", "lon")  # These are no fields of a record, but go into one.
+_PARTS = ("clock", "coordinates", "point", "lat", "lon")  # These are no fields of a record, but go into one.
 _OPTIONS = {
     "text": "--text-field",
     "id": "--id-field",
@@ -60,10 +60,24 @@ _TELLTALES = (
     "idstr",
     "fulltext",
 )
-_ORIGINAL_TEXT = "retweetedstatusextendedtweetfulltext retweetedstatusfulltext retweetedstatustext retweettext"
-_ORIGINAL_TEXT += " retweetedtweettext"
-_ORIGINAL_ID = "referencedtweetsretweetedid retweetedstatusidstr retweetstatusid retweetid"
-_ORIGINAL_ID += " referencedpostsretweetedid retweetedtweetid"
+_TWEET_COLUMNS = {
+    "original_text": "retweetedstatusextendedtweetfulltext retweetedstatusfulltext retweetedstatustext retweettext "
+    "retweetedtweettext",
+    "original_id": "referencedtweetsretweetedid retweetedstatusidstr retweetstatusid retweetid "
+    "referencedpostsretweetedid retweetedtweetid",
+    "note_text": "notetweettext noteposttext",
+    "full_text": "extendedtweetfulltext fulltext",
+    "tweet_id": "tweetid",
+    "profile": "authorlocation userlocation",
+    "point": "geocoordinatescoordinates coordinatescoordinates",
+    "place": "geofullname placefullname placename",
+    "place_kind": "geoplacetype placeplacetype placetype",
+    "country": "geocountrycode placecountrycode",
+    "box": "geogeobbox",
+    "is_retweet": "isretweet",
+    "of_twarc": "referencedtweetsretweetedid",
+    "of_4cat": "threadid",
+}
 _RETWEET_PREFIX = re.compile(r"RT @\w+:? ")
 
 
@@ -71,20 +85,25 @@ class Columns(NamedTuple):
     """Where records with one set of keys have the fields that they lack under our names."""
 
     sources: dict[str, str]
-    tweet_keys: dict[str, str] | None  # If they are flattened tweets: the key for each bare name.
+    copies: list[tuple[str, str]]  # Those of the sources that are fields,
+    parts: list[Any]  # and the key of each of the `_PARTS`, or None.
+    tweet_keys: dict[str, list[str]] | None  # If they are flattened tweets: those of `_TWEET_COLUMNS` that they have.
 
 
 def standard_name(name: str) -> str:
     """`created_at` for "Created At", and any name that is not one of ours as it is."""
-    return next((ours for ours in _SYNONYMS if bare(ours) == bare(name) and ours not in PARTS), name)
+    return next((ours for ours in _SYNONYMS if bare(ours) == bare(name) and ours not in _PARTS), name)
 
 
 @lru_cache(maxsize=256)
 def find(keys: tuple[str, ...]) -> Columns | None:
-    sources = {ours: key for ours, key in match_columns(keys, _SYNONYMS).items() if key != ours or ours in PARTS}
+    sources = {ours: key for ours, key in match_columns(keys, _SYNONYMS).items() if key != ours or ours in _PARTS}
     by_bare = {bare(key): key for key in reversed(keys)}
-    tweet_keys = by_bare if _are_flattened_tweets(by_bare) else None
-    return Columns(sources, tweet_keys) if sources or tweet_keys else None
+    tweet_keys = _tweet_keys(by_bare) if _are_flattened_tweets(by_bare) else None
+    if not sources and tweet_keys is None:
+        return None
+    copies = [(ours, key) for ours, key in sources.items() if ours not in _PARTS]
+    return Columns(sources, copies, [sources.get(part) for part in _PARTS], tweet_keys)
 
 
 def is_known(name: str) -> bool:
@@ -142,33 +161,39 @@ def _are_flattened_tweets(names: Iterable[str]) -> bool:
     return any(name.startswith(_TELLTALES) and name != "retweetof" for name in names)
 
 
-def tweet_fields(post: Record, keys: Mapping[str, str]) -> Record:
-    """Better values for the standard fields of a flattened tweet. `keys` gives the record's key for each bare name."""
-
-    def cell(names: str) -> Any:
-        values = (post.get(keys[name]) for name in names.split() if name in keys)
-        return next((value for value in values if not is_missing(value)), None)
-
-    found: Record = {
-        "retweet_of": fields.post_id(cell(_ORIGINAL_ID)),
-        "profile_location": cell("authorlocation userlocation"),
-        "geo": fields.point(*reversed(_numbers(cell("geocoordinatescoordinates coordinatescoordinates"), 2))),
+def _tweet_keys(by_bare: Mapping[str, str]) -> dict[str, list[str]]:
+    found = {
+        role: [by_bare[name] for name in names.split() if name in by_bare] for role, names in _TWEET_COLUMNS.items()
     }
-    if name := cell("geofullname placefullname placename"):
-        kind, country = cell("geoplacetype placeplacetype placetype"), cell("geocountrycode placecountrycode")
-        corners = _numbers(cell("geogeobbox"), 4)
-        found["platform_place"] = platform_place(name, kind, country, [corners[:2], corners[2:]])
+    return {role: keys for role, keys in found.items() if keys}
+
+
+def tweet_fields(post: Record, keys: Mapping[str, list[str]]) -> Record:
+    """Better values for the standard fields of a flattened tweet. `keys` are its `Columns.tweet_keys`."""
+    cells: Record = {}
+    for role, names in keys.items():
+        for key in names:
+            if (value := post.get(key)) != "" and not is_missing(value):
+                cells[role] = value
+                break
+    cell = cells.get
+    found: Record = {"retweet_of": fields.post_id(cell("original_id")), "profile_location": cell("profile")}
+    if "point" in cells:
+        found["geo"] = fields.point(*reversed(_numbers(cell("point"), 2)))
+    if name := cell("place"):
+        corners = _numbers(cell("box"), 4)
+        found["platform_place"] = platform_place(name, cell("place_kind"), cell("country"), [corners[:2], corners[2:]])
     if written := fields.time_in_tweet_id(found["retweet_of"]):
         found["written_at"] = read_timestamp(written)[0]
-    if not post.get("created_at") and "tweetid" in keys:
-        found["created_at"] = fields.time_in_tweet_id(fields.post_id(cell("tweetid")))
-    full_text = cell("extendedtweetfulltext fulltext") if _is_cut_short(post.get("text")) else None
-    text = cell(_ORIGINAL_TEXT) or cell("notetweettext noteposttext") or full_text or post.get("text")
+    if not post.get("created_at") and "tweet_id" in keys:
+        found["created_at"] = fields.time_in_tweet_id(fields.post_id(cell("tweet_id")))
+    full_text = cell("full_text") if "full_text" in cells and _is_cut_short(post.get("text")) else None
+    text = cell("original_text") or cell("note_text") or full_text or post.get("text")
     if type(text) is str and "spans" not in post and "tokens" not in post:  # Those belong to the text as it stands.
-        # twarc-csv, known by this column, writes a line break as backslash and n.
-        found["text"] = fields.unescape(text.replace("\\n", "\n") if "referencedtweetsretweetedid" in keys else text)
+        # twarc-csv writes a line break as backslash and n.
+        found["text"] = fields.unescape(text.replace("\\n", "\n") if "of_twarc" in keys else text)
         # 4CAT puts the original's whole text behind the prefix, and may not say which tweet that was.
-        if "threadid" in keys and cell("isretweet") == "yes" and (prefix := _RETWEET_PREFIX.match(text)):
+        if "of_4cat" in keys and cell("is_retweet") == "yes" and (prefix := _RETWEET_PREFIX.match(text)):
             found["text"] = found["text"][prefix.end() :]
             found["retweet_of"] = found["retweet_of"] or fields.content_id(found["text"], None)
     return {name: value for name, value in found.items() if value}

@@ -3,7 +3,7 @@
 import json
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 
 import orjson
 
@@ -128,6 +128,7 @@ class _Scanner:
         whole = whole if len(block) - len(whole) < EXCERPT else block
         block, self._held_back = whole, block[len(whole) :]
         start = at = 0
+        is_untried = True
         while at < len(block):
             was_inside = self._depth > 0
             at = self._advance(block, at)
@@ -139,6 +140,10 @@ class _Scanner:
                 self._keep(block[start : at - 1])
                 start = at - 1
                 yield from self._start_object(was_inside)
+                if is_untried and not self._piece:
+                    is_untried = False
+                    start = yield from self._sound_objects(block, start)
+                    at = start + 1
         self._keep(block[start:])
 
     def _start_object(self, was_inside: bool) -> Iterator[tuple[int, Item]]:
@@ -151,6 +156,19 @@ class _Scanner:
             return
         self._depth, self._in_string = 1, False
         yield from self._end_piece(is_object=was_inside)
+
+    def _sound_objects(self, block: bytes, start: int) -> Generator[tuple[int, Item], None, int]:
+        """What lies between two objects' starts and is valid JSON needs no counting. Returns where the rest starts."""
+        while self._next_object and (end := block.find(self._next_object, start)) >= 0:
+            document = block[start:end].rstrip(b", \t\r\n")
+            try:
+                orjson.loads(document)
+            except orjson.JSONDecodeError:
+                break
+            yield self._line, document if len(document) <= MAX_LINE else too_long(document)
+            self._first_line = self._line = self._line + block.count(b"\n", start, end) + 1
+            start = end + len(self._next_object) - 1
+        return start
 
     def finish(self) -> Iterator[tuple[int, Item]]:
         self._keep(self._held_back)

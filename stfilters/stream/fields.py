@@ -42,6 +42,8 @@ def time_in_tweet_id(tweet_id: object) -> str | None:
 
 def unescape(text: str) -> str:
     """Undo the three escapes that Twitter applies. html.unescape would also turn a link's `&copy=1` into `©=1`."""
+    if "&" not in text:
+        return text
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
@@ -71,6 +73,8 @@ def _known_language(tag: str) -> str | None:
 
 
 def point(lat: Any, lon: Any) -> dict[str, float] | None:
+    if lat is None or lon is None:
+        return None
     try:
         lat, lon = (float(part.translate(_SIGNS) if isinstance(part, str) else part) for part in (lat, lon))
     except (TypeError, ValueError):
@@ -81,6 +85,8 @@ def point(lat: Any, lon: Any) -> dict[str, float] | None:
 
 def geo(value: object, longitude_first: bool = False) -> dict[str, float] | None:
     """From named coordinates, a point in GeoJSON or WKT, or a cell such as "42.7, 23.3"."""
+    if value is None:
+        return None
     match value:
         case {"lat": lat, "lon": lon} | {"lat": lat, "lng": lon} | {"latitude": lat, "longitude": lon}:
             return point(lat, lon)

@@ -5,6 +5,7 @@ It gets the standard fields, and is checked. A field that is in the way moves un
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -57,9 +58,9 @@ class Normaliser:
         """Give a post from outside the standard fields. `original` is the platform's object that it came from."""
         if self._named:
             self._take_named_fields(post, original)
-        found = columns.find(tuple(post))
+        found = columns.find(keys := tuple(post))
         column_zone = self._copy_columns(post, found) if found else None
-        _set_clashing_fields_aside(post)
+        _set_clashing_fields_aside(post, tuple(post) if found else keys)
         self._set_standard_fields(post, column_zone or self._named_zone)
         if not post["id"].isdigit() and _ROUNDED_ID.fullmatch(post["id"]):
             self._doubts["id"] = f"the id {post['id']} was rounded, as by a spreadsheet; export that column as text"
@@ -115,26 +116,29 @@ class Normaliser:
 
     def _copy_columns(self, post: Record, found: columns.Columns) -> str | None:
         """Returns the zone that the heading of the post's time names, if it names one."""
-        values = {ours: post[theirs] for ours, theirs in found.sources.items()}
-        clock, coordinates, pair, lat, lon = (values.pop(name, None) for name in columns.PARTS)
+        values = {ours: post[theirs] for ours, theirs in found.copies}
+        clock, coordinates, pair, lat, lon = map(post.get, found.parts)
         headings = [found.sources.get("created_at", "")]
         day = values.get("created_at", post.get("created_at"))
         if clock is not None and (timed := self._with_clock(day, clock)) is not day:
             (values if "created_at" in values else post)["created_at"] = timed
             headings.insert(0, found.sources["clock"])
         if "created_at" in values:
-            values["created_at"] = self._time_or_none(values["created_at"], values | post)
+            values["created_at"] = self._time_or_none(
+                values["created_at"], post.get("timezone", values.get("timezone"))
+            )
         post.update(values)
         if not is_missing(pair) and is_missing(post.get("geo")):
             post["geo"] = fields.geo(self._point(pair, found.sources["point"]))
         # Beside Twitter's `coordinates`, its `geo` only looks like GeoJSON: it has the latitude first.
         if type(coordinates) is dict and "geo" not in self._named and (point := fields.geo(coordinates)):
             _replace_field(post, "geo", point)
-        elif is_missing(post.get("geo")) and (point := fields.point(lat, lon)):
-            post["geo"] = point
-        elif is_missing(post.get("geo")) and all(_NONZERO_DIGIT.search(str(part)) for part in (lat, lon)):
-            self._doubts["geo"] = f"{lat!s:.30}, {lon!s:.30} is not in decimal degrees; such posts have no geo"
-        if found.tweet_keys:
+        elif lat is not None and is_missing(post.get("geo")):
+            if point := fields.point(lat, lon):
+                post["geo"] = point
+            elif all(_NONZERO_DIGIT.search(str(part)) for part in (lat, lon)):
+                self._doubts["geo"] = f"{lat!s:.30}, {lon!s:.30} is not in decimal degrees; such posts have no geo"
+        if found.tweet_keys is not None:
             for name, value in columns.tweet_fields(post, found.tweet_keys).items():
                 if name in values:  # The column that it was copied from is still there.
                     post[name] = value
@@ -151,13 +155,13 @@ class Normaliser:
             self._doubts["clock"] = f"{error}; such posts have only their date"
             return day
 
-    def _time_or_none(self, given: object, post: Record) -> str | None:
+    def _time_or_none(self, given: object, zone: object) -> str | None:
         """A field that is only called something like `date` may hold anything, and must not cost the post."""
         if is_missing(given):
             return None
         written = str(given)
         try:
-            scan_timestamp(written, zone_name(post.get("timezone")), self._options.date_order)
+            scan_timestamp(written, zone_name(zone), self._options.date_order)
         except AmbiguousDate:
             raise
         except BadRecord as error:
@@ -274,15 +278,17 @@ _OUR_MEANING: dict[str, Callable[[Any], bool]] = {
     "location": _never,
     "error": _never,
 }
-_OUR_NAMES = frozenset(_OUR_MEANING)
 
 
-def _set_clashing_fields_aside(record: Record) -> None:
+@lru_cache(maxsize=256)
+def _meanings(keys: tuple[str, ...]) -> list[tuple[str, Callable[[Any], bool]]]:
+    return [(name, is_meant) for name, is_meant in _OUR_MEANING.items() if name in keys]
+
+
+def _set_clashing_fields_aside(record: Record, keys: tuple[str, ...]) -> None:
     """For fields that arrive under one of our names, but mean something else."""
-    if _OUR_NAMES.isdisjoint(record):
-        return
-    for name, is_meant in _OUR_MEANING.items():
-        if name in record and not is_meant(record[name]):
+    for name, is_meant in _meanings(keys):
+        if not is_meant(record[name]):
             _set_aside(record, name)
 
 

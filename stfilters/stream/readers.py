@@ -168,6 +168,8 @@ def _server_sent_events(blocks: Iterator[bytes]) -> Iterator[Chunk]:
             if isinstance(line, Unreadable):
                 found.append((number, line))
                 continue
+            if not line:
+                continue
             field, _, value = line.removeprefix(codecs.BOM_UTF8).partition(b":")
             if field == b"data":
                 found.append((number, b"" if event in mastodon.NOTICES else value))

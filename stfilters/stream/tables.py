@@ -189,7 +189,7 @@ def _rows(lines: _Lines, layout: Layout) -> Iterator[tuple[int, list[str] | Unre
         text = _as_text(line)
         taken: list[tuple[int, Item]] = []
         row = _quoted_row(text, lines.following(taken) if number > single_until else iter(()), layout)
-        if row is None or _are_whole_rows([numbered, *taken], layout):
+        if row is None or (taken and _are_whole_rows([numbered, *taken], layout)):
             lines.at_hand.extendleft(reversed(taken))
             if len(taken) > _RETRIED_LINES:
                 single_until = taken[-1][0]
@@ -215,8 +215,7 @@ def _are_whole_rows(lines: list[tuple[int, Item]], layout: Layout) -> bool:
     """Whether what looks like one cell over several lines is several unquoted rows, two of which have a quote."""
     tabs = len(layout.names) - 1
     return (
-        len(lines) > 1
-        and layout.separator == "\t"
+        layout.separator == "\t"
         and tabs > 0
         and all(isinstance(line, bytes) and line.count(b"\t") == tabs for _, line in lines)
     )
@@ -242,7 +241,7 @@ def distinct(names: list[str]) -> list[str]:
 def _document(row: list[str], names: list[str], separator: str) -> Item:
     if len(names) == 1:  # Nobody quotes the commas in a list of one column.
         row = [separator.join(row)]
-    if any(map(str.strip, row[len(names) :])):
+    if len(row) > len(names) and any(map(str.strip, row[len(names) :])):
         reason = f"{len(row)} cells, but {len(names)} columns; put quotes around a cell that holds {separator!r}"
         return Unreadable(reason, separator.join(row).encode(errors="surrogateescape"))
     cells = {name: cell.strip(" ") for name, cell in zip(names, row, strict=False)}

@@ -56,16 +56,18 @@ def _candidates(question: str, *keys: str) -> list[tuple[str, Callable[[Record],
     return [
         (platform.name, getattr(platform, question))
         for platform in _PLATFORMS
-        if getattr(platform, question) and not platform.keys.isdisjoint(keys)
+        if getattr(platform, question)
+        and not platform.keys.isdisjoint(keys)
+        and (question == "read" or not platform.wrapper_keys.isdisjoint(keys))
     ]
 
 
 def _unwrap(document: Record) -> list[Record] | None:
     """What belongs to no one platform: an object that only wraps posts, and an API's answer that is only an error."""
+    if type(document.get("source_platform")) is str and type(document.get("data")) is dict:
+        about = dict(document)  # Zeeschuimer's, laid out as 4CAT imports it.
+        return [{**about.pop("data"), **added_by_users(document), "__import_meta": about}]
     match document:
-        case {"source_platform": str(), "data": dict(captured)}:  # Zeeschuimer's, laid out as 4CAT imports it.
-            about = {name: value for name, value in document.items() if name != "data"}
-            return [captured | added_by_users(document) | {"__import_meta": about}]
         case {"error": str(error) | int(error)} if _OF_AN_ERROR.issuperset(document) and _is_error(error, document):
             raise api_error(document.get("message") or error)
     lists = [value for name, value in document.items() if name in _LISTS and type(value) is list]
@@ -92,6 +94,6 @@ _PLATFORMS = (
     bluesky.PLATFORM,
     telegram.PLATFORM,
     reddit.PLATFORM,
-    Platform("a list of posts", _LISTS | {"error"}, _unwrap),
+    Platform("a list of posts", _LISTS | {"error"}, _LISTS | {"error"}, _unwrap),
 )
 KEYS = frozenset[str]().union(*(platform.keys for platform in _PLATFORMS))

@@ -76,4 +76,4 @@ def _post(raw: Record, uri: str, record: Record, received_at: object) -> Record:
     return lifted(raw, id=uri, text=record["text"], lang=lang, created_at=created_at)
 
 
-PLATFORM = Platform("a Bluesky object", _KEYS, _members, _read)
+PLATFORM = Platform("a Bluesky object", _KEYS, frozenset({"records", "thread"}), _members, _read)

@@ -42,11 +42,14 @@ def _members(document: Record) -> list[Record] | None:
 
 
 def _read(document: Record) -> Record | None:
-    is_markup = str(document.get("content")).startswith(("<p>", "<p ")) and not _ADDRESSES.isdisjoint(document)
-    if "content" not in document or not (is_markup or "spoiler_text" in document or "reblog" in document):
+    if "content" not in document or not ("spoiler_text" in document or "reblog" in document or _has_markup(document)):
         return None
     post = _own_words(document)
     return repost(post, _own_words(original)) if type(original := document.get("reblog")) is dict else post
+
+
+def _has_markup(document: Record) -> bool:
+    return str(document["content"]).startswith(("<p>", "<p ")) and not _ADDRESSES.isdisjoint(document)
 
 
 def _own_words(status: Record) -> Record:
@@ -71,4 +74,4 @@ def _plain_text(markup: str) -> str:
     return html.unescape(_TAG.sub("", with_breaks)).strip()
 
 
-PLATFORM = Platform("a Mastodon status", _KEYS, _members, _read)
+PLATFORM = Platform("a Mastodon status", _KEYS, frozenset({"orderedItems", "descendants", "event"}), _members, _read)

@@ -21,6 +21,7 @@ class Platform(NamedTuple):
 
     name: str  # As in "looks like ...".
     keys: frozenset[str]  # Each of its objects has at least one.
+    wrapper_keys: frozenset[str]  # And so has each that `members` knows.
     # For a page or other wrapper, the objects in it; an empty list for a notice.
     members: Callable[[Record], list[Record] | None]
     # For a post, the flat record. It raises `Notice` for an item that holds no post.
@@ -73,8 +74,9 @@ def has_object(document: Record, *names: str) -> bool:
 def lifted(raw: Record, *, id: object, text: object, lang: object, created_at: object, **rest: object) -> Record:
     """The standard fields, those of the `rest` that the post has, and the platform's object under `raw`."""
     post = {"id": id, "lang": fields.known_language(lang), "created_at": created_at, "text": text}
-    if any(rest.values()):
-        post |= {name: value for name, value in rest.items() if value}
+    for name in rest:
+        if value := rest[name]:
+            post[name] = value
     if added := added_by_users(raw):
         if "timezone" in added:
             post.pop("timezone_source", None)

@@ -57,4 +57,4 @@ def _text(post: Record) -> str | None:
     return fields.unescape("\n\n".join(words)) if parts else None
 
 
-PLATFORM = Platform("a post from Reddit", _KEYS, _members, _read)
+PLATFORM = Platform("a post from Reddit", _KEYS, frozenset({"kind"}), _members, _read)

@@ -147,4 +147,4 @@ def _messages(source: _Source, opening: bytes, message_end: bytes, list_end: byt
             return
 
 
-PLATFORM = Platform("a message from Telegram", _KEYS, _members, _read)
+PLATFORM = Platform("a message from Telegram", _KEYS, frozenset({"messages", "chats", "left_chats"}), _members, _read)

@@ -94,7 +94,7 @@ def _v1_place(tweet: Record) -> Record | None:
     return platform_place(place.get("full_name"), place.get("place_type"), place.get("country_code"), rings[0])
 
 
-API_V1 = Platform("a tweet of API v1.1", _V1_KEYS, _v1_members, _read_v1)
+API_V1 = Platform("a tweet of API v1.1", _V1_KEYS, _V1_NOTICES, _v1_members, _read_v1)
 
 
 # API v2.
@@ -122,13 +122,17 @@ def _v2_members(page: Record) -> list[Record] | None:
         case _:
             return None
     # Each tweet takes along what is said of them all, and `_read_v2` knows it by its `includes`.
-    of_all = {name: value for name, value in page.items() if name not in _OF_A_PAGE}
-    includes = {"includes": _by_id(page.get("includes") or {})}
-    return [of_all | tweet | includes for tweet in tweets]
+    of_all = {} if _OF_A_PAGE.issuperset(page) else {name: page[name] for name in page if name not in _OF_A_PAGE}
+    includes = _by_id(page.get("includes") or {})
+    return [{**of_all, **tweet, "includes": includes} for tweet in tweets]
 
 
 def _read_v2(tweet: Record) -> Record | None:
-    if "text" not in tweet or {dict, list, _Index}.isdisjoint(map(type, map(tweet.get, ("includes", *_OF_A_TWEET)))):
+    if "text" not in tweet:
+        return None
+    if type(tweet.get("includes")) is not _Index and {dict, list}.isdisjoint(
+        map(type, map(tweet.get, ("includes", *_OF_A_TWEET)))
+    ):
         return None
     return _v2_post_or_retweet(_flatten(tweet) if tweet.get("includes") is not None else tweet)
 
@@ -140,11 +144,11 @@ class _Index(Record):
 def _by_id(includes: Record) -> Record:
     if type(includes) is _Index:
         return includes
-    listed = {kind: includes.get(kind) or [] for kind in ("tweets", "users", "places")}
-    listed["tweets"] = listed["tweets"] or includes.get("posts") or []
-    return _Index(
-        (kind, items if type(items) is dict else {item["id"]: item for item in items}) for kind, items in listed.items()
-    )
+    index = _Index()
+    for kind in ("tweets", "users", "places"):
+        items = includes.get(kind) or (kind == "tweets" and includes.get("posts")) or {}
+        index[kind] = items if type(items) is dict else {item["id"]: item for item in items}
+    return index
 
 
 def _flatten(tweet: Record) -> Record:
@@ -192,7 +196,7 @@ def _v2_place(place: Record, box: list[float] | None) -> Record | None:
     return platform_place(place["full_name"], place.get("place_type"), place.get("country_code"), corners)
 
 
-API_V2 = Platform("a tweet of API v2", _V2_KEYS, _v2_members, _read_v2)
+API_V2 = Platform("a tweet of API v2", _V2_KEYS, _OF_A_PAGE | {"title"}, _v2_members, _read_v2)
 
 
 # X's own site.
@@ -229,8 +233,10 @@ def _read_web(document: Record) -> Record | None:
     if type(legacy := tweet.get("legacy")) is not dict or "full_text" not in legacy or "text" in document:
         return None
     post = _web_post(tweet)
-    post.update(added_by_users(document), raw=document)
-    original = _unwrapped((legacy.get("retweeted_status_result") or {}).get("result") or {})
+    post |= added_by_users(document)
+    post["raw"] = document
+    retweeted = legacy.get("retweeted_status_result")
+    original = _unwrapped(retweeted.get("result") or {}) if retweeted else {}
     if original.get("legacy"):
         return repost(post, _web_post(original))
     if original_id := original.get("rest_id") or legacy.get("retweeted_status_id_str"):
@@ -246,7 +252,7 @@ def _unwrapped(result: Record) -> Record:
 def _web_post(tweet: Record) -> Record:
     post = _v1_post(tweet["legacy"])
     post["id"] = tweet.get("rest_id") or post["id"]
-    if text := _below(tweet, "note_tweet", "note_tweet_results", "result", "text"):
+    if "note_tweet" in tweet and (text := _below(tweet, "note_tweet", "note_tweet_results", "result", "text")):
         post["text"] = fields.unescape(text)
     user = _below(tweet, "core", "user_results", "result") or tweet.get("user")
     location = _below(user, "legacy", "location") or _below(user, "location")
@@ -263,7 +269,7 @@ def _below(node: Any, *path: str) -> Any:
     return node
 
 
-WEB = Platform("a tweet from X's site", _WEB_KEYS, _web_members, _read_web)
+WEB = Platform("a tweet from X's site", _WEB_KEYS, frozenset({"data"}), _web_members, _read_web)
 
 
 # Scrapers.
@@ -296,10 +302,11 @@ def _is_from_snscrape(tweet: Record) -> bool:
 def _is_from_apify(tweet: Record) -> bool:
     if "text" not in tweet and "fullText" not in tweet:
         return False
-    match tweet:
-        case {"author": {"userName": _}} | {"retweeted_tweet": dict()} | {"retweet": dict()}:
-            return True
-    return tweet.get("type") == "tweet" and has_object(tweet, "author", "place")
+    if type(author := tweet.get("author")) is dict and "userName" in author:
+        return True
+    return has_object(tweet, "retweeted_tweet", "retweet") or (
+        tweet.get("type") == "tweet" and has_object(tweet, "author", "place")
+    )
 
 
 def _snscrape(tweet: Record) -> Record:
@@ -331,4 +338,4 @@ def _apify(tweet: Record) -> Record:
     )
 
 
-SCRAPERS = Platform("a tweet from a scraper", _SCRAPED_KEYS, _scraped_members, _read_scraped)
+SCRAPERS = Platform("a tweet from a scraper", _SCRAPED_KEYS, frozenset({"noResults"}), _scraped_members, _read_scraped)
