@@ -144,7 +144,7 @@ def _local_time(text: str, order: str | None) -> tuple[str, str | None, str, str
     if len(text) > _LONGEST:
         raise ValueError(text)
     if _UNIX_TIME.fullmatch(text):
-        return _unix_time(text), "Z", "", None
+        return unix_time(int(text.partition(".")[0])), "Z", "", None
     spelled, clock = _find_clock(text)
     if not clock:
         return f"{_day(spelled, order)}T00:00:00", None, "", order_shown(text)
@@ -153,8 +153,8 @@ def _local_time(text: str, order: str | None) -> tuple[str, str | None, str, str
     return f"{day}T{time(*_time_of_day(clock))}", clock["zone"], rest, order_shown(text)
 
 
-def _unix_time(text: str) -> str:
-    seconds = int(text.partition(".")[0])
+def unix_time(seconds: int) -> str:
+    """The time in UTC, as 2015-05-13T14:30:00."""
     while seconds >= 10**11:  # Past the year 5000, so these are milli-, micro- or nanoseconds.
         seconds //= 1000
     return (_EPOCH + timedelta(0, seconds)).isoformat()

@@ -118,11 +118,11 @@ class Normaliser:
         """Returns the zone that the heading of the post's time names, if it names one."""
         values = {ours: post[theirs] for ours, theirs in found.copies}
         clock, coordinates, pair, lat, lon = map(post.get, found.parts)
-        headings = [found.sources.get("created_at", "")]
+        zone = columns.zone_in(found.sources.get("created_at", ""))
         day = values.get("created_at", post.get("created_at"))
         if clock is not None and (timed := self._with_clock(day, clock)) is not day:
             (values if "created_at" in values else post)["created_at"] = timed
-            headings.insert(0, found.sources["clock"])
+            zone = columns.zone_in(found.sources["clock"]) or zone
         if "created_at" in values:
             values["created_at"] = self._time_or_none(
                 values["created_at"], post.get("timezone", values.get("timezone"))
@@ -144,7 +144,7 @@ class Normaliser:
                     post[name] = value
                 elif name == "text" or is_missing(post.get(name)):
                     _replace_field(post, name, value)
-        return next(filter(None, map(columns.zone_in, headings)), None)
+        return zone
 
     def _with_clock(self, day: object, clock: object) -> object:
         if is_missing(clock) or is_missing(day) or clock == day:

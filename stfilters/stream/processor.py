@@ -130,7 +130,9 @@ class Processor:
             return [self._normaliser.adopt(document)]
         is_post = type(document.get(self.options.text_field or "text")) is str
         members = [document] if is_post else platforms.members(document)
-        if len(members) > 1 and self.options.format == "jsonl":
+        if len(members) == 1:
+            return [self._normaliser.adopt_member(members[0])]
+        if members and self.options.format == "jsonl":
             raise BadRecord(f"{len(members)} posts on one line; to read pages, leave out --format jsonl")
         return [self._adopt(member) for member in members] or [Notice("not a post: a platform's notice")]
 

@@ -5,7 +5,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice, repeat
 from typing import NamedTuple
 
 import orjson
@@ -120,7 +120,7 @@ def read_rows(chunks: Iterator[Chunk], layout: Layout, rename: Callable[[str], s
     """Each row below the header as a JSON object of strings."""
     csv.field_size_limit(MAX_LINE)
     names = distinct([rename(name) for name in layout.names])
-    lines = _Lines(chunks)
+    lines = _Lines(chunks, layout.separator)
     numbers: list[int] = []
     items: list[Item] = []
     try:
@@ -153,28 +153,44 @@ def cell_text(value: object) -> str:
 
 
 class _Lines:
-    """Numbered lines that can be put back."""
+    """Numbered lines that can be put back, and the one CSV reader that they feed: making one costs more than a row."""
 
-    def __init__(self, chunks: Iterator[Chunk]) -> None:
+    def __init__(self, chunks: Iterator[Chunk], separator: str) -> None:
         self.at_hand: deque[tuple[int, Item]] = deque()
-        self._batches = chunks
+        self.taken: list[tuple[int, Item]] = []
+        self._chunks = chunks
+        self._first, self._room = "", 0
+        self._reader = csv.reader(self, delimiter=separator, skipinitialspace=True, strict=True)
 
     def take(self) -> tuple[int, Item] | None:
         while not self.at_hand:
-            if (chunk := next(self._batches, None)) is None:
+            if (chunk := next(self._chunks, None)) is None:
                 return None
             self.at_hand.extend(zip(*chunk, strict=True))
         return self.at_hand.popleft()
 
-    def following(self, taken: list[tuple[int, Item]]) -> Iterator[str]:
-        """The further lines of a row whose quote is still open. Each is noted in `taken`."""
-        size = 0
-        while size < MAX_LINE and (numbered := self.take()):
-            taken.append(numbered)
-            if isinstance(line := numbered[1], Unreadable):
-                return
-            size += len(line) + 1
-            yield _as_text(line) + "\n"
+    def quoted_row(self, first: str, may_go_on: bool) -> list[str] | None:
+        """The row that starts with this line. The further lines that an open quote takes are noted in `taken`."""
+        self._first = first.rstrip(" ") if first.rstrip(" ").endswith('"') else first
+        self._room = MAX_LINE if may_go_on else 0
+        try:
+            return next(self._reader)
+        except csv.Error:
+            return None
+
+    def __iter__(self) -> Iterator[str]:
+        return self
+
+    def __next__(self) -> str:
+        if first := self._first:
+            self._first = ""
+            return first + "\n"
+        if self._room > 0 and (numbered := self.take()):
+            self.taken.append(numbered)
+            if not isinstance(line := numbered[1], Unreadable):
+                self._room -= len(line) + 1
+                return _as_text(line) + "\n"
+        raise StopIteration
 
 
 def _rows(lines: _Lines, layout: Layout) -> Iterator[tuple[int, list[str] | Unreadable]]:
@@ -187,8 +203,8 @@ def _rows(lines: _Lines, layout: Layout) -> Iterator[tuple[int, list[str] | Unre
             yield number, line
             continue
         text = _as_text(line)
-        taken: list[tuple[int, Item]] = []
-        row = _quoted_row(text, lines.following(taken) if number > single_until else iter(()), layout)
+        taken = lines.taken = []
+        row = lines.quoted_row(text, number > single_until) if '"' in text else text.split(layout.separator)
         if row is None or (taken and _are_whole_rows([numbered, *taken], layout)):
             lines.at_hand.extendleft(reversed(taken))
             if len(taken) > _RETRIED_LINES:
@@ -199,16 +215,6 @@ def _rows(lines: _Lines, layout: Layout) -> Iterator[tuple[int, list[str] | Unre
                 yield number, Unreadable('a quote is out of place or never closed; in a cell, write it as ""', line)
                 continue
         yield number, row
-
-
-def _quoted_row(first: str, following: Iterator[str], layout: Layout) -> list[str] | None:
-    if '"' not in first:
-        return first.split(layout.separator)
-    lines = chain([first.rstrip(" ") + "\n" if first.rstrip(" ").endswith('"') else first + "\n"], following)
-    try:
-        return next(csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        return None
 
 
 def _are_whole_rows(lines: list[tuple[int, Item]], layout: Layout) -> bool:
@@ -244,7 +250,7 @@ def _document(row: list[str], names: list[str], separator: str) -> Item:
     if len(row) > len(names) and any(map(str.strip, row[len(names) :])):
         reason = f"{len(row)} cells, but {len(names)} columns; put quotes around a cell that holds {separator!r}"
         return Unreadable(reason, separator.join(row).encode(errors="surrogateescape"))
-    cells = {name: cell.strip(" ") for name, cell in zip(names, row, strict=False)}
+    cells = dict(zip(names, map(str.strip, row, repeat(" ")), strict=False))
     try:
         return orjson.dumps(cells)
     except orjson.JSONEncodeError:

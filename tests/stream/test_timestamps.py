@@ -1,7 +1,7 @@
 import pytest
 
 from stfilters.errors import BadRecord
-from stfilters.timestamps import read_date, read_timestamp
+from stfilters.timestamps import read_date, read_timestamp, scan_timestamp
 
 
 @pytest.mark.parametrize(
@@ -34,6 +34,20 @@ def test_usual_spellings(written):
     assert read_timestamp(written)[0] == "2015-05-13T14:30:00Z"
 
 
+@pytest.mark.parametrize(
+    ("written", "found"),
+    [
+        ("2015-05-13T14:30:00.000Z", ("2015-05-13T14:30:00Z", None, False, None)),
+        ("2015-05-13 09:30:00-0500", ("2015-05-13T14:30:00Z", "-05:00", False, None)),
+        ("2015-05-13 16:30:00", ("2015-05-13T14:30:00Z", "+02:00", True, None)),
+        ("13/05/2015 16:30", ("2015-05-13T14:30:00Z", "+02:00", True, "dmy")),
+        ("1431527400", ("2015-05-13T14:30:00Z", None, False, None)),
+    ],
+)
+def test_one_scan_tells_the_offset_a_missing_zone_and_the_order(written, found):
+    assert scan_timestamp(written, "Europe/Berlin", None) == found
+
+
 def test_a_date_that_could_be_day_first_or_month_first_is_not_guessed():
     with pytest.raises(BadRecord, match="'01/02/2024' could be day first or month first; say --date-order"):
         read_timestamp("01/02/2024 09:00")
@@ -54,6 +68,10 @@ def test_the_order_given_is_not_overruled():
         "14:30",
         "42137.6",
         "2015-02-30",
+        "2015-02-30T14:30:00.000Z",
+        "2015-05-13 24:00:00",
+        "2015-05-13T14:30:00+15:00",
+        "0001-01-01T00:00:00+02:00",
         "2015-05-13 14:30 Pacific Daylight Time",
         "2015-05-13 14:30 IST",
         "yesterday",

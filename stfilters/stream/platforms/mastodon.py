@@ -70,8 +70,10 @@ def _plain_text(markup: str) -> str:
     """Other tags leave no space, since links and hashtags are split over several."""
     if "quote-inline" in markup:
         markup = _QUOTE_FALLBACK.sub("", markup)
-    with_breaks = _LINE_END.sub("\n", _PARAGRAPH_END.sub("\n\n", markup))
-    return html.unescape(_TAG.sub("", with_breaks)).strip()
+    text = markup.removeprefix("<p>").removesuffix("</p>")  # Many statuses have no other tag.
+    if "<" in text:
+        text = _TAG.sub("", _LINE_END.sub("\n", _PARAGRAPH_END.sub("\n\n", markup)))
+    return html.unescape(text).strip()
 
 
 PLATFORM = Platform("a Mastodon status", _KEYS, frozenset({"orderedItems", "descendants", "event"}), _members, _read)

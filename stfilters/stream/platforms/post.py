@@ -1,6 +1,6 @@
 """What the platforms' readers share: their interface, and the flat record that each returns."""
 
-import time
+import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -9,10 +9,11 @@ from stfilters.cells import bare, split_heading
 from stfilters.errors import BadRecord
 from stfilters.records import Record
 from stfilters.stream import fields
-from stfilters.timestamps import is_canonical, read_timestamp
+from stfilters.timestamps import is_canonical, read_timestamp, unix_time
 
 # No platform has these. A user who adds one to a platform's object means it for the filters.
 _ADDED_BY_USERS = ("event_id", "timezone", "tokens", "offsets", "spans", "translation")
+_FRACTION = re.compile(r"(?:\.\d+)?Z")
 _MONTHS = {"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * at : 3 * at + 3]: f"{at + 1:02}" for at in range(12)}
 
 
@@ -42,22 +43,25 @@ def api_error(reason: object) -> Complaint:
 
 def time_of(value: object) -> str | None:
     """The time in its final form, if it is in UTC and spelled in one of the platforms' ways, which read fast."""
-    if type(value) is str and len(value) == 30 and value[19:26] == " +0000 ":  # Wed May 13 14:30:00 +0000 2015
-        whole = f"{value[26:]}-{_MONTHS.get(value[4:7])}-{value[8:10]}T{value[11:19]}Z"
-        return whole if is_canonical(whole) else None
     if type(value) is str and not value.isdecimal():
-        whole = value[:19] + "Z"
-        is_utc = value[19:] == "Z" or (value[19:20] == "." and value[20:-1].isdecimal() and value[-1] == "Z")
-        return whole if is_utc and is_canonical(whole) else None
-    if isinstance(value, str | int | float) and len(str(value)) < 20 and 10**8 <= (seconds := float(value)) < 10**10:
-        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+        if _FRACTION.fullmatch(value, 19):
+            whole = value[:19] + "Z"
+        elif len(value) == 30 and value[19:26] == " +0000 ":  # Wed May 13 14:30:00 +0000 2015
+            whole = f"{value[26:]}-{_MONTHS.get(value[4:7])}-{value[8:10]}T{value[11:19]}Z"
+        else:
+            return None
+        return whole if is_canonical(whole) else None
+    if isinstance(value, (str, int, float)) and len(str(value)) < 20 and 10**8 <= (seconds := float(value)) < 10**10:
+        return unix_time(int(seconds)) + "Z"
     return None
 
 
 def added_by_users(raw: Record) -> Record:
-    if raw.keys().isdisjoint(_ADDED_BY_USERS):
-        return {}
-    return {name: raw[name] for name in _ADDED_BY_USERS if name in raw}
+    added = {}
+    for name in _ADDED_BY_USERS:
+        if name in raw:
+            added[name] = raw[name]
+    return added
 
 
 @lru_cache(maxsize=1024)
@@ -71,12 +75,31 @@ def has_object(document: Record, *names: str) -> bool:
     return dict in map(type, map(document.get, names))
 
 
-def lifted(raw: Record, *, id: object, text: object, lang: object, created_at: object, **rest: object) -> Record:
-    """The standard fields, those of the `rest` that the post has, and the platform's object under `raw`."""
+def lifted(
+    raw: Record,
+    *,
+    id: object,
+    text: object,
+    lang: object,
+    created_at: object,
+    geo: object = None,
+    zone: str | None = None,
+    platform_place: object = None,
+    profile_location: object = None,
+) -> Record:
+    """The standard fields, those of the others that the post has, and the platform's object under `raw`.
+
+    `zone` is the one in the author's profile.
+    """
     post = {"id": id, "lang": fields.known_language(lang), "created_at": created_at, "text": text}
-    for name in rest:
-        if value := rest[name]:
-            post[name] = value
+    if geo:
+        post["geo"] = geo
+    if zone:
+        post["timezone"], post["timezone_source"] = zone, "profile"
+    if platform_place:
+        post["platform_place"] = platform_place
+    if profile_location:
+        post["profile_location"] = profile_location
     if added := added_by_users(raw):
         if "timezone" in added:
             post.pop("timezone_source", None)

@@ -65,8 +65,7 @@ def _v1_post(tweet: Record) -> Record:
         lang=tweet.get("lang"),
         created_at=time_of(written) or written or tweet.get("timestamp_ms"),
         geo=_v1_point(tweet),
-        timezone=zone,
-        timezone_source=zone and "profile",
+        zone=zone,
         platform_place=_v1_place(tweet),
         profile_location=user.get("location"),
     )
@@ -88,7 +87,7 @@ def _v1_point(tweet: Record) -> dict[str, float] | None:
 
 
 def _v1_place(tweet: Record) -> Record | None:
-    if not isinstance(place := tweet.get("place"), dict) or not place:
+    if not (place := tweet.get("place")) or type(place) is not dict:
         return None
     rings = (place.get("bounding_box") or {}).get("coordinates") or [[]]
     return platform_place(place.get("full_name"), place.get("place_type"), place.get("country_code"), rings[0])
@@ -108,23 +107,24 @@ _V2_KEYS = _OF_A_TWEET | _OF_A_PAGE | {"title"}
 def _v2_members(page: Record) -> list[Record] | None:
     if "source_platform" in page:  # Zeeschuimer's wrapper, whose `data` may look like a tweet.
         return None
+    tweets: list[Any] = found if type(found := page.get("data")) is list else [found]
+    if not (tweets and type(first := tweets[0]) is dict and type(first.get("id")) is str and "text" in first):
+        return _v2_notice(page)
+    # Each tweet takes along what is said of them all, and `_read_v2` knows it by its `includes`.
+    of_all = {} if _OF_A_PAGE.issuperset(page) else {name: page[name] for name in page if name not in _OF_A_PAGE}
+    includes = _by_id(page.get("includes") or {})
+    return [{**of_all, **tweet, "includes": includes} for tweet in tweets]
+
+
+def _v2_notice(page: Record) -> list[Record] | None:
     match page:
-        case {"data": {"id": str(), "text": _} as tweet}:
-            tweets = [tweet]
-        case {"data": [{"id": str(), "text": _}, *_] as listed}:
-            tweets = list(map(dict, listed))
         case {"meta": {"result_count": 0}}:
             return []
         case {"errors": [{"title": reason} | {"message": reason}, *_]} if not page.get("data"):
             raise api_error(reason)
         case {"title": str(reason), "type": str(kind)} if kind == "about:blank" or "/2/problems/" in kind:
             raise api_error(reason)
-        case _:
-            return None
-    # Each tweet takes along what is said of them all, and `_read_v2` knows it by its `includes`.
-    of_all = {} if _OF_A_PAGE.issuperset(page) else {name: page[name] for name in page if name not in _OF_A_PAGE}
-    includes = _by_id(page.get("includes") or {})
-    return [{**of_all, **tweet, "includes": includes} for tweet in tweets]
+    return None
 
 
 def _read_v2(tweet: Record) -> Record | None:
