@@ -42,8 +42,6 @@ def time_in_tweet_id(tweet_id: object) -> str | None:
 
 def unescape(text: str) -> str:
     """Undo the three escapes that Twitter applies. html.unescape would also turn a link's `&copy=1` into `©=1`."""
-    if "&" not in text:
-        return text
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
