@@ -86,18 +86,18 @@ def is_stream(path: Path) -> bool:
 
 
 @contextmanager
-def open_output(path: Path) -> Iterator[BinaryIO]:
-    """A file to write, compressed if its name says so.
+def open_output(path: Path, packed: bool = True) -> Iterator[BinaryIO]:
+    """A file to write, compressed if its name says so and it may be `packed`.
 
     A stream is written into. Any other file, or the one that a link leads to, appears only once it is complete.
     """
     try:
         with ExitStack() as stack:
             file = stack.enter_context(_open_stream(path) if is_stream(path) else _replacing(_target(path)))
-            if packed := compression(path):
+            if packed and (form := compression(path)):
                 from xopen import xopen
 
-                file = stack.enter_context(xopen(file, "wb", threads=0, format=packed))
+                file = stack.enter_context(xopen(file, "wb", threads=0, format=form))
             yield file
     except OSError as error:
         raise StfiltersError(f"cannot write {describe(path)}: {error.strerror}") from error

@@ -1,6 +1,6 @@
 """Runs stages over a batch: prerequisites first, each noted in `steps`, and a faulty record kept from the others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from typing import Any, cast
@@ -61,20 +61,38 @@ def stage_for(step: Step, timezone: str | None = None) -> Stage:
 
 
 class Pipeline:
-    """The `stages` always run. The steps in `needs`, and those a stage needs, run on the records that lack them."""
+    """The `stages` always run. The steps in `needs`, and those a stage needs, run on the records that lack them.
 
-    def __init__(self, stages: Sequence[Stage] = (), needs: Sequence[str] = (), timezone: str | None = None) -> None:
+    With `only`, the `needs` after the first run on the records that it picks once that has run.
+    """
+
+    def __init__(
+        self,
+        stages: Sequence[Stage] = (),
+        needs: Sequence[str] = (),
+        timezone: str | None = None,
+        only: Callable[[Record], bool] | None = None,
+    ) -> None:
         self._stages = stages
         self._timezone = timezone
         self._needs = needs
         self._used = {stage.name: stage for stage in stages}  # The prerequisites join these as they run.
+        self._only = only
 
     def run(self, records: list[Record]) -> list[Record | BadRecord]:
         """For each record, in order, the result or the reason why there is none."""
         run = _BatchRun(records, self._timezone, self._used)
         everyone = range(len(records))
-        for name in self._needs:
+        for name in self._needs[: 1 if self._only else None]:
             run.require(name, everyone)
+        if self._only:
+            picked = [at for at in everyone if at not in run.faults and self._only(run.records[at])]
+            rest = _BatchRun([run.records[at] for at in picked], self._timezone, self._used)
+            for name in self._needs[1:]:
+                rest.require(name, range(len(picked)))
+            for at, record in zip(picked, rest.records, strict=True):
+                run.records[at] = record
+            run.faults.update({picked[at]: fault for at, fault in rest.faults.items()})
         for stage in self._stages:
             run.apply(stage, everyone)
         results: list[Record | BadRecord] = [*run.records]

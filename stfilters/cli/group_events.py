@@ -1,22 +1,23 @@
 """The `group-events` command."""
 
-from itertools import chain
 from pathlib import Path
 
 import click
 
 from stfilters.cli.filters import EXPORTS, whole_input_command
-from stfilters.cli.options import read_knowledge_base, schema_option, side_file_option, state_option
-from stfilters.events.grouping.assignment import Assigner
-from stfilters.events.grouping.intake import NEEDS
-from stfilters.events.grouping.linking import Linker
-from stfilters.events.grouping.state import open_state
-from stfilters.events.schema import load_schema
+from stfilters.cli.options import min_confidence_option, read_knowledge_base, side_file_option, state_option
+from stfilters.events.linking import Linker, linked
+from stfilters.events.reports import Reporter
+from stfilters.events.schema import DEFAULT_SCHEMA, Kinds, load_schema
+from stfilters.events.tracking import NEEDS, open_tracker, wanted_by
 from stfilters.stream.run import Run
 
 
 @whole_input_command
-@schema_option
+@click.option(
+    "--schema", metavar="NAME_OR_FILE", help="Only this kind of incident.  [default: all, or with --kb earthquake]"
+)
+@min_confidence_option
 @side_file_option("--kb", "Link posts to the events of this knowledge base, and find no others.")
 @click.option(
     "--cut-at-aftershock", "cut", is_flag=True, help="With --kb, end an event's posts at its first aftershock."
@@ -24,7 +25,14 @@ from stfilters.stream.run import Run
 @click.option("--follow", is_flag=True, help="Answer as posts arrive, rather than once all have been read.")
 @state_option
 def group_events(
-    run: Run, schema: str, kb: Path | None, kb_encoding: str | None, cut: bool, follow: bool, state: Path | None
+    run: Run,
+    schema: str | None,
+    min_confidence: float,
+    kb: Path | None,
+    kb_encoding: str | None,
+    cut: bool,
+    follow: bool,
+    state: Path | None,
 ) -> None:
     """Give each post the `event_id` of the event that it reports, or null.
 
@@ -35,10 +43,16 @@ def group_events(
     if cut and (follow or not kb):
         raise click.UsageError("--cut-at-aftershock needs --kb, and cannot be used with --follow.")
     run.output_format("jsonl", exports=EXPORTS)
-    loaded = load_schema(schema)
-    linker = Linker(read_knowledge_base(run, kb, kb_encoding, loaded), loaded, cut) if kb else None
     batches = run.batches(*NEEDS)
-    with open_state(state, loaded, "group-events", endless=follow and not kb, warn=run.warn) as kept:
-        assigner = Assigner(loaded, linker, kept)
-        for batch in batches if follow else [chain.from_iterable(batches)]:
-            run.write(assigner.assign(batch))
+    parts = ([batch] for batch in batches) if follow else [batches]
+    if kb:
+        loaded = load_schema(schema or DEFAULT_SCHEMA)
+        linker = Linker(read_knowledge_base(run, kb, kb_encoding, loaded), loaded, cut)
+        reporter = Reporter(Kinds(loaded))
+        for part in parts:
+            run.write(linked(part, linker, reporter))
+        return
+    with open_tracker(wanted_by(schema, min_confidence=min_confidence), state, run.warn) as tracker:
+        for part in parts:
+            run.write(tracker.assign(part, is_all=not follow))
+            tracker.commit()

@@ -161,6 +161,14 @@ def _state_file(ctx: click.Context, param: click.Parameter, path: Path | None) -
     return path
 
 
+min_confidence_option = click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    default=0.5,
+    show_default=True,
+    metavar="P",
+    help="Leave out an incident that is less likely than this to be real and distinct.",
+)
 state_option = click.option(
     "--state",
     type=OutputFile(),

@@ -9,13 +9,12 @@ import click
 from stfilters.api import annotate_stream
 from stfilters.cli.filters import model_path, whole_input_command
 from stfilters.cli.options import OutputFile, read_knowledge_base, schema_option, side_file_option
-from stfilters.events.grouping.intake import NEEDS
+from stfilters.events import training
 from stfilters.events.schema import load_schema
+from stfilters.events.slot_features import SIMILARITY, Method
 from stfilters.events.spool import RecordSpool
-from stfilters.events.templates.features import SIMILARITY, Method
-from stfilters.events.templates.store import store_posts
-from stfilters.events.training import labels, validation
-from stfilters.events.training.trainer import MOST_POSTS, Supervisor, train
+from stfilters.events.tracking import NEEDS
+from stfilters.events.training import MOST_POSTS, PostStore, Supervisor, train
 from stfilters.outputs import format_for
 from stfilters.records import event_id_of
 from stfilters.stream.output import write_lines
@@ -59,18 +58,18 @@ def train_events(
     path, schema = model_path(run), load_schema(how["schema"])
     method = Method(None if how["strict"] else how["similarity"] or SIMILARITY, how["aggregate"], how["plain"])
     if not kb:
-        tagged = annotate_stream(run.posts("tokenize"), labels.TAGGING, on_error="fail")
-        train(labels.manual_examples(tagged, schema, max_posts), schema, method).save(path)
+        tagged = annotate_stream(run.posts("tokenize"), training.TAGGING, on_error="fail")
+        train(training.manual_examples(tagged, schema, max_posts), schema, method).save(path)
         return
     events = read_knowledge_base(run, kb, how["kb_encoding"], schema)
     records = (record for record in run.posts(*NEEDS) if event_id_of(record) in events)
     kept = RecordSpool()
-    store = store_posts(kept.copying(records) if write_labels else records, schema)
+    store = PostStore(schema, kept.copying(records) if write_labels else records)
     if how["tune"]:
-        scores = validation.tune(store, events, schema, method, max_posts)
+        scores = training.tune(store, events, schema, method, max_posts)
         run.warn("lenient F1 by --similarity, best first: " + ", ".join(f"{at}: {f1}" for at, f1 in scores.items()))
         method = replace(method, similarity=next(iter(scores)))
     supervisor = Supervisor(store, events, schema, method, max_posts)
     if write_labels:
-        write_lines(labels.labelled(kept, supervisor, schema), write_labels)
+        write_lines(training.labelled(kept, supervisor, schema), write_labels)
     train(supervisor.examples, schema, method).save(path)

@@ -61,6 +61,10 @@ def date_of(instant: float) -> str:
     return _moment(instant).date().isoformat()
 
 
+def stamp_of(instant: float) -> str:
+    return _moment(instant).isoformat() + "Z"
+
+
 def time_of(instant: float) -> str:
     return _moment(instant).time().isoformat()
 

@@ -1,28 +1,29 @@
-"""A schema: the slots of one kind of event, read from a TOML file."""
+"""Schemas: the slots of each kind of incident, read from TOML files, and how the kinds stand to each other."""
 
 import re
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from stfilters import packs
 from stfilters.errors import StfiltersError
-from stfilters.scoring.similarity import DAY, KINDS, SlotType
+from stfilters.scoring.similarity import DAY, KINDS, PLACE_KINDS, SlotType
 
 if sys.version_info >= (3, 11):
     import tomllib
 else:
     import tomli as tomllib
 
-# Cue tables list the signs of what a whole post is, as if they were slots: a report of an event, of a later and lesser
-# one, or of a figure that has been put right.
-SIGNS = EVENT, AFTERSHOCK, REVISION = "event", "aftershock", "revision"
-
-DEFAULT_SCHEMA = "earthquake"
+EVENT = "event"  # in a cue table, the key of the words for the incident itself
+DEFAULT_SCHEMA = "earthquake"  # where one kind is needed, as for training
+DEAD = "dead"
 
 _SHIPPED = Path(__file__).parent / "schemas"
+_COMMON = "common"  # the file, and the cue table, of the slots that every kind has
 _WINDOW_DAYS, _RADIUS_KM = 7, 300  # unless the file says otherwise
 # The slot types that each way of deriving a value serves.
 _DERIVATIONS = {
@@ -31,6 +32,8 @@ _DERIVATIONS = {
     "latitude": ["number"],
     "longitude": ["number"],
 }
+# How often a cause must be named, beside its effect, to give the incident its kind. Tuned on crisis-stream train.
+_CAUSE_SHARE = 0.3
 # For each key: the type of its value, and how an error describes that.
 _Expected = dict[str, tuple[Any, str]]
 _NUMBER = (int | float, "a number")
@@ -43,6 +46,10 @@ _SCHEMA_KEYS: _Expected = {
     "cues": _CUES,
     "window": _NUMBER,
     "radius": _NUMBER,
+    "inherit": _SWITCH,
+    "frequent": _SWITCH,
+    "lasting": _SWITCH,
+    "causes": (list, 'a list of kinds, such as ["flood"]'),
 }
 _SLOT_KEYS: _Expected = {
     "type": _TEXT,
@@ -100,6 +107,9 @@ class Schema:
     source: dict[str, Any]
     window: float  # seconds for which an event is talked about
     radius: float  # kilometres within which two places can belong to one event
+    frequent: bool = False  # whether a large town may have several in a day
+    lasting: bool = False  # whether it goes on for days, and spreads
+    causes: tuple[str, ...] = ()  # the kinds that may be a part of it
 
     def single(self, kind: str) -> Slot | None:
         """The first slot of this type that takes one value, such as the event's own date."""
@@ -110,15 +120,51 @@ class Schema:
         return {name: slot.slot_type for name, slot in self.slots.items()}
 
 
+class Kinds:
+    """The kinds that compete for posts: those that are shipped, and before them the user's `own`, if there is one."""
+
+    def __init__(self, own: Schema | None = None) -> None:
+        self.own = own
+        shipped = {name: load_schema(name) for name in shipped_schemas()}
+        self.schemas = {own.name: own} | shipped | {own.name: own} if own else shipped
+        self.unknown = load_schema(_SHIPPED / f"{_COMMON}.toml")  # for an event whose posts do not tell its kind
+        # One name is one slot in all kinds, so a post is read once. The user's meaning of a name wins.
+        every = [*shipped.values(), *filter(None, [own])]
+        self.slots = {name: slot for schema in every for name, slot in schema.slots.items()}
+        self._related = {(schema.name, effect) for schema in self.schemas.values() for effect in schema.causes}
+        self._related |= {(effect, cause) for cause, effect in self._related}
+
+    def schema(self, kind: str | None) -> Schema:
+        return self.schemas.get(kind or "", self.unknown)
+
+    def are_related(self, one: str, other: str) -> bool:
+        """Whether the two can be words for one incident, as "hurricane" and "flood" can."""
+        return one == other or (one, other) in self._related
+
+    def leading(self, counts: Mapping[str, float]) -> str | None:
+        """The kind of an incident for which posts use these kinds' words so often. A cause goes before its effect."""
+        if not counts:
+            return None
+        kind = max(counts, key=counts.__getitem__)
+        effects = self.schema(kind).causes
+        causes = [
+            other
+            for other, count in counts.items()
+            if kind in self.schema(other).causes and other not in effects and count >= _CAUSE_SHARE * counts[kind]
+        ]
+        return max(causes, key=counts.__getitem__, default=kind)
+
+
+@cache
 def shipped_schemas() -> list[str]:
-    return sorted(path.stem for path in _SHIPPED.glob("*.toml"))
+    return sorted(path.stem for path in _SHIPPED.glob("*.toml") if path.stem != _COMMON)
 
 
 def load_schema(name_or_file: str | Path) -> Schema:
     """A shipped schema by its name, or the user's own from a file."""
     path = _SHIPPED / f"{name_or_file}.toml" if name_or_file in shipped_schemas() else Path(name_or_file)
     try:
-        schema = parse_schema({"name": path.stem, **tomllib.loads(path.read_text(encoding="utf-8-sig"))})
+        schema = parse_schema(_with_inherited({"name": path.stem, **_read(path)}))
         _check_languages(schema)
         return schema
     except OSError as error:
@@ -126,6 +172,30 @@ def load_schema(name_or_file: str | Path) -> Schema:
         raise StfiltersError(f"cannot read the schema {path}: {error.strerror}; {choices}") from error
     except ValueError as error:
         raise StfiltersError(f"schema {path}: {error}") from error
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+
+
+def _with_inherited(source: dict[str, Any]) -> dict[str, Any]:
+    """The file with the common slots written out, less those for which it has a slot of its own, such as `town`."""
+    _check(source, _SCHEMA_KEYS, "top level")
+    own = source.get("slots", {})
+    if not source.get("inherit", True):
+        return source
+    roles = {_role(name, fields) for name, fields in own.items() if isinstance(fields, dict)}
+    common = _read(_SHIPPED / f"{_COMMON}.toml")["slots"]
+    slots = {name: fields for name, fields in common.items() if name in own or _role(name, fields) not in roles}
+    for name, fields in own.items():
+        is_amended = name in slots and isinstance(fields, dict) and fields.get("type") in (None, slots[name]["type"])
+        slots[name] = slots[name] | fields if is_amended else fields
+    return source | {"slots": slots}
+
+
+def _role(name: str, fields: dict[str, Any]) -> str:
+    is_own = fields.get("type") in ("date", *PLACE_KINDS) and not fields.get("multiple")
+    return str(fields["type"] if is_own else fields.get("derived", name.lower()))
 
 
 def given_or_shipped(name_or_file: str | Path | None) -> list[Schema]:
@@ -142,12 +212,13 @@ def parse_schema(source: dict[str, Any]) -> Schema:
     window, radius = source.get("window", _WINDOW_DAYS), source.get("radius", _RADIUS_KM)
     if not (0 < window < 36_500 and radius > 0):
         raise ValueError("window (in days) and radius (in kilometres) must be more than 0")
-    return Schema(source["name"], slots, _by_language(source.get("cues", {})), source, window * DAY, radius)
+    traits = source.get("frequent", False), source.get("lasting", False), tuple(source.get("causes", ()))
+    return Schema(source["name"], slots, _by_language(source.get("cues", {})), source, window * DAY, radius, *traits)
 
 
 def _slot(name: str, fields: Any) -> Slot:
-    if name in SIGNS or not name.isidentifier():
-        rule = f'use letters, digits and "_" in a name, and none of {", ".join(SIGNS)}'
+    if name == EVENT or not name.isidentifier():
+        rule = f'use letters, digits and "_" in a name, and not {EVENT}'
         raise ValueError(f'slot "{name}": {rule}; a table may still have spaces where the name has "_"')
     if not isinstance(fields, dict):
         raise ValueError(f"slot {name}: write it as a table, [slots.{name}]")

@@ -6,18 +6,21 @@ import tempfile
 import weakref
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from typing import IO, Generic, TypeVar
+from heapq import merge
+from itertools import islice
+from typing import IO, Any, Generic, TypeVar
 
 import orjson
 
 from stfilters.errors import no_room
 from stfilters.records import Record
 
-POSTS_IN_MEMORY = 50_000
-_ITEMS_A_PART = 10_000
+POSTS_IN_MEMORY = 30_000
+_ITEMS_A_PART = 500
 _RECORD_BYTES_IN_MEMORY = 1 << 24
 
 T = TypeVar("T")
+R = TypeVar("R", bound=tuple[Any, ...])
 
 
 class Spool(Generic[T]):
@@ -60,6 +63,21 @@ class Spool(Generic[T]):
             raise no_room("the posts", error.strerror) from error
         self._held.clear()
         self._count = 0
+
+
+def in_order(posts: Iterable[list[R]]) -> Iterator[list[R]]:
+    """Each post's reports, by their first two fields: time and key. Sorted runs wait on disk, and are merged."""
+    runs: Spool[list[R]] = Spool(POSTS_IN_MEMORY)
+    posts, count = iter(posts), 0
+    while len(run := sorted(islice(posts, POSTS_IN_MEMORY), key=_order)) == POSTS_IN_MEMORY:
+        for post in run:
+            runs.add(post, count)
+        count += 1
+    yield from merge(*map(runs.items, range(count)), run, key=_order)
+
+
+def _order(reports: list[R]) -> tuple[Any, ...]:
+    return reports[0][:2]
 
 
 class RecordSpool:

@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 import orjson
@@ -106,15 +106,20 @@ class Run:
             self.stats.written += outcome.kept
 
     def batches(
-        self, *needs: str, templates: bool = False, plain_text: bool = False, files: Sequence[str] = ()
+        self,
+        *needs: str,
+        templates: bool = False,
+        plain_text: bool = False,
+        files: Sequence[str] = (),
+        only: Callable[[Record], bool] | None = None,
     ) -> Iterator[list[Record]]:
         """The posts as they arrive, with the steps in `needs` done, and with error records in their places.
 
         `templates` lets those through as well, and `plain_text` reads a file that is no dump as text. `files` are read
-        in place of the ones on the command line.
+        in place of the ones on the command line. `only` picks the posts that need more than the first step.
         """
         options = self.options._replace(files=tuple(files) or self.options.files, plain_text=plain_text)
-        processor = Processor(options, Pipeline(needs=needs, timezone=options.timezone), templates=templates)
+        processor = Processor(options, Pipeline(needs=needs, timezone=options.timezone, only=only), templates=templates)
         header = posts_header(options.text_field)
         if templates and header.complaint:
             header = header._replace(complaint=f"{header.complaint}; templates must be JSON lines")

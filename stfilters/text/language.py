@@ -79,6 +79,10 @@ class LanguageModel:
         costs -= costs.min(1, keepdims=True)
         return costs
 
+    def commonness(self, word: str) -> int:
+        """In the language that uses it most: 0 for a rare word, about 6 for "street", and 11 for "the"."""
+        return max(self._profiles[self._profile_of_word[self._words.numbers([word])[0]]].tolist(), default=0)
+
     def frequency_costs(self, words: list[str]) -> Array:
         """[words, languages], by wordfreq's lists of common words."""
         levels = self._profiles[self._profile_of_word[self._words.numbers(words)]].astype(np.int32)

@@ -1,0 +1,277 @@
+"""Cue patterns: the words around a value that tell which slot it fills.
+
+    death toll ... _          "_" is the value, and "..." stands for a few words of any kind
+    _._ quake                 a number with decimals
+    _ (people|more) dead      "|" gives choices; words in round brackets may be left out or repeated
+    kill*|<wounded> _         "*" is any letters and "#" a digit; <wounded> is a list of words defined in the same table
+    [tsunami*]                square brackets mark words that are the value themselves
+    ! no ... [tsunami*]       "!" rules the slot out
+
+Every element of every pattern has one bit, and each word type is looked up once for the bits that it
+satisfies. A post then tries only the patterns whose bits it has.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from stfilters import packs
+from stfilters.errors import StfiltersError
+from stfilters.events.schema import EVENT, Kinds
+
+# What a token is, whatever its letters; every token has ANY, and the elements' own bits lie above it.
+# A gap crosses neither a number nor the end of a sentence.
+NUMBER, STOP, NAME, CODE, DECIMAL, TAG, INCIDENT, PLACE, TIME, LOCAL, SINCE, BREAK, CASUALTY, ANY = (
+    1 << bit for bit in range(14)
+)
+_SHAPES = {"<number>": NUMBER, "<stop>": STOP, "<name>": NAME, "<code>": CODE, "<tag>": TAG}
+_SHAPES |= {"<incident>": INCIDENT, "<place>": PLACE, "<time>": TIME}
+# Lists of words that mean something by themselves, outside any pattern. The packs' words.tsv describe them.
+_MEANINGS = {"<local>": LOCAL, "<since>": SINCE, "<break>": BREAK, "<casualty>": CASUALTY}
+
+# Keys that name no slot. The packs' common.tsv describe them.
+FIGURE_MARKS = AT_LEAST, ABOUT, FEARED, PART, REVISED = "@at-least", "@about", "@feared", "@part", "@revised"
+VAGUE = "@vague"  # the mark of a count such as "dozens"
+PLACE_MARKS = SCENE, NEAR = "@scene", "@near"
+PHRASE_MARKS = CALLED, UNREAL, ASIDE, FRESH, AFTERSHOCK = "@name", "@unreal", "@aside", "@fresh", "@aftershock"
+_COUNT = re.compile(r"[=~]\d+")  # words that stand for this number, exactly or roughly
+TRIGGER = f"{EVENT}:"  # and a kind: the key of the words for it
+
+_LONGEST_GAP = 4
+_REACH = 16  # tokens on either side of a value that a pattern can cover
+_CACHED_SELECTIONS = 10_000
+
+_PATTERN = re.compile(
+    r"(?P<veto>!\s)?(?P<left>[^_\[\]]*)(?:(?P<decimal>_\._)|_|\[(?P<middle>[^_\[\]]+)\])(?P<right>[^_\[\]]*)"
+)
+
+
+class Step(NamedTuple):
+    """The next word that must come, reading outward from the value, and the words that may be passed over for it."""
+
+    wanted: int
+    optional: int
+    most_passed: int
+
+
+Steps = tuple[Step, ...]
+
+
+class Pattern(NamedTuple):
+    slot: str
+    veto: bool
+    value: int  # the bits that the value itself has to have
+    left: Steps
+    middle: Steps  # those in square brackets
+    right: Steps
+    needs: tuple[int, ...]  # what each of those steps wants
+    gate: int  # one of those that a word at the value's start does not prove to be there
+
+
+class _Selection:
+    """Some patterns, and which of them can match in a post."""
+
+    def __init__(self, patterns: list[Pattern]) -> None:
+        self._patterns = patterns
+        self._needs = reduce(or_, (bit for pattern in patterns for bit in pattern.needs), 0)
+        self._possible: dict[int, list[Pattern]] = {}
+
+    def possible(self, present: int) -> list[Pattern]:
+        """Those for which a post has all the words, given the bits that are `present` in it."""
+        present &= self._needs
+        if (possible := self._possible.get(present)) is None:
+            if len(self._possible) == _CACHED_SELECTIONS:
+                self._possible.clear()
+            possible = [pattern for pattern in self._patterns if all(map(present.__and__, pattern.needs))]
+            self._possible[present] = possible
+        return possible
+
+
+class Cues:
+    """One language's patterns for all kinds: the pack's, and those in the user's schema file."""
+
+    def __init__(self, kinds: Kinds, lang: str) -> None:
+        self._lists: dict[str, list[str]] = {}  # the words of each <list>
+        self._elements: dict[tuple[str, ...], int] = {}  # the bit of each choice of words
+        self._bits: dict[str, int] = {}  # for each word, the bits of the choices that it is among
+        self._patterns: list[Pattern] = []
+        self._add_table(lang, "words", kinds)
+        own = [kinds.own] if kinds.own else []
+        for schema in own:
+            for key, cues in {EVENT: schema.cues, **{name: slot.cues for name, slot in schema.slots.items()}}.items():
+                if any("<" in text for text in cues.get(lang, [])):
+                    self._add_table(lang, schema.name, kinds, only_lists=True)
+                for text in cues.get(lang, []):
+                    self._patterns.append(self._compile(TRIGGER + schema.name if key == EVENT else key, text))
+        for name, bit in _MEANINGS.items():
+            for word in self._lists.get(name, ()):
+                self._bits[word] = self._bits.get(word, 0) | bit
+        for table in [*kinds.schemas, kinds.unknown.name]:
+            self._add_table(lang, table, kinds)
+        self._index_wildcards()
+        self._selections: dict[tuple[str, ...], _Selection] = {}
+        self._phrases = [pattern for pattern in self._patterns if pattern.middle]
+        self._phrase_starts = reduce(or_, (pattern.middle[0].wanted for pattern in self._phrases), 0)
+        self._starting: dict[int, tuple[list[Pattern], list[Pattern]]] = {}
+
+    def _add_table(self, lang: str, table: str, kinds: Kinds, only_lists: bool = False) -> None:
+        """The lists of words.tsv serve all tables. Any other table's are its own."""
+        shared = {name: list(words) for name, words in self._lists.items()}
+        for row in packs.rows(lang, f"events/{table}.tsv"):
+            key, text = row
+            try:
+                if key.startswith("<"):
+                    self._lists.setdefault(key, []).extend(self._choices(text.replace(" ", "|")))
+                elif not only_lists:
+                    self._patterns.append(self._compile(_checked_key(key, table, kinds), text))
+            except StfiltersError as error:
+                raise row.error(error) from None
+        if table != "words" and not only_lists:
+            self._lists = shared
+
+    def _index_wildcards(self) -> None:
+        """Each is filed under three letters in a row that a word needs to match it, so that a word tries only a few."""
+        self._wildcards: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        for word, bit in self._bits.items():
+            if "*" in word or "#" in word:
+                letters = max(re.split(r"[*#]", word.removeprefix("tag:")), key=len)
+                filed = "#" if "#" in word else letters[:3] if len(letters) > 2 else "*"
+                self._wildcards[filed].append((word.replace("#", "[0-9]"), bit))
+
+    def bits(self, word: str, shape: int = 0) -> int:
+        """The elements that a lower-case word of this shape satisfies."""
+        tag = f"tag:{word}" if shape & TAG else ""
+        bits = shape | ANY | self._bits.get(word, 0) | self._bits.get(tag, 0)
+        runs = [word[at : at + 3] for at in range(len(word) - 2)]
+        for letters in self._wildcards.keys() & ["*", "#" * bool(shape & CODE), *runs]:
+            for wildcard, bit in self._wildcards[letters]:
+                if fnmatchcase(tag if wildcard.startswith("tag:") else word, wildcard):
+                    bits |= bit
+        return bits
+
+    def starting(self, bits: int) -> tuple[list[Pattern], list[Pattern]]:
+        """The patterns whose square brackets can start at a word with these bits: for incidents, and all others."""
+        bits &= self._phrase_starts
+        if (found := self._starting.get(bits)) is None:
+            patterns = [pattern for pattern in self._phrases if pattern.middle[0].wanted & bits]
+            found = self._starting[bits] = (
+                [pattern for pattern in patterns if pattern.slot.startswith(TRIGGER)],
+                [pattern for pattern in patterns if not pattern.slot.startswith(TRIGGER)],
+            )
+        return found
+
+    def around(self, keys: tuple[str, ...], present: int) -> list[Pattern]:
+        """The patterns that can match around a value for one of these keys, in a post with these bits."""
+        if (selection := self._selections.get(keys)) is None:
+            patterns = [pattern for pattern in self._patterns if pattern.slot in keys and not pattern.middle]
+            selection = self._selections[keys] = _Selection(patterns)
+        return selection.possible(present)
+
+    def _compile(self, slot: str, text: str) -> Pattern:
+        bare = "_" not in text and "[" not in text and not text.startswith("!")
+        if not (parts := _PATTERN.fullmatch(f"[{text.strip()}]" if bare else text.strip())):
+            raise StfiltersError(f'cue "{text}" for {slot}: mark the value once, with _ or with [square brackets]')
+        left = self._steps(reversed(parts["left"].split()))
+        middle, right = self._steps((parts["middle"] or "").split()), self._steps(parts["right"].split())
+        needs = tuple(step.wanted for step in left + middle + right)
+        gate = max((step.wanted for step in left + middle[1:] + right), key=lambda bits: not bits % ANY, default=ANY)
+        value = DECIMAL if parts["decimal"] else ANY
+        return Pattern(slot, bool(parts["veto"]), value, left, middle, right, needs, gate)
+
+    def _steps(self, elements: Iterable[str]) -> Steps:
+        steps, optional, gaps = [], 0, 0
+        for element in elements:
+            if element == "...":
+                optional, gaps = optional | ANY, gaps + 1
+            elif element.startswith("(") and element.endswith(")") and len(element) > 2:
+                optional, gaps = optional | self._element(element[1:-1]), gaps + 1
+            else:
+                steps.append(Step(self._element(element), optional, gaps * _LONGEST_GAP))
+                optional = gaps = 0
+        return tuple(steps)
+
+    def _element(self, element: str) -> int:
+        """The bits of which a word needs one to satisfy an element such as "dead|<hurt>|<number>"."""
+        choices = self._choices(element)
+        shapes = sum({_SHAPES.get(word, 0) for word in choices})
+        if not (words := sorted(set(choices) - _SHAPES.keys())):
+            return shapes
+        bit = self._elements.setdefault(tuple(words), ANY << (len(self._elements) + 1))
+        for word in words:
+            self._bits[word] = self._bits.get(word, 0) | bit
+        return shapes | bit
+
+    def _choices(self, element: str) -> list[str]:
+        words = [word for word in element.lower().split("|") if word]
+        for word in words:
+            if re.fullmatch(r"<\w+>", word) and word not in self._lists and word not in _SHAPES:
+                raise StfiltersError(f"a cue uses {word}, but no such list of words comes before it")
+        return [choice for word in words for choice in self._lists.get(word, [word])]
+
+
+def _checked_key(key: str, table: str, kinds: Kinds) -> str:
+    if key == EVENT and table in kinds.schemas:
+        return TRIGGER + table
+    if key in kinds.slots or key in (EVENT, *FIGURE_MARKS, *PLACE_MARKS, *PHRASE_MARKS) or _COUNT.fullmatch(key):
+        return key
+    raise StfiltersError(f"{key!r} is no slot of any kind; see docs/schemas.md for the keys of a cue table")
+
+
+def bracketed(patterns: list[Pattern], bits: list[int], start: int, present: int) -> dict[str, tuple[int, bool]]:
+    """For each key with a pattern whose square brackets match from `start` on: their end, and whether it is ruled out."""
+    found: dict[str, tuple[int, bool]] = {}
+    for slot, veto, _, left, middle, right, _, gate in patterns:
+        if not present & gate or (length := _walk(middle, bits[start : start + _REACH]) if middle[1:] else 1) < 0:
+            continue
+        if right and _walk(right, bits[start + length : start + length + _REACH]) < 0:
+            continue
+        if left and _walk(left, bits[max(start - _REACH, 0) : start][::-1]) < 0:
+            continue
+        end, vetoed = found.get(slot, (0, False))
+        found[slot] = max(end, start + length), vetoed or veto
+    return found
+
+
+def judge(
+    patterns: list[Pattern], bits: list[int], start: int, end: int, prefix: int = 0
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """For the value from `start` to `end`: the keys that cues point to, the nearest first, and those ruled out.
+
+    `prefix` holds the bits of a word that is joined to the value's front.
+    """
+    before, own, after = bits[max(start - _REACH, 0) : start], bits[start], bits[end : end + _REACH]
+    if prefix:
+        before.append(prefix)
+    before.reverse()
+    cued: list[tuple[int, int, str]] = []  # words passed over, rank and key
+    vetoed: tuple[str, ...] = ()
+    for slot, veto, value, left, _, right, _, _ in patterns:
+        if not own & value or (back := _walk(left, before)) < 0 or (ahead := _walk(right, after)) < 0:
+            continue
+        if veto:
+            vetoed += (slot,)
+        else:
+            cued.append((back + ahead - len(left) - len(right), len(cued), slot))
+    return tuple([slot for _, _, slot in sorted(cued) if slot not in vetoed]), vetoed
+
+
+def _walk(steps: Steps, bits: Sequence[int]) -> int:
+    """How many words the steps cover from the start of `bits`, or -1 if they do not match."""
+    at = 0
+    for wanted, optional, most_passed in steps:
+        limit = at + most_passed
+        while True:
+            if at == len(bits):
+                return -1
+            word = bits[at]
+            at += 1
+            if word & wanted:
+                break
+            passable = optional & ~ANY if word & (NUMBER | STOP) else optional
+            if at > limit or not word & passable:
+                return -1
+    return at

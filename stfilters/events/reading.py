@@ -1,0 +1,284 @@
+"""Reading a post, clause by clause: the incidents that it speaks of, and what it claims of each.
+
+A trigger is a word for an incident. A mention is a value in the text. A claim is a mention that a cue gives a slot.
+"""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache, reduce
+from operator import attrgetter, or_
+from typing import Any, NamedTuple
+
+from stfilters.events import cues, moments
+from stfilters.events.cues import BREAK, CASUALTY, INCIDENT, LOCAL, NUMBER, PLACE, SINCE, STOP, TAG, TIME, Cues, Pattern
+from stfilters.events.quantities import Quantities
+from stfilters.events.schema import EVENT, Kinds
+from stfilters.events.sites import site_in_hashtag, site_of
+from stfilters.records import Record, Span, time_of_writing
+from stfilters.text.forms import CACHED, URL, ByToken, normal
+from stfilters.text.tokens import span_over, tokens_under
+
+DIGIT = re.compile(r"\d")
+_DECIMAL = re.compile(r"\d[.,]\d")
+_STOP = re.compile(r"[.!?;|…•]+")
+_NEARBY = 3  # tokens within which "local" can follow a clock time, and "since" can precede a year
+_position = attrgetter("start", "end")
+
+
+class Word(NamedTuple):
+    """What is known of a token, whatever post it stands in."""
+
+    bits: int
+    triggers: list[Pattern]  # the patterns that can start at it
+    phrases: list[Pattern]
+
+
+@dataclass(slots=True)
+class Trigger:
+    start: int
+    end: int
+    kind: str
+    real: bool  # or else it is a figure of speech, a forecast or a memory
+    past: bool = False
+
+
+@dataclass(slots=True)
+class Mention:
+    """The tokens from `start` to `end` state a value, which by its type and size could fill any of `slots`."""
+
+    start: int
+    end: int
+    kind: str  # a slot type; "place" for a name that `ground` could not place
+    value: Any  # a `Site` for a place, a `Clock` for a time, and text for a date
+    slots: tuple[str, ...]
+    cue: str | None = None  # the slot that the words around it point to
+    vetoed: tuple[str, ...] = ()  # the slots, and marks, that they rule out
+    marks: tuple[str, ...] = ()  # such as `cues.FEARED`
+    counted: bool = False  # whether it is a number only by its words' meaning, as "a woman" and "dozens" are
+    real: bool = True  # or else it is said of something that is long past, forecast or figurative
+    at: int = 0  # for the slot CRF: where its first token stands in the post's `words`
+
+
+@dataclass(slots=True)
+class Reading:
+    """All that has been found in one record."""
+
+    record: Record
+    words: list[Word]
+    bits: list[int]
+    present: int  # the bits that any token has
+    triggers: list[Trigger] = field(default_factory=list)
+    mentions: list[Mention] = field(default_factory=list)
+    phrases: list[tuple[int, int, str]] = field(default_factory=list)  # each with one of the `cues.PHRASE_MARKS`
+
+    @property
+    def may_report(self) -> bool:
+        """Whether it is worth annotating and reading to the end. Most posts are not."""
+        return bool(self.present & CASUALTY) or any(trigger.real for trigger in self.triggers)
+
+    @property
+    def findings(self) -> list[Trigger | Mention]:
+        return [*self.triggers, *self.mentions]
+
+    def has(self, mark: str) -> bool:
+        return any(found == mark for _, _, found in self.phrases)
+
+
+class Reader:
+    """Finds the triggers and mentions in the records of one language."""
+
+    def __init__(self, kinds: Kinds, lang: str) -> None:
+        self._slots = kinds.slots
+        self._cues = Cues(kinds, lang)
+        self._quantities = Quantities(lang)
+        self._word = ByToken(self._look_up).__getitem__
+        self._fitting = lru_cache(CACHED)(self._slots_for)
+        self._placeholders = {URL: Word(STOP | cues.ANY, [], []), normal("@name"): Word(cues.ANY, [], [])}
+        self._own_kind = cues.TRIGGER + kinds.own.name if kinds.own else None
+
+    def skim(self, record: Record) -> Reading:
+        """Only the triggers, which need no more than the record's tokens."""
+        words = list(map(self._word, record["tokens"]))
+        bits = [word[0] for word in words]
+        reading = Reading(record, words, bits, reduce(or_, bits, 0))
+        if starts := [at for at, word in enumerate(words) if word[1]]:
+            self._add_triggers(reading, starts)
+        return reading
+
+    def finish(self, reading: Reading) -> Reading:
+        """The mentions too, in order, from a record that has its times and places by now."""
+        record, bits = reading.record, reading.bits
+        stamp = time_of_writing(record)
+        written = moments.seconds(stamp) if stamp else None
+        past_years = []
+        for span in record.get("spans") or ():
+            if span["label"] != "EVENT" and (start := self._add_span(reading, span, written)) is not None:
+                past_years.append(start)
+        for trigger in reading.triggers:
+            if bits[trigger.start] & (TAG | PLACE) == TAG and (
+                site := site_in_hashtag(record["tokens"][trigger.start])
+            ):
+                mention = Mention(trigger.start, trigger.end, site.kind, site, self._fitting(site.kind))
+                mention.marks = (cues.SCENE,)
+                reading.mentions.append(mention)
+        if reading.present & NUMBER:
+            self._add_numbers(reading)
+        self._add_phrases(reading)
+        reading.mentions.sort(key=_position)
+        for mention in reading.mentions:
+            if mention.kind not in ("boolean", "text") and cues.SCENE not in mention.marks:
+                self._judge(reading, mention)
+        _set_apart(reading, past_years)
+        return reading
+
+    def _look_up(self, token: str) -> Word:
+        word = normal(token)
+        if word in self._placeholders:  # Links and handles are many, and all alike.
+            return self._placeholders[word]
+        shape = cues.NAME if token.lstrip("#")[:1].isupper() else 0
+        if self._quantities.number(token):
+            shape |= NUMBER
+        if not token.isalpha():
+            if not shape & NUMBER and _STOP.fullmatch(token):
+                shape |= STOP
+            if DIGIT.search(token):
+                shape |= cues.CODE | (cues.DECIMAL if _DECIMAL.search(token) else 0)
+            if token[0] == "#" and len(token) > 2:
+                shape |= TAG
+        bits = self._cues.bits(word, shape)
+        return Word(bits, *self._cues.starting(bits))
+
+    def _slots_for(self, kind: str, value: float | None = None, unit: str | None = None) -> tuple[str, ...]:
+        return tuple(
+            slot.name
+            for slot in self._slots.values()
+            if slot.type == kind and unit in (None, slot.unit) and (value is None or slot.can_hold(value))
+        )
+
+    def _add_triggers(self, reading: Reading, starts: list[int]) -> None:
+        """Of those that overlap, the first and longest counts: a "forest fire" is no "fire" too."""
+        bits, done = reading.bits, 0
+        for start in starts:
+            if start < done or not (found := cues.bracketed(reading.words[start][1], bits, start, reading.present)):
+                continue
+            key = max(found, key=lambda key: (not found[key][1], key == self._own_kind, found[key][0]))
+            done, vetoed = found[key]
+            reading.triggers.append(Trigger(start, done, key.removeprefix(cues.TRIGGER), not vetoed))
+            for at in range(start, done):
+                bits[at] |= INCIDENT
+            reading.present |= INCIDENT
+        if reading.triggers and (vetoes := self._cues.around((EVENT,), reading.present)):
+            for trigger in reading.triggers:
+                trigger.real = trigger.real and not cues.judge(vetoes, bits, trigger.start, trigger.end)[1]
+
+    def _add_span(self, reading: Reading, span: Span, written: float | None) -> int | None:
+        """Returns where it starts, if it is a date long past."""
+        record, bits = reading.record, reading.bits
+        is_time = span["label"] == "TIMEX"
+        start, end = tokens_under(record["tokens"], record["offsets"], span)
+        if start >= end or not (is_time or "place" in span):
+            return None
+        for at in range(start, end):
+            bits[at] |= TIME if is_time else PLACE
+        reading.present |= TIME if is_time else PLACE
+        if not is_time:
+            if site := span["place"] and site_of(span["place"]):
+                # "Pernik" is a town and the region around it, and a post seldom says which it means.
+                region = self._fitting("region") if site.kind == "city" and site.name == site.admin1 else ()
+                reading.mentions.append(Mention(start, end, site.kind, site, self._fitting(site.kind) + region))
+            elif span["label"] == "LOCATION" and not span["place"]:
+                reading.mentions.append(Mention(start, end, "place", span["text"].lstrip("#"), ()))
+            return None
+        local = reading.present & LOCAL and any(word & LOCAL for word in bits[start : end + _NEARBY])
+        secondhand = "RT @" in record["text"] and "written_at" not in record
+        if moment := moments.read(span, bool(local), written, secondhand):
+            kind, value = moment
+            slots = self._fitting(kind, value if kind == "duration" else None)
+            # A clock time has a date, too.
+            reading.mentions.append(Mention(start, end, kind, value, slots + self._fitting("date") * (kind == "time")))
+        return start if moments.is_long_past(span, written) else None
+
+    def _add_numbers(self, reading: Reading) -> None:
+        end = 0
+        for start in [at for at, word in enumerate(reading.bits) if word & (NUMBER | PLACE | TIME) == NUMBER]:
+            if start >= end:
+                end, value, unit, prefix = self._quantities.read(reading.record["tokens"], reading.bits, start)
+                if slots := self._fitting("number", value, unit):
+                    reading.mentions.append(Mention(start, end, "number", value, slots, cue=prefix))
+
+    def _add_phrases(self, reading: Reading) -> None:
+        """The words in square brackets: marks, counts in words, and the values of boolean and text slots."""
+        record, counted_to = reading.record, 0
+        numbers = {mention.end: mention for mention in reading.mentions if mention.kind == "number"}
+        for start in [at for at, word in enumerate(reading.words) if word[2]]:
+            if not (found := cues.bracketed(reading.words[start][2], reading.bits, start, reading.present)):
+                continue
+            for key, (end, vetoed) in sorted(found.items(), key=lambda item: -item[1][0]):
+                if key[0] in "=~":
+                    # After a number, "people" and "dozen" only say what is counted.
+                    if not vetoed and start >= counted_to and start not in numbers:
+                        counted_to, value = end, int(key[1:])
+                        marks = (cues.VAGUE,) if key[0] == "~" else ()
+                        slots = tuple(name for name in self._fitting("number", value) if self._slots[name].trend)
+                        reading.mentions.append(Mention(start, end, "number", value, slots, None, (), marks, True))
+                elif key[0] == "@":
+                    if not vetoed:
+                        reading.phrases.append((start, end, key))
+                elif key in self._slots and (kind := self._slots[key].type) in ("boolean", "text"):
+                    if kind == "text" or not _in_tag_list(record["tokens"], start):
+                        stated = True if kind == "boolean" else span_over(record, start, end)["text"].lstrip("#")
+                        mention = Mention(start, end, kind, stated, (key,), None if vetoed else key, (key,) * vetoed)
+                        reading.mentions.append(mention)
+
+    def _judge(self, reading: Reading, mention: Mention) -> None:
+        """What the cues around it say. Until now, a number's `cue` has held the "M" of "M6.1"."""
+        prefix = self._word(mention.cue).bits if mention.cue else 0
+        marks = cues.FIGURE_MARKS if mention.kind == "number" else () if mention.kind in _TIMES else cues.PLACE_MARKS
+        mention.cue = None
+        if patterns := self._cues.around(mention.slots + marks, reading.present | prefix):
+            keys, mention.vetoed = cues.judge(patterns, reading.bits, mention.start, mention.end, prefix)
+            if keys:
+                mention.cue = next((key for key in keys if key[0] != "@"), None)
+                mention.marks += tuple([key for key in keys if key[0] == "@"])
+
+
+_TIMES = ("date", "time", "duration")
+
+
+def _in_tag_list(tokens: list[str], at: int) -> bool:
+    """In "#earthquake #tsunami" the words are topics, not reports."""
+    beside = tokens[max(at - 1, 0) : at + 2]
+    return tokens[at][0] == "#" and sum(token.startswith(("#", "http")) for token in beside) > 1
+
+
+def _set_apart(reading: Reading, past_years: list[int]) -> None:
+    """Mark what is said of something long past or merely possible."""
+    bits, tokens = reading.bits, reading.record["tokens"]
+    stretches = []
+    for start, _, mark in reading.phrases:
+        if mark in (cues.UNREAL, cues.ASIDE):
+            ends = STOP if mark == cues.ASIDE else STOP | BREAK
+            stop = start + 1
+            while stop < len(bits) and not (bits[stop] & ends or (mark == cues.UNREAL and tokens[stop] in ",:")):
+                stop += 1
+            stretches.append(range(start, stop))
+    for year in past_years:
+        if not any(word & SINCE for word in bits[max(year - _NEARBY, 0) : year]):
+            stretches.append(past := _clause_around(reading, year))
+            for trigger in reading.triggers:
+                trigger.past |= trigger.start in past
+    for stretch in stretches:
+        for found in reading.findings:
+            if found.start in stretch:
+                found.real = False
+
+
+def _clause_around(reading: Reading, at: int) -> range:
+    """From the start of a token's clause to the end of its sentence."""
+    tokens, bits = reading.record["tokens"], reading.bits
+    start = end = at
+    while start and not (bits[start - 1] & (STOP | BREAK) or tokens[start - 1] == ","):
+        start -= 1
+    while end < len(tokens) and not bits[end] & STOP:
+        end += 1
+    return range(start, end)

@@ -1,0 +1,239 @@
+"""An incident's template: a line of a knowledge base, with the evidence for each slot beside it."""
+
+from bisect import bisect_left, bisect_right
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from stfilters.events import cues, moments, votes
+from stfilters.events.credence import confidence
+from stfilters.events.incident import Incident
+from stfilters.events.reports import is_coinage
+from stfilters.events.schema import DEAD, Schema, Slot
+from stfilters.events.sites import Location, Site
+from stfilters.events.votes import MOST_CITED, Ballot, Candidate
+from stfilters.places.gazetteer import open_gazetteer
+from stfilters.records import Record
+from stfilters.scoring.similarity import DAY, PLACE_KINDS
+
+_MOST_ALTERNATIVES = 5
+_FIRST_POST_CONFIDENCE = 0.7  # The first post is usually, but not always, from the day of the incident.
+# How far a place's own point can be trusted as the incident's, and the decimals that are worth giving.
+_POINT = {"city": (0.8, 2), "region": (0.6, 1), "country": (0.4, 1)}
+_KM_A_DEGREE = 111
+_LEAST_CONFIDENCE = 0.5  # of a stated value
+_QUALIFIERS = {cues.VAGUE: "approximate", cues.ABOUT: "approximate", cues.AT_LEAST: "at_least", cues.FEARED: "feared"}
+
+
+class Choice(NamedTuple):
+    """A value with its evidence. `basis` is what it was derived from, if no post states it."""
+
+    value: Any
+    support: Candidate
+    basis: str | None = None
+    trust: float = 1.0
+
+
+def fill(
+    incident: Incident, kind: str | None, schema: Schema, stated_only: bool = False, plain: bool = False
+) -> Record:
+    """With `plain`, each slot simply takes its likeliest value, as in Diamonds section 2.4."""
+    location = incident.locate(schema)
+    slots: Record = {}
+    evidence = {}
+    for name, slot in schema.slots.items():
+        ballot = _ballot(incident, slot)
+        if plain:
+            choices = [Choice(value, ballot[value]) for value in ballot.ranked()[: None if slot.multiple else 1]]
+        else:
+            choices = _choose(slot, ballot, incident, location, schema)
+        # Namesakes are written alike, and the likelier stands for both.
+        chosen: dict[Any, Choice] = {}
+        for choice in choices:
+            if not (stated_only and choice.basis):
+                chosen.setdefault(_written(slot, choice.value), choice)
+        if chosen:
+            slots[name] = list(chosen) if slot.multiple else next(iter(chosen))
+            evidence[name] = _evidence(slot, chosen, ballot, plain)
+    first, last = [moments.stamp_of(time) for time in incident.written] or (None, None)
+    return {
+        "event_id": incident.id,
+        "kind": kind,
+        "name": _name(incident),
+        "confidence": round(confidence(incident), 2),
+        "post_count": incident.posts,
+        "first_post_at": first,
+        "last_post_at": last,
+        "summary": _summary(incident, slots.get(DEAD, 0)),
+        "slots": slots,
+        "evidence": evidence,
+    }
+
+
+def _ballot(incident: Incident, slot: Slot) -> Ballot:
+    if slot.name in incident.ballots or slot.multiple:
+        return incident.ballots.get(slot.name) or Ballot()
+    if slot.type in PLACE_KINDS:
+        return Ballot({site: support for site, support in incident.sites.items() if site.kind == slot.type})
+    return (slot.type in ("date", "time") and incident.ballots.get(slot.type)) or Ballot()
+
+
+def _choose(slot: Slot, ballot: Ballot, incident: Incident, location: Location, schema: Schema) -> list[Choice]:
+    if slot.multiple:
+        own = {name for site in location if site for name in (site.name, site.admin1, _country_name(site.country))}
+        return [Choice(v, ballot[v]) for v in ballot.ranked() if v not in own and _is_backed(ballot[v], incident)]
+    if slot.type in PLACE_KINDS:
+        choice = _place(slot, incident, location)
+    elif slot.type == "date":
+        choice = _date(slot, ballot, incident, schema)
+    elif slot.type == "time":
+        choice = _time(slot, ballot, incident, schema)
+    elif slot.trend:
+        count = (votes.standing_toll if slot.trend == "rising" else votes.latest_count)(ballot)
+        choice = Choice(count, ballot[count]) if count else None
+    elif slot.type == "boolean":
+        choice = Choice(True, ballot[True]) if True in ballot and not _is_drowned(ballot) else None
+    else:
+        likeliest = next((value for value in ballot.ranked() if ballot[value].confidence >= _LEAST_CONFIDENCE), None)
+        choice = None if likeliest is None else Choice(likeliest, ballot[likeliest])
+    if slot.derived in ("latitude", "longitude") and (site := location.point):
+        trust, decimals = _POINT[site.kind]
+        value = round(site.lat if slot.derived == "latitude" else site.lon, decimals)
+        # A stated point is better, unless it is far from all that posts name, or one post's among many.
+        reach = 2 * schema.radius / _KM_A_DEGREE * (3 if site.kind == "country" else 1)
+        if not choice or abs(choice.value - value) > reach or choice.support.witnesses < 0.01 * incident.named:
+            choice = Choice(value, _support_of(site, incident), site.name, trust)
+    return [choice] if choice else []
+
+
+def _is_backed(candidate: Candidate, incident: Incident) -> bool:
+    return candidate.confidence >= _LEAST_CONFIDENCE and candidate.witnesses >= 0.005 * incident.witnesses
+
+
+def _is_drowned(ballot: Ballot) -> bool:
+    """Whether one post stands alone against several that deny it or only warn of it, and that have the last word."""
+    doubts = ballot.get(False)
+    return bool(
+        doubts and ballot[True].witnesses == 1 and doubts.witnesses >= 3 and doubts.cited[-1] >= ballot[True].cited[0]
+    )
+
+
+def _place(slot: Slot, incident: Incident, location: Location) -> Choice | None:
+    """The place of the slot's type: as posts name it, or else the one around a finer place that they name."""
+    if site := getattr(location, slot.type):
+        return Choice(site, _support_of(site, incident))
+    finer = location.city or location.point
+    if not finer or slot.derived != "place":
+        return None
+    name = _country_name(finer.country) if slot.type == "country" else finer.admin1 if location.city else None
+    return Choice(name, _support_of(finer, incident), finer.name) if name else None
+
+
+def _support_of(site: Site, incident: Incident) -> Candidate:
+    """For a place that was first taken for its namesake, or not found at all, that of the name."""
+    named = [support for other, support in incident.sites.items() if other.name == site.name]
+    support = incident.sites.get(site) or next(iter(named), None)
+    return support or Candidate(incident.unplaced.get(site.name, 0.7), 1, _first_posts(incident))
+
+
+def _first_posts(incident: Incident) -> list[tuple[float, str]]:
+    return [(0.0, summary[1]) for summary in sorted(incident.summaries.values(), reverse=True)[:1]]
+
+
+def _date(slot: Slot, ballot: Ballot, incident: Incident, schema: Schema) -> Choice | None:
+    """The date of its instant, or one that posts state and that is not after the first of them, or else theirs."""
+    time = schema.single("time")
+    instant = _time(time, _ballot(incident, time), incident, schema) if time else None
+    if instant and (support := ballot.get(day := moments.date_of(instant.value))):
+        return Choice(day, support)
+    if (first := incident.first_day()) is None:
+        return Choice(ballot.ranked()[0], ballot[ballot.ranked()[0]]) if ballot else None
+    earliest, latest = moments.date_of(first.first - schema.window), moments.date_of(first.first)
+    for day in ballot.ranked():
+        if earliest <= day <= latest and ballot[day].witnesses >= 0.02 * first.witnesses + 0.003 * incident.named:
+            return Choice(day, ballot[day])
+    post = Candidate.voted(_FIRST_POST_CONFIDENCE, *first.cited[0])
+    return Choice(latest, post, "first posts") if slot.derived else None
+
+
+def _time(slot: Slot, ballot: Ballot, incident: Incident, schema: Schema) -> Choice | None:
+    """Reports of one instant differ by a minute or two, so each is backed by those near it."""
+    first = incident.first_day()
+    instants = sorted(at for at in ballot if not first or first.first - schema.window <= at <= first.first + DAY / 4)
+    sums, reach = [0.0, *accumulate(ballot[at].weight for at in instants)], slot.slot_type.allowance / 2
+
+    def backing(at: float) -> tuple[float, bool, float]:
+        near = sums[bisect_right(instants, at + reach)] - sums[bisect_left(instants, at - reach)]
+        return round(near, 4), at % 60 != 0, ballot[at].weight
+
+    return Choice(best := max(instants, key=backing), ballot[best]) if instants else None
+
+
+def _name(incident: Incident) -> str | None:
+    """A storm's name, or else the leading hashtag that is more than a common word."""
+    for name in incident.names.ranked()[:1]:
+        if incident.names[name] >= 0.05 * incident.named:
+            return name
+    tags = (tag for tag in incident.tags.ranked() if incident.tags[tag] >= 0.02 * incident.named and is_coinage(tag))
+    return next((f"#{tag}" for tag in tags), None)
+
+
+def _summary(incident: Incident, dead: float) -> Record | None:
+    """The most telling post, if possible of those that give the toll."""
+    summaries = incident.summaries
+    best = summaries.get(dead) or summaries.get(0) or max(summaries.values(), default=None)
+    return {"id": best[1], "text": best[2]} if best else None
+
+
+def _evidence(slot: Slot, chosen: dict[Any, Choice], ballot: Ballot, plain: bool) -> Record:
+    best = next(iter(chosen.values()))
+    rivals = [(value, ballot[rival]) for rival in ballot.ranked() if (value := _written(slot, rival)) not in chosen]
+    evidence = {
+        **_support(best.support, best.trust),
+        "alternatives": [
+            {"value": value, **_support(rival)} for value, rival in rivals[:_MOST_ALTERNATIVES] if value is not False
+        ],
+        "derived": best.basis is not None,
+    }
+    if best.basis:
+        evidence["derived_from"] = best.basis
+    if slot.multiple:
+        posts = dict.fromkeys(post for choice in chosen.values() for post in choice.support.posts)
+        evidence["posts"] = list(posts)[:MOST_CITED]
+        evidence["values"] = [{"value": value, **_support(choice.support)} for value, choice in chosen.items()]
+    elif slot.trend and not plain:
+        evidence["history"] = [
+            {
+                "time": moments.stamp_of(ballot[value].first) if ballot[value].first else None,
+                "value": _written(slot, value),
+                "witnesses": ballot[value].witnesses,
+                **_qualifiers(ballot[value]),
+            }
+            for value in votes.history(ballot, best.value, slot.trend == "rising")
+        ]
+    return evidence
+
+
+def _support(candidate: Candidate, trust: float = 1.0) -> Record:
+    figures = {"confidence": round(candidate.confidence * trust, 3), "witnesses": candidate.witnesses}
+    return figures | {"posts": candidate.posts} | _qualifiers(candidate)
+
+
+def _qualifiers(candidate: Candidate) -> Record:
+    """ "Dozens" is at least 24, and only roughly that."""
+    found = {name: True for mark, name in _QUALIFIERS.items() if candidate.marks and candidate.is_mostly(mark)}
+    return found | {"at_least": True} if candidate.is_mostly(cues.VAGUE) else found
+
+
+def _written(slot: Slot, value: Any) -> Any:
+    if isinstance(value, Site):
+        return value.name
+    if slot.type == "time":
+        return moments.time_of(value)
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+
+
+@lru_cache(maxsize=300)
+def _country_name(code: str | None) -> str | None:
+    country = open_gazetteer().country(code) if code else None
+    return country.name if country else None
