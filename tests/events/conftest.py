@@ -2,16 +2,12 @@
 
 import subprocess
 import sys
-from functools import cache
 
 import orjson
 import pytest
 
 import stfilters
-from stfilters.events.grouping.intake import NEEDS
-from stfilters.events.templates.extraction import extract
-from stfilters.events.templates.model import open_model
-from stfilters.events.templates.store import store_posts
+from stfilters.events.tracking import MIN_CONFIDENCE, NEEDS, open_tracker, wanted_by
 
 
 @pytest.fixture(scope="session")
@@ -31,11 +27,11 @@ def annotated():
 
 @pytest.fixture(scope="session")
 def templates():
-    """The templates of annotated records."""
-    shipped = cache(open_model)
+    """The templates of annotated records. With `schema=None`, those of every kind."""
 
-    def fill(records, schema="earthquake", stated_only=False):
-        return list(extract(store_posts(records, shipped(schema).schema), shipped(schema), stated_only))
+    def fill(records, schema="earthquake", stated_only=False, min_confidence=MIN_CONFIDENCE):
+        with open_tracker(wanted_by(schema, None, stated_only, min_confidence)) as tracker:
+            return list(tracker.extract([records]))
 
     return fill
 
