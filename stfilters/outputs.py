@@ -86,14 +86,18 @@ def is_stream(path: Path) -> bool:
 
 
 @contextmanager
-def open_output(path: Path, packed: bool = True) -> Iterator[BinaryIO]:
+def open_output(path: Path, packed: bool = True, in_place: bool = False) -> Iterator[BinaryIO]:
     """A file to write, compressed if its name says so and it may be `packed`.
 
-    A stream is written into. Any other file, or the one that a link leads to, appears only once it is complete.
+    A stream is written into. Any other file, or the one that a link leads to, appears only once it is complete,
+    unless it is written `in_place`.
     """
     try:
         with ExitStack() as stack:
-            file = stack.enter_context(_open_stream(path) if is_stream(path) else _replacing(_target(path)))
+            if is_stream(path):
+                file = stack.enter_context(_open_stream(path))
+            else:
+                file = stack.enter_context(path.open("wb") if in_place else _replacing(_target(path)))
             if packed and (form := compression(path)):
                 from xopen import xopen
 

@@ -118,3 +118,8 @@ def is_error_record(record: Record) -> bool:
 def is_template(record: Record) -> bool:
     """Whether this is an event's template, or a line of a knowledge base, rather than a post."""
     return type(record.get("slots")) is dict and "text" not in record
+
+
+def is_withdrawn(template: Record) -> bool:
+    """Whether this line takes back the earlier ones with its `event_id`: that incident was merged, or is in doubt."""
+    return bool(template.get("merged_into") or template.get("withdrawn"))

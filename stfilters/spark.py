@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +12,8 @@ from pyspark.sql import DataFrame, SparkSession, functions
 
 from stfilters import packs
 from stfilters.errors import StfiltersError
-from stfilters.events.grouping.intake import NEEDS
-from stfilters.events.templates.extraction import extract
-from stfilters.events.templates.model import TemplateModel, open_model
-from stfilters.events.templates.store import store_posts
+from stfilters.events.reports import Report
+from stfilters.events.tracking import MIN_CONFIDENCE, NEEDS, Intake, open_tracker, wanted_by
 from stfilters.pipeline import ANNOTATE, Pipeline, Step, stage_for
 from stfilters.stream.options import Options, checked_options
 from stfilters.stream.processor import Processor
@@ -30,7 +27,9 @@ _POST_COLUMNS = f"""
     id string, lang string, created_at timestamp, text string, event_id string, error string,
     spans array<struct<{_SPAN}, `interval`: array<string>, place: struct<{_PLACE}>>>,
     location struct<source: string, {_PLACE}>"""
-_TEMPLATE_COLUMNS = "event_id string, slots map<string, string>"
+_TEMPLATE_COLUMNS = """
+    event_id string, kind string, name string, confidence double, post_count long, first_post_at timestamp,
+    last_post_at timestamp, summary struct<id: string, text: string>, slots map<string, string>"""
 _KAFKA_COLUMNS = {"key", "value", "topic", "partition", "offset", "timestamp", "timestampType", "headers"}
 
 
@@ -62,17 +61,31 @@ def annotate_dumps(
     return _frame(spark, spark.sparkContext.parallelize(names, len(names)).flatMap(work), _POST_COLUMNS)
 
 
-def extract_events(annotated: DataFrame, schema: str | None = None, model: Path | None = None) -> DataFrame:
-    """One template for each `event_id` in what `annotate` or `annotate_dumps` gave."""
+def extract_events(
+    annotated: DataFrame,
+    schema: str | Path | None = None,
+    model: Path | None = None,
+    stated_only: bool = False,
+    min_confidence: float = MIN_CONFIDENCE,
+) -> DataFrame:
+    """One template for each incident in what `annotate` or `annotate_dumps` gave.
 
-    def work(rows: Iterable[Any]) -> Iterator[str]:
-        loaded = _template_model(schema, model)
-        outcomes = map(Processor(Options(), Pipeline(needs=NEEDS)), in_chunks(row.record.encode() for row in rows))
-        posts = (record for outcome in outcomes for record in outcome.records)
-        return (orjson.dumps(event).decode() for event in extract(store_posts(posts, loaded.schema), loaded))
+    All workers read posts. Any report may belong to any incident, so a single task sorts the reports and counts them.
+    """
+    wanted_by(schema, model)  # A faulty file shows now, and on the driver.
 
-    by_event = annotated.where("event_id is not null and error is null").select("event_id", "record")
-    return _frame(annotated.sparkSession, by_event.repartition("event_id").rdd.mapPartitions(work), _TEMPLATE_COLUMNS)
+    def read(rows: Iterable[Any]) -> Iterator[list[Report]]:
+        intake = Intake(wanted_by(schema, model))
+        processor = Processor(Options(), Pipeline(needs=NEEDS, only=intake.reporter.needs_annotation))
+        for outcome in map(processor, in_chunks(row.record.encode() for row in rows)):
+            yield from filter(None, map(intake.read, outcome.records))
+
+    def count(posts: Iterable[list[Report]]) -> Iterator[str]:
+        with open_tracker(wanted_by(schema, model, stated_only, min_confidence)) as tracker:
+            yield from (orjson.dumps(template).decode() for template in tracker.extract_read(posts))
+
+    reports = annotated.where("error is null").select("record").rdd.mapPartitions(read)
+    return _frame(annotated.sparkSession, reports.repartition(1).mapPartitions(count), _TEMPLATE_COLUMNS)
 
 
 def _checked(steps: Sequence[Step], options: dict[str, Any]) -> Options:
@@ -96,11 +109,6 @@ def _holds_documents(posts: DataFrame) -> bool:
 def _document(value: bytes | bytearray | None) -> bytes:
     """A null is no post, and gets an error record as JSON's null does."""
     return b"null" if value is None else bytes(value)
-
-
-@cache
-def _template_model(schema: str | None, model: Path | None) -> TemplateModel:
-    return open_model(schema, model)
 
 
 def _dumps(folder: Path) -> list[str]:

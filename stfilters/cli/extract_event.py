@@ -34,8 +34,7 @@ def extract_event(
     with open_tracker(wanted_by(schema, model, stated_only, min_confidence), state, run.warn) as tracker:
         batches = run.batches(*NEEDS, only=tracker.needs_annotation)
         if follow:
-            for batch in batches:
-                run.write(tracker.follow(batch))
-                tracker.commit()
+            run.follow(batches, tracker.follow, tracker.commit)
         run.write(tracker.finish() if follow else tracker.extract(batches))
+        run.close_output()
         tracker.commit()

@@ -44,15 +44,16 @@ def group_events(
         raise click.UsageError("--cut-at-aftershock needs --kb, and cannot be used with --follow.")
     run.output_format("jsonl", exports=EXPORTS)
     batches = run.batches(*NEEDS)
-    parts = ([batch] for batch in batches) if follow else [batches]
     if kb:
         loaded = load_schema(schema or DEFAULT_SCHEMA)
         linker = Linker(read_knowledge_base(run, kb, kb_encoding, loaded), loaded, cut)
         reporter = Reporter(Kinds(loaded))
-        for part in parts:
+        for part in ([batch] for batch in batches) if follow else [batches]:
             run.write(linked(part, linker, reporter))
         return
     with open_tracker(wanted_by(schema, min_confidence=min_confidence), state, run.warn) as tracker:
-        for part in parts:
-            run.write(tracker.assign(part, is_all=not follow))
-            tracker.commit()
+        if follow:
+            run.follow(batches, lambda batch: tracker.assign([batch], is_all=False), tracker.commit)
+        run.write([] if follow else tracker.assign(batches, is_all=True))
+        run.close_output()
+        tracker.commit()

@@ -173,7 +173,7 @@ state_option = click.option(
     "--state",
     type=OutputFile(),
     callback=_state_file,
-    help="Carry the open events from one run to the next in this file.",
+    help="Carry the incidents from one run to the next in this file.",
 )
 
 

@@ -7,7 +7,6 @@ import weakref
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from heapq import merge
-from itertools import islice
 from typing import IO, Any, Generic, TypeVar
 
 import orjson
@@ -65,15 +64,24 @@ class Spool(Generic[T]):
         self._count = 0
 
 
-def in_order(posts: Iterable[list[R]]) -> Iterator[list[R]]:
+class Sorter(Generic[R]):
     """Each post's reports, by their first two fields: time and key. Sorted runs wait on disk, and are merged."""
-    runs: Spool[list[R]] = Spool(POSTS_IN_MEMORY)
-    posts, count = iter(posts), 0
-    while len(run := sorted(islice(posts, POSTS_IN_MEMORY), key=_order)) == POSTS_IN_MEMORY:
-        for post in run:
-            runs.add(post, count)
-        count += 1
-    yield from merge(*map(runs.items, range(count)), run, key=_order)
+
+    def __init__(self) -> None:
+        self._runs: Spool[list[R]] = Spool(POSTS_IN_MEMORY)
+        self._count = 0
+        self._latest: list[list[R]] = []
+
+    def add(self, post: list[R]) -> None:
+        self._latest.append(post)
+        if len(self._latest) == POSTS_IN_MEMORY:
+            for held in sorted(self._latest, key=_order):
+                self._runs.add(held, self._count)
+            self._count += 1
+            self._latest.clear()
+
+    def __iter__(self) -> Iterator[list[R]]:
+        return iter(merge(*map(self._runs.items, range(self._count)), sorted(self._latest, key=_order), key=_order))
 
 
 def _order(reports: list[R]) -> tuple[Any, ...]:

@@ -6,48 +6,67 @@ Only the incidents that new posts meet are read, and only those that change are 
 import fcntl
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import orjson
 
 from stfilters.errors import StfiltersError, no_room
 from stfilters.events.grouping import index_keys
 from stfilters.events.incident import Incident
-from stfilters.events.schema import Kinds
+from stfilters.events.schema import Kinds, shipped_schemas
 from stfilters.outputs import open_output
 from stfilters.records import Record
 
-_APPLICATION, _VERSION = 0x53544649, 2  # "STFI"
+_APPLICATION, _VERSION = b"STFI", 2
+_APPLICATION_AT = 68  # in the header of an SQLite file
 _VERSION_1 = b'{"stfilters":"open events","version":1,'  # how such a file starts
 _TABLES = """
-    create table incidents (id text primary key, merged_into text, body blob) without rowid;
-    create table filed (key text, last real, incident text, primary key (key, last, incident)) without rowid;
-    create index filed_by_incident on filed (incident);
-    create table posts (key integer primary key, incident text not null);
-    create table wordings (witness integer primary key, incident text not null, time real not null);
-    create table records (incident text not null, record blob not null);
-    create index records_by_incident on records (incident);
+    -- `kept`: it is written whatever its confidence. Other tables name an incident by its `number`, which is shorter.
+    create table incidents (number integer primary key, id text unique not null, kept, merged_into text, body blob);
+    create table filed (key text, last real, number integer, primary key (key, last, number)) without rowid;
+    create index filed_by_incident on filed (number);
+    -- The incident of each of a post's reports, by the post's key. `passed` has the posts that joined none.
+    create table posts (key integer, report integer, number integer, primary key (key, report)) without rowid;
+    create table passed (time real, key integer, primary key (time, key)) without rowid;
+    create table wordings (witness integer primary key, number integer not null, time real not null);
+    create index wordings_by_time on wordings (time);
+    -- When an incident is to be compared with others, and when one that had been written was taken back.
+    create table due (time real, id text, primary key (time, id)) without rowid;
+    create table withdrawn (time real, id text, primary key (time, id)) without rowid;
+    -- Whole posts, only for a trained model.
+    create table records (id text not null, record blob not null);
+    create index records_by_incident on records (id);
+    create table notes (name text primary key, body blob not null);
 """
+_NUMBER = "(select number from incidents where id = ?)"
+_PRUNED = ("passed", "wordings", "withdrawn")
+_OWN_KINDS = "own kinds"  # the note that lists the users' kinds which the file has been used with
 _MOST_HELD, _MOST_KEYS = 10_000, 100_000  # in memory
 _MOST_FILED = 16  # How many of the latest incidents are tried under one key. This bounds the cost of a report.
+_NEVER = float("inf")
+
+Replay = Callable[["Store", list[Record]], None]
 
 
 class Store:
     def __init__(self, database: sqlite3.Connection, kinds: Kinds) -> None:
         self._database = database
+        self._execute = database.execute
         self._kinds = kinds
         self._held: dict[str, Incident] = {}
         self._changed: dict[str, Incident] = {}
         self._filed: dict[str, dict[str, None]] = {}  # by key: ids, the latest last
         self._keys: dict[str, tuple[int, set[str]]] = {}  # by id: how many witnesses it had, and its keys then
+        self._next_due = -_NEVER
 
     def get(self, event_id: str) -> Incident | None:
         """The incident, or the one that it was merged into."""
         while (incident := self._held.get(event_id)) is None:
-            row = self._database.execute("select merged_into, body from incidents where id = ?", (event_id,)).fetchone()
+            row = self._execute("select merged_into, body from incidents where id = ?", (event_id,)).fetchone()
             if row is None:
                 return None
             if row[0] is None:
@@ -65,13 +84,15 @@ class Store:
 
     def _latest(self, key: str) -> dict[str, None]:
         if (ids := self._filed.get(key)) is None:
-            query = "select incident from filed where key = ? order by last desc, incident desc limit ?"
-            rows = self._database.execute(query, (key, _MOST_FILED)).fetchall()
+            query = "select id from filed join incidents using (number) where key = ? order by last desc limit ?"
+            rows = self._execute(query, (key, _MOST_FILED)).fetchall()
             ids = self._filed[key] = dict.fromkeys(row[0] for row in reversed(rows))
         return ids
 
     def put(self, incident: Incident, is_news: bool = True) -> None:
         """Note that it has changed. With news, it moves to the front under its keys."""
+        if incident.id not in self._held:
+            self._execute("insert or ignore into incidents (id) values (?)", (incident.id,))
         self._held[incident.id] = self._changed[incident.id] = incident
         if incident.given or not is_news:
             return
@@ -93,34 +114,79 @@ class Store:
             held.pop(small.id, None)
         for key in self._keys.pop(small.id, (0, ()))[1]:
             self._filed.get(key, {}).pop(small.id, None)
-        execute = self._database.execute
-        execute("replace into incidents values (?, ?, null)", (small.id, large.id))
-        execute("delete from filed where incident = ?", (small.id,))
-        execute("update records set incident = ? where incident = ?", (large.id, small.id))
+        self._execute("update incidents set merged_into = ?, body = null where id = ?", (large.id, small.id))
+        self._execute(f"delete from filed where number = {_NUMBER}", (small.id,))
+        self._execute("update records set id = ? where id = ?", (large.id, small.id))
         self.put(large)
+        if self.is_kept(small):
+            self.keep(large)
 
-    def event_of(self, key: int) -> str | None:
-        """The id that the incident had when it counted this post."""
-        row = self._database.execute("select incident from posts where key = ?", (key,)).fetchone()
-        return str(row[0]) if row else None
+    def keep(self, incident: Incident) -> None:
+        self._execute("update incidents set kept = 1 where id = ? and kept is null", (incident.id,))
 
-    def note_post(self, key: int, incident: Incident) -> None:
-        self._database.execute("replace into posts values (?, ?)", (key, incident.id))
+    def is_kept(self, incident: Incident) -> bool:
+        return bool(self._execute("select 1 from incidents where id = ? and kept", (incident.id,)).fetchone())
+
+    def events_of(self, key: int) -> dict[int, str]:
+        """By the position of a post's report, the id that its incident had when it counted it."""
+        return dict(self._execute("select report, id from posts join incidents using (number) where key = ?", (key,)))
+
+    def note_post(self, key: int, incident: Incident, report: int = 0) -> None:
+        self._execute(f"replace into posts values (?, ?, {_NUMBER})", (key, report, incident.id))
+
+    def has_passed(self, key: int, time: float) -> bool:
+        return bool(self._execute("select 1 from passed where time = ? and key = ?", (time, key)).fetchone())
+
+    def note_passed(self, key: int, time: float) -> None:
+        self._execute("replace into passed values (?, ?)", (time, key))
 
     def original(self, witness: int) -> tuple[str, float] | None:
         """The incident that has counted this wording, and when that was written."""
-        row = self._database.execute("select incident, time from wordings where witness = ?", (witness,)).fetchone()
-        return (row[0], row[1]) if row else None
+        query = "select id, time from wordings join incidents using (number) where witness = ?"
+        row: tuple[str, float] | None = self._execute(query, (witness,)).fetchone()
+        return row
 
     def note_wording(self, witness: int, incident: Incident, time: float) -> None:
-        self._database.execute("replace into wordings values (?, ?, ?)", (witness, incident.id, time))
+        self._execute(f"replace into wordings values (?, {_NUMBER}, ?)", (witness, incident.id, time))
+
+    def schedule(self, incident: Incident, time: float) -> None:
+        self._execute("replace into due values (?, ?)", (time, incident.id))
+        self._next_due = min(self._next_due, time)
+
+    def take_due(self, time: float) -> list[str]:
+        """The incidents that were scheduled for this time or before it, earliest first."""
+        if time < self._next_due:
+            return []
+        rows = self._execute("select id from due where time <= ? order by time, id", (time,)).fetchall()
+        self._execute("delete from due where time <= ?", (time,))
+        self._next_due = (self._execute("select time from due order by time limit 1").fetchone() or [_NEVER])[0]
+        return [row[0] for row in rows]
+
+    def note_withdrawn(self, event_id: str, time: float) -> None:
+        self._execute("replace into withdrawn values (?, ?)", (time, event_id))
+
+    def withdrawn(self, first: float, last: float) -> list[str]:
+        return [row[0] for row in self._execute("select id from withdrawn where time between ? and ?", (first, last))]
 
     def keep_record(self, incident: Incident, record: bytes) -> None:
-        self._database.execute("insert into records values (?, ?)", (incident.id, record))
+        self._execute("insert into records values (?, ?)", (incident.id, record))
 
-    def records(self, incident: Incident) -> Iterator[Record]:
-        rows = self._database.execute("select record from records where incident = ?", (incident.id,))
-        return (orjson.loads(row[0]) for row in rows.fetchall())
+    def records(self, incident: Incident) -> list[Record]:
+        return [
+            orjson.loads(row[0]) for row in self._execute("select record from records where id = ?", (incident.id,))
+        ]
+
+    def note(self, name: str) -> list[Any]:
+        row = self._execute("select body from notes where name = ?", (name,)).fetchone()
+        return list(orjson.loads(row[0])) if row else []
+
+    def set_note(self, name: str, items: Sequence[Any]) -> None:
+        self._execute("replace into notes values (?, ?)", (name, orjson.dumps(items)))
+
+    def prune(self, before: float) -> None:
+        """Forget what only serves to tell copies and repeats from news, if it has a time and that is so early."""
+        for table in _PRUNED:
+            self._execute(f"delete from {table} where time > 0 and time < ?", (before,))
 
     def make_room(self) -> None:
         """Between reports, while nobody else holds an incident."""
@@ -134,68 +200,84 @@ class Store:
         self._database.commit()
 
     def _write(self) -> None:
-        execute = self._database.execute
         for incident in self._changed.values():
-            execute("replace into incidents values (?, null, ?)", (incident.id, orjson.dumps(incident.dump())))
+            (number,) = self._execute(f"select {_NUMBER}", (incident.id,)).fetchone()
+            self._execute("update incidents set body = ? where number = ?", (orjson.dumps(incident.dump()), number))
             if not incident.given:
-                execute("delete from filed where incident = ?", (incident.id,))
-                rows = [(key, incident.last, incident.id) for key in index_keys(incident, self._kinds)]
+                self._execute("delete from filed where number = ?", (number,))
+                rows = [(key, incident.last, number) for key in index_keys(incident, self._kinds)]
                 self._database.executemany("insert into filed values (?, ?, ?)", rows)
         self._changed.clear()
 
 
 @contextmanager
-def open_store(
-    path: Path | None, kinds: Kinds, warn: Callable[[str], None], replay: Callable[[Store, list[Record]], None]
-) -> Iterator[Store]:
+def open_store(path: Path | None, kinds: Kinds, warn: Callable[[str], None], replay: Replay) -> Iterator[Store]:
     """What is not committed when the block ends is dropped. `replay` counts the posts of a version 1 file again."""
     try:
         with ExitStack() as stack:
             if path:
+                _start_of(path)  # A file that is no state gets no lock beside it either.
                 stack.enter_context(_locked(path, warn))
-                if (records := _read_version_1(path)) is not None:
-                    _migrate(path, records, kinds, replay)
-            yield Store(stack.enter_context(closing(_connect(path))), kinds)
+                if _start_of(path).startswith(_VERSION_1):
+                    _migrate(path, kinds, replay)
+            store = Store(stack.enter_context(closing(_connect(path))), kinds)
+            if path:
+                _check_kinds(store.note(_OWN_KINDS), kinds, path)
+                if kinds.own and kinds.own.name not in shipped_schemas():
+                    store.set_note(_OWN_KINDS, [kinds.own.name])
+            yield store
     except sqlite3.Error as error:
         raise _explained(error, path) from error
 
 
-def _connect(path: Path | None) -> sqlite3.Connection:
-    database = sqlite3.connect(path.resolve() if path else "")
-    if not database.execute("select 1 from sqlite_master").fetchone():
-        settings = f"pragma application_id = {_APPLICATION}; pragma user_version = {_VERSION};"
-        database.executescript(f"begin; {settings} {_TABLES} commit;")
-    application, version = (
-        database.execute(f"pragma {name}").fetchone()[0] for name in ("application_id", "user_version")
-    )
-    if application != _APPLICATION:
+def _start_of(path: Path) -> bytes:
+    """The first bytes of a state file, which are none if it is new. SQLite is never shown any other file."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(_APPLICATION_AT + len(_APPLICATION))
+    except FileNotFoundError:
+        return b""
+    except OSError as error:
+        raise StfiltersError(f"cannot read {path}: {error.strerror}") from error
+    if start and not start.startswith(_VERSION_1) and start[_APPLICATION_AT:] != _APPLICATION:
         raise StfiltersError(f"{path} is no state file of stfilters; name another")
-    if version != _VERSION:
-        raise StfiltersError(f"{path} has state format {version}, and this release reads {_VERSION}; upgrade stfilters")
-    database.execute("pragma cache_size = -32000")  # KiB
+    return start
+
+
+def _check_kinds(names: Iterable[str], kinds: Kinds, path: Path) -> None:
+    for name in names:
+        if name not in kinds.schemas:
+            cure = "give its --schema again, or name another state file"
+            raise StfiltersError(f"{path} holds incidents of your own kind {name}; {cure}")
+
+
+def _connect(path: Path | None) -> sqlite3.Connection:
+    with ExitStack() as on_failure:
+        database = on_failure.enter_context(closing(sqlite3.connect(path.resolve() if path else "")))
+        if not database.execute("select 1 from sqlite_master").fetchone():
+            marks = f"pragma application_id = {int.from_bytes(_APPLICATION, 'big')}; pragma user_version = {_VERSION};"
+            database.executescript(f"begin; {marks} {_TABLES} commit;")
+        if (version := database.execute("pragma user_version").fetchone()[0]) != _VERSION:
+            raise StfiltersError(
+                f"{path} has state format {version}, and this release reads {_VERSION}; upgrade stfilters"
+            )
+        database.execute("pragma cache_size = -32000")  # KiB
+        on_failure.pop_all()
     return database
 
 
-def _read_version_1(path: Path) -> list[Record] | None:
-    """A header line, and then the records of the open events, each with its `event_id` and whether it was `grouped`."""
-    try:
-        with path.open("rb") as file:
-            if file.read(len(_VERSION_1)) != _VERSION_1:
-                return None
-            file.seek(0)
-            _, *records = map(orjson.loads, file)
-            return [record | {"event_id": record["event_id"], "grouped": record["grouped"]} for record in records]
-    except FileNotFoundError:
-        return None
-    except (ValueError, LookupError, TypeError):
-        raise StfiltersError(f"{path} is damaged; restore it, or name another state file") from None
-
-
-def _migrate(path: Path, records: list[Record], kinds: Kinds, replay: Callable[[Store, list[Record]], None]) -> None:
-    """The old file stays as it is until the new one is complete."""
+def _migrate(path: Path, kinds: Kinds, replay: Replay) -> None:
+    """Version 1 is a header line, and then the posts of the open events. It stays until the new file is complete."""
     with TemporaryDirectory() as folder:
-        with closing(_connect(new := Path(folder, "state"))) as database:
-            replay(store := Store(database, kinds), records)
+        with closing(_connect(new := Path(folder, "state"))) as database, path.open("rb") as lines:
+            try:
+                header, *records = map(orjson.loads, lines)
+                _check_kinds([header["schema"]], kinds, path)
+                replay(store := Store(database, kinds), records)
+            except (ValueError, LookupError, TypeError) as error:
+                raise StfiltersError(f"{path} is damaged; restore it, or name another state file") from error
+            if header["schema"] not in shipped_schemas():
+                store.set_note(_OWN_KINDS, [header["schema"]])
             store.commit()
         with new.open("rb") as source, open_output(path, packed=False) as target:
             shutil.copyfileobj(source, target)
@@ -205,13 +287,13 @@ def _explained(error: sqlite3.Error, path: Path | None) -> StfiltersError:
     if path is None:
         return no_room("the incidents", error)
     if type(error) is sqlite3.DatabaseError:
-        return StfiltersError(f"{path} is damaged, or is no state file of stfilters; name another")
+        return StfiltersError(f"{path} is damaged; restore it, or name another state file")
     return StfiltersError(f"cannot write {path}: {error}; it holds what it did before")
 
 
 @contextmanager
 def _locked(path: Path, warn: Callable[[str], None]) -> Iterator[None]:
-    """Runs take turns, since each holds incidents in memory. The lock is on a file beside the state, and ends with the process."""
+    """Runs take turns, since each holds incidents in memory. The lock is on a file beside the state."""
     with ExitStack() as stack:
         try:
             target = path.resolve()

@@ -1,9 +1,11 @@
 """Following a stream: each report goes to its incident, and the templates that change come out."""
 
+import re
+import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from heapq import heappop, heappush
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
@@ -15,8 +17,9 @@ from stfilters.events.incident import Incident, founded_by
 from stfilters.events.moments import HOUR
 from stfilters.events.reports import Report, Reporter, number_for
 from stfilters.events.schema import Kinds, Schema, load_schema
+from stfilters.events.sites import Site
 from stfilters.events.slot_model import TemplateModel
-from stfilters.events.spool import RecordSpool, in_order
+from stfilters.events.spool import RecordSpool, Sorter
 from stfilters.events.store import Store, open_store
 from stfilters.records import Record, event_id_of, is_error_record, post_key
 
@@ -29,6 +32,11 @@ _MOST_WAITING, _LONGEST_WAIT = 200, 2 * HOUR
 # A new incident has this long to show that it is one of its own, before it is compared with the larger ones.
 _PROBATION = 6 * HOUR
 _COPIED_WITHIN = 30 * 24 * HOUR
+# Under --follow, each witness of so small an incident is looked at for a change. Later, only those with a claim are.
+_CLOSELY_FOLLOWED = 50
+_FOUND_ID = re.compile(r".+-(\d{8}|undated)-([a-z0-9-]+-)?[0-9a-f]{6}")  # as `founded_by` makes them
+# What a state file holds of a report that is waiting. None of those has a claim that matters.
+_WAITING_FIELDS = ("time", "key", "id", "written", "witness", "text", "tags", "kinds", "belief", "words", "fresh")
 _KEPT_FIELDS = ("id", "lang", "text", "created_at", "written_at", "tokens", "offsets", "spans", "location")
 
 
@@ -53,113 +61,202 @@ def wanted_by(
     return Wanted(trained.schema if trained else loaded, trained, stated_only, min_confidence)
 
 
+class Intake:
+    """Turns records into the reports that a tracker counts. It keeps nothing, so any number can work at once."""
+
+    def __init__(self, wanted: Wanted) -> None:
+        self.reporter = Reporter(Kinds(wanted.schema))
+        self._keeps_records = wanted.model is not None  # Its CRF reads all of an incident's posts together.
+
+    def read(self, record: Record) -> list[Report]:
+        """Nothing for an error record, nor for a post in which `group-events` has found no event."""
+        event_id = event_id_of(record)
+        if is_error_record(record) or (not event_id and GROUPED in record.get("steps", ())):
+            return []
+        is_found = event_id and _FOUND_ID.fullmatch(event_id)
+        return self._with_record(record, self._as_grouped(record) if is_found else self.reporter.read(record))
+
+    def read_anew(self, record: Record) -> list[Report]:
+        return [] if is_error_record(record) else self.reporter.read(cleared(record))
+
+    def _as_grouped(self, record: Record) -> list[Report]:
+        """The reports as they were when the post was grouped, each with the id that it got then."""
+        reports, event_id = self.reporter.read(record | {"event_id": None}), event_id_of(record)
+        ids = record.get("event_ids")
+        if type(ids) is not list or len(ids) != len(reports) or event_id not in ids:
+            ids = [event_id]
+        pairs = zip(reports or self.reporter.read(record), ids, strict=False)
+        return [report._replace(event_id=str(given)) for report, given in pairs if given]
+
+    def _with_record(self, record: Record, reports: list[Report]) -> list[Report]:
+        if not (self._keeps_records and reports):
+            return reports
+        kept = orjson.dumps({"spans": []} | {field: record[field] for field in _KEPT_FIELDS if field in record})
+        kept = bytes(memoryview(kept))  # orjson leaves kilobytes of room in what it returns.
+        return [report._replace(record=kept) for report in reports]
+
+
 class Tracker:
-    def __init__(self, store: Store, reporter: Reporter, wanted: Wanted) -> None:
+    def __init__(self, store: Store, intake: Intake, wanted: Wanted) -> None:
         self._store = store
-        self._reporter = reporter
-        self._kinds = reporter.kinds
+        self._intake = intake
+        self._reporter = intake.reporter
+        self._kinds = intake.reporter.kinds
         self._wanted = wanted
-        self.needs_annotation = reporter.needs_annotation
+        self.needs_annotation = intake.reporter.needs_annotation
         self._touched: set[str] = set()  # the incidents that have had posts since their templates were last written
         self._unsettled: set[str] = set()  # those that have had news since they were last compared with others
-        self._due: list[tuple[float, str]] = []  # a heap of when to compare them
+        self._withdrawn: set[str] = set()  # those that were written, and have to be taken back
+        self._given_kinds: dict[str, Counter[str]] = defaultdict(Counter)  # for posts that are read, but not counted
+        self._first, self._now = inf, 0.0  # the times of the earliest post since the last commit, and of the last
         self._waiting: dict[str, deque[Report]] = defaultdict(lambda: deque(maxlen=_MOST_WAITING))
-        self._given_kinds: dict[str, Counter[str]] = defaultdict(Counter)
-        self._retracted: list[Record] = []
+        for report in map(_loaded, store.note("waiting")):
+            self._waiting[report.kinds[0]].append(report)
 
     def extract(self, batches: Iterable[Sequence[Record]]) -> Iterator[Record]:
         """Error records as they come, and the templates once all posts have been read, in the order of their ids."""
-        errors: list[Record] = []
-        reports = in_order(self._reports(batches, errors))
-        for post in reports:
+        posts: Sorter[Report] = Sorter()
+        for batch in batches:
+            yield from filter(is_error_record, batch)
+            self._gather(map(self._intake.read, batch), posts)
+        yield from self._all_from(posts)
+
+    def extract_read(self, read: Iterable[list[Report]]) -> Iterator[Record]:
+        """The same from what `Intake.read` has given elsewhere, in any order."""
+        return self._all_from(self._gather(read, Sorter()))
+
+    def _all_from(self, posts: Sorter[Report]) -> Iterator[Record]:
+        for post in posts:
             self.add(post)
-        yield from errors
-        yield from self.finish(also_unchanged=True)
+        self.settle_all()
+        # So that a run which is repeated takes back what it took back the first time.
+        self._withdrawn.update(self._store.withdrawn(self._first, self._now))
+        yield from self._templates(also_unchanged=True)
 
     def follow(self, batch: Sequence[Record]) -> Iterator[Record]:
-        """A template whenever a post changes one of its slots, and at the end of the batch if anything else has changed."""
-        errors: list[Record] = []
-        for post in in_order(self._reports([batch], errors)):
+        """A template whenever a post changes a slot, and at the end of the batch if anything else has changed."""
+        yield from filter(is_error_record, batch)
+        for post in self._gather(map(self._intake.read, batch), Sorter()):
+            has_claims = any(report.claims for report in post)
             for incident in self.add(post):
-                if any(report.claims for report in post) or incident.witnesses.bit_count() <= 2:
+                # A model reads all of an incident's posts again, so it is asked once a batch.
+                if not self._wanted.model and (has_claims or incident.witnesses <= _CLOSELY_FOLLOWED):
                     yield from self._written(incident, "slots")
-        yield from errors
+        self._given_kinds.clear()
         yield from self._templates(also_unchanged=False)
 
-    def finish(self, also_unchanged: bool = False) -> Iterator[Record]:
-        """Once the input has ended, nothing more can tell one incident from another."""
+    def finish(self) -> Iterator[Record]:
+        """After `follow`: once the input has ended, nothing more can tell one incident from another."""
         self.settle_all()
-        return self._templates(also_unchanged)
+        return self._templates(also_unchanged=False)
 
     def assign(self, batches: Iterable[Sequence[Record]], is_all: bool) -> Iterator[Record]:
         """The records in their order, each with the `event_id` of its incident, once all have been read."""
-        waiting = RecordSpool()
-
-        def posts() -> Iterator[list[Report]]:
-            for batch in batches:
-                sound = [cleared(record) for record in batch if not is_error_record(record)]
-                yield from filter(None, map(self._reporter.read, sound))
-                for record in batch:
-                    waiting.add(record)
-
-        for post in in_order(posts()):
+        records, posts = RecordSpool(), Sorter[Report]()
+        several: dict[int, int] = {}  # by key: how many reports a post has, if more than one
+        for batch in batches:
+            read = list(map(self._intake.read_anew, batch))
+            several.update((post[0].key, len(post)) for post in read if len(post) > 1)
+            self._gather(read, posts)
+            for record in batch:
+                records.add(record)
+        for post in posts:
             self.add(post)
         if is_all:
             self.settle_all()
         verdicts: dict[str, str | None] = {}
-        for record in waiting:
-            if not is_error_record(record) and (counted := self._store.event_of(post_key(record))):
-                if counted not in verdicts:
-                    self._store.make_room()
-                    incident = self._store.get(counted)
-                    verdicts[counted] = incident.id if incident and self._template(incident) else None
-                record["event_id"] = verdicts[counted]
+        for record in records:
+            if not is_error_record(record) and (counted := self._store.events_of(key := post_key(record))):
+                for event_id in counted.values():
+                    if event_id not in verdicts:
+                        verdicts[event_id] = self._verdict(event_id)
+                ids = [verdicts[counted[at]] if at in counted else None for at in range(several.get(key, 1))]
+                record["event_id"] = next(filter(None, ids), None)
+                if any(ids[1:]):
+                    record["event_ids"] = ids
             yield record
+        self._touched.clear()
+        self._withdrawn.clear()
+
+    def _verdict(self, event_id: str) -> str | None:
+        """The id under which an incident is written, if it is."""
+        self._store.make_room()
+        incident = self._store.get(event_id)
+        if incident and incident.id in self._unsettled:
+            incident = self._same_as(incident) or incident
+        return incident.id if incident and self._is_wanted(incident) else None
 
     def commit(self) -> None:
+        """Once what has been yielded so far is safely written."""
+        waiting = (report for reports in self._waiting.values() for report in reports)
+        self._store.set_note("waiting", [_dumped(one) for one in waiting if self._now - one.time <= _LONGEST_WAIT])
+        if self._first <= time.time():  # A post that is dated in the future makes nothing old.
+            self._store.prune(self._first - _COPIED_WITHIN)
+        self._first = inf
         self._store.commit()
 
-    def _reports(self, batches: Iterable[Sequence[Record]], errors: list[Record]) -> Iterator[list[Report]]:
-        for batch in batches:
-            errors += filter(is_error_record, batch)
-            posts = [r for r in batch if not is_error_record(r) and (GROUPED not in r["steps"] or event_id_of(r))]
-            for record in posts:
-                if reports := self._reporter.read(record):
-                    yield self.prepared(record, reports)
-
-    def prepared(self, record: Record, reports: list[Report]) -> list[Report]:
-        if event_id := reports[0].event_id:
-            self._given_kinds[event_id].update(report.kinds[0] for report in reports if report.kinds)
-        if self._wanted.model and "spans" in record:  # Its CRF reads all of an incident's posts together.
-            kept = orjson.dumps({field: record[field] for field in _KEPT_FIELDS if field in record})
-            return [report._replace(record=bytes(memoryview(kept))) for report in reports]
-        return reports
+    def _gather(self, read: Iterable[list[Report]], posts: Sorter[Report]) -> Sorter[Report]:
+        for reports in filter(None, read):
+            if event_id := reports[0].event_id:
+                self._given_kinds[event_id].update(report.kinds[0] for report in reports if report.kinds)
+            posts.add(reports)
+        return posts
 
     def add(self, reports: list[Report]) -> list[Incident]:
         """Count one post. Posts should come oldest first. Returns the incidents that it had news for."""
         store, main = self._store, reports[0]
         store.make_room()
-        while self._due and self._due[0][0] <= main.time:
-            self._settle(heappop(self._due)[1])
-        # The same post may have been given to two events.
-        salt = number_for(main.event_id) if main.event_id else 0
+        self._now = main.time
+        if 0 < main.time < self._first:
+            self._first = main.time
+        for event_id in store.take_due(main.time):
+            store.make_room()
+            self._settle(event_id)
+        given = main.event_id if main.event_id and not _FOUND_ID.fullmatch(main.event_id) else None
+        salt = number_for(given) if given else 0  # The same post may have been given to two events.
         key, witness = main.key ^ salt, main.witness ^ salt
-        if counted := store.event_of(key):
-            self._touched.add(counted)
+        if self._is_counted(key, main) or self._is_copy(key, witness, main):
             return []
-        original = store.original(witness)
-        if original and abs(main.time - original[1]) <= _COPIED_WITHIN and (incident := store.get(original[0])):
-            incident.count(main)
-            self._note(incident, key, is_news=False)
-            return []
-        if main.event_id:
-            found = [self._add_given(main.event_id, reports)]
+        if given:
+            joined: list[Incident | None] = [self._add_given(given, reports)]
         else:
-            found = [incident for report in reports if (incident := self._group(report))]
-        if found:
+            joined = [self._rejoin(r.event_id, r) if r.event_id else self._group(r) for r in reports]
+        for at, incident in enumerate(joined):
+            if incident:
+                store.note_post(key, incident, at)
+        if found := [incident for incident in joined if incident]:
             store.note_wording(witness, found[0], main.time)
-            store.note_post(key, found[0])
+        else:
+            store.note_passed(key, main.time)
         return found
+
+    def _is_counted(self, key: int, report: Report) -> bool:
+        """Whether the post has been here before. One that joined no incident then gets no second try."""
+        counted = self._store.events_of(key)
+        self._touched.update(counted.values())
+        return bool(counted) or (not report.event_id and self._store.has_passed(key, report.time))
+
+    def _is_copy(self, key: int, witness: int, report: Report) -> bool:
+        """A retweet or a copy counts as a post of the original's incident, and as no witness."""
+        original = self._store.original(witness)
+        if not original or abs(report.time - original[1]) > _COPIED_WITHIN:
+            return False
+        incident = self._store.get(original[0])
+        if not incident or (report.event_id and incident is not self._store.get(report.event_id)):
+            return False
+        self._count(incident, report)
+        self._store.note_post(key, incident)
+        return True
+
+    def _rejoin(self, event_id: str, report: Report) -> Incident:
+        """Count a report that has been grouped before, by `group-events` or by an earlier release."""
+        incident = self._store.get(event_id) or Incident(event_id, given=False)
+        if report.kinds or report.claims:
+            self._join(incident, report, may_merge=False)
+        else:
+            self._count(incident, report)
+        self._store.keep(incident)
+        return incident
 
     def _add_given(self, event_id: str, reports: list[Report]) -> Incident:
         """What a post says of another kind of incident is not about this one."""
@@ -171,8 +268,7 @@ class Tracker:
         if report := next(fitting, None):
             self._join(incident, report)
         else:
-            incident.count(reports[0])
-            self._note(incident, None, is_news=False)
+            self._count(incident, reports[0])
         return incident
 
     def _group(self, report: Report) -> Incident | None:
@@ -182,8 +278,7 @@ class Tracker:
             if report.kinds or report.claims:
                 self._join(incident, report)
             else:
-                incident.count(report)
-                self._note(incident, None, is_news=False)
+                self._count(incident, report)
             return incident
         if not grouping.can_found(report):
             if report.kinds:
@@ -193,43 +288,43 @@ class Tracker:
             return None
         incident = founded_by(report)
         self._join(incident := self._store.get(incident.id) or incident, report)
-        heappush(self._due, (report.time + _PROBATION, incident.id))
+        self._store.schedule(incident, report.time + _PROBATION)
         waiting = self._waiting[report.kinds[0]]
         while waiting and report.time - (early := waiting.pop()).time <= _LONGEST_WAIT:
-            if not self._store.event_of(early.key) and grouping.explaining(early, [incident], kinds):
+            if not self._store.events_of(early.key) and grouping.explaining(early, [incident], kinds):
                 self._join(incident, early)
                 self._store.note_post(early.key, incident)
         return incident
 
-    def _join(self, incident: Incident, report: Report) -> None:
+    def _join(self, incident: Incident, report: Report, may_merge: bool = True) -> None:
         incident.add(report, self._kinds)
+        self._store.put(incident)
+        self._touched.add(incident.id)
         if report.record:
             self._store.keep_record(incident, report.record)
-        self._note(incident, None, is_news=True)
-        if not incident.given:
+        if may_merge and not incident.given:
             self._unsettled.add(incident.id)
             if incident.witnesses > 2 and incident.witnesses.bit_count() == 1:
-                heappush(self._due, (max(report.time, incident.first + _PROBATION), incident.id))
+                self._store.schedule(incident, max(report.time, incident.first + _PROBATION))
 
-    def _note(self, incident: Incident, key: int | None, is_news: bool) -> None:
-        self._store.put(incident, is_news)
+    def _count(self, incident: Incident, report: Report) -> None:
+        incident.count(report)
+        self._store.put(incident, is_news=False)
         self._touched.add(incident.id)
-        if key is not None:
-            self._store.note_post(key, incident)
 
     def settle_all(self) -> None:
         for event_id in sorted(self._unsettled):
             self._store.make_room()
             self._settle(event_id)
         self._unsettled.clear()
-        self._due.clear()
 
     def _settle(self, event_id: str) -> None:
         """Merge the incident into a larger one that has turned out to be the same."""
         incident = self._store.get(event_id)
+        if incident and not incident.shown:
+            self._touched.add(incident.id)  # It may have been held back.
         while incident and (larger := self._same_as(incident)):
-            if incident.shown:
-                self._retracted.append({"event_id": incident.id, "merged_into": larger.id, "slots": {}, "evidence": {}})
+            self._withdraw(incident)
             self._store.merge(incident, larger)
             self._touched.add(larger.id)
             incident = larger if larger.witnesses < 2 * incident.witnesses else None
@@ -243,28 +338,42 @@ class Tracker:
 
     def _templates(self, also_unchanged: bool) -> Iterator[Record]:
         ids: set[str] = set()
-        for event_id in self._touched:
+        for event_id in self._touched | self._withdrawn:
             self._store.make_room()
             ids.update(incident.id for incident in filter(None, [self._store.get(event_id)]))
         self._touched.clear()
         for event_id in sorted(ids):
             self._store.make_room()
-            if incident := self._store.get(event_id):
+            if not (incident := self._store.get(event_id)):
+                continue
+            if self._is_wanted(incident):
                 yield from self._written(incident, None if also_unchanged else "all")
-        yield from self._retracted
-        self._retracted.clear()
+            elif incident.shown and (not (own := self._wanted.schema) or own.name in incident.kinds):
+                self._withdraw(incident)
+                incident.shown = {}
+                self._store.put(incident, is_news=False)
+        for event_id in sorted(self._withdrawn):
+            self._store.make_room()
+            if (incident := self._store.get(event_id)) and (incident.id != event_id or not incident.shown):
+                cause = {"withdrawn": True} if incident.id == event_id else {"merged_into": incident.id}
+                yield {"event_id": event_id, **cause, "slots": {}, "evidence": {}}
+        self._withdrawn.clear()
+
+    def _withdraw(self, incident: Incident) -> None:
+        if incident.shown:
+            self._withdrawn.add(incident.id)
+            self._store.note_withdrawn(incident.id, self._now)
 
     def _written(self, incident: Incident, compared: str | None) -> Iterator[Record]:
         """Its template, unless that is not wanted, or the `compared` part of it is as it was last written."""
-        if not (template := self._template(incident)):
+        if not self._is_wanted(incident) or (compared and not incident.shown and self._is_held(incident)):
             return
+        template = self._template(incident)
         shown = {
             "slots": crc32(orjson.dumps([template["kind"], template["slots"]])),
             "all": crc32(orjson.dumps(template)),
         }
-        if compared and (
-            shown[compared] == incident.shown.get(compared) or (not incident.shown and self._is_held(incident))
-        ):
+        if compared and shown[compared] == incident.shown.get(compared):
             return
         if shown != incident.shown:
             incident.shown = shown
@@ -275,34 +384,41 @@ class Tracker:
         """Whether it is still on probation, and as things stand would be merged into another."""
         return incident.id in self._unsettled and self._same_as(incident) is not None
 
-    def _template(self, incident: Incident) -> Record | None:
-        schema, model, stated_only, least = self._wanted
+    def _is_wanted(self, incident: Incident) -> bool:
+        schema, model, _, least = self._wanted
         kind = self._kinds.leading(incident.kinds)
         if schema and kind != schema.name:
-            is_its_kind = (
-                model or not kind or schema.name in incident.kinds or not self._reporter.has_words_for(schema.name)
-            )
-            if not (incident.given and is_its_kind):
-                return None
-            kind = schema.name
-        if not (incident.given or incident.shown) and credence.confidence(incident) < least:
-            return None
-        if model:
-            return model.fill(incident, self._store.records(incident), self._reporter, stated_only)
+            # Posts that came with an id need not name the kind, and cannot if it has no words.
+            may_be = model or not kind or schema.name in incident.kinds
+            return incident.given and bool(may_be or not self._reporter.has_words_for(schema.name))
+        return incident.given or credence.confidence(incident) >= least or self._store.is_kept(incident)
+
+    def _template(self, incident: Incident) -> Record:
+        schema, model, stated_only, _ = self._wanted
+        # An incident that began in a run without a model lacks some of its records, and is filled by the cues alone.
+        if model and len(records := self._store.records(incident)) >= incident.witnesses:
+            return model.fill(incident, records, self._reporter, stated_only)
+        kind = schema.name if schema else self._kinds.leading(incident.kinds)
         return templates.fill(incident, kind, self._kinds.schema(kind), stated_only)
 
     def replay(self, records: list[Record]) -> None:
         """Count the posts of a state file of version 1 again, each in the event that it was in."""
-        for record in records:
-            incident = self._store.get(record["event_id"]) or Incident(record["event_id"], not record["grouped"])
-            report = self.prepared(record, self._reporter.read(record))[0]
-            salt = 0 if record["grouped"] else number_for(incident.id)
-            if self._store.original(report.witness ^ salt):
-                incident.count(report)
-            else:
-                self._join(incident, report)
-                self._store.note_wording(report.witness ^ salt, incident, report.time)
-            self._note(incident, report.key ^ salt, is_news=False)
+        for post in self._gather(map(self._intake.read, records), Sorter()):
+            self.add(post)
+
+
+def _dumped(report: Report) -> Record:
+    places = [(tuple(site), weight) for site, weight in report.places]
+    return {field: getattr(report, field) for field in _WAITING_FIELDS} | {"places": places}
+
+
+def _loaded(stored: Record) -> Report:
+    return Report(**stored)._replace(
+        tags=tuple(stored["tags"]),
+        kinds=tuple(stored["kinds"]),
+        words=tuple(map(tuple, stored["words"])),
+        places=tuple((Site(*site), weight) for site, weight in stored["places"]),
+    )
 
 
 def cleared(record: Record) -> Record:
@@ -310,6 +426,7 @@ def cleared(record: Record) -> Record:
     if GROUPED not in (steps := record.setdefault("steps", [])):
         steps.append(GROUPED)
     record["event_id"] = None
+    record.pop("event_ids", None)
     record.pop("aftershock_of", None)
     return record
 
@@ -321,10 +438,10 @@ def open_tracker(
     warn: Callable[[str], None] = print,
 ) -> Iterator[Tracker]:
     """A tracker that carries on from the `state` file. What it has not committed when the block ends is dropped."""
-    reporter = Reporter(Kinds(wanted.schema))
+    intake = Intake(wanted)
 
     def replay(store: Store, records: list[Record]) -> None:
-        Tracker(store, reporter, wanted).replay(records)
+        Tracker(store, intake, wanted).replay(records)
 
-    with open_store(state, reporter.kinds, warn, replay) as store:
-        yield Tracker(store, reporter, wanted)
+    with open_store(state, intake.reporter.kinds, warn, replay) as store:
+        yield Tracker(store, intake, wanted)

@@ -28,11 +28,11 @@ class ReaderGone(Exception):
 
 
 @contextmanager
-def line_writer(path: Path | None) -> Iterator[Write]:
+def line_writer(path: Path | None, in_place: bool = False) -> Iterator[Write]:
     """A function that writes whole lines to the file, or else to standard output."""
     path = path or outputs.STDOUT
-    with outputs.open_output(path) as file:
-        if not outputs.is_stream(path) or outputs.compression(path):
+    with outputs.open_output(path, in_place=in_place) as file:
+        if not (in_place or outputs.is_stream(path)) or outputs.compression(path):
             yield file.write
             return
         stream = cast(io.FileIO, cast(io.BufferedWriter, file).raw)

@@ -9,9 +9,10 @@ from contextlib import ExitStack, closing, contextmanager
 import orjson
 
 from stfilters.errors import StfiltersError
-from stfilters.outputs import format_for
+from stfilters.outputs import compression, format_for
 from stfilters.pipeline import Pipeline
 from stfilters.records import Record, is_error_record
+from stfilters.stream import signals
 from stfilters.stream.console import Console
 from stfilters.stream.options import Options
 from stfilters.stream.output import Write, encode_lines, exporter, line_writer
@@ -87,6 +88,7 @@ class Run:
         self._resources = resources
         self._output: Write | None = None
         self._export: str | None = None
+        self._in_place = False
         self._warned: set[str] = set()
 
     def output_format(self, *formats: str, exports: Sequence[str] = ()) -> str:
@@ -150,10 +152,41 @@ class Run:
             write(chunk)
             self.stats.written += chunk.count(b"\n")
 
+    def follow(
+        self,
+        batches: Iterable[list[Record]],
+        answer: Callable[[list[Record]], Iterable[Record]],
+        commit: Callable[[], None],
+    ) -> None:
+        """Write the `answer` to each batch, and `commit` it once it is in the output for good.
+
+        Plain lines go straight into the file of `-o`. Any other file is whole only when it is closed, so there the
+        caller commits after `close_output`, and a signal closes it too.
+        """
+        path = self.options.output
+        self._in_place = not (self._export or (path and compression(path)))
+        if self._in_place:
+            for batch in batches:
+                self.write(answer(batch))
+                commit()
+            return
+        try:
+            for batch in batches:
+                with signals.postponed():
+                    self.write(answer(batch))
+        except signals.Stopped:
+            self.close_output()
+            commit()
+            raise
+
+    def close_output(self) -> None:
+        """Put the file of `-o` in its place now. Nothing can be read or written after this."""
+        self._resources.close()
+
     def _writer(self) -> Write:
         if self._output is None:
             path = self.options.output
-            opened = exporter(path, self._export) if self._export else line_writer(path)
+            opened = exporter(path, self._export) if self._export else line_writer(path, self._in_place)
             self._output = self._resources.enter_context(opened)
         return self._output
 

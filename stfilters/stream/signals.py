@@ -1,6 +1,8 @@
 """SIGINT, SIGTERM and SIGHUP as an exception, so that a run tidies up before it ends."""
 
 import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import FrameType
 from typing import NoReturn
 
@@ -21,6 +23,16 @@ def raise_on_signals() -> None:
     for number in STOPPING:
         if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             signal.signal(number, _stop)
+
+
+@contextmanager
+def postponed() -> Iterator[None]:
+    """A signal that comes during the block takes effect at its end."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOPPING)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def end_by(stopped: Stopped) -> None:
