@@ -4,7 +4,7 @@ Each comparison gives points, which are rough log-odds that the two are one inci
 All points were tuned on the train and dev splits of crisis-stream, pheme, the earthquakes and the shootings.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import exp, hypot, log10
 
 from stfilters.events import cues
@@ -13,13 +13,20 @@ from stfilters.events.moments import HOUR
 from stfilters.events.reports import AT_THE_SCENE, Report, is_coinage, name_key
 from stfilters.events.schema import DEAD, Kinds, Schema
 from stfilters.events.sites import Site, distance, namesake_near
+from stfilters.events.votes import ECHO, standing_toll
 from stfilters.scoring.similarity import DAY
 
 NEVER = -100.0
 _REMEMBERED = 2 * 365 * DAY
 _LIVELY = 12 * HOUR
 _SETTLED = 1.5 * DAY  # By now the towns that a sudden incident has struck have been named.
-_SMALL_TOWN = 150_000  # The name of a smaller one, with nothing beside it, may well mean an unlisted namesake.
+_AFTERMATH = 60 * DAY  # For so long after the last report of a large incident, talk of its kind and place is about it.
+_LEAST_BELIEF = 0.2  # in a report that founds an incident
+_LARGE = 10  # witnesses
+_NEGLIGIBLE = 0.05  # An incident with less than this share of another's recent witnesses is no rival to it.
+# Among shocks in one place: how far behind in points one is still considered; the pull that one of the lesser shocks
+# needs, unless it has so many witnesses; and in `Slot.steps`, the most by which equal sizes differ.
+_IN_CONTENTION, _LEAST_PULL, _WELL_KNOWN, _SAME_SIZE = 4.0, 0.3, 20, 0.4
 
 # How two places stand to each other, and the points for a rare kind and for a frequent one.
 _TOWN, _NEARBY, _REGION, _COUNTRY, _KNOWN, _BEYOND, _FAR = range(7)
@@ -62,24 +69,79 @@ def _place_keys(sites: Iterable[Site]) -> list[str]:
 
 def can_found(report: Report) -> bool:
     """Whether it says enough to be the first word of an incident."""
-    if not report.kinds:
+    if not report.kinds or abs(report.belief) < _LEAST_BELIEF:
         return False
     place = max((weight for _, weight in report.places + report.unplaced), default=0)
-    has_facts = any(claim.slot not in ("date", "time") and claim.value for claim in report.claims)
-    return bool(report.name or report.sizes) or place >= 0.3 or has_facts
+    return bool(report.name or report.sizes) or place >= 0.3 or report.has_facts
 
 
-def explaining(report: Report, incidents: Iterable[Incident], kinds: Kinds) -> Incident | None:
+def explaining(report: Report, incidents: Sequence[Incident], kinds: Kinds) -> Incident | None:
     """The incident that the report is about, if it is any of these."""
     time = report.time
     open_now = [one for one in incidents if one.first - DAY <= time <= one.closes]
-    sole = _sole(report, open_now)
-    best, most = None, 0.0
-    for incident in open_now:
-        points = _points(report, incident, kinds, incident is sole, as_post=True)
-        if points > most:
-            best, most = incident, points
+    if report.name and _is_old_name(report, incidents):
+        return None
+    sole, uses = _sole(report, open_now), _tag_uses(report, open_now)
+    scores = {one: points for one in open_now if (points := _points(report, one, kinds, one is sole, uses, True)) > 0}
+    best = max(scores, key=scores.__getitem__, default=None)
+    if best and report.kinds and (best.sizes or report.sizes):
+        rivals = [one for one in scores if one.kind == best.kind and scores[one] > scores[best] - _IN_CONTENTION]
+        return _shock(report, rivals, open_now, kinds)
     return best
+
+
+def _shock(report: Report, rivals: list[Incident], others: list[Incident], kinds: Kinds) -> Incident | None:
+    """Of incidents that differ mainly in size and time, the one at the report's instant, or that pulls on it most."""
+    if when := report.when:
+        gaps = {one: abs(one.instant - when.instant) for one in rivals if one.instant and one.could_be_at(when)}
+        if gaps:
+            return min(gaps, key=gaps.__getitem__)
+    pulls = {one: _pull(report, one, _stature(one, rivals, kinds), kinds) for one in rivals}
+    best = max(pulls, key=pulls.__getitem__)
+    if report.sizes and pulls[best] < _LEAST_PULL and best.witnesses < _WELL_KNOWN:
+        radius = kinds.schema(best.kind).radius
+        here = best.location.point
+        near = [one for one in others if here and (site := one.location.point) and distance(site, here) <= radius]
+        if _stature(best, near, kinds) < 1:
+            return None
+    return best
+
+
+def _stature(incident: Incident, others: list[Incident], kinds: Kinds) -> float:
+    """1 for the largest of the incidents, and less for one that is smaller."""
+    steps = 0.0
+    for slot, size in incident.sizes.items():
+        steps += kinds.slots[slot].steps(size, max([size, *(one.sizes.get(slot, size) for one in others)]))
+    return exp(-steps)
+
+
+def _pull(report: Report, incident: Incident, stature: float, kinds: Kinds) -> float:
+    """Roughly how many reports like this one the incident draws in an hour."""
+    hours = abs(report.time - incident.first) / HOUR
+    if not report.sizes:  # Talk that gives no size is about the main shock, for days.
+        return float(stature * incident.witnesses**1.5 / (hours + 3))
+    misfit = max(report.misfits(incident.sizes, kinds), default=0.5)
+    return incident.witnesses / (hours + 0.1) * exp(-3 * misfit**2)
+
+
+def with_echoes_marked(report: Report, own: Incident | None, incidents: Sequence[Incident]) -> Report:
+    """A toll that a larger incident nearby has already is likely to be that one's, even in a post about another."""
+    for at, claim in enumerate(report.claims):
+        if claim.slot != DEAD or claim.value < 2:
+            continue
+        here = (own and own.location.point) or next(iter(report.sites), None)
+        for other in incidents:
+            there, ballot = other.location.point, other.ballots.get(DEAD)
+            if not ballot or other.named < max(_LARGE, 3 * own.named if own else 0):
+                continue
+            if report.time - other.last > _AFTERMATH or (here and there and here.country != there.country):
+                continue
+            toll = standing_toll(ballot) or 0
+            if claim.value == toll > 3 or (claim.value >= 20 and toll / 1.25 <= claim.value <= toll * 1.25):
+                marked = claim._replace(marks=(*claim.marks, ECHO))
+                report = report._replace(claims=(*report.claims[:at], marked, *report.claims[at + 1 :]))
+                break
+    return report
 
 
 def same_as(incident: Incident, report: Report, others: Iterable[Incident], kinds: Kinds) -> Incident | None:
@@ -88,11 +150,11 @@ def same_as(incident: Incident, report: Report, others: Iterable[Incident], kind
         o for o in others if o is not incident and o.first - DAY <= incident.last and incident.first <= o.closes
     ]
     larger = [other for other in open_now if (other.witnesses, other.id) > (incident.witnesses, incident.id)]
-    sole = _sole(report, larger)
+    sole, uses = _sole(report, larger), _tag_uses(report, larger)
     best, most = None, 0.5
     for other in larger:
         if not _is_another(incident, other, kinds):
-            points = _points(report, other, kinds, other is sole, as_post=False) + _likeness_points(incident, other)
+            points = _points(report, other, kinds, other is sole, uses, False) + _likeness_points(incident, other)
             if points > most:
                 best, most = other, points
     return best
@@ -107,51 +169,91 @@ def _likeness_points(small: Incident, large: Incident) -> float:
     return 8 * shared / lengths if lengths else 0.0
 
 
-def is_memory(report: Report, incidents: Iterable[Incident]) -> bool:
-    """Whether it names a storm, or gives the large toll of an incident, that was over not long before."""
+def is_memory(report: Report, incidents: Sequence[Incident], kinds: Kinds) -> bool:
+    """Whether it looks back on a large incident: by its name, its toll, or in its aftermath by its place."""
+    if report.name and _is_old_name(report, incidents):
+        return True
     for incident in incidents:
-        if 0 < report.time - incident.last < _REMEMBERED and incident.named >= 10:
-            if report.name and name_key(report.name) in incident.name_keys:
+        age = report.time - incident.last
+        if 0 < age < _REMEMBERED and incident.named >= _LARGE and incident.kind in report.kinds:
+            if _echo_points(report, incident, _FAR) > 4:
                 return True
-            if incident.kind in report.kinds and _echo_points(report, incident, _FAR) > 4:
-                return True
+            schema = kinds.schema(incident.kind)
+            if age < _AFTERMATH and not (report.fresh or report.has_facts or report.name or schema.frequent):
+                standing, _ = _place_points(report, incident, schema, False)
+                if standing is not None and standing <= _COUNTRY and not _tells_of_another(report, incident):
+                    return True
     return False
 
 
+def _is_old_name(report: Report, incidents: Sequence[Incident]) -> bool:
+    """Whether it names a storm that is over. Names are used again, so a toll or a size abroad is a new storm's."""
+    key = name_key(report.name or "")
+    called = [one for one in incidents if key in one.name_keys]
+    if not called or any(report.time <= one.closes for one in called):
+        return False
+    old = [one for one in called if one.named >= _LARGE and report.time - one.last < _REMEMBERED]
+    is_news = report.is_located and report.has_facts
+    return any(not is_news or any(site.country == report.sites[0].country for site in one.sites) for one in old)
+
+
 def _is_another(small: Incident, large: Incident, kinds: Kinds) -> bool:
-    """Whether the two have bodies of posts of their own, about different storms or from different days."""
+    """Whether the two have bodies of posts of their own: about different storms, places, shocks or days."""
     earlier, later = sorted((small, large), key=lambda incident: incident.first)
     apart, schema = later.first - earlier.first, kinds.schema(large.kind)
-    if small.name_keys and large.name_keys and small.name_keys.isdisjoint(large.name_keys):
-        countries = {site.country for one in (small, large) if (site := one.location.point)}
-        return apart > 4 * DAY or len(countries) > 1
     ours, theirs = small.location.point, large.location.point
-    if ours and theirs and min(small.located, large.located) >= 10 and not (small.name_keys & large.name_keys):
+    if small.name_keys & large.name_keys:
+        return False
+    if small.name_keys and large.name_keys and max(small.names.values()) >= 3 and small.located >= 3:
+        return apart > 4 * DAY or not (ours and theirs and ours.country == theirs.country)
+    if ours and theirs and min(small.located, large.located) >= _LARGE and not _is_doubtful(small.sites):
         if _standing(ours, theirs, large, schema) == _FAR and not namesake_near(ours.name, theirs, schema.radius):
             return True
-    return not schema.lasting and apart > _SETTLED and earlier.named >= 3 and later.fresh >= max(3, 0.1 * later.named)
+    if steps := [kinds.slots[s].steps(size, large.sizes[s]) for s, size in small.sizes.items() if s in large.sizes]:
+        if small.instant and large.instant:
+            return abs(small.instant - large.instant) > HOUR / 2 or max(steps) > 1
+        if max(steps) > _SAME_SIZE and apart > HOUR:
+            return True
+        if apart > _SETTLED or large.witnesses < _WELL_KNOWN:
+            return apart > HOUR and not _echo_points(small.as_report(), large, _FAR)
+    if schema.lasting or apart <= _SETTLED or earlier.named < 3 or later.fresh < max(3, 0.1 * later.named):
+        return False
+    # News breaks for days, as when the suspects are caught. Then the hashtag or the toll is still the same.
+    report = later.as_report()
+    if _echo_points(report, earlier, _TOWN) >= 3:
+        return False
+    has_own_toll = any(claim.value > 1 and later.ballots[DEAD][claim.value].witnesses >= 3 for claim in report.claims)
+    return has_own_toll or bool(earlier.sizes) or not any(map(earlier.has_tag, later.tags.ranked()[:1]))
 
 
 def _sole(report: Report, incidents: list[Incident]) -> Incident | None:
     """The only incident of the report's kind that is being talked about. Beside others, a lone post is none."""
     kind = report.kinds[0] if report.kinds else None
-    # A bare date stands for a whole day.
-    reach = _LIVELY + DAY * (report.time % DAY == DAY - 1)
+    reach = _LIVELY + DAY * (report.time % DAY == DAY - 1)  # A bare date stands for a whole day.
     lively = [
         one for one in incidents if kind in (one.kind, None) and one.first - reach <= report.time <= one.last + reach
     ]
     if len(lively) > 1:
-        lively = [one for one in lively if one.named > 2]
+        heats = {one: one.heat * exp(min(one.last - report.time, 0) / _LIVELY) for one in lively if one.anchored > 2}
+        lively = [one for one, heat in heats.items() if heat >= _NEGLIGIBLE * max(heats.values())]
     return lively[0] if len(lively) == 1 else None
 
 
-def _points(report: Report, incident: Incident, kinds: Kinds, is_sole: bool, as_post: bool) -> float:
+def _tag_uses(report: Report, incidents: list[Incident]) -> dict[str, float]:
+    """For each of its hashtags that is a coinage, how often the incident that uses it most has done so."""
+    tags = [tag.lower() for tag in report.tags if is_coinage(tag)] if incidents else []
+    return {tag: max([one.tags.get(tag, 0) for one in incidents]) for tag in tags}
+
+
+def _points(
+    report: Report, incident: Incident, kinds: Kinds, is_sole: bool, tag_uses: Mapping[str, float], as_post: bool
+) -> float:
     schema = kinds.schema(incident.kind)
     points = _kind_points(report, incident, kinds)
     if points == NEVER:
         return NEVER
     is_frequent = schema.frequent and (not report.kinds or kinds.schema(report.kinds[0]).frequent)
-    points += _name_points(report, incident) + _tag_points(report, incident)
+    points += _name_points(report, incident) + _tag_points(incident, tag_uses)
     if not (report.kinds or report.claims):
         return points - 0.5
     standing, place_points = _place_points(report, incident, schema, is_frequent)
@@ -174,7 +276,7 @@ def _points(report: Report, incident: Incident, kinds: Kinds, is_sole: bool, as_
     if standing is not None and standing <= _KNOWN:
         heat = incident.heat * exp(-gap / DAY) if as_post else incident.named
         points += min((2.0 if is_frequent else 1.0) * log10(1 + heat), 4)
-    elif is_sole and (standing is None or _is_doubtful(report)):
+    elif is_sole and (standing is None or (not report.sizes and _is_doubtful(report.sites))):
         points += 2.0 - min(place_points, 0) * (not is_frequent)
     if as_post and not schema.lasting and age > _SETTLED and not echo and _tells_of_another(report, incident):
         points -= 5
@@ -199,20 +301,23 @@ def _name_points(report: Report, incident: Incident) -> float:
         return 0.0
     if report.name and name_key(report.name) in incident.name_keys:
         return 9.0
-    own = incident.names.ranked()[0].lower()
+    own = (incident.name or "").lower()
     is_named = any(own in tag.lower() for tag in report.tags) or any(stem == own[:6] for stem, _ in report.words)
-    if report.name:  # One storm can have two names, and a post can name two storms.
-        return -1.5 if is_named else -8.0
-    return 6.0 if is_named else 0.0
+    if not report.name:
+        return 6.0 if is_named else 0.0
+    if own.startswith(report.name.lower()) or own in report.name.lower():  # cut off, or run together
+        return 6.0
+    # One storm can have two names, a post can name two storms, and what follows the word need not be a name.
+    return -1.5 if is_named else -8.0 if report.is_located or report.has_facts else -3.0
 
 
-def _tag_points(report: Report, incident: Incident) -> float:
-    """A hashtag counts if it is a coinage, not a common word such as #news, and the more the more it is used."""
+def _tag_points(incident: Incident, uses: Mapping[str, float]) -> float:
+    """A hashtag counts the more the more it is used, and little if another incident uses it far more."""
     points = 0.0
-    for tag in report.tags:
-        if (count := incident.tags.get(tag.lower(), 0)) and is_coinage(tag):
-            is_own = count >= 3 and count >= 0.01 * incident.named
-            points = max(points, 3.5 + min(count / incident.named, 1) if is_own else 1.5)
+    for tag, most in uses.items():
+        if count := incident.tags.get(tag, 0):
+            worth = 3.5 + min(count / incident.named, 1) if incident.has_tag(tag) else 1.5
+            points = max(points, worth * (count / most) ** 0.25 if count >= _NEGLIGIBLE * most else 0)
     return points
 
 
@@ -238,6 +343,10 @@ def _place_points(report: Report, incident: Incident, schema: Schema, is_frequen
     )
     if best <= _COUNTRY:
         return _KNOWN, (scale[standing] * weight + scale[best]) / 2
+    if not is_frequent and site.country == own.country and not (report.has_facts and weight == AT_THE_SCENE):
+        # With no facts of its own, it may well name the place where it was written, or where help comes from.
+        if site.admin1 == own.admin1 or site.is_large_city:
+            return _BEYOND, scale[_BEYOND] * weight
     return standing, scale[standing] * weight
 
 
@@ -266,14 +375,9 @@ def _standing(site: Site, own: Site, incident: Incident, schema: Schema) -> int:
     return standing
 
 
-def _is_doubtful(report: Report) -> bool:
-    """Whether all that places it is the bare name of a small town."""
-    return (
-        len(report.places) == 1
-        and report.sites[0].kind == "city"
-        and report.sites[0].population < _SMALL_TOWN
-        and not report.sizes
-    )
+def _is_doubtful(sites: Collection[Site]) -> bool:
+    """Whether all that places something is the bare name of a small town."""
+    return len(sites) == 1 and next(iter(sites)).is_small_town
 
 
 def _echo_points(report: Report, incident: Incident, standing: int | None) -> float:
@@ -293,12 +397,12 @@ def _wording_points(report: Report, incident: Incident, is_frequent: bool) -> fl
     """By the rare words that they share. Long texts about one small incident share many."""
     if not report.words or not incident.named:
         return 0.0
-    usual = max(0.08 * incident.named, 1)
+    usual = max(0.08 * incident.anchored, 1)
     counts = incident.words
     shared = sum([rarity * min(counts[stem] / usual, 1) for stem, rarity in report.words if stem in counts])
-    if not is_frequent:
-        return min(shared, 3.5)
     total = sum([rarity for _, rarity in report.words])
+    if not is_frequent:
+        return min(shared - (0.0 if incident.anchored >= _LARGE else min(shared, 0.15 * total + 0.5)), 3.5)
     return min(1.2 * shared - 0.15 * total, 6)
 
 

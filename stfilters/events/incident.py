@@ -8,7 +8,7 @@ from typing import Any
 
 from stfilters.events import moments, votes
 from stfilters.events.moments import HOUR, Clock
-from stfilters.events.reports import AT_THE_SCENE, Claim, Report, When, name_key
+from stfilters.events.reports import AT_THE_SCENE, Claim, Report, When, is_coinage, name_key
 from stfilters.events.schema import DEAD, Kinds, Schema
 from stfilters.events.sites import Location, Site, distance, locate
 from stfilters.events.votes import Ballot, Candidate
@@ -22,7 +22,11 @@ _COOLING = 12 * HOUR  # the time in which a post's part in `heat` falls to a thi
 _REVIEW_GROWTH = 1.2  # What follows from all reports is worked out again when they have grown by this factor.
 _MOST_WINDOWS = 4  # In a busy stream some post always fits, so even an incident that is still talked about ends.
 _FAMOUS, _FAMOUS_WINDOW = 50, 7 * DAY  # With so many witnesses, any kind is talked about for so long.
-_LOOSE = 0.7
+_OTHER_VICTIMS = ("injured", "missing", "displaced")
+_LOOSE = 0.7  # what a figure counts for, if it is less surely this incident's
+_BELIEVED = 0.6  # A report that is believed less than this votes with less weight.
+_LEAST_TAGGED, _TAG_SHARE = 3, 0.01  # how many of its posts, and what share, make a hashtag an incident's own
+_NAME_SHARE, _SECOND_NAME_SHARE = 0.05, 0.2  # of its posts; and of those that give the leading name
 # A day is the first only if it has this share of the posts of each of the next three. Tuned on crisis-stream train.
 _STRAY_SHARE = 0.05
 
@@ -43,7 +47,7 @@ class Counts(dict[str, float]):
 
 class Incident:
     # What is simply added up, and what is kept in `Counts`.
-    _SUMS = ("posts", "witnesses", "named", "belief", "located", "fresh", "aftershocks", "passing")
+    _SUMS = ("posts", "witnesses", "named", "anchored", "belief", "located", "fresh", "aftershocks", "passing")
     _COUNTS = ("kinds", "names", "tags", "words", "unplaced")
 
     def __init__(self, event_id: str, given: bool) -> None:
@@ -53,6 +57,7 @@ class Incident:
         self.written: list[float] = []  # when its first and last posts were written, if any says
         self.posts = self.witnesses = 0  # without and with retweets and copies left out
         self.named = 0  # the witnesses that have a word for the incident
+        self.anchored = 0  # those of them that say which incident they mean, by a place, a name, a size or its hashtag
         self.belief = 0.0  # summed over those
         self.located = self.fresh = self.aftershocks = 0  # how many of them say where, that it is new, or an aftershock
         self.passing = 0  # how many speak of other incidents too
@@ -93,12 +98,9 @@ class Incident:
             self.aftershocks += report.aftershock
             for at, kind in enumerate(report.kinds):
                 self.kinds.add(kind, 0.5 if at else 1)
-            for tag in report.tags:
-                self.tags.add(tag.lower())
-            for stem, _ in report.words:
-                self.words.add(stem)
             if report.name:
                 self.names.add(report.name)
+            self._learn_wording(report)
         if report.written is not None and report.belief >= 0:
             self.days.vote((int(report.written // DAY), bool(report.kinds)), Candidate.voted(0.5, time, post_id))
         for site, weight in report.places:
@@ -113,12 +115,30 @@ class Incident:
         if self.witnesses >= self._reviewed * _REVIEW_GROWTH:
             self.review(kinds, placed=True)
 
+    def _learn_wording(self, report: Report) -> None:
+        """Only from posts that are surely about it alone, or else each stray post would draw in more like itself."""
+        is_first = self.named == 1
+        if report.places or report.unplaced or report.name or report.sizes or any(map(self.has_tag, report.tags)):
+            self.anchored += 1
+        elif not is_first:
+            return
+        for tag in () if report.passing else report.tags:
+            self.tags.add(tag.lower())
+        for stem, _ in report.words:
+            self.words.add(stem)
+
+    def has_tag(self, tag: str) -> bool:
+        """Whether the hashtag is its own: used often, and a coinage, not a common word such as #news."""
+        return self.tags.get(tag.lower(), 0) >= max(_LEAST_TAGGED, _TAG_SHARE * self.anchored) and is_coinage(tag)
+
     def vote(self, report: Report, kinds: Kinds) -> None:
         """Count the report's claims, each value once."""
         dead = 0.0
         voted = set()
         # With no word for the incident, or with several incidents, a figure is less surely this one's.
         trust = 1 if self.given or (report.kinds and not report.passing) else _LOOSE
+        if report.kinds and not self.given:
+            trust *= min(abs(report.belief) / _BELIEVED, 1)
         for claim in report.claims:
             if (value := self._value(claim, report)) is None or (claim.slot, value) in voted:
                 continue
@@ -191,9 +211,14 @@ class Incident:
         self._reviewed = self.witnesses
         self.window = max(kinds.schema(self.kind).window, _FAMOUS_WINDOW * (self.named > _FAMOUS))
         most = max(self.names.values(), default=0)
-        self.name_keys = {name_key(name) for name, count in self.names.items() if count >= 0.2 * most}
+        least = max(_SECOND_NAME_SHARE * most, _NAME_SHARE * self.anchored)
+        self.name_keys = {name_key(name) for name, count in self.names.items() if count >= least}
         sized = [name for name, slot in kinds.schema(self.kind).slots.items() if slot.distinguishes is not None]
         self.sizes = {name: self.ballots[name].ranked()[0] for name in sized if self.ballots.get(name)}
+
+    @property
+    def name(self) -> str | None:
+        return next((name for name in self.names.ranked() if name_key(name) in self.name_keys), None)
 
     @property
     def closes(self) -> float:
@@ -204,6 +229,11 @@ class Incident:
         if self.instant is None:
             return self.first - DAY < when.instant <= self.first + moments.SKEW
         return abs(self.instant - when.instant) <= when.slack
+
+    def counts(self, slot: str) -> Ballot:
+        """The ballot for a count, less its strays."""
+        others = [self.ballots.get(name) or Ballot() for name in _OTHER_VICTIMS if slot == DEAD]
+        return votes.without_strays(self.ballots.get(slot) or Ballot(), self.named, others)
 
     def first_day(self) -> Candidate | None:
         """The posts of the day on which it began, passing over a few strays before the rest."""
@@ -220,11 +250,16 @@ class Incident:
     def as_report(self) -> Report:
         """What its posts agree on, so that it can be compared with another incident as a post is."""
         finest = self.location.finest
-        naming = sum(votes.witnesses for site, votes in self.sites.items() if finest and site.country == finest.country)
-        weight = (AT_THE_SCENE if self.located else 0.5) * min(2.5 * naming / self.witnesses, 1)
-        dead = votes.standing_toll(self.ballots[DEAD]) if DEAD in self.ballots else None
+        named = sorted(
+            ((site, min(v.weight / -_SCENE_LOG / self.witnesses, 1)) for site, v in self.sites.items()),
+            key=lambda pair: -pair[1],
+        )
+        at_home = sum(weight for site, weight in named if finest and site.country == finest.country)
+        weight = min(2.5 * at_home, AT_THE_SCENE if self.located else 0.5)
+        others = [(site, share) for site, share in named[:4] if site != finest and share >= 0.3 * named[0][1]]
+        dead = votes.standing_toll(self.counts(DEAD))
         marks = tuple(mark for mark in self.ballots[DEAD][dead].marks) if dead else ()
-        least = 0.2 * self.named
+        least = 0.2 * self.anchored
         return Report(
             time=self.first,
             key=0,
@@ -233,15 +268,18 @@ class Incident:
             witness=0,
             text="",
             tags=tuple(tag for tag in self.tags.ranked()[:5] if self.tags[tag] >= least),
-            kinds=tuple(sorted((k for k in self.kinds if self.kinds[k] >= least), key=lambda kind: kind != self.kind)),
-            name=next(iter(self.names.ranked()), None),
+            kinds=tuple(
+                sorted((k for k in self.kinds if self.kinds[k] >= 0.2 * self.named), key=lambda kind: kind != self.kind)
+            ),
+            name=self.name,
             words=tuple((stem, 0.6) for stem in self.words.ranked()[:40] if self.words[stem] >= least),
-            places=((finest, weight),) if finest else (),
+            places=((finest, weight), *others) if finest else (),
             unplaced=tuple((name, weight) for name in self.unplaced.ranked()[:2]),
             claims=(Claim(DEAD, dead, 1, marks),) if dead else (),
             sizes=tuple(self.sizes.items()),
             when=None if self.instant is None else When(self.instant, 180, firm=True),
             aftershock=2 * self.aftershocks > self.named,
+            passing=2 * self.passing > self.named,
         )
 
     def dump(self) -> Record:

@@ -42,6 +42,8 @@ _MOST_WORDS, _STEM = 40, 6
 # What a word tells of which incident is meant, by its level in the lists of common words. The commonest tell nothing.
 _RARITY = (1.0, 1.0, 1.0, 0.7, 0.5, 0.3)
 _SPELLINGS = ("kh", "h"), ("ph", "f"), ("th", "t"), ("c", "k"), ("w", "v"), ("z", "s")
+_NAME_IN_TAG = re.compile(r"(?<=[a-z])([A-Z][a-z]{2,})\d*$")  # #HurricaneSandy
+_COUNTRY_CODE = re.compile(r"(?<=[a-z]{3})[A-Z]{2}$")  # #PabloPH
 _SILENT = re.compile(r"(?<=.)[aeiouy]|(.)\1|[^a-z]")
 
 
@@ -87,6 +89,15 @@ class Report(NamedTuple):
     @property
     def sites(self) -> list[Site]:
         return [site for site, _ in self.places]
+
+    @property
+    def has_facts(self) -> bool:
+        return any(claim.value and claim.slot not in ("date", "time") for claim in self.claims)
+
+    @property
+    def is_located(self) -> bool:
+        """Whether it says where the incident happened, rather than merely naming a place."""
+        return bool(self.places) and self.places[0][1] >= _NEAR
 
     def misfits(self, sizes: Mapping[str, float], schema: Schema | Kinds) -> list[float]:
         """How far each of its sizes is from an incident's, in `Slot.steps`."""
@@ -303,16 +314,20 @@ def _name(reading: Reading, triggers: list[Trigger]) -> str | None:
     for start, end, mark in reading.phrases:
         for trigger in triggers if mark == cues.CALLED else ():
             if trigger.start <= start < trigger.end:
-                if found := re.fullmatch(r"#(?:[A-Z]?[a-z]+)+?([A-Z][a-z]{2,})\d*", tokens[start]):
+                if found := _NAME_IN_TAG.search(tokens[start]):
                     return found[1]
             elif 0 <= start - trigger.end <= 1 and len(name := " ".join(tokens[start:end]).lstrip("#")) > 2:
-                return re.sub(r"(?<=[a-z]{3})[A-Z]{2}$", "", name).title()  # In #PabloPH, the country follows.
+                # In "Hurricane Coming", and even more in "STORM DAMAGE", the capitals are a headline's.
+                commonness = _language_model().commonness(name.lower()) + 2 * name.isupper()
+                if not reading.bits[start] & INCIDENT and commonness < len(_RARITY):
+                    return _COUNTRY_CODE.sub("", name).title()
     return None
 
 
+@lru_cache(maxsize=20_000)
 def name_key(name: str) -> str:
-    """Equal for the ways in which languages spell one name: Harvey and Харви."""
-    key = anyascii(name).lower()
+    """Equal for the ways in which languages spell one name: Harvey, Harveys and Харви."""
+    key = anyascii(name).lower().removesuffix("s")
     for letters, sound in _SPELLINGS:
         key = key.replace(letters, sound)
     return _SILENT.sub(r"\1", key)

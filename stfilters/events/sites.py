@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import tzinfo
 from functools import lru_cache
-from math import exp
+from math import exp, sqrt
 from typing import NamedTuple
 
 from stfilters.places.gazetteer import Place, open_gazetteer
@@ -13,6 +13,7 @@ from stfilters.places.geometry import distance_km
 from stfilters.records import Record
 from stfilters.scoring.similarity import PLACE_TYPES
 from stfilters.temporal.zones import zone_named
+from stfilters.text.forms import fold
 
 _CACHED = 50_000
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -22,6 +23,9 @@ _LEAST_TAGGED_TOWN = 100_000  # inhabitants; a smaller town's name starts a hash
 _LARGE_CITY = 500_000
 # Beside the most named place, how often a town must be named to give the point, and to be called the incident's town.
 _POINT_SHARE, _TOWN_SHARE = 0.01, 0.03
+_DATELINE_SHARE = 0.05  # the same for a large city, which is also where news is written
+_SMALL_TOWN = 150_000  # inhabitants; the name of a smaller one may well mean a namesake that is not listed
+_LONE_TOWN = 0.5  # what such a name counts for in choosing the country
 _MOST_COMPARED = 25
 
 
@@ -40,6 +44,14 @@ class Site(NamedTuple):
     @property
     def zone(self) -> tzinfo | None:
         return zone_named(self.timezone) if self.timezone else None
+
+    @property
+    def is_small_town(self) -> bool:
+        return self.kind == "city" and self.population < _SMALL_TOWN
+
+    @property
+    def is_large_city(self) -> bool:
+        return self.kind == "city" and self.population > _LARGE_CITY
 
     def contains(self, other: "Site") -> bool:
         if self.country != other.country or self.kind == "city":
@@ -99,7 +111,10 @@ def site_in_hashtag(tag: str) -> Site | None:
     """The well-known place that a hashtag such as #PeruEarthquake starts with."""
     for end in range(min(len(tag), 25) - 3, 4, -1):
         for site in namesakes(tag[1:end])[:1]:
-            if site.kind == "country" or site.population >= _LEAST_TAGGED_TOWN:
+            # With no capital to show where the name ends, #tornado would start with an old spelling of Toruń.
+            is_spelt_out = end > 5 and fold(site.name).replace(" ", "").startswith(tag[1:end].lower())
+            is_whole = is_spelt_out or (tag[end].isupper() and site.kind != "region")
+            if is_whole and (site.kind == "country" or site.population >= _LEAST_TAGGED_TOWN):
                 return site
     return None
 
@@ -113,13 +128,17 @@ def locate(named: Mapping[Site, float], unplaced: Mapping[str, float], radius: f
     """From how strongly posts put the incident at each site, and at each name that alone could not be placed."""
     if not named:
         return Location()
-    countries = _sums((site.country, weight) for site, weight in named.items())
+    countries = _sums((site.country, weight * _sureness(site, named)) for site, weight in named.items())
     code = max(sorted(countries, key=str), key=countries.__getitem__)
     at_home = _read_again(named, unplaced, code, radius)
     least = max(at_home.values())
     regions = {site: weight for site, weight in at_home.items() if site.kind == "region"}
-    towns = {site: weight for site, weight in at_home.items() if site.kind == "city" and weight >= _POINT_SHARE * least}
-    divisions = _sums((site.admin1 or site.name, weight) for site, weight in (regions | towns).items())
+    towns = {
+        site: weight
+        for site, weight in at_home.items()
+        if site.kind == "city" and weight >= (_DATELINE_SHARE if site.is_large_city else _POINT_SHARE) * least
+    }
+    divisions = _sums((site.admin1 or site.name, _discounted(site, w)) for site, w in (regions | towns).items())
     division = max(sorted(divisions), key=divisions.__getitem__, default=None)
     regions = {site: weight for site, weight in regions.items() if (site.admin1 or site.name) == division}
     region = max(sorted(regions, key=_order), key=regions.__getitem__, default=None)
@@ -135,6 +154,16 @@ def locate(named: Mapping[Site, float], unplaced: Mapping[str, float], radius: f
     if region and town and region.name != region.admin1:
         region = next((site for site in regions if site.name == site.admin1), None)  # A county may not be the town's.
     return Location(country, region, city, town or region or country)
+
+
+def _sureness(site: Site, named: Iterable[Site]) -> float:
+    """A small town's name may mean a namesake abroad, unless another place in its country is named too."""
+    is_doubtful = site.is_small_town and not any(other.country == site.country and other != site for other in named)
+    return _LONE_TOWN if is_doubtful else 1.0
+
+
+def _discounted(site: Site, weight: float) -> float:
+    return weight / (1 + sqrt(site.population / _LARGE_CITY)) if site.kind == "city" else weight
 
 
 def _read_again(
@@ -167,7 +196,7 @@ def _belongs(site: Site, anchor: Site, radius: float) -> bool:
 
 def _central(towns: Mapping[Site, float], radius: float) -> Site | None:
     """The town in the midst of those that are named, where a large one counts for less."""
-    weights = {site: weight / (1 + (site.population / _LARGE_CITY) ** 0.5) for site, weight in towns.items()}
+    weights = {site: _discounted(site, weight) for site, weight in towns.items()}
     ranked = sorted(sorted(weights, key=_order), key=weights.__getitem__, reverse=True)[:_MOST_COMPARED]
 
     def backing(site: Site) -> float:

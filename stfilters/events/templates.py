@@ -15,6 +15,7 @@ from stfilters.events.votes import MOST_CITED, Ballot, Candidate
 from stfilters.places.gazetteer import open_gazetteer
 from stfilters.records import Record
 from stfilters.scoring.similarity import DAY, PLACE_KINDS
+from stfilters.text.forms import fold
 
 _MOST_ALTERNATIVES = 5
 _FIRST_POST_CONFIDENCE = 0.7  # The first post is usually, but not always, from the day of the incident.
@@ -22,6 +23,9 @@ _FIRST_POST_CONFIDENCE = 0.7  # The first post is usually, but not always, from 
 _POINT = {"city": (0.8, 2), "region": (0.6, 1), "country": (0.4, 1)}
 _KM_A_DEGREE = 111
 _LEAST_CONFIDENCE = 0.5  # of a stated value
+# The share of its posts that must use a hashtag for that to name an incident; and if it does not hold the first so many
+# letters of its place or kind, the share and the number. Tuned on crisis-stream train and dev.
+_NAMING_SHARE, _CLUE, _UNTELLING_SHARE, _LEAST_TAGGED = 0.02, 5, 0.1, 5
 _QUALIFIERS = {cues.VAGUE: "approximate", cues.ABOUT: "approximate", cues.AT_LEAST: "at_least", cues.FEARED: "feared"}
 
 
@@ -89,7 +93,7 @@ def _choose(slot: Slot, ballot: Ballot, incident: Incident, location: Location, 
     elif slot.type == "time":
         choice = _time(slot, ballot, incident, schema)
     elif slot.trend:
-        count = (votes.standing_toll if slot.trend == "rising" else votes.latest_count)(ballot)
+        count = (votes.standing_toll if slot.trend == "rising" else votes.latest_count)(incident.counts(slot.name))
         choice = Choice(count, ballot[count]) if count else None
     elif slot.type == "boolean":
         choice = Choice(True, ballot[True]) if True in ballot and not _is_drowned(ballot) else None
@@ -170,12 +174,20 @@ def _time(slot: Slot, ballot: Ballot, incident: Incident, schema: Schema) -> Cho
 
 
 def _name(incident: Incident) -> str | None:
-    """A storm's name, or else the leading hashtag that is more than a common word."""
-    for name in incident.names.ranked()[:1]:
-        if incident.names[name] >= 0.05 * incident.named:
+    """A storm's name, or else the leading hashtag that was made up for it, not for the poster's own ends."""
+    names, least = incident.names, max(_NAMING_SHARE * incident.anchored, 1)
+    for name in names.ranked()[:1]:
+        if names[name] >= 2 * least or names[name] == incident.anchored:
             return name
-    tags = (tag for tag in incident.tags.ranked() if incident.tags[tag] >= 0.02 * incident.named and is_coinage(tag))
-    return next((f"#{tag}" for tag in tags), None)
+    places = [site.name for site in incident.location if site]
+    clues = [fold(word)[:_CLUE] for word in " ".join([*places, *incident.kinds]).replace("-", " ").split()]
+    for tag in incident.tags.ranked():
+        count = incident.tags[tag]
+        is_telling = any(clue in fold(tag) for clue in clues if len(clue) >= _CLUE - 1)
+        is_common = count >= max(_LEAST_TAGGED, _UNTELLING_SHARE * incident.anchored)
+        if count >= least and is_coinage(tag) and (is_telling or is_common):
+            return f"#{tag}"
+    return None
 
 
 def _summary(incident: Incident, dead: float) -> Record | None:
@@ -204,12 +216,12 @@ def _evidence(slot: Slot, chosen: dict[Any, Choice], ballot: Ballot, plain: bool
     elif slot.trend and not plain:
         evidence["history"] = [
             {
-                "time": moments.stamp_of(ballot[value].first) if ballot[value].first else None,
+                "time": moments.stamp_of(time) if time else None,
                 "value": _written(slot, value),
                 "witnesses": ballot[value].witnesses,
                 **_qualifiers(ballot[value]),
             }
-            for value in votes.history(ballot, best.value, slot.trend == "rising")
+            for time, value in votes.history(ballot, best.value, slot.trend == "rising")
         ]
     return evidence
 

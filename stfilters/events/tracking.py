@@ -274,7 +274,9 @@ class Tracker:
     def _group(self, report: Report) -> Incident | None:
         kinds = self._kinds
         known = self._store.filed_under(grouping.search_keys(report))
-        if incident := grouping.explaining(report, known, kinds):
+        incident = grouping.explaining(report, known, kinds)
+        report = grouping.with_echoes_marked(report, incident, known)
+        if incident:
             if report.kinds or report.claims:
                 self._join(incident, report)
             else:
@@ -284,7 +286,7 @@ class Tracker:
             if report.kinds:
                 self._waiting[report.kinds[0]].append(report)
             return None
-        if grouping.is_memory(report, known):
+        if grouping.is_memory(report, known, kinds):
             return None
         incident = founded_by(report)
         self._join(incident := self._store.get(incident.id) or incident, report)

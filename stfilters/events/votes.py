@@ -9,6 +9,7 @@ from stfilters.events import cues
 from stfilters.events.moments import HOUR
 
 MOST_CITED = 20  # posts, in the evidence for one value
+ECHO = "@echo"  # beside `cues.FIGURE_MARKS`: the figure is also the toll of a larger incident nearby
 _SUREST = 0.99  # No single mention is certain, which keeps the logarithm finite.
 _MOST_VALUES = 200  # for one slot of one incident; beyond twice this, the least backed are forgotten
 
@@ -19,6 +20,10 @@ _RISES = ((8, 0.6, 12.0), (2, 0.2, 10.0), (_STEP, 0.1, 4.0))
 # How much a lower figure tells against a higher one, for each post that gives it afterwards: if it is mostly given
 # afterwards, as a correction is; and if it is only old news.
 _CORRECTION, _OLD_NEWS = 2.0, 0.35
+# Among so many witnesses, a toll this high that is true is given by more than one, or else a third of it is.
+_CROWD, _HEADLINE_TOLL, _HEADLINE_STEP = 200, 50, 3
+_FEW = 3  # witnesses
+_SMALL_CROWD = 50  # Among more witnesses than this, "a man was hurt" from a few of them is not the count.
 _FADING = 24 * HOUR  # the time in which a report of a count that also falls loses most of its weight
 
 
@@ -95,6 +100,29 @@ class Ballot(dict[Any, Candidate]):
         return sorted(self, key=lambda value: (-round(self[value].weight, 6), -self[value].first, str(value)))
 
 
+def without_strays(ballot: Ballot, crowd: int, others: Iterable[Ballot] = ()) -> Ballot:
+    """Less the figures that too few of a `crowd` of witnesses give. A death toll is also checked against `others`."""
+    others = list(others)
+
+    def is_stray(value: float, own: Candidate) -> bool:
+        if own.witnesses >= _FEW or not value:
+            return False
+        if own.is_mostly(ECHO) or (crowd > _SMALL_CROWD and own.is_mostly(cues.PART)):
+            return True
+        for other in others:  # The number of the injured is often passed on as that of the dead.
+            alike = _witnesses_near(value, _STEP, other)
+            if value >= _HEADLINE_TOLL and alike > _FEW * _witnesses_near(value, _STEP, ballot):
+                return True
+        is_headline = bool(others) and crowd >= _CROWD and value >= _HEADLINE_TOLL
+        return is_headline and _witnesses_near(value, _HEADLINE_STEP, ballot) == 1
+
+    return Ballot({value: own for value, own in ballot.items() if not is_stray(value, own)})
+
+
+def _witnesses_near(value: float, factor: float, ballot: Ballot) -> int:
+    return sum(votes.witnesses for figure, votes in ballot.items() if value / factor <= figure <= value * factor)
+
+
 def standing_toll(ballot: Ballot) -> float | None:
     """The figure that stands at the end, for a count that rises as news comes in: the highest that is credible."""
     figures = sorted((value for value in ballot if value > 0), reverse=True)
@@ -162,14 +190,37 @@ def latest_count(ballot: Ballot) -> float | None:
     return float(max(figures, key=backing)) or None
 
 
-def history(ballot: Ballot, final: float, rising: bool) -> list[float]:
-    """The figures that led up to the final one, in the order in which they were first reported."""
-    steps: list[float] = []
-    for value in sorted(ballot, key=lambda value: (ballot[value].first, value)):
-        candidate = ballot[value]
-        if value == final or candidate.first > ballot[final].first or not value:
-            continue
-        is_backed = candidate.witnesses > 1 or (value < final and not candidate.is_mostly(cues.PART))
-        if is_backed and not (rising and steps and value < steps[-1] <= final):
-            steps.append(value)
-    return [*steps, final]
+def history(ballot: Ballot, final: float, rising: bool) -> list[tuple[float, float]]:
+    """When each figure that led up to the final one took hold, and that figure. Rumours and stragglers are left out."""
+    last = ballot[final]
+    ends = (last.middle_hour + 1) * HOUR
+    earlier = [
+        value
+        for value in sorted(ballot, key=lambda value: (ballot[value].first, value))
+        if value and value != final and ballot[value].first < ends and ballot[value].first <= last.cited[-1][0]
+        if not ballot[value].is_mostly(cues.PART) or ballot[value].witnesses >= _FEW
+    ]
+    if rising:
+        lower = [value for value in earlier if value < final]
+        # A higher figure belongs if it was widely given and then corrected.
+        least = max(_FEW, last.witnesses / 4)
+        higher = [
+            v
+            for v in earlier
+            if v > final and ballot[v].witnesses >= least and ballot[v].middle_hour < last.middle_hour
+        ]
+        steps = _best_ascent([value for value in earlier if value in lower or value in higher], ballot)
+    else:
+        least = min(max(votes.witnesses for votes in ballot.values()) / 4, 2)
+        steps = [value for value in earlier if ballot[value].witnesses >= least]
+    since = ballot[steps[-1]].first if steps else last.first
+    return [*((ballot[value].first, value) for value in steps), (min(t for t, _ in last.cited if t >= since), final)]
+
+
+def _best_ascent(figures: list[float], ballot: Ballot) -> list[float]:
+    """Of the figures, in their order, the rising run that has most backing."""
+    runs: list[tuple[float, list[float]]] = []
+    for value in figures:
+        weight, run = max(((weight, run) for weight, run in runs if run[-1] < value), default=(0.0, []))
+        runs.append((weight + log1p(ballot[value].weight), [*run, value]))
+    return max(runs, default=(0.0, []))[1]
