@@ -206,15 +206,15 @@ def _is_another(small: Incident, large: Incident, kinds: Kinds) -> bool:
         return False
     if small.name_keys and large.name_keys and max(small.names.values()) >= 3 and small.located >= 3:
         return apart > 4 * DAY or not (ours and theirs and ours.country == theirs.country)
-    if ours and theirs and min(small.located, large.located) >= _LARGE and not _is_doubtful(small.sites):
-        if _standing(ours, theirs, large, schema) == _FAR and not namesake_near(ours.name, theirs, schema.radius):
-            return True
+    is_placed = min(small.located, large.located) >= _LARGE and not _is_doubtful(small.sites)
+    if is_placed and ours and theirs and _standing(ours, theirs, large, schema) == _FAR:
+        return not namesake_near(ours.name, theirs, schema.radius)
     if steps := [kinds.slots[s].steps(size, large.sizes[s]) for s, size in small.sizes.items() if s in large.sizes]:
         if small.instant and large.instant:
             return abs(small.instant - large.instant) > HOUR / 2 or max(steps) > 1
         if max(steps) > _SAME_SIZE and apart > HOUR:
             return True
-        if apart > _SETTLED or large.witnesses < _WELL_KNOWN:
+        if large.witnesses < _WELL_KNOWN:
             return apart > HOUR and not _echo_points(small.as_report(), large, _FAR)
     if schema.lasting or apart <= _SETTLED or earlier.named < 3 or later.fresh < max(3, 0.1 * later.named):
         return False
@@ -279,7 +279,8 @@ def _points(
     elif is_sole and (standing is None or (not report.sizes and _is_doubtful(report.sites))):
         points += 2.0 - min(place_points, 0) * (not is_frequent)
     if as_post and not schema.lasting and age > _SETTLED and not echo and _tells_of_another(report, incident):
-        points -= 5
+        has_its_size = max(report.misfits(incident.sizes, kinds), default=1) <= _SAME_SIZE / 2
+        points -= 0 if has_its_size and incident.witnesses >= _LARGE else 5
     return points
 
 
@@ -343,10 +344,10 @@ def _place_points(report: Report, incident: Incident, schema: Schema, is_frequen
     )
     if best <= _COUNTRY:
         return _KNOWN, (scale[standing] * weight + scale[best]) / 2
-    if not is_frequent and site.country == own.country and not (report.has_facts and weight == AT_THE_SCENE):
-        # With no facts of its own, it may well name the place where it was written, or where help comes from.
-        if site.admin1 == own.admin1 or site.is_large_city:
-            return _BEYOND, scale[_BEYOND] * weight
+    # With no facts of its own, it may well name the place where it was written, or where help comes from.
+    is_vague = not is_frequent and not (report.has_facts and weight == AT_THE_SCENE)
+    if is_vague and site.country == own.country and (site.admin1 == own.admin1 or site.is_large_city):
+        standing = _BEYOND
     return standing, scale[standing] * weight
 
 

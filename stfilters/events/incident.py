@@ -150,9 +150,9 @@ class Incident:
             self.ballots[claim.slot].vote(value, vote)
             dead = max(dead, value) if claim.slot == DEAD else dead
         merit = _merit(report)
-        if dead in self.summaries or len(self.summaries) < _MOST_COUNTED:
-            if merit > self.summaries.get(dead, (-1,))[0]:
-                self.summaries[dead] = merit, report.id, report.text
+        has_room = dead in self.summaries or len(self.summaries) < _MOST_COUNTED
+        if has_room and merit > self.summaries.get(dead, (-1,))[0]:
+            self.summaries[dead] = merit, report.id, report.text
 
     def _is_abroad(self, site: Site, kinds: Kinds) -> bool:
         own = self.location.point

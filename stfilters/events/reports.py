@@ -139,7 +139,7 @@ class Reporter:
         )
         threads = self._threads(reading.triggers)
         if not threads and base.event_id and reading.triggers:
-            # Whoever gave it an id knows better: a post that only looks back is about the incident that it looks back on.
+            # Whoever gave it an id knows better: a post that only looks back is about the incident of the past.
             for found in reading.findings:
                 found.real = True
             threads, base = self._threads(reading.triggers), base._replace(belief=-1.0)
