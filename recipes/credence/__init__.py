@@ -1,0 +1,1 @@
+"""The model of belief in a report and confidence in an incident."""

@@ -1,0 +1,98 @@
+"""Fit models/credence.stf: python -m recipes.credence CORPORA"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import pycrfsuite
+
+from recipes.corpora import corpora_argument
+from recipes.credence.examples import Example, examples, training_posts
+from stfilters import archive
+from stfilters.events.credence import KIND, MODEL, ROLES, VERSION, word_features
+from stfilters.events.schema import shipped_schemas
+from stfilters.packs import MODELS
+
+Features = dict[str, float]
+
+# Chosen by cross-validation on the labelled lines.
+BELIEF_PENALTIES = {"c1": 0.05, "c2": 4.0}
+SHARED_SCALE = 2.0  # A feature of all languages is made larger, so that the penalties hold it back less.
+LEAST_ORIGINS = 3  # A feature counts if so many disasters or separate texts have it.
+NOUNS_IN_CAPITALS = {"de"}
+
+
+def fit(rows: Iterable[tuple[Features, bool]], penalties: dict[str, float]) -> Features:
+    """The weights of a logistic regression, which is a CRF over sequences of one item."""
+    trainer = pycrfsuite.Trainer("lbfgs", {**penalties, "feature.possible_states": True}, verbose=False)
+    for features, verdict in rows:
+        trainer.append([features], [str(verdict)])
+    with TemporaryDirectory() as folder, pycrfsuite.Tagger().open(_trained(trainer, folder)) as tagger:
+        weights: Features = defaultdict(float)
+        for (feature, verdict), weight in tagger.info().state_features.items():
+            weights[feature] += weight if verdict == "True" else -weight
+    return weights
+
+
+def _trained(trainer: pycrfsuite.Trainer, folder: str) -> str:
+    trainer.train(path := f"{folder}/model")
+    return path
+
+
+def features_of(example: Example) -> Features:
+    found = example.context
+    features: Features = defaultdict(float, dict.fromkeys(found.traits, 1.0))
+    for role, tokens in zip(ROLES, (found.around, [found.trigger], [found.before], [found.after]), strict=True):
+        for token in tokens:
+            for feature in word_features(example.lang, role, token):
+                features[feature] += found.share if role == "around" else 1
+    return features
+
+
+def general_features(data: list[Example]) -> set[str]:
+    """Those that name no person or incident: several origins have them, in words that are no hashtags or names."""
+    origins, plain = defaultdict(set), set()
+    for example in data:
+        for feature in features_of(example):
+            origins[feature].add(example.origin)
+    for lang, token in {(example.lang, token) for example in data for token in example.context.around}:
+        if token[0] != "#" and (lang in NOUNS_IN_CAPITALS or not token[0].isupper()):
+            plain.update(feature for role in ROLES for feature in word_features(lang, role, token))
+    return {f for f, seen in origins.items() if len(seen) >= LEAST_ORIGINS and (f in plain or _is_shared(f))}
+
+
+def _is_shared(feature: str) -> bool:
+    return feature.count(" ") < 2
+
+
+def fit_belief(data: list[Example]) -> Features:
+    scales = {feature: SHARED_SCALE if _is_shared(feature) else 1 for feature in general_features(data)}
+    rows = (
+        ({name: value * scales[name] for name, value in features_of(e).items() if name in scales}, e.is_report)
+        for e in data
+    )
+    return _rounded({name: weight * scales[name] for name, weight in fit(rows, BELIEF_PENALTIES).items()})
+
+
+def _rounded(weights: Features) -> Features:
+    return {name: rounded for name, weight in sorted(weights.items()) if (rounded := round(weight, 3))}
+
+
+def save(data: list[Example]) -> None:
+    meta = {"languages": sorted({example.lang for example in data}), "kinds": shipped_schemas()}
+    archive.write(MODELS / MODEL, KIND, VERSION, meta | {"belief": fit_belief(data), "confidence": {}}, {})
+
+
+@click.command(help=__doc__)
+@corpora_argument
+def main(corpora: Path) -> None:
+    data = list(examples(training_posts(corpora)))
+    for (lang, is_report), count in sorted(Counter((example.lang, example.is_report) for example in data).items()):
+        click.echo(f"{lang}: {count} {'reports' if is_report else 'other posts'}")
+    save(data)
+
+
+if __name__ == "__main__":
+    main()
