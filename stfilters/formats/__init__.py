@@ -10,11 +10,14 @@ rows       results as flat rows, for the last two and for the report
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import PurePath
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
-from stfilters.errors import BadRecord, StfiltersError
+import orjson
+
+from stfilters.errors import BadRecord, StfiltersError, no_room
 from stfilters.pipeline import ANNOTATE, Pipeline
-from stfilters.records import Record
+from stfilters.records import Record, event_id_of, is_template, is_withdrawn
 
 
 class Reader(NamedTuple):
@@ -73,5 +76,25 @@ def prepared(records: Iterable[Record], target: str) -> Iterator[Record]:
 
 def write(target: str, records: Iterable[Record]) -> Iterable[str]:
     module = import_module(f"stfilters.formats.{WRITERS[target].module}")
+    records = _current(records) if WRITERS[target].templates else records
     lines: Iterable[str] = getattr(module, WRITERS[target].function)(records)
     return lines
+
+
+def _current(records: Iterable[Record]) -> Iterator[Record]:
+    """The posts as they come, and then each event's last template, unless it was taken back. Those wait on disk."""
+    offsets: dict[str | int, int | None] = {}
+    with TemporaryFile() as waiting:
+        for number, record in enumerate(records):
+            if not is_template(record):
+                yield record
+                continue
+            offsets[event_id_of(record) or number] = None if is_withdrawn(record) else waiting.tell()
+            try:
+                waiting.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+            except OSError as error:
+                raise no_room("the templates", error.strerror) from error
+        for offset in offsets.values():
+            if offset is not None:
+                waiting.seek(offset)
+                yield orjson.loads(waiting.readline())

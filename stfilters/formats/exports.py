@@ -12,7 +12,7 @@ from itertools import chain, islice
 import orjson
 
 from stfilters.errors import StfiltersError
-from stfilters.formats.rows import point, post_row, slot_rows, span_rows
+from stfilters.formats.rows import incident_columns, point, post_row, slot_rows, span_rows
 from stfilters.records import Record, is_template
 
 # Without it, Excel reads the file in a local code page.
@@ -45,7 +45,11 @@ def table(rows: Iterator[Record], blank: Record) -> Iterator[str]:
 
 
 def _rows(record: Record) -> Iterable[Record]:
-    return slot_rows(record) if is_template(record) else [post_row(record)]
+    if not is_template(record):
+        return [post_row(record)]
+    # An incident with no slot still gets a row.
+    rows = slot_rows(record if record["slots"] else record | {"slots": {"": None}})
+    return (row | incident_columns(record) for row in rows)
 
 
 def _cell(value: object) -> str:
@@ -87,7 +91,10 @@ def write_geojson(records: Iterable[Record]) -> Iterator[str]:
 
 def _feature(record: Record) -> Record:
     where = point(record)
-    properties = {"event_id": record.get("event_id"), **record["slots"]} if is_template(record) else post_row(record)
+    if is_template(record):
+        properties = {"event_id": record.get("event_id"), **incident_columns(record), **record["slots"]}
+    else:
+        properties = post_row(record)
     return {
         "type": "Feature",
         "geometry": where and {"type": "Point", "coordinates": where[::-1]},

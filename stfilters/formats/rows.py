@@ -61,6 +61,17 @@ def _context(text: str, span: Span) -> tuple[int, str]:
     return start, text[start:end]
 
 
+def incident_columns(template: Record) -> Record:
+    """What a template says beside its slots. A line of a knowledge base may say none of it."""
+    return {
+        "kind": template.get("kind"),
+        "name": template.get("name"),
+        "event_confidence": template.get("confidence"),
+        **{name: template.get(name) for name in ("post_count", "first_post_at", "last_post_at")},
+        "summary": part(template, "summary").get("text"),
+    }
+
+
 def slot_rows(template: Record) -> Iterator[Record]:
     """A line of a knowledge base has no evidence, so its rows have only values."""
     for name, value in template["slots"].items():

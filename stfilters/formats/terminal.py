@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import click
 import orjson
 
-from stfilters.formats.rows import full_name, meaning, part, pieces, point, slot_rows
+from stfilters.formats.rows import full_name, incident_columns, meaning, part, pieces, point, slot_rows
 from stfilters.records import Record, Span, is_template
 
 _COLOURS = {"LOCATION": "cyan", "SPATIAL_ENTITY": "green", "TIMEX": "yellow", "EVENT": "magenta"}
@@ -44,6 +44,13 @@ def _location(post: Record) -> str | None:
 
 def _template(template: Record) -> Iterator[str]:
     yield click.style(_shown(f"event {template.get('event_id')}"), bold=True)
+    about = incident_columns(template)
+    posts, confidence = about["post_count"], about["event_confidence"]
+    counts = posts and f"{posts} post{'s' * (posts != 1)}", confidence is not None and f"confidence {confidence}"
+    if heading := ", ".join(str(words) for words in (about["kind"], about["name"], *counts) if words):
+        yield _shown(f"    {heading}")
+    if about["summary"]:
+        yield click.style(_shown(f"    “{about['summary']}”"), dim=True)
     for row in slot_rows(template):
         value = row["value"] if isinstance(row["value"], str) else orjson.dumps(row["value"]).decode()
         posts = ", ".join(row["posts"][:_POSTS_NAMED]) + ", …" * (len(row["posts"]) > _POSTS_NAMED)

@@ -1,6 +1,6 @@
 """The input, in a temporary SQLite database: memory stays flat, and a template can come before or after its posts.
 
-    templates   event, body
+    templates   event, how many posts it counts, body
     errors      a row for each error record
     arrivals    every post as it came. `body` is its text and spans
     posts       each post once, without its body. `arrival` is its row in `arrivals`, and `time` is in Unix seconds
@@ -18,13 +18,13 @@ import orjson
 
 from stfilters.errors import no_room
 from stfilters.formats.rows import PLACE_FIELDS, point
-from stfilters.records import MADE_ID, Record, event_id_of, is_error_record, is_template, post_key
+from stfilters.records import MADE_ID, Record, event_id_of, is_error_record, is_template, is_withdrawn, post_key
 
 _SETUP = """
     PRAGMA journal_mode = OFF;
     PRAGMA temp_store = FILE;
     PRAGMA cache_size = -16000;
-    CREATE TABLE templates (event TEXT PRIMARY KEY, body BLOB);
+    CREATE TABLE templates (event TEXT PRIMARY KEY, posts, body BLOB);
     CREATE TABLE arrivals (lot, id, created_at, lang, event, source, place, lat, lon, body);
     CREATE TABLE errors (line);
 """
@@ -84,8 +84,13 @@ def stored(records: Iterable[Record]) -> Iterator[Store]:
 
 def _insert(db: sqlite3.Connection, record: Record, number: int) -> None:
     event = event_id_of(record)
-    if is_template(record):
-        db.execute("REPLACE INTO templates VALUES (?, ?)", (event or f"#{number}", orjson.dumps(record)))
+    if is_template(record) and is_withdrawn(record):
+        db.execute("DELETE FROM templates WHERE event = ?", (event,))
+    elif is_template(record):
+        count = record["post_count"] if type(record.get("post_count")) is int else 0
+        db.execute(
+            "REPLACE INTO templates VALUES (?, ?, ?)", (event or f"#{number}", float(count), orjson.dumps(record))
+        )
     elif is_error_record(record):
         db.execute("INSERT INTO errors VALUES (?)", (number,))
     else:
@@ -115,8 +120,8 @@ _SOURCES = "SELECT DISTINCT source FROM posts WHERE source NOTNULL ORDER BY 1"
 _EVENTS = """
     SELECT event FROM (
         SELECT event, COUNT(*) AS posts, 0 AS filled FROM posts WHERE event NOTNULL GROUP BY event
-        UNION ALL SELECT event, 0, 1 FROM templates
-    ) GROUP BY event ORDER BY MAX(filled) DESC, SUM(posts) DESC, event LIMIT ?
+        UNION ALL SELECT event, posts, 1 FROM templates
+    ) GROUP BY event ORDER BY MAX(filled) DESC, MAX(posts) DESC, event LIMIT ?
 """
 _NUMBER = "INSERT INTO numbers VALUES (?, ?, ?)"
 

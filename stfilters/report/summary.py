@@ -11,7 +11,7 @@ from typing import NamedTuple
 import orjson
 
 from stfilters.events.schema import Schema, Slot
-from stfilters.formats.rows import meaning, pieces, point, slot_rows
+from stfilters.formats.rows import incident_columns, meaning, part, pieces, point, slot_rows
 from stfilters.records import MADE_ID, Record
 from stfilters.report.store import Store, stored
 
@@ -25,7 +25,7 @@ def summarise(records: Iterable[Record], schemas: Sequence[Schema] = (), sample_
         return {
             "totals": _totals(store),
             "places": store.legend.places,
-            "events": [_card(event, template, schemas, sample) for event, template in store.templates()],
+            "events": list(_cards(store, schemas, sample, sample_size - len(sample.posts))),
             "sources": store.legend.sources,
             "period": period,
             "counts": _cells(store, period),
@@ -123,18 +123,24 @@ def _draw_sample(store: Store, size: int) -> _Sample:
 
 
 def _quoted(store: Store) -> dict[tuple[str, str], int]:
-    """The lot for each event and id in its evidence, with every slot's best post first."""
+    """The lot for each event and id in its evidence, with the summaries first, and then every slot's best post."""
     quotes = (
         (post_id, event, rank)
         for event, template in store.templates()
         if template
-        for row in slot_rows(template)
-        for rank, post_id in enumerate(row["posts"][:_QUOTES_PER_SLOT])
+        for rank, post_id in _cited(template)
     )
     store.db.execute("CREATE TABLE quotes (id, event, rank)")
     store.db.execute("CREATE INDEX quotes_by_id ON quotes (id)")
     store.db.executemany("INSERT INTO quotes VALUES (?, ?, ?)", quotes)
     return {(event, post_id): lot for event, post_id, lot in store.db.execute(_QUOTED)}
+
+
+def _cited(template: Record) -> Iterator[tuple[int, str]]:
+    if summary := part(template, "summary"):
+        yield -1, str(summary.get("id"))
+    for row in slot_rows(template):
+        yield from enumerate(row["posts"][:_QUOTES_PER_SLOT])
 
 
 def _posts(store: Store, lots: Iterator[int]) -> Iterator[tuple[int, Record]]:
@@ -155,14 +161,30 @@ def _posts(store: Store, lots: Iterator[int]) -> Iterator[tuple[int, Record]]:
 _UNIT_OF_TYPE = {"time": "UTC", "duration": "s"}
 
 
+def _cards(store: Store, schemas: Sequence[Schema], sample: _Sample, room: int) -> Iterator[Record]:
+    """A summary is a post's text too. If that post is not in the sample, it takes some of the `room` that is left."""
+    for event, template in store.templates():
+        card = _card(event, template, schemas, sample)
+        summary = part(template or {}, "summary")
+        is_sampled = (event, str(summary.get("id"))) in sample.quotes
+        if summary.get("text") and (is_sampled or room > 0):
+            card["summary"] = str(summary["text"])[:_LONGEST_TEXT]
+            room -= not is_sampled
+        yield card
+
+
 def _card(event: str, template: Record | None, schemas: Sequence[Schema], sample: _Sample) -> Record:
-    """The units are those of the first schema that has all of the template's slots."""
+    """The units are those of its kind's schema, or else of the first that has all of the template's slots."""
     if template is None:
         return {"id": event, "point": None, "slots": None}
-    known = next((schema.slots for schema in schemas if template["slots"].keys() <= schema.slots.keys()), {})
+    about = incident_columns(template)
+    likeliest = sorted(schemas, key=lambda schema: schema.name != about["kind"])
+    known = next((schema.slots for schema in likeliest if template["slots"].keys() <= schema.slots.keys()), {})
     rows = (row for row in slot_rows(template) if row["value"] not in (None, []))
     slots = [_slot(event, row, known.get(row["slot"]), sample) for row in rows]
-    return {"id": event, "point": point(template), "slots": slots}
+    words = {name: str(about[name]) for name in ("kind", "name") if about[name]}
+    figures = {name: about[name] for name in ("event_confidence", "post_count") if type(about[name]) in (int, float)}
+    return {"id": event, "point": point(template), "slots": slots, **words, **figures}
 
 
 def _slot(event: str, row: Record, slot: Slot | None, sample: _Sample) -> Record:

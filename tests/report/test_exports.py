@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from stfilters import formats
 from stfilters.errors import StfiltersError
 from stfilters.formats import exports, terminal
 from stfilters.formats.rows import pieces
@@ -82,8 +83,8 @@ def test_csv_of_spans_has_a_row_for_each(post):
 def test_csv_of_templates_has_a_row_for_each_slot_and_takes_no_posts_among_them(post, template):
     event = template("e", ["1", "2"], tsunami=True, countries=["Chile", "Peru"])
     assert list(exports.write_csv([event]))[1:] == [
-        "e,tsunami,true,0.9,2,false,,1 | 2,3",
-        "e,countries,Chile | Peru,0.9,2,false,,1 | 2,3",
+        "e,tsunami,true,0.9,2,false,,1 | 2,3,,,,,,,",
+        "e,countries,Chile | Peru,0.9,2,false,,1 | 2,3,,,,,,,",
     ]
     with pytest.raises(StfiltersError, match="different columns"):
         list(exports.write_csv([event, post(1, "Ouch")]))
@@ -129,3 +130,27 @@ def test_convert_annotates_a_raw_dump_first_and_takes_templates_beside_it():
     features = orjson.loads(subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout)["features"]
     assert features[0]["properties"]["place_country"] == "CL"
     assert features[-1]["properties"]["magnitude"] == 5.6
+
+
+ABOUT = {"kind": "storm", "name": "=Ada", "confidence": 0.8, "post_count": 2}
+ABOUT["summary"] = {"id": "1", "text": "@ana Storm Ada\x1b[2J"}
+
+
+def test_each_format_tells_what_an_incident_is_and_keeps_its_text_as_text(template, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    storm = template("e", ["1"], dead=4) | ABOUT
+    row, bare = table(formats.write("csv", [storm, template("f", []) | ABOUT]))
+    assert row.items() >= {"kind": "storm", "name": "'=Ada", "event_confidence": "0.8", "post_count": "2"}.items()
+    assert (row["confidence"], row["summary"][:5], bare["event_id"], bare["slot"]) == ("0.9", "'@ana", "f", "")
+    [feature] = orjson.loads("".join(formats.write("geojson", [storm])))["features"]
+    assert feature["properties"].items() >= {"kind": "storm", "name": "=Ada", "post_count": 2, "dead": 4}.items()
+    [shown] = formats.write("terminal", [storm])
+    assert shown.splitlines()[1:3] == ["    storm, =Ada, 2 posts, confidence 0.8", r"    “@ana Storm Ada\x1b[2J”"]
+
+
+def test_only_the_last_template_of_an_event_is_written_and_none_that_was_taken_back(template):
+    lines = [template(event, [], dead=dead) for event, dead in zip("abcda", range(5), strict=True)]
+    lines += [template("b", []) | {"merged_into": "a"}, *(template(event, []) | {"withdrawn": True} for event in "cd")]
+    lines += [template("d", [], dead=7), template(None, [], dead=8), template(None, [], dead=9)]
+    rows = table(formats.write("csv", lines))
+    assert [row["event_id"] + row["value"] for row in rows] == ["a4", "d7", "8", "9"]

@@ -117,3 +117,10 @@ def test_the_page_fits_a_phone_and_can_be_empty(show, records):
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("() => document.documentElement.scrollWidth") == 360
     expect(show([]).locator("#overview")).to_have_text("0 posts")
+
+
+def test_a_card_is_headed_by_its_kind_and_shows_its_summary_as_text(show, template):
+    about = {"kind": "road-accident", "name": "#a1", "confidence": 0.8, "post_count": 7}
+    page = show([template("e", [], city="Aachen") | about | {"summary": {"id": "1", "text": "<b>Crash</b>"}}])
+    expect(page.locator("#events h3 span")).to_have_text("Road accident: Aachen")
+    expect(page.locator(".card > .note")).to_have_text(["#a1 · 7 posts · confidence 0.8 · e", "“<b>Crash</b>”"])

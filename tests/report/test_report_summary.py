@@ -110,3 +110,13 @@ def test_an_events_last_template_counts_and_takes_its_units_from_the_schema_that
 @pytest.mark.parametrize("location", ["home", {"lat": "north", "lon": 23}, {"lat": 120, "lon": 23}, {"name": "Sofia"}])
 def test_a_location_that_is_no_point_is_not_mapped(post, location):
     assert posts_by("name", summarise([post(1, "Hello", location=location)])) == {"nowhere": 1}
+
+
+def test_a_card_tells_what_its_incident_is_and_one_that_was_merged_has_none(template):
+    about = {"kind": "storm", "name": "Ada", "confidence": 0.8, "post_count": 7, "summary": {"id": "1", "text": "Gale"}}
+    records = [template(event, [], dead=1) | about for event in "abc"] + [template("b", []) | {"merged_into": "a"}]
+    records.append(records[2] | {"post_count": 9})
+    busiest, other = summarise(records, sample_size=1)["events"]
+    assert busiest.items() >= {"id": "c", "kind": "storm", "name": "Ada", "post_count": 9, "summary": "Gale"}.items()
+    assert (other["id"], other["event_confidence"], "summary" in other) == ("a", 0.8, False)
+    assert b"Gale" not in orjson.dumps(summarise(records, sample_size=0))

@@ -5,7 +5,7 @@
  * totals   {posts, repeats, errors, events, first, last, languages}; times are Unix seconds
  * places   [{name, kind, admin1, country, nuts, lat, lon}], less what is not known
  * events   [{id, point, slots: [{name, value, unit, confidence, derived, derived_from, alternatives,
- *          cited, quotes}]}]
+ *          cited, quotes}]}], and kind, name, event_confidence, post_count and summary where they are known
  * sources  how posts were placed, such as ["gps", "mention"]
  * period   how finely posts are counted, such as "hour"
  * counts   [[start of a period, [place, event, source, posts, place, event, ...]]]
@@ -116,10 +116,12 @@ const SOURCE_NAMES = {
 };
 const sourceName = (source) => SOURCE_NAMES[data.sources[source]] ?? data.sources[source].replaceAll("_", " ");
 
-/** An event goes by the slots that say where it was, or else by its id. */
-function eventName({ id, slots }) {
+/** An event goes by its kind and the slots that say where it was, or else by its id. */
+function eventName({ id, kind, slots }) {
   const value = (name) => slots?.find((slot) => slot.name === name)?.value;
-  return [...new Set([value("city") ?? value("region"), value("country")])].filter(Boolean).join(", ") || id;
+  const place = [...new Set([value("city") ?? value("region"), value("country")])].filter(Boolean).join(", ");
+  const what = kind && kind[0].toUpperCase() + kind.slice(1).replaceAll("-", " ");
+  return [what, place].filter(Boolean).join(": ") || id;
 }
 
 function filterEvent(event) {

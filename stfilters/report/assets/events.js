@@ -9,7 +9,8 @@ function eventsInSight(counts) {
   const slotsOf = (event) => data.events[event].slots ?? [];
   const hasEvidence = (event) => slotsOf(event).some(({ quotes }) => quotes.some((quote) => passes(data.posts[quote])));
   const isInSight = (event) => !filters.size || counts.event.has(event) || hasEvidence(event);
-  const weight = (event) => counts.event.get(event) ?? sum(slotsOf(event).map((slot) => slot.cited));
+  const weight = (event) =>
+    counts.event.get(event) ?? data.events[event].post_count ?? sum(slotsOf(event).map((slot) => slot.cited));
   const events = [...data.events.keys()].filter(filters.has("event") ? filterOn("event") : isInSight);
   return events.sort((a, b) => weight(b) - weight(a));
 }
@@ -23,8 +24,14 @@ function showEvents(counts, events) {
 }
 
 function cardElement(event, posts) {
-  const { id, slots } = data.events[event];
+  const { id, slots, name: called, event_confidence, post_count, summary } = data.events[event];
   const name = eventName(data.events[event]);
+  const about = [
+    called,
+    post_count && plural(post_count, "post"),
+    event_confidence !== undefined && `confidence ${event_confidence}`,
+    name !== id && id,
+  ].filter(Boolean);
   const onclick = () => {
     filterEvent(event);
     byId("where").scrollIntoView({ behavior: "smooth" });
@@ -38,7 +45,8 @@ function cardElement(event, posts) {
     "article.card.panel",
     {},
     element("h3", {}, element("span", {}, name), choose),
-    name !== id && element("p.note", {}, id),
+    about.length > 0 && element("p.note", {}, about.join(" · ")),
+    summary && element("p.note", {}, `“${summary}”`),
     !slots?.length && element("p.note", {}, slots ? "No slot was filled." : "No template was given for this event."),
     ...(slots ?? []).map(slotElement),
   );

@@ -1,0 +1,83 @@
+"""How the cost of extract-event grows with posts and with open incidents: python -m benchmarks.incident_scale."""
+
+import random
+import sys
+from collections.abc import Iterator
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+from shlex import quote
+from string import ascii_lowercase
+from tempfile import TemporaryDirectory
+
+import click
+import orjson
+
+from benchmarks.speed.processes import whole_file
+from stfilters.places.gazetteer import Place, open_gazetteer
+from stfilters.records import Record
+
+START = datetime(2021, 3, 9, tzinfo=timezone.utc)
+SECONDS = 24 * 3600  # All posts are from one day, so that no incident closes.
+KINDS = ("Shooting", "Fire", "Explosion", "Bus crash", "Landslide")
+REPORTS = (
+    "{kind} in {town} kills {dead}",
+    "{kind} in {town}: {dead} dead",
+    "Police at the scene of a {kind} in {town}",
+)
+
+
+def towns(count: int, draw: random.Random) -> list[Place]:
+    """Real ones from all over the world, and as many in a region as it happens to have."""
+    gazetteer, found = open_gazetteer(), {}
+    for _ in range(30 * count):
+        if town := gazetteer.nearest_town(draw.uniform(-40, 60), draw.uniform(-125, 145)):
+            found[town.geonames_id] = town
+        if len(found) == count:
+            break
+    return list(found.values())
+
+
+def posts(count: int, incidents: int) -> Iterator[Record]:
+    """Invented reports, each of an incident drawn at random and each worded anew. They come annotated."""
+    draw = random.Random(0)
+    places = towns(-(-incidents // len(KINDS)), draw)
+    words = ["".join(draw.choices(ascii_lowercase, k=7)) for _ in range(50_000)]
+    for number in range(count):
+        incident = number if number < incidents else draw.randrange(incidents)
+        town, kind = places[incident // len(KINDS) % len(places)], KINDS[incident % len(KINDS)]
+        report = draw.choice(REPORTS).format(kind=kind, town=town.name, dead=2 + incident % 7 + 3 * number // count)
+        text = f"{report}. {words[incident % len(words)]} {' '.join(draw.choices(words, k=3))}"
+        place = {name: getattr(town, name) for name in ("geonames_id", "name", "kind", "lat", "lon", "country")}
+        start = text.index(town.name)
+        span = {"start": start, "end": start + len(town.name), "text": town.name, "label": "LOCATION"}
+        yield {
+            "id": str(number),
+            "lang": "en",
+            "created_at": f"{START + timedelta(seconds=SECONDS * number // count):%Y-%m-%dT%H:%M:%SZ}",
+            "text": text,
+            "spans": [span | {"place": place | {"admin1": town.admin1, "timezone": town.timezone}}],
+            "steps": ["tag-time", "tag-space", "ground"],
+        }
+
+
+@click.command(help=__doc__)
+@click.argument("sizes", nargs=-1, metavar="[POSTS:INCIDENTS]...")
+def main(sizes: tuple[str, ...]) -> None:
+    print("posts", "incidents", "found", "CPU s", "MB", "state MB", "CPU s for one more post", sep="\t")
+    for size in sizes or ("100000:500", "1000000:500", "20000:10000", "100000:50000"):
+        count, incidents = map(int, size.split(":"))
+        with TemporaryDirectory() as folder:
+            dump, last, state, found = (Path(folder, name) for name in ("dump", "last", "state", "found"))
+            with dump.open("wb") as file:
+                for record in posts(count, incidents):
+                    file.write(orjson.dumps(record) + b"\n")
+            last.write_bytes(orjson.dumps(record | {"id": "last", "text": f"{record['text']} again"}))
+            command = f"{quote(sys.executable)} -m stfilters extract-event --state {quote(str(state))}"
+            whole, one = whole_file(f"{command} -o {quote(str(found))}", dump), whole_file(command, last)
+            figures = whole.cpu, whole.memory, state.stat().st_size / 2**20, one.cpu
+            with found.open("rb") as lines:
+                print(count, incidents, sum(1 for _ in lines), *(f"{n:.1f}" for n in figures), sep="\t", flush=True)
+
+
+if __name__ == "__main__":
+    main()
