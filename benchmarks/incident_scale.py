@@ -64,7 +64,7 @@ def posts(count: int, incidents: int) -> Iterator[Record]:
 @click.argument("sizes", nargs=-1, metavar="[POSTS:INCIDENTS]...")
 def main(sizes: tuple[str, ...]) -> None:
     print("posts", "incidents", "found", "CPU s", "MB", "state MB", "CPU s for one more post", sep="\t")
-    for size in sizes or ("100000:500", "1000000:500", "20000:10000", "100000:50000"):
+    for size in sizes or ("25000:100", "200000:100", "12000:10000", "60000:50000"):
         count, incidents = map(int, size.split(":"))
         with TemporaryDirectory() as folder:
             dump, last, state, found = (Path(folder, name) for name in ("dump", "last", "state", "found"))

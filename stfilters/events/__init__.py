@@ -1,10 +1,14 @@
-"""From the posts about an event to its filled slots (Intxaurrondo et al. 2015, "Diamonds").
+"""From a stream of posts to one template for each incident. The modules, in the order in which a post meets them:
 
-    reading/      an annotated record -> a `Post`: the values that it states, and what the words around them say
-    grouping/     posts -> the event that each reports                  group-events
-    templates/    the posts of an event -> its filled slots             extract-event
-    training/     posts and a knowledge base -> a template model        train-events
+    schema                     the kinds of incident, and their slots
+    cues, quantities, moments  patterns; numbers and units; dates and times
+    reading                    a record -> its words for incidents, and the values that it states
+    reports, credence          -> a report for each incident that it speaks of, and how far to believe it
+    grouping                   which incident a report is about, and which incidents are one
+    incident, votes, sites     an incident as the sum of its reports; its ballots and tolls; where it happened
+    templates                  an incident -> its template
+    tracking, store, spool     the stream, and what is kept of it on disk
 
-Each imports only from those above it, and from the modules beside this one: `schema`, `posts`, `moments`,
-`knowledge_base` and `spool`.
+`slot_features`, `slot_model`, `supervision`, `training`, `linking` and `knowledge_base` are the way of Intxaurrondo et
+al. 2015 ("Diamonds"): a CRF that learns the slots from a knowledge base.
 """

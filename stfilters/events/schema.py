@@ -131,6 +131,11 @@ class Kinds:
         # One name is one slot in all kinds, so a post is read once. The user's meaning of a name wins.
         every = [*shipped.values(), *filter(None, [own])]
         self.slots = {name: slot for schema in every for name, slot in schema.slots.items()}
+        for schema in shipped.values() if own else ():
+            for name, slot in schema.slots.items():
+                # The other kinds go on following their tolls, even if the user's slot of that name has no trend.
+                if slot.trend and self.slots[name].type == slot.type and not self.slots[name].trend:
+                    self.slots[name] = replace(self.slots[name], trend=slot.trend)
         self._related = {(schema.name, effect) for schema in self.schemas.values() for effect in schema.causes}
         self._related |= {(effect, cause) for cause, effect in self._related}
 
@@ -228,6 +233,8 @@ def _slot(name: str, fields: Any) -> Slot:
     slot = replace(Slot(name, **fields), cues=_by_language(fields.get("cues", {})))
     if slot.type != "number" and (slot.trend or slot.distinguishes is not None):
         raise ValueError(f"slot {name}: only a number can have trend or distinguishes")
+    if name == DEAD and slot.type != "number":
+        raise ValueError(f"slot {name}: in every kind this is a number; give your slot another name")
     if slot.trend not in (None, "rising", "varying"):
         raise ValueError(f'slot {name}: trend is "rising" or "varying"')
     if slot.derived and (slot.multiple or slot.type not in _DERIVATIONS.get(slot.derived, ())):

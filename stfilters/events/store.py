@@ -6,6 +6,7 @@ Only the incidents that new posts meet are read, and only those that change are 
 import fcntl
 import shutil
 import sqlite3
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -25,10 +26,10 @@ _APPLICATION, _VERSION = b"STFI", 2
 _APPLICATION_AT = 68  # in the header of an SQLite file
 _VERSION_1 = b'{"stfilters":"open events","version":1,'  # how such a file starts
 _TABLES = """
-    -- `kept`: it is written whatever its confidence. Other tables name an incident by its `number`, which is shorter.
+    -- `kept`: it is written whatever its confidence. Large tables name an incident by its `number`, which is shorter.
     create table incidents (number integer primary key, id text unique not null, kept, merged_into text, body blob);
-    create table filed (key text, last real, number integer, primary key (key, last, number)) without rowid;
-    create index filed_by_incident on filed (number);
+    -- The latest incidents under each of `grouping.index_keys`.
+    create table filed (key text primary key, ids blob not null) without rowid;
     -- The incident of each of a post's reports, by the post's key. `passed` has the posts that joined none.
     create table posts (key integer, report integer, number integer, primary key (key, report)) without rowid;
     create table passed (time real, key integer, primary key (time, key)) without rowid;
@@ -45,8 +46,12 @@ _TABLES = """
 _NUMBER = "(select number from incidents where id = ?)"
 _PRUNED = ("passed", "wordings", "withdrawn")
 _OWN_KINDS = "own kinds"  # the note that lists the users' kinds which the file has been used with
-_MOST_HELD, _MOST_KEYS = 10_000, 100_000  # in memory
+# What is held in memory, in KiB by estimate: in all, for a key, for an incident, and for each of its first witnesses.
+_ROOM, _KEY_SIZE, _INCIDENT_SIZE, _WITNESS_SIZE, _GROWING_WITNESSES = 280_000, 0.4, 4.5, 0.7, 300
 _MOST_FILED = 16  # How many of the latest incidents are tried under one key. This bounds the cost of a report.
+# An incident's keys are worked out again when it has grown by this factor. Else every few witnesses move it up.
+_REFILED_GROWTH, _REFILED_EVERY = 1.05, 8
+_UNFILED: tuple[int, list[str]] = 0, []
 _NEVER = float("inf")
 
 Replay = Callable[["Store", list[Record]], None]
@@ -60,7 +65,9 @@ class Store:
         self._held: dict[str, Incident] = {}
         self._changed: dict[str, Incident] = {}
         self._filed: dict[str, dict[str, None]] = {}  # by key: ids, the latest last
-        self._keys: dict[str, tuple[int, set[str]]] = {}  # by id: how many witnesses it had, and its keys then
+        self._refiled: set[str] = set()
+        self._keys: dict[str, tuple[int, list[str]]] = {}  # by id: how many witnesses it had, and its keys then
+        self._size = 0.0
         self._next_due = -_NEVER
 
     def get(self, event_id: str) -> Incident | None:
@@ -70,7 +77,9 @@ class Store:
             if row is None:
                 return None
             if row[0] is None:
-                self._held[event_id] = Incident.load(orjson.loads(row[1]))
+                stored, self._keys[event_id] = orjson.loads(zlib.decompress(row[1]))
+                self._held[event_id] = loaded = Incident.load(stored)
+                self._size += _INCIDENT_SIZE + _WITNESS_SIZE * min(loaded.witnesses, _GROWING_WITNESSES)
             else:
                 event_id = row[0]
         return incident
@@ -84,23 +93,27 @@ class Store:
 
     def _latest(self, key: str) -> dict[str, None]:
         if (ids := self._filed.get(key)) is None:
-            query = "select id from filed join incidents using (number) where key = ? order by last desc limit ?"
-            rows = self._execute(query, (key, _MOST_FILED)).fetchall()
-            ids = self._filed[key] = dict.fromkeys(row[0] for row in reversed(rows))
+            row = self._execute("select ids from filed where key = ?", (key,)).fetchone()
+            ids = self._filed[key] = dict.fromkeys(orjson.loads(row[0])) if row else {}
+            self._size += _KEY_SIZE
         return ids
 
     def put(self, incident: Incident, is_news: bool = True) -> None:
         """Note that it has changed. With news, it moves to the front under its keys."""
         if incident.id not in self._held:
             self._execute("insert or ignore into incidents (id) values (?)", (incident.id,))
+            self._size += _INCIDENT_SIZE
+        if is_news and incident.witnesses <= _GROWING_WITNESSES:
+            self._size += _WITNESS_SIZE
         self._held[incident.id] = self._changed[incident.id] = incident
         if incident.given or not is_news:
             return
-        witnesses, keys = self._keys.get(incident.id, (0, set()))
-        if incident.witnesses > 1.05 * witnesses:
-            self._keys[incident.id] = incident.witnesses, (keys := index_keys(incident, self._kinds))
-        elif incident.witnesses % 8:
+        witnesses, keys = self._keys.get(incident.id, _UNFILED)
+        if incident.witnesses > _REFILED_GROWTH * witnesses:
+            self._keys[incident.id] = incident.witnesses, (keys := list(index_keys(incident, self._kinds)))
+        elif incident.witnesses % _REFILED_EVERY:
             return
+        self._refiled.update(keys)
         for key in keys:
             ids = self._latest(key)
             ids.pop(incident.id, None)
@@ -112,10 +125,10 @@ class Store:
         large.absorb(small, self._kinds)
         for held in (self._held, self._changed):
             held.pop(small.id, None)
-        for key in self._keys.pop(small.id, (0, ()))[1]:
-            self._filed.get(key, {}).pop(small.id, None)
+        for key in self._keys.pop(small.id, _UNFILED)[1]:
+            self._latest(key).pop(small.id, None)
+            self._refiled.add(key)
         self._execute("update incidents set merged_into = ?, body = null where id = ?", (large.id, small.id))
-        self._execute(f"delete from filed where number = {_NUMBER}", (small.id,))
         self._execute("update records set id = ? where id = ?", (large.id, small.id))
         self.put(large)
         if self.is_kept(small):
@@ -190,8 +203,9 @@ class Store:
 
     def make_room(self) -> None:
         """Between reports, while nobody else holds an incident."""
-        if len(self._held) > _MOST_HELD or len(self._filed) > _MOST_KEYS:
+        if self._size > _ROOM:
             self._write()
+            self._size = 0
             for held in (self._held, self._filed, self._keys):
                 held.clear()
 
@@ -200,13 +214,12 @@ class Store:
         self._database.commit()
 
     def _write(self) -> None:
-        for incident in self._changed.values():
-            (number,) = self._execute(f"select {_NUMBER}", (incident.id,)).fetchone()
-            self._execute("update incidents set body = ? where number = ?", (orjson.dumps(incident.dump()), number))
-            if not incident.given:
-                self._execute("delete from filed where number = ?", (number,))
-                rows = [(key, incident.last, number) for key in index_keys(incident, self._kinds)]
-                self._database.executemany("insert into filed values (?, ?, ?)", rows)
+        for event_id, incident in self._changed.items():
+            body = zlib.compress(orjson.dumps([incident.dump(), self._keys.get(event_id, _UNFILED)]), 1)
+            self._execute("update incidents set body = ? where id = ?", (body, event_id))
+        rows = ((key, orjson.dumps(list(self._filed[key]))) for key in sorted(self._refiled))
+        self._database.executemany("replace into filed values (?, ?)", rows)
+        self._refiled.clear()
         self._changed.clear()
 
 
@@ -226,7 +239,7 @@ def open_store(path: Path | None, kinds: Kinds, warn: Callable[[str], None], rep
                 if kinds.own and kinds.own.name not in shipped_schemas():
                     store.set_note(_OWN_KINDS, [kinds.own.name])
             yield store
-    except sqlite3.Error as error:
+    except (sqlite3.Error, zlib.error) as error:
         raise _explained(error, path) from error
 
 
@@ -283,10 +296,10 @@ def _migrate(path: Path, kinds: Kinds, replay: Replay) -> None:
             shutil.copyfileobj(source, target)
 
 
-def _explained(error: sqlite3.Error, path: Path | None) -> StfiltersError:
+def _explained(error: Exception, path: Path | None) -> StfiltersError:
     if path is None:
         return no_room("the incidents", error)
-    if type(error) is sqlite3.DatabaseError:
+    if type(error) in (sqlite3.DatabaseError, zlib.error):
         return StfiltersError(f"{path} is damaged; restore it, or name another state file")
     return StfiltersError(f"cannot write {path}: {error}; it holds what it did before")
 

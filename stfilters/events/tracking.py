@@ -335,6 +335,7 @@ class Tracker:
         if incident.given or not incident.named:
             return None
         incident.review(self._kinds)
+        self._store.put(incident, is_news=False)
         report = incident.as_report()
         return grouping.same_as(incident, report, self._store.filed_under(grouping.search_keys(report)), self._kinds)
 
@@ -391,8 +392,8 @@ class Tracker:
         kind = self._kinds.leading(incident.kinds)
         if schema and kind != schema.name:
             # Posts that came with an id need not name the kind, and cannot if it has no words.
-            may_be = model or not kind or schema.name in incident.kinds
-            return incident.given and bool(may_be or not self._reporter.has_words_for(schema.name))
+            may_be = model or not kind or schema.name in incident.kinds or not self._reporter.has_words_for(schema.name)
+            return bool(may_be) if incident.given else not kind
         return incident.given or credence.confidence(incident) >= least or self._store.is_kept(incident)
 
     def _template(self, incident: Incident) -> Record:
