@@ -23,6 +23,8 @@ GERMAN_TYPES = {"Accident", "Disaster", "CanceledRoute", "CanceledStop", "Delay"
 GERMAN_TYPES |= {"RailReplacementService", "TrafficJam"}
 # Nearly every crisis tweet with a trigger is a report, so all of them would drown the other texts.
 PER_CRISIS = 70
+# When a raw line is taken to be written. Without a time "on Monday" is no date, and only years long past would be.
+UNDATED = "2024-06-12T18:00:00Z"
 
 
 class Example(NamedTuple):
@@ -78,7 +80,7 @@ def invented_posts() -> Iterator[Record]:
 
 
 def _post(record: Record, is_report: bool) -> Record:
-    fields = {name: record.get(name) for name in ("text", "lang", "created_at")}
+    fields = {"text": record["text"], "lang": record["lang"], "created_at": record.get("created_at") or UNDATED}
     return fields | {"origin": record["text"], "is_report": is_report}
 
 
