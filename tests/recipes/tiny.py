@@ -114,7 +114,7 @@ def incidents(corpus):
         country, dead, size = COUNTRIES[code][0], 11 + 7 * number, 5.1 + number / 4
         if "crash" in corpus:
             slots = {"country": country, "site": town, "fatalities": dead}
-            texts = [f"Plane crashes near {town}, {country}, killing {dead} people", f"{dead} dead in plane crash"]
+            texts = [f"A plane crashed in {town} in {country}, killing {dead} people", f"{dead} dead in plane crash"]
         else:
             slots = {"country": country, "city": town, "dead": dead, "magnitude": round(size, 1)}
             texts = [f"Magnitude {size:.1f} earthquake hits {town}, {country}", f"Earthquake kills {dead} people"]
