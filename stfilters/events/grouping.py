@@ -10,7 +10,7 @@ from math import exp, hypot, log10
 from stfilters.events import cues
 from stfilters.events.incident import Incident
 from stfilters.events.moments import HOUR
-from stfilters.events.reports import AT_THE_SCENE, Report, is_coinage, name_key
+from stfilters.events.reports import AT_THE_SCENE, Report, is_coinage, name_key, stem_of
 from stfilters.events.schema import DEAD, Kinds, Schema
 from stfilters.events.sites import Site, distance, namesake_near
 from stfilters.events.votes import ECHO, standing_toll
@@ -22,6 +22,13 @@ _LIVELY = 12 * HOUR
 _SETTLED = 1.5 * DAY  # By now the towns that a sudden incident has struck have been named.
 _AFTERMATH = 60 * DAY  # For so long after the last report of a large incident, talk of its kind and place is about it.
 _LEAST_BELIEF = 0.2  # in a report that founds an incident
+_OVERSHADOWED = 4 * DAY  # for how long a shock takes the talk from later ones, for each step by which it is larger
+_SURE = 4.0  # points
+_ALIKE = 0.5  # the `_likeness` of the first and the later news of one incident
+_SAME_TOLL = 3.0  # `_echo_points`
+# Two names may be one storm's if they come up within this time, and this share of one's posts give the other too.
+_ALIASED, _ALIAS_SHARE = 4 * DAY, 0.05
+_FEW = 3  # witnesses
 _LARGE = 10  # witnesses
 _NEGLIGIBLE = 0.05  # An incident with less than this share of another's recent witnesses is no rival to it.
 # Among shocks in one place: how far behind in points one is still considered; the pull that one of the lesser shocks
@@ -84,10 +91,31 @@ def explaining(report: Report, incidents: Sequence[Incident], kinds: Kinds) -> I
     sole, uses = _sole(report, open_now), _tag_uses(report, open_now)
     scores = {one: points for one in open_now if (points := _points(report, one, kinds, one is sole, uses, True)) > 0}
     best = max(scores, key=scores.__getitem__, default=None)
+    if best and not report.kinds and report.claims and scores[best] < _SURE and _is_overshadowed(best, open_now, time):
+        return None
+    if not best and report.kinds and not (report.places or report.unplaced or report.sizes or report.fresh):
+        return _main_shock(report, open_now, kinds)
     if best and report.kinds and (best.sizes or report.sizes):
         rivals = [one for one in scores if one.kind == best.kind and scores[one] > scores[best] - _IN_CONTENTION]
         return _shock(report, rivals, open_now, kinds)
     return best
+
+
+def _is_overshadowed(incident: Incident, others: list[Incident], time: float) -> bool:
+    """Whether another in its country is talked about far more. A bare figure is then as likely to be that one's."""
+    here = incident.location.point
+    heats = [
+        one.heat_at(time) for one in others if here and (site := one.location.point) and site.country == here.country
+    ]
+    return incident.heat_at(time) < _NEGLIGIBLE * max(heats, default=0)
+
+
+def _main_shock(report: Report, incidents: list[Incident], kinds: Kinds) -> Incident | None:
+    """For talk with no place, while several shocks are talked about: the main one, if they are all of one sequence."""
+    lively = [one for one in _lively(report, incidents) if one.sizes]
+    if len(lively) < 2 or len({site.country for one in lively if (site := one.location.point)}) > 1:
+        return None
+    return _shock(report, lively, incidents, kinds)
 
 
 def _shock(report: Report, rivals: list[Incident], others: list[Incident], kinds: Kinds) -> Incident | None:
@@ -108,10 +136,15 @@ def _shock(report: Report, rivals: list[Incident], others: list[Incident], kinds
 
 
 def _stature(incident: Incident, others: list[Incident], kinds: Kinds) -> float:
-    """1 for the largest of the incidents, and less for one that is smaller."""
+    """1 for the largest of the incidents, and less for one that is smaller, unless it comes long after."""
     steps = 0.0
-    for slot, size in incident.sizes.items():
-        steps += kinds.slots[slot].steps(size, max([size, *(one.sizes.get(slot, size) for one in others)]))
+    for other in others:
+        larger = [
+            kinds.slots[s].steps(own, other.sizes[s])
+            for s, own in incident.sizes.items()
+            if other.sizes.get(s, own) > own
+        ]
+        steps = max(steps, sum(larger) - max(incident.first - other.first, 0) / _OVERSHADOWED)
     return exp(-steps)
 
 
@@ -164,9 +197,14 @@ def _likeness_points(small: Incident, large: Incident) -> float:
     """Two bodies of posts that use the same rare words at the same time. It takes a few posts to tell."""
     if small.named < 5 or (small.name_keys and large.name_keys and small.name_keys.isdisjoint(large.name_keys)):
         return 0.0
-    shared = sum(count * large.words.get(stem, 0) for stem, count in small.words.items())
-    lengths = hypot(*small.words.values()) * hypot(*large.words.values())
-    return 8 * shared / lengths if lengths else 0.0
+    return 8 * _likeness(small, large)
+
+
+def _likeness(one: Incident, other: Incident) -> float:
+    """The cosine of their counts of words."""
+    shared = sum(count * other.words.get(stem, 0) for stem, count in one.words.items())
+    lengths = hypot(*one.words.values()) * hypot(*other.words.values())
+    return shared / lengths if lengths else 0.0
 
 
 def is_memory(report: Report, incidents: Sequence[Incident], kinds: Kinds) -> bool:
@@ -199,44 +237,79 @@ def _is_old_name(report: Report, incidents: Sequence[Incident]) -> bool:
 
 def _is_another(small: Incident, large: Incident, kinds: Kinds) -> bool:
     """Whether the two have bodies of posts of their own: about different storms, places, shocks or days."""
-    earlier, later = sorted((small, large), key=lambda incident: incident.first)
-    apart, schema = later.first - earlier.first, kinds.schema(large.kind)
-    ours, theirs = small.location.point, large.location.point
     if small.name_keys & large.name_keys:
         return False
-    if small.name_keys and large.name_keys and max(small.names.values()) >= 3 and small.located >= 3:
-        return apart > 4 * DAY or not (ours and theirs and ours.country == theirs.country)
-    is_placed = min(small.located, large.located) >= _LARGE and not _is_doubtful(small.sites)
-    if is_placed and ours and theirs and _standing(ours, theirs, large, schema) == _FAR:
-        return not namesake_near(ours.name, theirs, schema.radius)
-    if steps := [kinds.slots[s].steps(size, large.sizes[s]) for s, size in small.sizes.items() if s in large.sizes]:
-        if small.instant and large.instant:
-            return abs(small.instant - large.instant) > HOUR / 2 or max(steps) > 1
+    schema = kinds.schema(large.kind)
+    earlier, later = sorted((small, large), key=lambda incident: incident.first)
+    if small.name_keys and large.name_keys and min(max(small.names.values()), small.anchored) >= _FEW:
+        return not _are_two_names_of_one(small, large)
+    return _is_elsewhere(small, large, schema) or _is_later(earlier, later, large, kinds)
+
+
+def _are_two_names_of_one(small: Incident, large: Incident) -> bool:
+    """As a typhoon has in the Philippines: at one time and in one country, and posts give both names or one toll."""
+    ours, theirs = small.location.point, large.location.point
+    if ours and theirs and (ours.country != theirs.country or abs(small.first - large.first) > _ALIASED):
+        return False
+    mentions = small.words.get(stem_of(large.name or ""), 0)
+    return mentions >= _ALIAS_SHARE * small.anchored or _has_toll_of(small, large)
+
+
+def _has_toll_of(one: Incident, other: Incident) -> bool:
+    return _echo_points(one.as_report(), other, _TOWN) >= _SAME_TOLL
+
+
+def _is_elsewhere(small: Incident, large: Incident, schema: Schema) -> bool:
+    ours, theirs = small.location.point, large.location.point
+    if not (ours and theirs) or _is_doubtful(small.sites) or namesake_near(ours.name, theirs, schema.radius):
+        return False
+    standing = _standing(ours, theirs, large, schema)
+    at_home, away = (
+        sum(v.witnesses for s, v in small.sites.items() if s.country == one.country) for one in (ours, theirs)
+    )
+    if ours.country != theirs.country and standing > _NEARBY and not large.sizes:
+        return min(small.located, at_home) >= _FEW and away < at_home / 3 and not _has_toll_of(small, large)
+    return standing == _FAR and min(small.located, large.located, at_home) >= _LARGE
+
+
+def _is_later(earlier: Incident, later: Incident, large: Incident, kinds: Kinds) -> bool:
+    """Whether the later one is a new shock, or a new incident in the same place, rather than more news of the first."""
+    apart, schema = later.first - earlier.first, kinds.schema(large.kind)
+    sizes = earlier.sizes
+    if steps := [kinds.slots[slot].steps(size, sizes[slot]) for slot, size in later.sizes.items() if slot in sizes]:
+        if earlier.instant and later.instant:
+            return abs(earlier.instant - later.instant) > HOUR / 2 or max(steps) > 1
         if max(steps) > _SAME_SIZE and apart > HOUR:
             return True
         if large.witnesses < _WELL_KNOWN:
-            return apart > HOUR and not _echo_points(small.as_report(), large, _FAR)
+            return apart > HOUR and DEAD not in later.ballots
     if schema.lasting or apart <= _SETTLED or earlier.named < 3 or later.fresh < max(3, 0.1 * later.named):
         return False
     # News breaks for days, as when the suspects are caught. Then the hashtag or the toll is still the same.
     report = later.as_report()
-    if _echo_points(report, earlier, _TOWN) >= 3:
+    if _echo_points(report, earlier, _TOWN) >= _SAME_TOLL:
         return False
     has_own_toll = any(claim.value > 1 and later.ballots[DEAD][claim.value].witnesses >= 3 for claim in report.claims)
-    return has_own_toll or bool(earlier.sizes) or not any(map(earlier.has_tag, later.tags.ranked()[:1]))
+    is_told_alike = any(map(earlier.has_tag, report.tags)) or _likeness(earlier, later) > _ALIKE
+    return has_own_toll or bool(earlier.sizes) or not is_told_alike
 
 
 def _sole(report: Report, incidents: list[Incident]) -> Incident | None:
-    """The only incident of the report's kind that is being talked about. Beside others, a lone post is none."""
+    return lively[0] if len(lively := _lively(report, incidents)) == 1 else None
+
+
+def _lively(report: Report, incidents: list[Incident]) -> list[Incident]:
+    """The incidents of the report's kind that are being talked about. Beside others, a lone post is none."""
     kind = report.kinds[0] if report.kinds else None
     reach = _LIVELY + DAY * (report.time % DAY == DAY - 1)  # A bare date stands for a whole day.
     lively = [
         one for one in incidents if kind in (one.kind, None) and one.first - reach <= report.time <= one.last + reach
     ]
     if len(lively) > 1:
-        heats = {one: one.heat * exp(min(one.last - report.time, 0) / _LIVELY) for one in lively if one.anchored > 2}
-        lively = [one for one, heat in heats.items() if heat >= _NEGLIGIBLE * max(heats.values())]
-    return lively[0] if len(lively) == 1 else None
+        heats = {one: one.heat_at(report.time) for one in lively if one.anchored > 2}
+        least = _NEGLIGIBLE * max(heats.values(), default=0)
+        lively = [one for one, heat in heats.items() if heat >= least]
+    return lively
 
 
 def _tag_uses(report: Report, incidents: list[Incident]) -> dict[str, float]:
@@ -257,7 +330,7 @@ def _points(
     if not (report.kinds or report.claims):
         return points - 0.5
     standing, place_points = _place_points(report, incident, schema, is_frequent)
-    echo = _echo_points(report, incident, standing)
+    echo = _echo_points(report, incident, _KNOWN if any(map(incident.has_tag, tag_uses)) else standing)
     points += (
         place_points
         + echo
@@ -279,8 +352,9 @@ def _points(
     elif is_sole and (standing is None or (not report.sizes and _is_doubtful(report.sites))):
         points += 2.0 - min(place_points, 0) * (not is_frequent)
     if as_post and not schema.lasting and age > _SETTLED and not echo and _tells_of_another(report, incident):
-        has_its_size = max(report.misfits(incident.sizes, kinds), default=1) <= _SAME_SIZE / 2
-        points -= 0 if has_its_size and incident.witnesses >= _LARGE else 5
+        has_its_size = any(size in incident.ballots.get(slot, ()) for slot, size in report.sizes)
+        has_its_size &= max(report.misfits(incident.sizes, kinds), default=1) <= _SAME_SIZE
+        points -= 0 if has_its_size else 5
     return points
 
 
@@ -303,7 +377,7 @@ def _name_points(report: Report, incident: Incident) -> float:
     if report.name and name_key(report.name) in incident.name_keys:
         return 9.0
     own = (incident.name or "").lower()
-    is_named = any(own in tag.lower() for tag in report.tags) or any(stem == own[:6] for stem, _ in report.words)
+    is_named = any(own in tag.lower() for tag in report.tags) or any(stem == stem_of(own) for stem, _ in report.words)
     if not report.name:
         return 6.0 if is_named else 0.0
     if own.startswith(report.name.lower()) or own in report.name.lower():  # cut off, or run together
@@ -348,6 +422,8 @@ def _place_points(report: Report, incident: Incident, schema: Schema, is_frequen
     is_vague = not is_frequent and not (report.has_facts and weight == AT_THE_SCENE)
     if is_vague and site.country == own.country and (site.admin1 == own.admin1 or site.is_large_city):
         standing = _BEYOND
+    elif standing == _BEYOND and site.country != own.country and weight == AT_THE_SCENE and not incident.sizes:
+        return standing, (scale[_BEYOND] + scale[_FAR]) / 2  # Tremors cross borders, but little else does.
     return standing, scale[standing] * weight
 
 
@@ -372,7 +448,7 @@ def _standing(site: Site, own: Site, incident: Incident, schema: Schema) -> int:
     else:
         standing = _REGION if radii <= 1 else _KNOWN if radii <= 2 else _BEYOND if radii <= 4 else _FAR
     if standing > _KNOWN and (named := incident.sites.get(site)) and named.witnesses >= 3 and schema.lasting:
-        return _KNOWN
+        return _KNOWN if site.country == own.country or incident.name_keys else standing
     return standing
 
 

@@ -23,6 +23,7 @@ _REVIEW_GROWTH = 1.2  # What follows from all reports is worked out again when t
 _MOST_WINDOWS = 4  # In a busy stream some post always fits, so even an incident that is still talked about ends.
 _FAMOUS, _FAMOUS_WINDOW = 50, 7 * DAY  # With so many witnesses, any kind is talked about for so long.
 _OTHER_VICTIMS = ("injured", "missing", "displaced")
+_TAGGED_TOWN = 0.7  # the weight of such a hashtag, as that of a bare name
 _LOOSE = 0.7  # what a figure counts for, if it is less surely this incident's
 _BELIEVED = 0.6  # A report that is believed less than this votes with less weight.
 _LEAST_TAGGED, _TAG_SHARE = 3, 0.01  # how many of its posts, and what share, make a hashtag an incident's own
@@ -98,7 +99,7 @@ class Incident:
             self.aftershocks += report.aftershock
             for at, kind in enumerate(report.kinds):
                 self.kinds.add(kind, 0.5 if at else 1)
-            if report.name:
+            if report.name and self._may_be_called(report.name, report):
                 self.names.add(report.name)
             self._learn_wording(report)
         if report.written is not None and report.belief >= 0:
@@ -114,6 +115,11 @@ class Incident:
         self.vote(report, kinds)
         if self.witnesses >= self._reviewed * _REVIEW_GROWTH:
             self.review(kinds, placed=True)
+
+    def _may_be_called(self, name: str, report: Report) -> bool:
+        """Once it has a name, another counts only beside that one. Alone, it is more likely a second storm's."""
+        own = self.name if name_key(name) not in self.name_keys and not self.given else None
+        return not own or self.names[own] < _LEAST_TAGGED or own.lower() in report.text.lower()
 
     def _learn_wording(self, report: Report) -> None:
         """Only from posts that are surely about it alone, or else each stray post would draw in more like itself."""
@@ -203,7 +209,16 @@ class Incident:
         self.location = self.locate(kinds.schema(self.kind))
 
     def locate(self, schema: Schema) -> Location:
-        return locate({site: vote.weight for site, vote in self.sites.items()}, self.unplaced, schema.radius)
+        """A town that its leading hashtag starts with, as in #MooreTornado, is named by all who use that."""
+        named, unplaced = {site: vote.weight for site, vote in self.sites.items()}, dict(self.unplaced)
+        if self.tags and self.has_tag(tag := max(self.tags, key=self.tags.__getitem__)):
+            towns = [site for site in named if site.kind == "city" and _starts(tag, site.name)]
+            names = [name for name in unplaced if _starts(tag, name)]
+            if towns:
+                named[max(towns, key=named.__getitem__)] += _TAGGED_TOWN * self.tags[tag]
+            elif names:
+                unplaced[max(names, key=unplaced.__getitem__)] += _TAGGED_TOWN * self.tags[tag]
+        return locate(named, unplaced, schema.radius)
 
     def review(self, kinds: Kinds, placed: bool = False) -> None:
         if not placed:
@@ -224,6 +239,9 @@ class Incident:
     def closes(self) -> float:
         """When it stops taking reports, unless another comes first."""
         return min(self.last + self.window, self.first + _MOST_WINDOWS * self.window)
+
+    def heat_at(self, time: float) -> float:
+        return self.heat * exp(min(self.last - time, 0) / _COOLING)
 
     def could_be_at(self, when: When) -> bool:
         if self.instant is None:
@@ -271,7 +289,7 @@ class Incident:
             kinds=tuple(
                 sorted((k for k in self.kinds if self.kinds[k] >= 0.2 * self.named), key=lambda kind: kind != self.kind)
             ),
-            name=self.name,
+            name=name if (name := self.name) and (dead or self.names[name] >= _LEAST_TAGGED) else None,
             words=tuple((stem, 0.6) for stem in self.words.ranked()[:40] if self.words[stem] >= least),
             places=((finest, weight), *others) if finest else (),
             unplaced=tuple((name, weight) for name in self.unplaced.ranked()[:2]),
@@ -328,6 +346,10 @@ class Incident:
 
 
 _SCENE_LOG = -1.6  # log(1 - the probability of a place that a cue puts the incident at)
+
+
+def _starts(tag: str, name: str) -> bool:
+    return len(name) > 3 and tag[0] == name[0].lower() and fold(tag).startswith(re.sub(r"\W", "", fold(name)))
 
 
 def founded_by(report: Report) -> Incident:

@@ -273,7 +273,7 @@ def _share_out(reading: Reading, threads: list[list[Trigger]]) -> list[list[Ment
     """
     if len(reading.triggers) == len(threads[0]):
         return [reading.mentions]
-    clauses = list(accumulate(bool(word & (STOP | BREAK)) for word in reading.bits))
+    clauses = list(accumulate(int(bool(word & (STOP | BREAK))) for word in reading.bits))
     owners = {trigger.start: at for at, thread in enumerate(threads) for trigger in thread}
     shares: list[list[Mention]] = [[] for _ in threads]
     places = [mention for mention in reading.mentions if mention.kind in PLACE_KINDS]
@@ -356,6 +356,10 @@ def _when(
             slack = _COUNTED_SLACK if clock.counted else _READ_SLACK
             return When(instant, slack, firm=clock.instant is not None or age <= _FRESH)
     return None
+
+
+def stem_of(word: str) -> str:
+    return word.lower()[:_STEM]
 
 
 def _rare_stem(token: str) -> tuple[str, float] | None:

@@ -18,6 +18,7 @@ from stfilters.scoring.similarity import DAY, PLACE_KINDS
 from stfilters.text.forms import fold
 
 _MOST_ALTERNATIVES = 5
+_CROWDED_DAY = 5  # If its first day has so many witnesses, one post cannot put an incident on an earlier day.
 _FIRST_POST_CONFIDENCE = 0.7  # The first post is usually, but not always, from the day of the incident.
 # How far a place's own point can be trusted as the incident's, and the decimals that are worth giving.
 _POINT = {"city": (0.8, 2), "region": (0.6, 1), "country": (0.4, 1)}
@@ -153,8 +154,9 @@ def _date(slot: Slot, ballot: Ballot, incident: Incident, schema: Schema) -> Cho
     if (first := incident.first_day()) is None:
         return Choice(ballot.ranked()[0], ballot[ballot.ranked()[0]]) if ballot else None
     earliest, latest = moments.date_of(first.first - schema.window), moments.date_of(first.first)
+    least = max(0.02 * first.witnesses + 0.003 * incident.named, 1 + (first.witnesses >= _CROWDED_DAY))
     for day in ballot.ranked():
-        if earliest <= day <= latest and ballot[day].witnesses >= 0.02 * first.witnesses + 0.003 * incident.named:
+        if earliest <= day <= latest and ballot[day].witnesses >= least:
             return Choice(day, ballot[day])
     post = Candidate.voted(_FIRST_POST_CONFIDENCE, *first.cited[0])
     return Choice(latest, post, "first posts") if slot.derived else None
