@@ -25,7 +25,7 @@ _LEAST_BELIEF = 0.2  # in a report that founds an incident
 _OVERSHADOWED = 4 * DAY  # for how long a shock takes the talk from later ones, for each step by which it is larger
 _SURE = 4.0  # points
 _ALIKE = 0.5  # the `_likeness` of the first and the later news of one incident
-_SAME_TOLL = 3.0  # `_echo_points`
+_TELLING_TOLL, _SAME_TOLL = 10, 1.25  # from which on two tolls are seldom within this factor by chance
 # Two names may be one storm's if they come up within this time, and this share of one's posts give the other too.
 _ALIASED, _ALIAS_SHARE = 4 * DAY, 0.05
 _FEW = 3  # witnesses
@@ -159,22 +159,27 @@ def _pull(report: Report, incident: Incident, stature: float, kinds: Kinds) -> f
 
 def with_echoes_marked(report: Report, own: Incident | None, incidents: Sequence[Incident]) -> Report:
     """A toll that a larger incident nearby has already is likely to be that one's, even in a post about another."""
-    for at, claim in enumerate(report.claims):
-        if claim.slot != DEAD or claim.value < 2:
-            continue
+    tolls = {claim.value for claim in report.claims if claim.slot == DEAD and claim.value > _FEW}
+    if not tolls:
+        return report
+    if report.passing and len(tolls) > 1:  # a list of the week's disasters
+        echoes = tolls
+    else:
         here = (own and own.location.point) or next(iter(report.sites), None)
-        for other in incidents:
-            there, ballot = other.location.point, other.ballots.get(DEAD)
-            if not ballot or other.named < max(_LARGE, 3 * own.named if own else 0):
-                continue
-            if report.time - other.last > _AFTERMATH or (here and there and here.country != there.country):
-                continue
-            toll = standing_toll(ballot) or 0
-            if claim.value == toll > 3 or (claim.value >= 20 and toll / 1.25 <= claim.value <= toll * 1.25):
-                marked = claim._replace(marks=(*claim.marks, ECHO))
-                report = report._replace(claims=(*report.claims[:at], marked, *report.claims[at + 1 :]))
-                break
-    return report
+        least = max(_LARGE, 3 * own.named if own else 0)
+        larger = [one for one in incidents if one.named >= least and DEAD in one.ballots]
+        echoes = {toll for toll in tolls if any(_is_echo(toll, here, report.time, one) for one in larger)}
+    marked = (c._replace(marks=(*c.marks, ECHO)) if c.slot == DEAD and c.value in echoes else c for c in report.claims)
+    return report._replace(claims=tuple(marked)) if echoes else report
+
+
+def _is_echo(toll: float, here: Site | None, time: float, other: Incident) -> bool:
+    there, age, ballot = other.location.point, time - other.last, other.ballots[DEAD]
+    if here and there and here.country != there.country:
+        is_exact = toll >= _TELLING_TOLL and toll % 10 > 0 and toll in ballot
+        return is_exact and age < _SETTLED and ballot[toll].witnesses >= _FEW
+    theirs = (age <= _AFTERMATH and standing_toll(ballot)) or 0
+    return toll == theirs or (toll >= 2 * _TELLING_TOLL and _is_about(toll, theirs))
 
 
 def same_as(incident: Incident, report: Report, others: Iterable[Incident], kinds: Kinds) -> Incident | None:
@@ -256,7 +261,13 @@ def _are_two_names_of_one(small: Incident, large: Incident) -> bool:
 
 
 def _has_toll_of(one: Incident, other: Incident) -> bool:
-    return _echo_points(one.as_report(), other, _TOWN) >= _SAME_TOLL
+    """Whether its toll is the other's, or one that the other has had. Small tolls are the same by chance."""
+    ours, theirs = (standing_toll(incident.counts(DEAD)) or 0 for incident in (one, other))
+    return ours >= _TELLING_TOLL and (_is_about(ours, theirs) or (ours % 10 > 0 and ours in other.counts(DEAD)))
+
+
+def _is_about(toll: float, other: float) -> bool:
+    return other / _SAME_TOLL <= toll <= other * _SAME_TOLL
 
 
 def _is_elsewhere(small: Incident, large: Incident, schema: Schema) -> bool:
@@ -286,9 +297,9 @@ def _is_later(earlier: Incident, later: Incident, large: Incident, kinds: Kinds)
     if schema.lasting or apart <= _SETTLED or earlier.named < 3 or later.fresh < max(3, 0.1 * later.named):
         return False
     # News breaks for days, as when the suspects are caught. Then the hashtag or the toll is still the same.
-    report = later.as_report()
-    if _echo_points(report, earlier, _TOWN) >= _SAME_TOLL:
+    if _has_toll_of(later, earlier):
         return False
+    report = later.as_report()
     has_own_toll = any(claim.value > 1 and later.ballots[DEAD][claim.value].witnesses >= 3 for claim in report.claims)
     is_told_alike = any(map(earlier.has_tag, report.tags)) or _likeness(earlier, later) > _ALIKE
     return has_own_toll or bool(earlier.sizes) or not is_told_alike
