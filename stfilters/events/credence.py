@@ -3,23 +3,24 @@
 Both are logistic models, whose weights recipes/credence fits to the features that are defined here.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from itertools import repeat
-from math import exp, log, sqrt
+from math import exp, log, log1p, sqrt
 from typing import TYPE_CHECKING, NamedTuple
 
 from stfilters import archive, packs
 from stfilters.events import cues
 from stfilters.events.cues import CASUALTY, PLACE, TIME
 from stfilters.events.reading import Reading, Trigger
-from stfilters.events.schema import DEAD
-from stfilters.scoring.similarity import PLACE_KINDS
+from stfilters.events.schema import DEAD, Kinds
+from stfilters.scoring.similarity import DAY, PLACE_KINDS
 from stfilters.text.forms import EMAIL, URL, USER, ByToken, normal
 from stfilters.text.word_table import shipped_clusters
 
 if TYPE_CHECKING:
     from stfilters.events.incident import Incident
+    from stfilters.events.reports import Report
 
 MODEL, KIND, VERSION = "credence.stf", "credence", 1
 ROLES = "around", "trigger", "before", "after"  # where a word stands
@@ -33,6 +34,11 @@ _MASKED = PLACE | TIME
 _STAND_INS = {URL, USER, EMAIL, _EDGE, *_MASKS.values()}
 # For a kind or a language that the model has not seen, its log odds count half, and start from those of a plain report.
 _UNSEEN_SHARE, _UNSEEN_ODDS = 0.5, 1.0
+_TOLLS = DEAD, "injured"
+
+# An incident with so many witnesses casts a shadow, which falls to a third in this time, and is so much fainter abroad.
+_LARGE, _FADING, _ABROAD = 10, 7 * DAY, 0.02
+_LEAST_DOUBT = 0.02
 
 
 class Context(NamedTuple):
@@ -114,7 +120,7 @@ def _claimed(reading: Reading, start: int, end: int) -> set[str]:
         elif mention.kind != "number":
             sorts.add(mention.kind)
         elif mention.cue:
-            sorts.add("toll" if mention.cue in (DEAD, "injured") else "figure")
+            sorts.add("toll" if mention.cue in _TOLLS else "figure")
     return sorts
 
 
@@ -156,6 +162,37 @@ def _sorts(lang: str) -> list[tuple[str, set[str], tuple[str, ...]]]:
 
 def _probability(odds: float) -> float:
     return 1 / (1 + exp(-odds))
+
+
+def shadow(first: "Report", others: Iterable["Incident"], kinds: Kinds) -> float:
+    """How many witnesses the largest incident has had of late, of those that a new one might be a fragment of."""
+    countries, most = {site.country for site in first.sites}, 0.0
+    for other in others:
+        if other.named >= _LARGE and kinds.are_related(first.kinds[0], other.kind or ""):
+            is_abroad = countries and (point := other.location.point) and point.country not in countries
+            recent = other.named * exp(min(other.last - first.time, 0) / _FADING)
+            most = max(most, recent * _ABROAD if is_abroad else recent)
+    return most
+
+
+def incident_features(incident: "Incident") -> dict[str, float]:
+    """Of an incident that some post has a word for."""
+    named, location = incident.named, incident.location
+    believed = min(max(incident.belief / named, _LEAST_DOUBT), 1 - _LEAST_DOUBT)
+    witnesses = log(named)
+    return {
+        "always": 1,
+        "belief": log(believed / (1 - believed)),
+        "witnesses": witnesses,
+        "shadow": max(log1p(incident.shadow) - witnesses, 0),
+        "passing": incident.passing / named,
+        "scene": incident.located > 0,
+        "point": bool(location.point),
+        "town": bool(location.city),
+        "toll": any(incident.ballots.get(slot) for slot in _TOLLS),
+        "size": bool(incident.sizes),
+        "name": bool(incident.names),
+    }
 
 
 def confidence(incident: "Incident") -> float:

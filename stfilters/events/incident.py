@@ -48,7 +48,18 @@ class Counts(dict[str, float]):
 
 class Incident:
     # What is simply added up, and what is kept in `Counts`.
-    _SUMS = ("posts", "witnesses", "named", "anchored", "belief", "located", "fresh", "aftershocks", "passing")
+    _SUMS = (
+        "posts",
+        "witnesses",
+        "named",
+        "anchored",
+        "belief",
+        "located",
+        "fresh",
+        "aftershocks",
+        "passing",
+        "shadow",
+    )
     _COUNTS = ("kinds", "names", "tags", "words", "unplaced")
 
     def __init__(self, event_id: str, given: bool) -> None:
@@ -62,6 +73,7 @@ class Incident:
         self.belief = 0.0  # summed over those
         self.located = self.fresh = self.aftershocks = 0  # how many of them say where, that it is new, or an aftershock
         self.passing = 0  # how many speak of other incidents too
+        self.shadow = 0.0  # its `credence.shadow` when it began
         self.heat = 0.0  # how many witnesses it has had of late, as of `last`
         self.instant: float | None = None
         self.kinds, self.names, self.tags, self.words, self.unplaced = (Counts() for _ in self._COUNTS)

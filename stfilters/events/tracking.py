@@ -299,6 +299,9 @@ class Tracker:
         return incident
 
     def _join(self, incident: Incident, report: Report, may_merge: bool = True) -> None:
+        if report.kinds and not (incident.named or incident.given):
+            known = self._store.filed_under(grouping.search_keys(report))
+            incident.shadow = credence.shadow(report, known, self._kinds)
         incident.add(report, self._kinds)
         self._store.put(incident)
         self._touched.add(incident.id)
