@@ -15,7 +15,7 @@ from stfilters.events.knowledge_base import Facts
 from stfilters.events.reports import Report, Reporter
 from stfilters.events.schema import Schema, Slot
 from stfilters.events.spool import RecordSpool
-from stfilters.events.tracking import cleared
+from stfilters.events.tracking import cleared, with_kind
 from stfilters.records import Record, is_error_record
 from stfilters.scoring.similarity import DAY, PLACE_KINDS, SlotType, canonical, event_locator, namesakes
 
@@ -202,6 +202,7 @@ def linked(batches: Iterable[Sequence[Record]], linker: Linker, reporter: Report
     for at, record in enumerate(chain.from_iterable(batches)):
         if not is_error_record(record):
             found = reporter.read(cleared(record))
+            with_kind(record, found)
             if report := next((report for report in found if linker.kind in report.kinds), None):
                 reports[at] = report._replace(text="", words=(), claims=())
         waiting.add(record)

@@ -26,6 +26,7 @@ from stfilters.records import Record, event_id_of, is_error_record, post_key
 NEEDS = ("tokenize", "tag-time", "ground")
 GROUPED = "group-events"  # among a record's `steps`: that it has no event is then a result, not a gap
 MIN_CONFIDENCE = 0.5
+_LEAST_BELIEF = 0.5  # in a report, for its post to have an `event_kind`
 
 # "Earthquake!" comes minutes before the first report that says where. So many such reports wait, for so long.
 _MOST_WAITING, _LONGEST_WAIT = 200, 2 * HOUR
@@ -158,8 +159,8 @@ class Tracker:
             read = list(map(self._intake.read_anew, batch))
             several.update((post[0].key, len(post)) for post in read if len(post) > 1)
             self._gather(read, posts)
-            for record in batch:
-                records.add(record)
+            for record, reports in zip(batch, read, strict=True):
+                records.add(with_kind(record, reports))
         for post in posts:
             self.add(post)
         if is_all:
@@ -434,6 +435,14 @@ def cleared(record: Record) -> Record:
     record["event_id"] = None
     record.pop("event_ids", None)
     record.pop("aftershock_of", None)
+    return record
+
+
+def with_kind(record: Record, reports: list[Report]) -> Record:
+    """With the `event_kind` that it reports, whether or not that can be tied to an incident."""
+    if not is_error_record(record):
+        believed = (report.kinds[0] for report in reports if report.kinds and report.belief >= _LEAST_BELIEF)
+        record["event_kind"] = next(believed, None)
     return record
 
 
