@@ -8,12 +8,12 @@
     ! no ... [tsunami*]       "!" rules the slot out
 
 Every element of every pattern has one bit, and each word type is looked up once for the bits that it
-satisfies. A post then tries only the patterns whose bits it has.
+satisfies. A value then tries only the patterns that its two neighbours can begin, and whose bits the post has.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import reduce
 from operator import or_
@@ -24,26 +24,27 @@ from stfilters.errors import StfiltersError
 from stfilters.events.schema import EVENT, Kinds
 
 # What a token is, whatever its letters; every token has ANY, and the elements' own bits lie above it.
-# A gap crosses neither a number nor the end of a sentence.
-NUMBER, STOP, NAME, CODE, DECIMAL, TAG, INCIDENT, PLACE, TIME, LOCAL, SINCE, BREAK, CASUALTY, ANY = (
-    1 << bit for bit in range(14)
+# GAP is for those that "..." may stand for: all but a count and the end of a sentence.
+NUMBER, STOP, NAME, CODE, DECIMAL, TAG, INCIDENT, PLACE, TIME, LOCAL, SINCE, BREAK, CASUALTY, GAP, ANY = (
+    1 << bit for bit in range(15)
 )
 _SHAPES = {"<number>": NUMBER, "<stop>": STOP, "<name>": NAME, "<code>": CODE, "<tag>": TAG}
-_SHAPES |= {"<incident>": INCIDENT, "<place>": PLACE, "<time>": TIME}
+_SHAPES |= {"<decimal>": DECIMAL, "<incident>": INCIDENT, "<place>": PLACE, "<time>": TIME}
 # Lists of words that mean something by themselves, outside any pattern. The packs' words.tsv describe them.
 _MEANINGS = {"<local>": LOCAL, "<since>": SINCE, "<break>": BREAK, "<casualty>": CASUALTY}
 
 # Keys that name no slot. The packs' common.tsv describe them.
 FIGURE_MARKS = AT_LEAST, ABOUT, FEARED, PART, REVISED = "@at-least", "@about", "@feared", "@part", "@revised"
 VAGUE = "@vague"  # the mark of a count such as "dozens"
+# How a count stands to the others in its post. Reading works these out, so that no claim has them.
+SUM_MARKS = PLUS, BESIDES, WITH_DEAD = "@plus", "@besides", "@with-dead"
 PLACE_MARKS = SCENE, NEAR = "@scene", "@near"
 PHRASE_MARKS = CALLED, UNREAL, ASIDE, FRESH, AFTERSHOCK = "@name", "@unreal", "@aside", "@fresh", "@aftershock"
-_COUNT = re.compile(r"[=~]\d+")  # words that stand for this number, exactly or roughly
+# Words that stand for this number, exactly or roughly. With a slot in front, they need no cue: "a double murder".
+COUNT = re.compile(r"(?P<slot>\w*)(?P<sign>[=~])(?P<value>\d+)")
 TRIGGER = f"{EVENT}:"  # and a kind: the key of the words for it
 
 _LONGEST_GAP = 4
-_REACH = 16  # tokens on either side of a value that a pattern can cover
-_CACHED_SELECTIONS = 10_000
 
 _PATTERN = re.compile(
     r"(?P<veto>!\s)?(?P<left>[^_\[\]]*)(?:(?P<decimal>_\._)|_|\[(?P<middle>[^_\[\]]+)\])(?P<right>[^_\[\]]*)"
@@ -68,27 +69,58 @@ class Pattern(NamedTuple):
     left: Steps
     middle: Steps  # those in square brackets
     right: Steps
-    needs: tuple[int, ...]  # what each of those steps wants
-    gate: int  # one of those that a word at the value's start does not prove to be there
+    needs: int  # bits without which a post cannot match
+    rank: int  # its place in the tables
 
 
-class _Selection:
-    """Some patterns, and which of them can match in a post."""
+class _ByWord(dict[int, list[Pattern]]):
+    """Patterns by the bits of one word, which is the first that their steps meet."""
+
+    def __init__(self, entries: list[tuple[Step, Pattern]]) -> None:
+        self._entries = [(step.wanted | step.optional, pattern) for step, pattern in entries]
+        self.relevant = reduce(or_, (bits for bits, _ in self._entries), 0)
+
+    def __missing__(self, word: int) -> list[Pattern]:
+        found = self[word] = [pattern for bits, pattern in self._entries if bits & word]
+        return found
+
+
+class Selection:
+    """The patterns around a value for some keys."""
 
     def __init__(self, patterns: list[Pattern]) -> None:
-        self._patterns = patterns
-        self._needs = reduce(or_, (bit for pattern in patterns for bit in pattern.needs), 0)
-        self._possible: dict[int, list[Pattern]] = {}
+        self._ahead = _ByWord([(pattern.right[0], pattern) for pattern in patterns if pattern.right])
+        self._back = _ByWord([(pattern.left[0], pattern) for pattern in patterns if pattern.left and not pattern.right])
+        self._bare = [pattern for pattern in patterns if not pattern.left and not pattern.right]
 
-    def possible(self, present: int) -> list[Pattern]:
-        """Those for which a post has all the words, given the bits that are `present` in it."""
-        present &= self._needs
-        if (possible := self._possible.get(present)) is None:
-            if len(self._possible) == _CACHED_SELECTIONS:
-                self._possible.clear()
-            possible = [pattern for pattern in self._patterns if all(map(present.__and__, pattern.needs))]
-            self._possible[present] = possible
-        return possible
+    def judge(
+        self, bits: list[int], present: int, start: int, end: int, prefix: int = 0
+    ) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """For the value from `start` to `end`: the keys that cues point to, the nearest first, and those ruled out.
+
+        `present` holds the bits of the whole post, and `prefix` those of a word that is joined to the value's front.
+        """
+        own = bits[start]
+        if prefix:
+            bits, present, start, end = [*bits[:start], prefix, *bits[start:]], present | prefix, start + 1, end + 1
+        patterns = self._bare
+        if start:
+            patterns = patterns + self._back[bits[start - 1] & self._back.relevant]
+        if end < len(bits):
+            patterns = patterns + self._ahead[bits[end] & self._ahead.relevant]
+        cued: list[tuple[int, int, str]] = []  # words passed over, rank and key
+        vetoed: tuple[str, ...] = ()
+        for slot, veto, value, left, _, right, needs, rank in patterns:
+            if present & needs != needs or not own & value:
+                continue
+            last = _walk(right, bits, end - 1, 1) if right else end - 1
+            if last < 0 or (first := _walk(left, bits, start, -1) if left else start) < 0:
+                continue
+            if veto:
+                vetoed += (slot,)
+            else:
+                cued.append((start - first + last - end - len(left) - len(right), rank, slot))
+        return tuple(dict.fromkeys([slot for _, _, slot in sorted(cued) if slot not in vetoed])) if cued else (), vetoed
 
 
 class Cues:
@@ -113,7 +145,7 @@ class Cues:
         for table in [*kinds.schemas, kinds.unknown.name]:
             self._add_table(lang, table, kinds)
         self._index_wildcards()
-        self._selections: dict[tuple[str, ...], _Selection] = {}
+        self._selections: dict[tuple[str, ...], Selection] = {}
         self._phrases = [pattern for pattern in self._patterns if pattern.middle]
         self._phrase_starts = reduce(or_, (pattern.middle[0].wanted for pattern in self._phrases), 0)
         self._starting: dict[int, tuple[list[Pattern], list[Pattern]]] = {}
@@ -164,12 +196,11 @@ class Cues:
             )
         return found
 
-    def around(self, keys: tuple[str, ...], present: int) -> list[Pattern]:
-        """The patterns that can match around a value for one of these keys, in a post with these bits."""
+    def around(self, keys: tuple[str, ...]) -> Selection:
         if (selection := self._selections.get(keys)) is None:
             patterns = [pattern for pattern in self._patterns if pattern.slot in keys and not pattern.middle]
-            selection = self._selections[keys] = _Selection(patterns)
-        return selection.possible(present)
+            selection = self._selections[keys] = Selection(patterns)
+        return selection
 
     def _compile(self, slot: str, text: str) -> Pattern:
         bare = "_" not in text and "[" not in text and not text.startswith("!")
@@ -177,16 +208,16 @@ class Cues:
             raise StfiltersError(f'cue "{text}" for {slot}: mark the value once, with _ or with [square brackets]')
         left = self._steps(reversed(parts["left"].split()))
         middle, right = self._steps((parts["middle"] or "").split()), self._steps(parts["right"].split())
-        needs = tuple(step.wanted for step in left + middle + right)
-        gate = max((step.wanted for step in left + middle[1:] + right), key=lambda bits: not bits % ANY, default=ANY)
+        # An element such as "man|<number>" has several bits, of which none is needed.
+        needs = reduce(or_, (step.wanted for step in left + middle + right if step.wanted.bit_count() == 1), 0)
         value = DECIMAL if parts["decimal"] else ANY
-        return Pattern(slot, bool(parts["veto"]), value, left, middle, right, needs, gate)
+        return Pattern(slot, bool(parts["veto"]), value, left, middle, right, needs, len(self._patterns))
 
     def _steps(self, elements: Iterable[str]) -> Steps:
         steps, optional, gaps = [], 0, 0
         for element in elements:
             if element == "...":
-                optional, gaps = optional | ANY, gaps + 1
+                optional, gaps = optional | GAP, gaps + 1
             elif element.startswith("(") and element.endswith(")") and len(element) > 2:
                 optional, gaps = optional | self._element(element[1:-1]), gaps + 1
             else:
@@ -216,62 +247,36 @@ class Cues:
 def _checked_key(key: str, table: str, kinds: Kinds) -> str:
     if key == EVENT and table in kinds.schemas:
         return TRIGGER + table
-    if key in kinds.slots or key in (EVENT, *FIGURE_MARKS, *PLACE_MARKS, *PHRASE_MARKS) or _COUNT.fullmatch(key):
+    count = COUNT.fullmatch(key)
+    if count and (not count["slot"] or count["slot"] in kinds.slots):
+        return key
+    if key in kinds.slots or key in (EVENT, *FIGURE_MARKS, *SUM_MARKS, *PLACE_MARKS, *PHRASE_MARKS):
         return key
     raise StfiltersError(f"{key!r} is no slot of any kind; see docs/schemas.md for the keys of a cue table")
 
 
 def bracketed(patterns: list[Pattern], bits: list[int], start: int, present: int) -> dict[str, tuple[int, bool]]:
-    """For each key with a pattern whose square brackets match from `start` on: their end, and whether it is ruled out."""
+    """For each key whose square brackets match from `start` on: their end, and whether it is ruled out."""
     found: dict[str, tuple[int, bool]] = {}
-    for slot, veto, _, left, middle, right, _, gate in patterns:
-        if not present & gate or (length := _walk(middle, bits[start : start + _REACH]) if middle[1:] else 1) < 0:
+    for slot, veto, _, left, middle, right, needs, _ in patterns:
+        if present & needs != needs or (last := _walk(middle, bits, start, 1, 1) if len(middle) > 1 else start) < 0:
             continue
-        if right and _walk(right, bits[start + length : start + length + _REACH]) < 0:
-            continue
-        if left and _walk(left, bits[max(start - _REACH, 0) : start][::-1]) < 0:
+        if (right and _walk(right, bits, last, 1) < 0) or (left and _walk(left, bits, start, -1) < 0):
             continue
         end, vetoed = found.get(slot, (0, False))
-        found[slot] = max(end, start + length), vetoed or veto
+        found[slot] = max(end, last + 1), vetoed or veto
     return found
 
 
-def judge(
-    patterns: list[Pattern], bits: list[int], start: int, end: int, prefix: int = 0
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """For the value from `start` to `end`: the keys that cues point to, the nearest first, and those ruled out.
-
-    `prefix` holds the bits of a word that is joined to the value's front.
-    """
-    before, own, after = bits[max(start - _REACH, 0) : start], bits[start], bits[end : end + _REACH]
-    if prefix:
-        before.append(prefix)
-    before.reverse()
-    cued: list[tuple[int, int, str]] = []  # words passed over, rank and key
-    vetoed: tuple[str, ...] = ()
-    for slot, veto, value, left, _, right, _, _ in patterns:
-        if not own & value or (back := _walk(left, before)) < 0 or (ahead := _walk(right, after)) < 0:
-            continue
-        if veto:
-            vetoed += (slot,)
-        else:
-            cued.append((back + ahead - len(left) - len(right), len(cued), slot))
-    return tuple([slot for _, _, slot in sorted(cued) if slot not in vetoed]), vetoed
-
-
-def _walk(steps: Steps, bits: Sequence[int]) -> int:
-    """How many words the steps cover from the start of `bits`, or -1 if they do not match."""
-    at = 0
-    for wanted, optional, most_passed in steps:
-        limit = at + most_passed
-        while True:
-            if at == len(bits):
-                return -1
-            word = bits[at]
-            at += 1
-            if word & wanted:
-                break
-            passable = optional & ~ANY if word & (NUMBER | STOP) else optional
-            if at > limit or not word & passable:
-                return -1
-    return at
+def _walk(steps: Steps, bits: list[int], at: int, way: int, done: int = 0) -> int:
+    """The last word that the steps cover, going from the word `at` one `way`, or -1 if they do not match."""
+    wanted, optional, most_passed = steps[done]
+    size, done = len(bits), done + 1
+    while 0 <= (at := at + way) < size:
+        word = bits[at]
+        if word & wanted and (last := at if done == len(steps) else _walk(steps, bits, at, way, done)) >= 0:
+            return last
+        if not most_passed or not word & optional:
+            break
+        most_passed -= 1
+    return -1

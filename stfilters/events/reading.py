@@ -4,24 +4,29 @@ A trigger is a word for an incident. A mention is a value in the text. A claim i
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, reduce
+from itertools import accumulate
 from operator import attrgetter, or_
 from typing import Any, NamedTuple
 
 from stfilters.events import cues, moments
 from stfilters.events.cues import BREAK, CASUALTY, INCIDENT, LOCAL, NUMBER, PLACE, SINCE, STOP, TAG, TIME, Cues, Pattern
 from stfilters.events.quantities import Quantities
-from stfilters.events.schema import EVENT, Kinds
+from stfilters.events.schema import DEAD, EVENT, Kinds
 from stfilters.events.sites import site_in_hashtag, site_of
 from stfilters.records import Record, Span, time_of_writing
 from stfilters.text.forms import CACHED, URL, ByToken, normal
 from stfilters.text.tokens import span_over, tokens_under
 
 DIGIT = re.compile(r"\d")
-_DECIMAL = re.compile(r"\d[.,]\d")
+_DECIMAL = re.compile(r"\d(?:\.\d|,\d(?!\d\d))")
 _STOP = re.compile(r"[.!?;|…•]+")
 _NEARBY = 3  # tokens within which "local" can follow a clock time, and "since" can precede a year
+_YEARS = range(1800, 2100)  # A bare number outside these is no year, even if it was tagged as one.
+_INJURED = "injured"
+_TIMES = ("date", "time", "duration")
+_NUMBER_MARKS = (*cues.FIGURE_MARKS, *cues.SUM_MARKS)
 _position = attrgetter("start", "end")
 
 
@@ -55,6 +60,7 @@ class Mention:
     vetoed: tuple[str, ...] = ()  # the slots, and marks, that they rule out
     marks: tuple[str, ...] = ()  # such as `cues.FEARED`
     counted: bool = False  # whether it is a number only by its words' meaning, as "a woman" and "dozens" are
+    implied: bool = False  # whether it is a count by words that are their own cue, as "a fatal crash" is
     real: bool = True  # or else it is said of something that is long past, forecast or figurative
     at: int = 0  # for the slot CRF: where its first token stands in the post's `words`
 
@@ -89,11 +95,15 @@ class Reader:
 
     def __init__(self, kinds: Kinds, lang: str) -> None:
         self._slots = kinds.slots
+        self._tolls = {name for name, slot in kinds.slots.items() if slot.trend}
         self._cues = Cues(kinds, lang)
+        self._trigger_vetoes = self._cues.around((EVENT,))
+        self._number_marks = self._cues.around(_NUMBER_MARKS)
         self._quantities = Quantities(lang)
         self._word = ByToken(self._look_up).__getitem__
         self._fitting = lru_cache(CACHED)(self._slots_for)
-        self._placeholders = {URL: Word(STOP | cues.ANY, [], []), normal("@name"): Word(cues.ANY, [], [])}
+        self._placeholders = {URL: Word(STOP | cues.ANY, [], []), normal("@name"): Word(cues.GAP | cues.ANY, [], [])}
+        self._counted = lru_cache(CACHED)(self._count_of)
         self._own_kind = cues.TRIGGER + kinds.own.name if kinds.own else None
 
     def skim(self, record: Record) -> Reading:
@@ -110,10 +120,8 @@ class Reader:
         record, bits = reading.record, reading.bits
         stamp = time_of_writing(record)
         written = moments.seconds(stamp) if stamp else None
-        past_years = []
-        for span in record.get("spans") or ():
-            if span["label"] != "EVENT" and (start := self._add_span(reading, span, written)) is not None:
-                past_years.append(start)
+        spans = (span for span in record.get("spans") or () if span["label"] != "EVENT")
+        past_years = [start for span in spans if (start := self._add_span(reading, span, written)) is not None]
         for trigger in reading.triggers:
             if bits[trigger.start] & (TAG | PLACE) == TAG and (
                 site := site_in_hashtag(record["tokens"][trigger.start])
@@ -125,10 +133,17 @@ class Reader:
             self._add_numbers(reading)
         self._add_phrases(reading)
         reading.mentions.sort(key=_position)
+        counts = []
         for mention in reading.mentions:
-            if mention.kind not in ("boolean", "text") and cues.SCENE not in mention.marks:
+            if mention.kind == "number":
+                counts.append(mention)
+            elif mention.kind not in ("boolean", "text") and cues.SCENE not in mention.marks:
                 self._judge(reading, mention)
+        if counts:
+            self._judge_numbers(reading, counts)
         _set_apart(reading, past_years)
+        if counts:
+            _reckon([count for count in reading.mentions if count.cue in self._tolls and count.real], bits)
         return reading
 
     def _look_up(self, token: str) -> Word:
@@ -145,6 +160,8 @@ class Reader:
                 shape |= cues.CODE | (cues.DECIMAL if _DECIMAL.search(token) else 0)
             if token[0] == "#" and len(token) > 2:
                 shape |= TAG
+        if not shape & STOP and shape & (NUMBER | cues.DECIMAL) != NUMBER:
+            shape |= cues.GAP
         bits = self._cues.bits(word, shape)
         return Word(bits, *self._cues.starting(bits))
 
@@ -167,9 +184,9 @@ class Reader:
             for at in range(start, done):
                 bits[at] |= INCIDENT
             reading.present |= INCIDENT
-        if reading.triggers and (vetoes := self._cues.around((EVENT,), reading.present)):
-            for trigger in reading.triggers:
-                trigger.real = trigger.real and not cues.judge(vetoes, bits, trigger.start, trigger.end)[1]
+        for trigger in reading.triggers:
+            if trigger.real:
+                trigger.real = not self._trigger_vetoes.judge(bits, reading.present, trigger.start, trigger.end)[1]
 
     def _add_span(self, reading: Reading, span: Span, written: float | None) -> int | None:
         """Returns where it starts, if it is a date long past."""
@@ -178,8 +195,10 @@ class Reader:
         start, end = tokens_under(record["tokens"], record["offsets"], span)
         if start >= end or not (is_time or "place" in span):
             return None
+        if is_time and len(span["text"]) == 4 and span["text"].isdecimal() and int(span["text"]) not in _YEARS:
+            return None
         for at in range(start, end):
-            bits[at] |= TIME if is_time else PLACE
+            bits[at] |= (TIME if is_time else PLACE) | (0 if bits[at] & STOP else cues.GAP)
         reading.present |= TIME if is_time else PLACE
         if not is_time:
             if site := span["place"] and site_of(span["place"]):
@@ -209,40 +228,152 @@ class Reader:
     def _add_phrases(self, reading: Reading) -> None:
         """The words in square brackets: marks, counts in words, and the values of boolean and text slots."""
         record, counted_to = reading.record, 0
-        numbers = {mention.end: mention for mention in reading.mentions if mention.kind == "number"}
+        numbers = {mention.end for mention in reading.mentions if mention.kind == "number"}
+        done: dict[str, int] = {}  # for each key, where its last match ended
         for start in [at for at, word in enumerate(reading.words) if word[2]]:
             if not (found := cues.bracketed(reading.words[start][2], reading.bits, start, reading.present)):
                 continue
             for key, (end, vetoed) in sorted(found.items(), key=lambda item: -item[1][0]):
-                if key[0] in "=~":
+                if count := self._counted(key):
                     # After a number, "people" and "dozen" only say what is counted.
-                    if not vetoed and start >= counted_to and start not in numbers:
-                        counted_to, value = end, int(key[1:])
-                        marks = (cues.VAGUE,) if key[0] == "~" else ()
-                        slots = tuple(name for name in self._fitting("number", value) if self._slots[name].trend)
-                        reading.mentions.append(Mention(start, end, "number", value, slots, None, (), marks, True))
+                    if not vetoed and (count.implied or (start >= counted_to and start not in numbers)):
+                        self._add_count(reading, replace(count, start=start, end=end))
+                        counted_to = counted_to if count.implied else end
                 elif key[0] == "@":
                     if not vetoed:
                         reading.phrases.append((start, end, key))
-                elif key in self._slots and (kind := self._slots[key].type) in ("boolean", "text"):
-                    if kind == "text" or not _in_tag_list(record["tokens"], start):
-                        stated = True if kind == "boolean" else span_over(record, start, end)["text"].lstrip("#")
-                        mention = Mention(start, end, kind, stated, (key,), None if vetoed else key, (key,) * vetoed)
-                        reading.mentions.append(mention)
+                elif start >= done.get(key, 0) and (mention := self._stated(record, key, start, end, vetoed)):
+                    done[key] = 0 if vetoed else end
+                    reading.mentions.append(mention)
+
+    def _stated(self, record: Record, key: str, start: int, end: int, vetoed: bool) -> Mention | None:
+        """The value of a boolean or a text slot."""
+        kind = self._slots[key].type if key in self._slots else None
+        if kind == "text":
+            value: str | bool = span_over(record, start, end)["text"].lstrip("#")
+        elif kind == "boolean" and not _in_tag_list(record["tokens"], start):
+            value = True
+        else:
+            return None
+        return Mention(start, end, kind, value, (key,), None if vetoed else key, (key,) * vetoed)
+
+    def _count_of(self, key: str) -> Mention | None:
+        """What the words under a key such as "=2", "~24" or "dead=1" mention, wherever they stand."""
+        if not (count := cues.COUNT.fullmatch(key)):
+            return None
+        slot, value, marks = count["slot"], int(count["value"]), (cues.VAGUE,) if count["sign"] == "~" else ()
+        slots = (slot,) if slot else tuple(name for name in self._fitting("number", value) if name in self._tolls)
+        return Mention(0, 0, "number", value, slots, slot or None, marks=marks, counted=True, implied=bool(slot))
+
+    def _add_count(self, reading: Reading, count: Mention) -> None:
+        """A number among its words, as in "no one" and "a 7-year-old", counts nothing itself."""
+        inside = range(count.start, count.end)
+        if not count.implied and any(reading.bits[at] & NUMBER for at in inside):
+            reading.mentions[:] = [m for m in reading.mentions if m.kind != "number" or m.start not in inside]
+            for at in inside:
+                reading.bits[at] |= cues.GAP
+        reading.mentions.append(count)
 
     def _judge(self, reading: Reading, mention: Mention) -> None:
-        """What the cues around it say. Until now, a number's `cue` has held the "M" of "M6.1"."""
-        prefix = self._word(mention.cue).bits if mention.cue else 0
-        marks = cues.FIGURE_MARKS if mention.kind == "number" else () if mention.kind in _TIMES else cues.PLACE_MARKS
-        mention.cue = None
-        if patterns := self._cues.around(mention.slots + marks, reading.present | prefix):
-            keys, mention.vetoed = cues.judge(patterns, reading.bits, mention.start, mention.end, prefix)
-            if keys:
-                mention.cue = next((key for key in keys if key[0] != "@"), None)
-                mention.marks += tuple([key for key in keys if key[0] == "@"])
+        """What the cues around a place or a time say."""
+        selection = self._cues.around(mention.slots + (() if mention.kind in _TIMES else cues.PLACE_MARKS))
+        keys, mention.vetoed = selection.judge(reading.bits, reading.present, mention.start, mention.end)
+        if keys:
+            mention.cue = next((key for key in keys if key[0] != "@"), None)
+            mention.marks += tuple([key for key in keys if key[0] == "@"])
+
+    def _judge_numbers(self, reading: Reading, numbers: list[Mention]) -> None:
+        """Give each its slot and marks, and add up those that share a cue: "two men and a woman were hurt"."""
+        added = [twin for number in numbers if (twin := self._judge_number(reading, number))]
+        group: list[Mention] = []
+        for number in numbers:
+            if not number.implied:
+                group.append(number)
+                if cues.PLUS not in number.marks:
+                    if len(group) > 1 and (total := self._total(reading, group)):
+                        added.append(total)
+                    group = []
+        if added:
+            reading.mentions = sorted(reading.mentions + added, key=_position)
+
+    def _judge_number(self, reading: Reading, number: Mention) -> Mention | None:
+        """Returns its twin, if it is a toll and something else too, as in "all 93 on board died"."""
+        where = reading.bits, reading.present, number.start, number.end
+        keys: tuple[str, ...] = ()
+        if not number.implied:
+            # Until now, its `cue` has held the "M" of "M6.1".
+            prefix = self._word(number.cue).bits if number.cue else 0
+            keys, number.vetoed = self._cues.around(number.slots).judge(*where, prefix)
+            number.cue = keys[0] if keys else None
+        if number.cue:
+            number.marks += self._number_marks.judge(*where)[0]
+        else:
+            number.marks += self._cues.around((cues.PLUS,)).judge(*where)[0]
+        other = next((key for key in keys[1:] if (key in self._tolls) != (keys[0] in self._tolls)), None)
+        is_headcount = other and self._slots[other].whole and self._slots[keys[0]].whole
+        return replace(number, slots=(other,), cue=other) if other and is_headcount else None
+
+    def _total(self, reading: Reading, group: list[Mention]) -> Mention | None:
+        """In "killed a man and two were hurt", each has a toll of its own, and there is no sum."""
+        if group[0].cue in self._tolls and group[-1].cue in self._tolls and group[0].cue != group[-1].cue:
+            return None
+        value, parts = sum(count.value for count in group), {count.cue for count in group} - self._tolls
+        slots = tuple(slot for slot in self._fitting("number", value) if slot not in parts)
+        total = Mention(group[0].start, group[-1].end, "number", value, slots)
+        self._judge_number(reading, total)
+        if not total.cue:
+            return None
+        total.marks += tuple({cues.VAGUE for count in group if cues.VAGUE in count.marks})
+        for count in group:
+            count.cue = None if count.cue in self._tolls else count.cue
+        return total
 
 
-_TIMES = ("date", "time", "duration")
+def _reckon(counts: list[Mention], bits: list[int]) -> None:
+    """Make one post's tolls agree: add what comes besides, and take the dead from those who were hit."""
+    if len(counts) > 1:
+        sentences = list(accumulate(bool(word & STOP) for word in bits))
+        _add_besides(counts, sentences)
+        _drop_implied(counts)
+        _take_out_dead([count for count in counts if count.cue], sentences)
+    for count in counts:
+        count.marks = tuple([mark for mark in count.marks if mark not in cues.SUM_MARKS])
+
+
+def _add_besides(counts: list[Mention], sentences: list[int]) -> None:
+    """Two are dead if a man "killed his wife and then himself"."""
+    earlier: dict[tuple[str | None, int], Mention] = {}
+    for count in counts:
+        key = count.cue, sentences[count.start]
+        if cues.BESIDES in count.marks and (before := earlier.pop(key, None)):
+            count.value += before.value
+            count.counted = count.implied = False
+            before.cue = None
+        elif not count.implied:
+            earlier[key] = count
+
+
+def _drop_implied(counts: list[Mention]) -> None:
+    """They only stand in where no count of their slot says as much, or says that there is none."""
+    stated = [(count.cue, count.value) for count in counts if not count.implied]
+    for count in counts:
+        if count.implied and any(slot == count.cue and not 0 < value < count.value for slot, value in stated):
+            count.cue = None
+
+
+def _take_out_dead(counts: list[Mention], sentences: list[int]) -> None:
+    """Five are injured in "7 shot, 2 fatally", and none in "A man was shot. He died". Not so in "2 dead, 7 shot"."""
+    dead = [count for count in counts if count.cue == DEAD and cues.VAGUE not in count.marks]
+    for hit in counts if dead else ():
+        may_die = hit.implied or cues.WITH_DEAD in hit.marks or (hit.counted and hit.value == 1)
+        if hit.cue != _INJURED or not may_die or cues.BESIDES in hit.marks:
+            continue
+        beside = [count for count in dead if sentences[count.start] == sentences[hit.start] and not count.implied]
+        if not hit.implied and any(count.start < hit.start or (count.counted and hit.counted) for count in beside):
+            continue
+        hit.value -= max(count.value for count in dead)
+        if hit.value <= 0:
+            hit.cue = None
 
 
 def _in_tag_list(tokens: list[str], at: int) -> bool:
