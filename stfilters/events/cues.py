@@ -40,8 +40,8 @@ VAGUE = "@vague"  # the mark of a count such as "dozens"
 SUM_MARKS = PLUS, BESIDES, WITH_DEAD = "@plus", "@besides", "@with-dead"
 PLACE_MARKS = SCENE, NEAR = "@scene", "@near"
 PHRASE_MARKS = CALLED, UNREAL, ASIDE, FRESH, AFTERSHOCK = "@name", "@unreal", "@aside", "@fresh", "@aftershock"
-# Words that stand for this number, exactly or roughly. With a slot in front, they need no cue: "a double murder".
-COUNT = re.compile(r"(?P<slot>\w*)(?P<sign>[=~])(?P<value>\d+)")
+# Words that stand for this number, exactly or roughly. With a slot, as in "2-dead", they need no cue.
+COUNT = re.compile(r"(?P<sign>[=~]?)(?P<value>\d+)(?:-(?P<slot>\w+))?")
 TRIGGER = f"{EVENT}:"  # and a kind: the key of the words for it
 
 _LONGEST_GAP = 4
@@ -248,7 +248,7 @@ def _checked_key(key: str, table: str, kinds: Kinds) -> str:
     if key == EVENT and table in kinds.schemas:
         return TRIGGER + table
     count = COUNT.fullmatch(key)
-    if count and (not count["slot"] or count["slot"] in kinds.slots):
+    if count and (count["slot"] in kinds.slots if count["slot"] else count["sign"]):
         return key
     if key in kinds.slots or key in (EVENT, *FIGURE_MARKS, *SUM_MARKS, *PLACE_MARKS, *PHRASE_MARKS):
         return key

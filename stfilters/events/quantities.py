@@ -15,7 +15,8 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _SPACED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?: [0-9]{3})+")
 _FACTOR = "1"  # the unit of a word that only multiplies
 _MOST_WORDS = 7
-_BEFORE_UNIT = ("-", "°", "º")
+_LONGEST_UNIT = 3  # tokens
+_BEFORE_UNIT = ("-", "+", "°", "º")
 
 
 class Quantity(NamedTuple):
@@ -43,6 +44,7 @@ class Quantities:
             for unit, size, words, *least in packs.rows(lang, "events/units.tsv")
             for word in words.split()
         }
+        self._unit_heads = {word.partition("_")[0] for word in self._units}
         # Few words even begin as a number word does, and this spares the others a full reading.
         words = _LETTERS.findall(" ".join(row[1] for row in packs.rows(lang, "numbers.tsv")))
         self._heads = {word[:3] for word in words if len(word) > 1}
@@ -73,16 +75,26 @@ class Quantities:
                 value, end = longer, last + 1
             elif last > end or not tokens[start].isalpha():
                 break
-        following = tokens[end : end + 2] or [""]
-        unit = self._units.get(following[-1 if following[0] in _BEFORE_UNIT else 0].lower())
+        unit = self._unit(tokens, end)
         if unit is None or value < unit.least:
             return Quantity(end, value, None, prefix)
         if unit.name == _FACTOR:
-            return Quantity(end + 1, round(value * unit.size), None, prefix)
+            value, end = round(value * unit.size), end + 1
+            if (unit := self._unit(tokens, end)) is None or unit.name == _FACTOR:
+                return Quantity(end, value, None, prefix)
         if unit.size != 1:
             # Miles give no more than a tenth of a kilometre; the other rounding only removes the error of floats.
             value = round(value * unit.size, 1 if unit.size > 1 else 6)
         return Quantity(end, value, unit.name, prefix)
+
+    def _unit(self, tokens: Sequence[str], at: int) -> _Unit | None:
+        """The longest that the words from `at` on spell: "miles per hour" is not "miles"."""
+        if at < len(tokens) and tokens[at] in _BEFORE_UNIT:
+            at += 1
+        if at == len(tokens) or tokens[at].lower() not in self._unit_heads:
+            return None
+        spellings = ("_".join(tokens[at : at + size]).lower() for size in range(_LONGEST_UNIT, 0, -1))
+        return next(filter(None, map(self._units.get, spellings)), None)
 
     def _phrase(self, tokens: Sequence[str]) -> float | None:
         phrase = " ".join(tokens).replace(" - ", "-")

@@ -258,12 +258,12 @@ class Reader:
         return Mention(start, end, kind, value, (key,), None if vetoed else key, (key,) * vetoed)
 
     def _count_of(self, key: str) -> Mention | None:
-        """What the words under a key such as "=2", "~24" or "dead=1" mention, wherever they stand."""
+        """What the words under a key such as "=2", "~24" or "1-dead" mention, wherever they stand."""
         if not (count := cues.COUNT.fullmatch(key)):
             return None
         slot, value, marks = count["slot"], int(count["value"]), (cues.VAGUE,) if count["sign"] == "~" else ()
         slots = (slot,) if slot else tuple(name for name in self._fitting("number", value) if name in self._tolls)
-        return Mention(0, 0, "number", value, slots, slot or None, marks=marks, counted=True, implied=bool(slot))
+        return Mention(0, 0, "number", value, slots, slot, marks=marks, counted=True, implied=bool(slot))
 
     def _add_count(self, reading: Reading, count: Mention) -> None:
         """A number among its words, as in "no one" and "a 7-year-old", counts nothing itself."""
@@ -342,15 +342,14 @@ def _reckon(counts: list[Mention], bits: list[int]) -> None:
 
 def _add_besides(counts: list[Mention], sentences: list[int]) -> None:
     """Two are dead if a man "killed his wife and then himself"."""
-    earlier: dict[tuple[str | None, int], Mention] = {}
+    last: Mention | None = None
     for count in counts:
-        key = count.cue, sentences[count.start]
-        if cues.BESIDES in count.marks and (before := earlier.pop(key, None)):
-            count.value += before.value
+        adds = cues.BESIDES in count.marks and (count.cue == DEAD or not count.implied)
+        if adds and last and last.cue == count.cue and sentences[last.start] == sentences[count.start]:
+            count.value += last.value
             count.counted = count.implied = False
-            before.cue = None
-        elif not count.implied:
-            earlier[key] = count
+            last.cue = None
+        last = last if count.implied else count
 
 
 def _drop_implied(counts: list[Mention]) -> None:
