@@ -21,6 +21,7 @@ else:
 EVENT = "event"  # in a cue table, the key of the words for the incident itself
 DEFAULT_SCHEMA = "earthquake"  # where one kind is needed, as for training
 DEAD = "dead"
+FORMER_NAMES = {"plane-crash": {"fatalities": DEAD}}  # by kind: the slots that stored models know by another name
 
 _SHIPPED = Path(__file__).parent / "schemas"
 _COMMON = "common"  # the file, and the cue table, of the slots that every kind has
@@ -169,7 +170,7 @@ def load_schema(name_or_file: str | Path) -> Schema:
     """A shipped schema by its name, or the user's own from a file."""
     path = _SHIPPED / f"{name_or_file}.toml" if name_or_file in shipped_schemas() else Path(name_or_file)
     try:
-        schema = parse_schema(_with_inherited({"name": path.stem, **_read(path)}))
+        schema = parse_schema(_with_inherited(_renamed({"name": path.stem, **_read(path)})))
         _check_languages(schema)
         return schema
     except OSError as error:
@@ -181,6 +182,14 @@ def load_schema(name_or_file: str | Path) -> Schema:
 
 def _read(path: Path) -> dict[str, Any]:
     return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+
+
+def _renamed(source: dict[str, Any]) -> dict[str, Any]:
+    """A user's copy of a shipped schema, and a model trained on it, may call a slot by its former name."""
+    slots, former = source.get("slots"), FORMER_NAMES.get(str(source.get("name")))
+    if not former or not isinstance(slots, dict) or not slots.keys().isdisjoint(former.values()):
+        return source
+    return source | {"slots": {former.get(name, name): fields for name, fields in slots.items()}}
 
 
 def _with_inherited(source: dict[str, Any]) -> dict[str, Any]:
@@ -210,7 +219,7 @@ def given_or_shipped(name_or_file: str | Path | None) -> list[Schema]:
 
 def parse_schema(source: dict[str, Any]) -> Schema:
     """Check a parsed file. Raises ValueError for what is wrong in it."""
-    _check(source, _SCHEMA_KEYS, "top level")
+    _check(source := _renamed(source), _SCHEMA_KEYS, "top level")
     if not source.get("slots"):
         raise ValueError('no slots; declare one as [slots.dead] with type = "number"')
     slots = {name: _slot(name, fields) for name, fields in source["slots"].items()}
