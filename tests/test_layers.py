@@ -34,12 +34,17 @@ LAYERS = [
 # The same within events/.
 EVENT_LAYERS = [
     "__init__",
-    "training",
-    "templates",
-    "grouping",
+    "linking training",
+    "tracking supervision",
+    "slot_model store",
+    "grouping slot_features templates",
+    "incident",
+    "reports",
+    "credence",
     "reading",
-    "knowledge_base spool",
-    "moments posts schema",
+    "quantities votes",
+    "cues knowledge_base",
+    "moments schema sites spool",
 ]
 # What only these parts may import, although it lies below others too.
 USERS = {

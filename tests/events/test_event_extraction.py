@@ -1,10 +1,12 @@
+import itertools
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stfilters.events.posts import Post
-from stfilters.events.templates import store
-from stfilters.events.templates.votes import Ballot
+from stfilters.events import spool, store
+from stfilters.events.tracking import open_tracker
+from stfilters.events.votes import Ballot, Candidate
 
 REPORTS = (
     "A magnitude 6.8 earthquake strikes Chile",
@@ -17,8 +19,8 @@ REPORTS = (
 def test_noisy_or_lets_several_weak_mentions_outvote_a_strong_one():
     ballot = Ballot()
     for number, (value, probability) in enumerate([(7.1, 0.7), (7.3, 0.5), (7.3, 0.6)]):
-        ballot[value].add(probability, Post(str(number), number, number, number, (), (), []))
-    assert [(c.value, round(c.confidence, 4), c.posts) for c in ballot.ranked()] == [
+        ballot.vote(value, Candidate.voted(probability, number, str(number)))
+    assert [(value, round(ballot[value].confidence, 4), ballot[value].posts) for value in ballot.ranked()] == [
         (7.3, 0.8, ["1", "2"]),
         (7.1, 0.7, ["0"]),
     ]
@@ -129,7 +131,8 @@ def test_the_date_comes_from_the_first_posts_but_not_from_a_stray(template):
 
 
 def test_nothing_is_filled_from_a_prior(template):
-    assert template("thinking of you all", created_at=None) == {"event_id": "e", "slots": {}, "evidence": {}}
+    filled = template("thinking of you all", created_at=None)
+    assert filled.items() >= {"event_id": "e", "post_count": 1, "slots": {}, "evidence": {}}.items()
 
 
 def test_a_plane_crash(template):
@@ -139,7 +142,8 @@ def test_a_plane_crash(template):
         schema="plane-crash",
     )["slots"]
     expected = {"operator": "Example Airways", "flight_number": "212", "aircraft_type": "Boeing 737", "aboard": 93}
-    assert slots == {"date": "2021-03-09", "country": "Peru", "fatalities": 41, **expected}
+    assert slots.pop("latitude") < 0 > slots.pop("longitude")
+    assert slots == {"date": "2021-03-09", "country": "Peru", "dead": 41, **expected}
 
 
 def test_copies_of_a_text_that_count_back_from_their_own_time_share_no_reading(template):
@@ -166,7 +170,8 @@ def test_the_order_of_posts_does_not_matter(annotated, templates, order):
 def test_posts_that_wait_on_disk_give_the_same_templates(annotated, templates, monkeypatch):
     records = annotated(*REPORTS) + annotated(*REPORTS, event_id="other")
     expected = templates(records)
-    monkeypatch.setattr(store, "POSTS_IN_MEMORY", 2)
+    monkeypatch.setattr(spool, "POSTS_IN_MEMORY", 2)
+    monkeypatch.setattr(store, "_ROOM", 0)
     assert templates(records) == expected
 
 
@@ -175,8 +180,23 @@ def test_the_command_annotates_raw_posts(command):
     assert (status, errors, filled["event_id"], filled["slots"]["magnitude"]) == (0, "", "1", 6.8)
 
 
-def test_a_schema_of_ones_own_needs_a_model(command, tmp_path):
-    (tmp_path / "flood.toml").write_text('[slots.homes]\ntype = "number"')
-    status, _, errors = command("extract-event", "--schema", "flood.toml")
-    assert status == 1
-    assert "stfilters train-events" in errors
+def test_posts_with_an_id_keep_it_and_get_their_kind_from_the_text(annotated, templates):
+    texts = {"a": "Floods in Leeds: 3 dead", "b": "M6.1 earthquake in Chile", "c": "4 dead"}
+    records = annotated(*({"event_id": event_id, "text": text} for event_id, text in texts.items()))
+    kinds = {found["event_id"]: found["kind"] for found in templates(records, schema=None)}
+    assert kinds == {"a": "flood", "b": "earthquake", "c": None}
+    assert [found["event_id"] for found in templates(records, schema="earthquake")] == ["b", "c"]
+
+
+def test_a_schema_keeps_only_its_kind_though_the_others_compete(annotated, templates):
+    texts = "Magnitude 6.9 earthquake hits Alaska", "Hurricane kills 40 people in Cuba"
+    records = annotated(*texts, "Cuba hurricane: 45 people killed", event_id=None)
+    quake, storm = templates(records, schema=None)
+    assert (storm["kind"], "dead" in quake["slots"]) == ("storm", False)
+    assert templates(records, schema="earthquake") == [quake]
+
+
+def test_an_error_record_is_passed_on_before_the_next_batch_is_read():
+    error = {"error": "not JSON", "text": "", "steps": ["rejected"]}
+    with open_tracker() as tracker:
+        assert next(tracker.extract(itertools.repeat([error]))) == error

@@ -1,6 +1,4 @@
 import random
-import subprocess
-import sys
 from unittest import mock
 
 import orjson
@@ -8,16 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stfilters.events import spool
-from stfilters.events.grouping import linking
-from stfilters.events.grouping.assignment import Assigner
-from stfilters.events.grouping.intake import Intake
-from stfilters.events.grouping.linking import Linker
-from stfilters.events.grouping.reports import report_of
+from stfilters.events import linking, spool
 from stfilters.events.knowledge_base import read_facts
-from stfilters.events.schema import load_schema
-from stfilters.events.templates.model import open_model
-from stfilters.events.templates.tracking import Tracker
+from stfilters.events.linking import Linker
+from stfilters.events.reports import Reporter
+from stfilters.events.schema import Kinds, load_schema
+from stfilters.events.tracking import open_tracker
 
 EARTHQUAKE = load_schema("earthquake")
 # When each post was written, its text, and the event that it reports.
@@ -46,7 +40,11 @@ def records(annotated):
 
 
 def assigned(records, linker=None):
-    return list(Assigner(EARTHQUAKE, linker).assign(orjson.loads(orjson.dumps(records))))
+    batches = [orjson.loads(orjson.dumps(records))]
+    if linker:
+        return list(linking.linked(batches, linker, Reporter(Kinds(EARTHQUAKE))))
+    with open_tracker() as tracker:
+        return list(tracker.assign(batches, is_all=True))
 
 
 def test_posts_are_grouped_by_place_time_and_size(records):
@@ -122,8 +120,8 @@ def varied_reports(annotated):
         for place in ("Chile", "Iquique")
         for time in ("", "at 08:41 UTC", "at 21:14 UTC")
     ]
-    intake = Intake(EARTHQUAKE)
-    reports = [report_of(record, intake.post(record), EARTHQUAKE) for record in annotated(*texts)]
+    reporter = Reporter(Kinds(EARTHQUAKE))
+    reports = [reporter.read(record)[0] for record in annotated(*texts)]
     placed = [report for report in reports if report.sites]
     assert len(placed) > len(texts) / 2
     return placed
@@ -174,73 +172,9 @@ def test_the_command_keeps_every_line_in_its_place(command):
     assert (status, [record["steps"][-1] for record in found]) == (3, ["group-events", "rejected", "group-events"])
 
 
-def test_following_ends_with_the_templates_of_a_single_run(records, templates):
-    updates = [
-        template for batch in Tracker(open_model()).follow([record] for record in records[1:]) for template in batch
-    ]
-    assert [template["slots"].get("dead") for template in updates if template["slots"]["magnitude"] == 6.8] == [
-        None,
-        4,
-        9,
-    ]
-    assert {template["event_id"]: template for template in updates} == {
-        t["event_id"]: t for t in templates(records[1:])
-    }
-
-
-def test_one_post_with_a_wrong_date_closes_no_event(annotated):
-    wrong = {"text": "M5.1 earthquake strikes Japan", "created_at": "2031-03-09T22:00:00Z", "event_id": "other"}
-    *_, [last], _ = Tracker(open_model()).follow([post] for post in annotated(POSTS[1], wrong, POSTS[6]))
-    assert (last["slots"]["magnitude"], last["slots"]["dead"]) == (6.8, 4)
-
-
-def test_follow_answers_before_its_input_ends_and_saves_when_stopped(tmp_path):
-    arguments = [sys.executable, "-m", "stfilters", "extract-event", "--follow", "--state", tmp_path / "open"]
-    with subprocess.Popen(
-        arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as process:
-        process.stdin.write(orjson.dumps(POSTS[1]) + b"\n")
-        process.stdin.flush()
-        assert orjson.loads(process.stdout.readline())["slots"]["magnitude"] == 6.8
-        process.terminate()
-        process.wait()
-    assert POSTS[1]["text"] in (tmp_path / "open").read_text()
-
-
-def test_state_carries_open_events_to_the_next_run(command, tmp_path):
-    _, [first], _ = command("extract-event", "--state", "open", records=POSTS[1:3])
-    _, [second], _ = command("extract-event", "--state", "open", records=POSTS[6:9])
-    assert (second["event_id"], second["slots"]["magnitude"], second["slots"]["dead"]) == (first["event_id"], 6.8, 9)
-    assert command("extract-event", "--state", "open", records=POSTS[6:9])[1] == [second]
-    command("extract-event", "--state", "open", records=[POSTS[9] | {"id": f"late {n}"} for n in range(3)])
-    assert POSTS[8]["text"] not in (tmp_path / "open").read_text()
-
-
-def test_runs_that_share_a_state_take_turns_and_lose_no_post(tmp_path):
-    arguments = [sys.executable, "-m", "stfilters", "extract-event", "--follow", "--state", tmp_path / "open"]
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(arguments, **pipes) as first:
-        first.stdin.write(orjson.dumps(POSTS[1]) + b"\n")
-        first.stdin.flush()
-        first.stdout.readline()
-        with subprocess.Popen(arguments, **pipes) as second:
-            second.stdin.write(orjson.dumps(POSTS[6]) + b"\n")
-            second.stdin.close()
-            notice = second.stderr.readline()
-            first.stdin.close()
-            slots = orjson.loads(second.stdout.read())["slots"]
-    assert b"another run is using" in notice
-    assert (slots["magnitude"], slots["dead"]) == (6.8, 4)
-    assert all(POSTS[at]["text"] in (tmp_path / "open").read_text() for at in (1, 6))
-
-
-def test_state_keeps_ids_across_runs_of_the_grouper(command):
-    found = [command("group-events", "--state", "open", records=[POSTS[at]])[1][0]["event_id"] for at in (1, 6)]
-    assert found[0] == found[1] is not None
-
-
-def test_a_file_that_is_no_state_is_left_alone(command, tmp_path):
-    (tmp_path / "notes").write_text("my notes")
-    status, _, errors = command("extract-event", "--state", "notes", records=POSTS)
-    assert (status, (tmp_path / "notes").read_text()) == (1, "my notes")
-    assert "no state file" in errors
+def test_a_post_about_two_incidents_brings_both_through_the_pipe(annotated, templates):
+    texts = "Hurricane kills 40 people in Cuba. Magnitude 6.9 earthquake hits Alaska", "Cuba hurricane: 12 injured"
+    records = annotated(*texts, event_id=None)
+    both, one = grouped = assigned(records)
+    assert (len(both["event_ids"]), "event_ids" in one) == (2, False)
+    assert templates(grouped, schema=None) == templates(records, schema=None)

@@ -1,9 +1,8 @@
-"""German and Bulgarian have no gold data, so these invented posts are their only test. None was trained on."""
+"""The same incidents in German and Bulgarian. The posts are invented, and none was trained on."""
 
 import pytest
 
-from stfilters.events.grouping.assignment import Assigner
-from stfilters.events.schema import load_schema
+from stfilters.events.tracking import open_tracker
 
 CHILE = {"country": "Chile", "magnitude": 6.8, "depth": 25, "dead": 12, "injured": 1200, "tsunami": True}
 
@@ -63,7 +62,7 @@ def test_the_same_template_in_each_language(template, lang, posts, slots):
 )
 def test_a_plane_crash_in_each_language(template, lang, text):
     slots = template(text, lang=lang, schema="plane-crash")["slots"]
-    assert slots.items() >= {"country": "Peru", "aboard": 93, "fatalities": 41}.items()
+    assert slots.items() >= {"country": "Peru", "aboard": 93, "dead": 41}.items()
 
 
 def test_posts_in_three_languages_join_one_event(annotated):
@@ -74,6 +73,7 @@ def test_posts_in_three_languages_join_one_event(annotated):
         {"lang": "de", "text": "Politisches Erdbeben in Chile"},
         {"lang": "bg", "text": "Политическо земетресение в Чили"},
     ]
-    first, *others = [record["event_id"] for record in Assigner(load_schema("earthquake")).assign(annotated(*posts))]
+    with open_tracker() as tracker:
+        first, *others = [record["event_id"] for record in tracker.assign([annotated(*posts)], is_all=True)]
     assert first is not None
     assert others == [first, first, None, None]

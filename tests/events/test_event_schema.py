@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from stfilters.errors import StfiltersError
@@ -8,7 +10,7 @@ EARTHQUAKE = load_schema("earthquake")
 
 
 def test_an_earthquake_has_the_twenty_slots_of_the_paper():
-    assert len(EARTHQUAKE.slots) == 20
+    assert len(EARTHQUAKE.slots.keys() - {"displaced"}) == 20
     assert [name for name, slot in EARTHQUAKE.slots.items() if slot.multiple] == [
         "countries_affected",
         "regions_affected",
@@ -17,7 +19,7 @@ def test_an_earthquake_has_the_twenty_slots_of_the_paper():
 
 def test_a_schema_file_is_named_after_its_stem(tmp_path):
     path = tmp_path / "flood.toml"
-    path.write_text('[slots.crest]\ntype = "time"\ntolerance = 3600\n')
+    path.write_text('inherit = false\n[slots.crest]\ntype = "time"\ntolerance = 3600\n')
     schema = load_schema(path)
     assert (schema.name, schema.slot_types) == ("flood", {"crest": ("time", 3600)})
 
@@ -25,7 +27,8 @@ def test_a_schema_file_is_named_after_its_stem(tmp_path):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("", "no slots"),
+        ("inherit = false", "no slots"),
+        ('[slots.dead]\ntype = "text"', "in every kind this is a number"),
         ("[slots.dead", "flood.toml: Expected ']'"),
         ('[slots.dead]\ntype = "count"', "slot dead: set type to one of number"),
         ('[slots.dead]\ntype = "number"\ntolerence = 1', "unknown key tolerence; try tolerance"),
@@ -40,8 +43,51 @@ def test_a_faulty_schema_is_explained(tmp_path, source, message):
 
 
 def test_an_unknown_schema_lists_the_shipped_ones():
-    with pytest.raises(StfiltersError, match="one of: earthquake"):
+    with pytest.raises(StfiltersError, match=r"one of: attack, .*earthquake"):
         load_schema("earthquakes")
+
+
+@pytest.fixture
+def found_with(annotated, templates, tmp_path):
+    """The slots of the incidents that a schema file with this text finds in some posts."""
+
+    def find(source, *posts, name="own"):
+        (path := tmp_path / f"{name}.toml").write_text(source, encoding="utf-8")
+        found = templates(annotated(*posts, event_id=None), schema=path)
+        assert {template["kind"] for template in found} == {name}
+        return [template["slots"] for template in found]
+
+    return find
+
+
+def test_a_kind_of_ones_own_inherits_the_common_slots_and_their_cues_and_needs_no_training(found_with):
+    source = (Path(__file__).parents[2] / "examples/avalanche.toml").read_text(encoding="utf-8")
+    posts = "Avalanche near Innsbruck kills 2, 5 skiers were buried", "An avalanche of emails in London"
+    german = {"lang": "de", "text": "Lawine bei Innsbruck: drei Verletzte"}
+    [slots] = found_with(source, *posts, german, "M6.1 earthquake in Chile kills 9", name="avalanche")
+    assert slots.items() >= {"date": "2021-03-09", "country": "Austria", "dead": 2, "injured": 3, "buried": 5}.items()
+
+
+def test_a_kind_that_inherits_nothing_has_only_its_own_slots_and_the_others_keep_their_tolls(found_with):
+    source = 'inherit = false\ncues.en = ["avalanche"]\n[slots.dead]\ntype = "number"'
+    posts = "Avalanche near Innsbruck kills 2", "Storm kills 9 in Cuba", "Cuba storm: 12 dead"
+    assert found_with(source, *posts) == [{"dead": 2}]
+
+
+def test_a_file_may_take_the_place_of_a_shipped_kind_and_rename_its_town(found_with):
+    source = 'cues.en = ["spate"]\n[slots.town]\ntype = "city"'
+    found = found_with(source, "Spate in Kendal kills 3", "Floods in Dhaka kill 8", name="flood")
+    assert [(slots["town"], slots["dead"], "city" in slots) for slots in found] == [
+        ("Dhaka", 8, False),
+        ("Kendal", 3, False),
+    ]
+
+
+def test_the_fatalities_of_a_stored_plane_crash_schema_are_its_dead(found_with):
+    source = '[slots]\nfatalities = { type = "number", trend = "rising" }'
+    [slots] = found_with(source, "Plane crash in Peru: 41 people killed", name="plane-crash")
+    assert slots["dead"] == 41
+    assert list(parse_schema({"name": "plane-crash", "slots": {"fatalities": {"type": "number"}}}).slots) == ["dead"]
 
 
 def test_facts_are_lists_without_empty_values():

@@ -1,20 +1,28 @@
 """What makes a post the same post, and what is kept from one run to the next. All posts and events are invented."""
 
+import gzip
 import shutil
+import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import orjson
 import pytest
 
-from stfilters.events.grouping.assignment import Assigner
-from stfilters.events.grouping.state import open_state
-from stfilters.events.templates.model import open_model
-from stfilters.events.templates.tracking import Tracker
-from stfilters.events.training.labels import manual_examples
-from stfilters.records import event_id_of, post_key
+from stfilters.errors import StfiltersError
+from stfilters.events import credence, grouping, store
+from stfilters.events.incident import Incident
+from stfilters.events.schema import load_schema
+from stfilters.events.tracking import open_tracker, wanted_by
+from stfilters.events.training import manual_examples
+from stfilters.records import event_id_of, is_withdrawn, post_key
+
+VERSION_1 = Path(__file__).with_name("state-version-1.jsonl")
+AVALANCHE = Path(__file__).parents[2] / "examples/avalanche.toml"
 
 
 def post(identity, day_and_hour, text, event_id=None):
@@ -28,24 +36,71 @@ PERU = [
     post(3, "04T09", "Peru earthquake death toll rises to 21"),
 ]
 LATER = [post(n, f"20T1{n}", "M4.9 earthquake hits Turkey") for n in (4, 5, 6)]
-
-
-@pytest.fixture(scope="module")
-def model():
-    return open_model()
+MIXED = [
+    post(10, "02T05", "EARTHQUAKE!!"),
+    *PERU[:2],
+    post(11, "02T10", "RT @ana: Peru earthquake: 3 people killed"),
+    post(12, "02T11", "Floods in Dhaka kill 8 people #DhakaDeluge"),
+    post(13, "02T12", "Stay safe, all #DhakaDeluge"),
+    post(14, "03T01", "Hurricane kills 40 people in Cuba. Magnitude 6.9 earthquake hits Alaska"),
+    PERU[2],
+    *LATER,
+]
 
 
 @pytest.fixture
-def run(annotated, model, tmp_path):
+def run(annotated, tmp_path):
     """One run of a command with the test's state file. Returns what it writes."""
 
-    def run(posts, command="extract-event"):
-        with open_state(tmp_path / "state", model.schema, command, endless=False, warn=pytest.fail) as state:
-            if command == "group-events":
-                return list(Assigner(model.schema, state=state).assign(annotated(*posts)))
-            return [found for batch in Tracker(model, state=state).follow([annotated(*posts)]) for found in batch]
+    def run(posts, command="extract-event", schema=None):
+        with open_tracker(wanted_by(schema), tmp_path / "state", pytest.fail) as tracker:
+            batches = [annotated(*posts)]
+            found = list(tracker.assign(batches, True) if command == "group-events" else tracker.extract(batches))
+            tracker.commit()
+        return found
 
     return run
+
+
+@pytest.fixture
+def follow(annotated):
+    """What --follow writes for these batches of posts."""
+
+    def follow(*batches):
+        with open_tracker() as tracker:
+            return [*(found for posts in batches for found in tracker.follow(annotated(*posts))), *tracker.finish()]
+
+    return follow
+
+
+def current(lines):
+    last = {line["event_id"]: line for line in lines}
+    return [last[event_id] for event_id in sorted(last) if not is_withdrawn(last[event_id])]
+
+
+def rows(path, table):
+    with closing(sqlite3.connect(path)) as database:
+        return database.execute(f"select count(*) from {table}").fetchone()[0]
+
+
+@contextmanager
+def following(state, first, *options, command="extract-event"):
+    """A live process that has been given one post."""
+    arguments = [sys.executable, "-m", "stfilters", command, "--follow", "--state", state, *options]
+    with subprocess.Popen(arguments, **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)) as process:
+        try:
+            process.stdin.write(orjson.dumps(first) + b"\n")
+            process.stdin.flush()
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def test_a_post_is_its_id_and_its_text():
@@ -87,11 +142,11 @@ def test_posts_with_one_id_time_and_place_can_found_two_events(annotated, templa
 
 
 @pytest.mark.parametrize("event_id", [None, "e"])
-def test_labelled_posts_that_share_an_id_keep_their_own_labels(annotated, model, event_id):
+def test_labelled_posts_that_share_an_id_keep_their_own_labels(annotated, event_id):
     records = annotated(post(1, "02T06", "3 killed", event_id), post(1, "02T06", "9 injured", event_id))
     for record, slot in zip(records, ("dead", "injured"), strict=True):
         record["spans"] = [{"start": 0, "end": 1, "label": slot}]
-    examples = manual_examples(records, model.schema)
+    examples = manual_examples(records, load_schema("earthquake"))
     assert {example.post.words[1]: example.labels[0][2] for example in examples} == {
         "killed": "dead",
         "injured": "injured",
@@ -114,16 +169,13 @@ def test_a_closed_event_is_not_rolled_back_by_its_old_posts(run, event_id, again
     assert final["slots"]["dead"] == 21
 
 
-def test_nor_is_it_in_a_stream_that_is_followed(annotated, model):
-    batches = [annotated(*posts) for posts in (PERU, LATER, PERU[:2], PERU[1:2])]
-    written = [found for batch in Tracker(model).follow(batches) for found in batch]
-    assert [found["slots"].get("dead") for found in written] == [21, None]
+def test_nor_is_it_in_a_stream_that_is_followed(follow):
+    assert follow(PERU, LATER, PERU[:2], PERU[1:2]) == follow(PERU, LATER)
 
 
-def test_the_posts_of_a_closed_event_keep_its_id_but_leave_no_text(run, tmp_path):
+def test_the_posts_of_a_closed_event_keep_its_id(run):
     event_id = run(PERU, "group-events")[0]["event_id"]
     run(LATER, "group-events")
-    assert "Peru earthquake" not in (tmp_path / "state").read_text()
     assert [record["event_id"] for record in run(PERU[1:], "group-events")] == [event_id] * 2
 
 
@@ -135,16 +187,128 @@ def test_a_new_post_that_names_a_closed_event_adds_to_it(run):
     assert run([PERU[1] | {"event_id": "lima"}]) == [after]
 
 
-@pytest.mark.parametrize("name", ["state.gz", "state.zst"])
-def test_a_state_that_is_compressed_for_its_name_is_read_back(model, tmp_path, name):
-    shutil.copy(Path(__file__).with_name("state-version-1.jsonl"), tmp_path / name)
-    for _ in range(2):
-        with open_state(tmp_path / name, model.schema, "extract-event", endless=False, warn=pytest.fail) as state:
-            assert len(state.resumed) == 3
+@pytest.mark.parametrize("size", [1, 3, 6])
+def test_runs_in_pieces_give_the_incidents_of_one_run(run, annotated, templates, size):
+    written = [found for start in range(0, len(MIXED), size) for found in run(MIXED[start : start + size])]
+    assert current(written) == templates(annotated(*MIXED), schema=None)
+
+
+def test_dumps_may_overlap_and_a_run_may_be_repeated(run, annotated, templates):
+    first, second = run(MIXED[:7]), run(MIXED[2:])
+    assert current(first + second) == templates(annotated(*MIXED), schema=None)
+    assert run(MIXED[2:]) == second
+
+
+def test_a_post_that_joined_nothing_gets_no_second_try(run):
+    posts = [
+        post(1, "02T10", "Stay safe, all #DhakaDeluge"),
+        *MIXED[4:5],
+        post(2, "02T12", "Dhaka floods #DhakaDeluge"),
+    ]
+    assert run(posts) == run(posts)
+
+
+def test_incidents_that_wait_on_disk_come_back_the_same(annotated, templates, monkeypatch):
+    expected = templates(annotated(*MIXED), schema=None)
+    monkeypatch.setattr(store, "_ROOM", 0)
+    assert templates(annotated(*MIXED), schema=None) == expected
+
+
+def test_a_run_reads_only_the_incidents_that_its_posts_meet(run, monkeypatch):
+    run([post(n, "02T06", f"{n} people killed", f"e{n}") for n in range(2, 50)])
+    loaded, load = [], Incident.load
+    monkeypatch.setattr(Incident, "load", lambda stored: loaded.append(stored["id"]) or load(stored))
+    [found] = run([post(99, "02T09", "12 people injured", "e7")])
+    assert (loaded, found["slots"]["dead"]) == (["e7"], 7)
+
+
+def test_what_only_tells_copies_and_repeats_is_forgotten_after_a_month(run, tmp_path):
+    run([*PERU, post(9, "04T10", "Lunch #KaleidoFest")])
+    assert (rows(tmp_path / "state", "wordings"), rows(tmp_path / "state", "passed")) == (3, 1)
+    run([post(8, "04T10", "Tea #KaleidoFest") | {"created_at": "2999-01-01T00:00:00Z"}])
+    assert rows(tmp_path / "state", "wordings") == 3
+    run([LATER[0] | {"created_at": "2022-07-01T00:00:00Z"}])
+    assert (rows(tmp_path / "state", "wordings"), rows(tmp_path / "state", "passed")) == (1, 1)
+    assert run(PERU[:2])[0]["slots"]["dead"] == 21
+
+
+def test_following_writes_each_change_of_a_file_and_ends_as_one_run_does(follow, annotated, templates):
+    assert [found["slots"].get("dead") for found in follow(PERU)] == [None, 3, 21]
+    assert current(follow(MIXED)) == current(follow(*zip(MIXED))) == templates(annotated(*MIXED), schema=None)
+
+
+def test_one_post_with_a_wrong_date_closes_no_event(follow):
+    wrong = LATER[0] | {"created_at": "2031-03-09T22:00:00Z", "event_id": "other"}
+    *_, last = follow(PERU[:1], [wrong], PERU[1:2])
+    assert (last["slots"]["magnitude"], last["slots"]["dead"]) == (6.3, 3)
+
+
+def test_an_incident_that_was_written_and_is_then_merged_is_taken_back_also_in_a_rerun(run, monkeypatch):
+    peru, turkey = (found["event_id"] for found in run([*PERU, post(4, "04T10", "M4.9 earthquake hits Turkey")]))
+    monkeypatch.setattr(
+        grouping,
+        "same_as",
+        lambda small, report, others, *_: next((o for o in others if o.id == peru != small.id), None),
+    )
+    news = [post(5, "04T20", "Peru earthquake: 80 people injured")]
+    merged, taken_back = written = run(news)
+    assert (merged["event_id"], merged["post_count"]) == (peru, 5)
+    assert taken_back == {"event_id": turkey, "merged_into": peru, "slots": {}, "evidence": {}}
+    assert run(news) == written
+
+
+def test_so_is_one_that_comes_into_doubt_until_it_is_believed_again(run, monkeypatch):
+    [first] = run(PERU[:1])
+    with monkeypatch.context() as patch:
+        patch.setattr(credence, "confidence", lambda *_: 0.1)
+        assert run(PERU[1:2]) == [{"event_id": first["event_id"], "withdrawn": True, "slots": {}, "evidence": {}}]
+    assert [found["post_count"] for found in run(PERU[1:])] == [3]
+
+
+@pytest.mark.parametrize("content", [b"x", b"my notes\n" * 50, orjson.dumps(PERU[0]), None])
+def test_a_file_that_is_no_state_is_left_alone(run, tmp_path, content):
+    if content:
+        (tmp_path / "state").write_bytes(content)
+    else:
+        with closing(sqlite3.connect(tmp_path / "state")) as database:
+            database.execute("create table posts (text)")
+    before = (tmp_path / "state").read_bytes()
+    with pytest.raises(StfiltersError, match="no state file"):
+        run(PERU)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_so_is_one_that_was_cut_off(run, tmp_path, version):
+    run(PERU)
+    cut = (VERSION_1 if version == 1 else tmp_path / "state").read_bytes()[:700]
+    (tmp_path / "state").write_bytes(cut)
+    with pytest.raises(StfiltersError, match="is damaged"):
+        run(PERU)
+    assert (tmp_path / "state").read_bytes() == cut
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_state_with_a_kind_of_ones_own_asks_for_its_schema(run, tmp_path, version):
+    if version == 1:
+        (tmp_path / "state").write_bytes(VERSION_1.read_bytes().replace(b'"earthquake"}', b'"avalanche"}', 1))
+    else:
+        run([], schema=AVALANCHE)
+    for number in (1, 2):
+        with pytest.raises(StfiltersError, match="your own kind avalanche; give its --schema"):
+            run(PERU)
+        [found] = run([post(number, "02T06", "Avalanche near Innsbruck kills 2")], schema=AVALANCHE)
+        assert found["post_count"] == number
+
+
+def test_a_version_1_file_of_the_grouper_keeps_its_ids(run, tmp_path):
+    header, _, *grouped = VERSION_1.read_bytes().splitlines(keepends=True)
+    (tmp_path / "state").write_bytes(b"".join([header.replace(b"extract-event", b"group-events"), *grouped]))
+    assert {record["event_id"] for record in run(PERU, "group-events")} == {"earthquake-20220502-peru-d3bf6c"}
 
 
 def test_a_state_file_of_version_1_opens_whole(run, tmp_path):
-    shutil.copy(Path(__file__).with_name("state-version-1.jsonl"), tmp_path / "state")
+    shutil.copy(VERSION_1, tmp_path / "state")
     crete, peru = run([PERU[2], post(4, "04T10", "2 people injured", "crete")])
     assert crete["slots"].items() >= {"country": "Greece", "magnitude": 5.2, "injured": 2}.items()
     assert peru["event_id"] == "earthquake-20220502-peru-d3bf6c"
@@ -154,19 +318,74 @@ def test_a_state_file_of_version_1_opens_whole(run, tmp_path):
 
 
 @pytest.mark.parametrize("command", ["extract-event", "group-events"])
-def test_a_quiet_stream_is_saved_by_the_clock(tmp_path, command):
-    hurried = "from stfilters.events.grouping import state; state._SAVE_EVERY = 0.2; import stfilters.__main__"
-    path = tmp_path / "state"
-    arguments = [sys.executable, "-c", hurried, command, "--follow", "--state", path]
-    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        process.stdin.write(orjson.dumps(PERU[0]) + b"\n")
+def test_a_live_post_is_answered_and_saved_at_once_so_that_a_kill_loses_nothing(run, tmp_path, command):
+    with following(tmp_path / "state", PERU[0], command=command) as process:
+        event_id = orjson.loads(process.stdout.readline())["event_id"]
+        wait_for(lambda: rows(tmp_path / "state", "posts"))
+    [found] = run(PERU[1:2])
+    assert (found["event_id"], found["slots"]["magnitude"], found["slots"]["dead"]) == (event_id, 6.3, 3)
+
+
+def test_a_kill_in_the_midst_of_a_run_leaves_the_state_as_it_was(run, tmp_path, annotated, templates):
+    first = run(MIXED[:4])
+    killing = """if True:
+        import os, stfilters.events.store as store
+        def commit(self):
+            self._execute("pragma cache_size = 1")  # so that changed pages reach the file
+            self._write()
+            os.kill(os.getpid(), 9)
+        store.Store.commit = commit
+        import stfilters.__main__"""
+    arguments = [sys.executable, "-c", killing, "extract-event", "--state", tmp_path / "state"]
+    done = subprocess.run(arguments, input=b"\n".join(map(orjson.dumps, MIXED[4:])), capture_output=True)
+    assert (done.returncode, (tmp_path / "state-journal").exists()) == (-signal.SIGKILL, True)
+    again = run(MIXED[4:])
+    assert again == list(map(orjson.loads, done.stdout.splitlines()))
+    assert current(first + again) == templates(annotated(*MIXED), schema=None)
+
+
+def test_a_followed_file_holds_all_that_is_committed_when_the_run_is_killed(tmp_path):
+    output = tmp_path / "events.jsonl"
+    with following(tmp_path / "state", PERU[0], "-o", output):
+        wait_for(lambda: output.exists() and rows(tmp_path / "state", "posts"))
+    assert orjson.loads(output.read_bytes())["slots"]["magnitude"] == 6.3
+
+
+@pytest.mark.parametrize("name", ["events.jsonl.gz", "events.csv"])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_file_that_must_be_closed_is_committed_with_the_state_or_not_at_all(tmp_path, name, number):
+    output = tmp_path / name
+    with following(tmp_path / "state", PERU[0], "-o", output) as process:
+        process.stdin.write(b"{broken\n")  # Its warning comes once the post before it has been answered.
         process.stdin.flush()
-        assert process.stdout.readline()
-        deadline = time.monotonic() + 20
-        while PERU[0]["text"] not in path.read_text() and time.monotonic() < deadline:
-            time.sleep(0.05)
-        process.kill()
-    assert PERU[0]["text"] in path.read_text()
+        assert b"line 2" in process.stderr.readline()
+        process.send_signal(number)
+        assert process.wait() == -number
+    assert output.exists() == rows(tmp_path / "state", "posts") == (number == signal.SIGTERM)
+    if output.exists():
+        assert b"6.3" in (gzip.decompress if name.endswith(".gz") else bytes)(output.read_bytes())
+
+
+def test_nothing_is_committed_if_the_output_cannot_be_finished(tmp_path):
+    failing = """if True:
+        import pathlib
+        def full(*_):
+            raise OSError(28, "No space left on device")
+        pathlib.Path.replace = full
+        import stfilters.__main__"""
+    arguments = [sys.executable, "-c", failing, "extract-event", "--state", "state", "-o", "events.jsonl"]
+    done = subprocess.run(arguments, input=orjson.dumps(PERU[0]), capture_output=True, cwd=tmp_path)
+    assert (done.returncode, b"No space" in done.stderr, rows(tmp_path / "state", "posts")) == (1, True, 0)
+
+
+def test_runs_that_share_a_state_take_turns_and_lose_no_post(tmp_path):
+    with following(tmp_path / "state", PERU[0]) as first:
+        first.stdout.readline()
+        with following(tmp_path / "state", PERU[1]) as second:
+            assert b"another run is using" in second.stderr.readline()
+            first.stdin.close()
+            slots = orjson.loads(second.stdout.readline())["slots"]
+    assert (slots["magnitude"], slots["dead"]) == (6.3, 3)
 
 
 @pytest.mark.parametrize(
@@ -182,7 +401,7 @@ def test_a_line_that_is_nested_too_deeply_is_rejected_and_the_rest_is_processed(
     )
     assert done.returncode == 3
     assert b"line 1: JSON that is nested too deeply" in done.stderr
-    assert b"M6.3" in done.stdout + b"".join(path.read_bytes() for path in tmp_path.iterdir())
+    assert b"M6.3" in done.stdout + b"".join(path.read_bytes() for path in tmp_path.glob("*.html"))
 
 
 @pytest.mark.parametrize("depth", [251, 400])

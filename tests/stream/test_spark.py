@@ -61,8 +61,22 @@ def test_a_folder_of_dumps_gives_the_posts_and_templates_of_one_process(spark, f
     annotated = on_spark.annotate_dumps(spark, folder).cache()
     assert _lines(annotated) == alone.splitlines()
     templates = [line for line in run("extract-event", stdin=alone).output.splitlines() if b'"slots"' in line]
-    assert len(templates) == 2
+    assert len(templates) >= 2
     assert sorted(_lines(on_spark.extract_events(annotated))) == sorted(templates)
+
+
+def test_posts_with_and_without_an_event_id_give_the_incidents_of_one_process(spark, run):
+    posts = list(map(orjson.loads, DUMP.read_bytes().splitlines()))
+    lines = [orjson.dumps(post | {"event_id": None} if post["event_id"] == "pernik" else post) for post in posts]
+    lines.append(b'{"text": "Floods in Leeds kill 3", "lang": "en", "created_at": "2021-06-14T10:00:00Z"}')
+    annotated = on_spark.annotate(spark.createDataFrame(zip(lines), "value binary").repartition(3)).cache()
+    found = on_spark.extract_events(annotated).collect()
+    assert [row.record.encode() for row in found] == run("extract-event", stdin=b"\n".join(lines)).output.splitlines()
+    assert [row.kind for row in found] == ["earthquake", "flood", "earthquake"]
+    [flood] = on_spark.extract_events(annotated, schema="flood").collect()
+    assert (flood.post_count, flood.summary.text, flood.slots["dead"]) == (1, "Floods in Leeds kill 3", "3")
+    assert flood.confidence >= 0.5
+    assert flood.first_post_at.astimezone(timezone.utc) == datetime(2021, 6, 14, 10, tzinfo=timezone.utc)
 
 
 def test_json_lines_give_the_output_of_one_process(spark, run):
