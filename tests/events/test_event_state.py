@@ -18,7 +18,6 @@ from stfilters.events import credence, grouping, store
 from stfilters.events.incident import Incident
 from stfilters.events.schema import load_schema
 from stfilters.events.tracking import open_tracker, wanted_by
-from stfilters.events.training import manual_examples
 from stfilters.records import event_id_of, is_withdrawn, post_key
 
 VERSION_1 = Path(__file__).with_name("state-version-1.jsonl")
@@ -146,6 +145,7 @@ def test_labelled_posts_that_share_an_id_keep_their_own_labels(annotated, event_
     records = annotated(post(1, "02T06", "3 killed", event_id), post(1, "02T06", "9 injured", event_id))
     for record, slot in zip(records, ("dead", "injured"), strict=True):
         record["spans"] = [{"start": 0, "end": 1, "label": slot}]
+    from stfilters.events.training import manual_examples
     examples = manual_examples(records, load_schema("earthquake"))
     assert {example.post.words[1]: example.labels[0][2] for example in examples} == {
         "killed": "dead",
