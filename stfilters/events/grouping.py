@@ -192,7 +192,10 @@ def same_as(incident: Incident, report: Report, others: Iterable[Incident], kind
     best, most = None, 0.5
     for other in larger:
         if not _is_another(incident, other, kinds):
-            points = _points(report, other, kinds, other is sole, uses, False) + _likeness_points(incident, other)
+            # What one or two posts call it may be no name at all.
+            is_named = report.claims or incident.names.get(report.name or "", 0) >= _FEW or incident.name_keys & other.name_keys
+            told = report if is_named else report._replace(name=None)
+            points = _points(told, other, kinds, other is sole, uses, False) + _likeness_points(incident, other)
             if points > most:
                 best, most = other, points
     return best
@@ -341,7 +344,10 @@ def _points(
     if not (report.kinds or report.claims):
         return points - 0.5
     standing, place_points = _place_points(report, incident, schema, is_frequent)
-    echo = _echo_points(report, incident, _KNOWN if any(map(incident.has_tag, tag_uses)) else standing)
+    is_tagged = any(map(incident.has_tag, tag_uses))
+    if standing is not None and standing > _KNOWN and _is_told_from_afar(report, incident, is_tagged, kinds):
+        standing, place_points = _KNOWN, 0.0
+    echo = _echo_points(report, incident, _KNOWN if is_tagged else standing)
     points += (
         place_points
         + echo
@@ -350,7 +356,8 @@ def _points(
     )
     gap = max(report.time - incident.last, incident.first - report.time, 0)
     age = abs(report.time - incident.first)
-    points -= (3.0 if is_frequent else 1.0) + 2 * gap / schema.window
+    is_news = is_frequent or report.fresh or report.sizes or report.has_facts
+    points -= (3.0 if is_frequent else 1.0) + (2 if is_news or standing is None else 0.5) * gap / schema.window
     if not schema.lasting:
         points -= 0.5 * log10(1 + age / HOUR)
     if is_frequent:
@@ -359,6 +366,7 @@ def _points(
             points += 1.5 * exp(-gap / (3 * HOUR))
     if standing is not None and standing <= _KNOWN:
         heat = incident.heat * exp(-gap / DAY) if as_post else incident.named
+        heat = heat if is_news else max(heat, incident.named**0.5)
         points += min((2.0 if is_frequent else 1.0) * log10(1 + heat), 4)
     elif is_sole and (standing is None or (not report.sizes and _is_doubtful(report.sites))):
         points += 2.0 - min(place_points, 0) * (not is_frequent)
@@ -367,6 +375,19 @@ def _points(
         has_its_size &= max(report.misfits(incident.sizes, kinds), default=1) <= _SAME_SIZE
         points -= 0 if has_its_size else 5
     return points
+
+
+def _is_told_from_afar(report: Report, incident: Incident, is_tagged: bool, kinds: Kinds) -> bool:
+    """Whether it puts a large incident somewhere else, but has no news of its own and shows which one it means."""
+    own = incident.location.point
+    if not own or incident.named < _LARGE or incident.kind not in report.kinds:
+        return False
+    if report.sizes:
+        is_great = incident.witnesses >= _WELL_KNOWN and report.misfits(incident.sizes, kinds) == [0]
+        return is_great and report.sites[0].country == own.country
+    if report.has_facts or report.fresh:
+        return False
+    return is_tagged or any(site in incident.location and site.kind != "country" for site in report.sites[1:])
 
 
 def _kind_points(report: Report, incident: Incident, kinds: Kinds) -> float:

@@ -28,8 +28,9 @@ _LOOSE = 0.7  # what a figure counts for, if it is less surely this incident's
 _BELIEVED = 0.6  # A report that is believed less than this votes with less weight.
 _LEAST_TAGGED, _TAG_SHARE = 3, 0.01  # how many of its posts, and what share, make a hashtag an incident's own
 _NAME_SHARE, _SECOND_NAME_SHARE = 0.05, 0.2  # of its posts; and of those that give the leading name
-# A day is the first only if it has this share of the posts of each of the next three. Tuned on crisis-stream train.
-_STRAY_SHARE = 0.05
+# A day is the first only if it has this share of the posts of each of the next few, or for a storm with a name,
+# which is in the news before it strikes, of the next week. Tuned on crisis-stream train.
+_STRAY_SHARE, _STRAY_DAYS, _NAMED_AHEAD = 0.05, 3, 7
 
 
 class Counts(dict[str, float]):
@@ -269,10 +270,11 @@ class Incident:
         """The posts of the day on which it began, passing over a few strays before the rest."""
         named = {day: posts for (day, is_named), posts in self.days.items() if is_named}
         days = named or {day: posts for (day, _), posts in self.days.items()}
+        ahead = _NAMED_AHEAD if self.name_keys else _STRAY_DAYS
         total, before = sum(posts.witnesses for posts in days.values()), 0
         for day in sorted(days):
             before += days[day].witnesses
-            following = max(days[later].witnesses if later in days else 0 for later in range(day + 1, day + 4))
+            following = max(days[later].witnesses if later in days else 0 for later in range(day + 1, day + 1 + ahead))
             if days[day].witnesses >= _STRAY_SHARE * following and (following or before >= 0.2 * total):
                 return days[day]
         return None
@@ -301,7 +303,7 @@ class Incident:
             kinds=tuple(
                 sorted((k for k in self.kinds if self.kinds[k] >= 0.2 * self.named), key=lambda kind: kind != self.kind)
             ),
-            name=name if (name := self.name) and (dead or self.names[name] >= _LEAST_TAGGED) else None,
+            name=self.name,
             words=tuple((stem, 0.6) for stem in self.words.ranked()[:40] if self.words[stem] >= least),
             places=((finest, weight), *others) if finest else (),
             unplaced=tuple((name, weight) for name in self.unplaced.ranked()[:2]),

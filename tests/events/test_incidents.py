@@ -1,0 +1,315 @@
+"""Which posts make one incident, where it lies, and which toll stands. All posts and incidents are invented."""
+
+import random
+from datetime import datetime, timedelta
+
+import orjson
+import pytest
+
+from stfilters.events.incident import Incident
+from stfilters.events.tracking import open_tracker, wanted_by
+
+START = datetime(2021, 3, 9, 6)
+DAY = 24  # hours
+TAILS = "police say", "officials say", "reports say", "we hear", "says the mayor", "radio says", "says a witness"
+
+
+def many(text, count, hour=0.0):
+    """So many witnesses of one thing, five minutes apart."""
+    return [(hour + n / 12, f"{'Update ' * (n // 7)}{TAILS[n % 7].capitalize()}: {text}") for n in range(count)]
+
+
+@pytest.fixture(scope="module")
+def stream(annotated):
+    """Records from texts, ten minutes apart, or from (hour, text) or (hour, text, language)."""
+
+    def records(*posts):
+        timed = [(n / 6, post) if isinstance(post, str) else post for n, post in enumerate(posts)]
+        stamps = [f"{(START + timedelta(hours=post[0])).isoformat(timespec='seconds')}Z" for post in timed]
+        fields = zip(timed, stamps, strict=True)
+        posts = [{"text": post[1], "lang": (*post, "en")[2], "created_at": stamp} for post, stamp in fields]
+        return annotated(*posts, event_id=None)
+
+    return records
+
+
+@pytest.fixture(scope="module")
+def incidents(stream, templates):
+    """Each template's fields and slots together, earliest first."""
+
+    def find(*posts, least=0.5):
+        found = templates(stream(*posts), None, min_confidence=least)
+        return sorted((one | one["slots"] for one in found), key=lambda one: one["first_post_at"])
+
+    return find
+
+
+def picked(found, *fields):
+    return [tuple(one.get(field) for field in fields) for one in found]
+
+
+QUAKE = "Magnitude 6.4 earthquake hits Arequipa, Peru"
+
+
+@pytest.mark.parametrize(
+    "post",
+    [
+        "The earthquake in Peru broke windows but nobody was killed",
+        "Not one person was killed by the earthquake in Peru",
+        "Earthquake in Peru: no one was injured",
+        "Earthquake survivors in Peru can ring toll-free 800-555-0142",
+        "Study: a big Peru earthquake would leave 40,000 dead",
+        "Peru earthquake brings back memories of Nepal, where 9,000 died",
+    ],
+)
+def test_what_is_no_toll(incidents, post):
+    assert picked(incidents(QUAKE, post), "country", "dead", "injured") == [("Peru", None, None)]
+
+
+def test_a_toll_goes_to_the_incident_of_its_clause(incidents):
+    found = incidents("Storm in Cuba has killed 30 people and now a magnitude 6.6 quake hits Oregon", least=0)
+    assert sorted(picked(found, "kind", "dead")) == [("earthquake", None), ("storm", 30)]
+
+
+@pytest.mark.parametrize(
+    ("post", "kind", "dead"),
+    [
+        ("Nepal never recovered from the earthquake, and now 120 killed by floods in Nepal", "flood", 120),
+        ("Factory explosion in Ohio kills 6; it felt like a small earthquake", "explosion", 6),
+    ],
+)
+def test_a_memory_or_a_comparison_is_not_the_kind(incidents, post, kind, dead):
+    assert picked(incidents(post), "kind", "dead") == [(kind, dead)]
+
+
+def test_a_place_that_is_only_named_is_not_the_scene(incidents):
+    found = incidents("At least 70 killed in #ChileEarthquake, our bulletin starts 7am in Singapore", least=0)
+    assert picked(found, "country", "dead") == [("Chile", 70)]
+
+
+def test_a_post_from_abroad_that_repeats_the_figures_is_an_echo(incidents):
+    found = incidents(
+        "Magnitude 7.2 earthquake kills 83 in Chile",
+        "Dublin confirms two Irish citizens are among 83 killed in the magnitude 7.2 earthquake",
+    )
+    assert picked(found, "country", "dead", "post_count") == [("Chile", 83, 2)]
+
+
+def test_a_word_of_correction_about_something_else_lowers_no_toll(incidents):
+    found = incidents(
+        *many("Earthquake in Chile kills 3", 4), (2, "Chile quake: one person has died. Alert downgraded")
+    )
+    assert picked(found, "dead") == [(3,)]
+
+
+def test_a_count_of_shocks_is_no_magnitude(incidents):
+    assert picked(incidents("Two magnitude 6.1 earthquakes hit Tabriz"), "magnitude") == [(6.1,)]
+
+
+def test_a_second_great_shock_is_its_own_incident(incidents):
+    found = incidents(
+        "Magnitude 8.0 earthquake hits Peru, 70 dead",
+        (6 * DAY, "Earthquake in Lima, 130 dead"),
+        (6 * DAY + 1, "Magnitude 7.0 earthquake hits Lima, 180 dead"),
+    )
+    assert picked(found, "magnitude", "dead") == [(8, 70), (7, 180)]
+
+
+def test_talk_goes_to_the_new_shock_when_the_greater_one_is_long_past(incidents):
+    found = incidents(
+        *many("Magnitude 8.1 earthquake hits Peru, 70 dead", 6),
+        *many("Aid reaches the victims of the earthquake in Peru", 6, 6 * DAY),
+        *many("Magnitude 7.1 earthquake just hit Lima", 3, 11 * DAY),
+        *many("Peru earthquake leaves 240 dead", 3, 11 * DAY + 2),
+    )
+    assert picked(found, "magnitude", "dead") == [(8.1, 70), (7.1, 240)]
+
+
+def test_an_aftershock_does_not_take_the_toll_of_the_main_shock(incidents):
+    found = incidents(
+        *many("Magnitude 6.5 earthquake kills 9 in Chile", 12),
+        (4 * DAY, "Magnitude 4.1 tremor hits Chile, where the earthquake killed 9"),
+        least=0,
+    )
+    assert [one["magnitude"] for one in found if one.get("dead")] == [6.5]
+
+
+def test_a_small_town_is_read_in_the_light_of_other_posts(incidents):
+    [fire] = incidents("Wildfires near Athens, Greece", "Wildfire kills dozens in Mati")
+    assert (fire["country"], fire["dead"]) == ("Greece", 24)
+
+
+@pytest.mark.parametrize(
+    ("post", "slot", "count", "is_approximate"),
+    [
+        ("Floods in Nepal leave hundreds dead and dozens injured", "dead", 200, True),
+        ("Floods in Nepal leave hundreds dead and dozens injured", "injured", 24, True),
+        ("A man was killed by a mudslide in Bergen, Norway", "dead", 1, False),
+        ("Plane crashes near Omsk, all 71 on board died", "dead", 71, False),
+    ],
+)
+def test_a_toll_in_words(incidents, post, slot, count, is_approximate):
+    [found] = incidents(post)
+    assert (found[slot], found["evidence"][slot].get("approximate", False)) == (count, is_approximate)
+
+
+def test_one_post_does_not_beat_many_witnesses(incidents):
+    found = incidents(*many("Explosion in Lyon kills 12", 20), (1, "Explosion in Lyon kills 300"))
+    assert picked(found, "dead") == [(12,)]
+
+
+def test_the_injured_are_not_passed_on_as_dead(incidents):
+    found = incidents(*many("Explosion in Lyon, 400 injured", 8), (2, "The explosion in Lyon killed 400 people"))
+    assert picked(found, "dead", "injured") == [(None, 400)]
+
+
+def test_one_victim_in_one_post_is_not_the_count_of_a_large_incident(incidents):
+    found = incidents(*many("Floods hit Dresden", 60), (6, "A man was injured in the floods in Dresden"))
+    assert picked(found, "injured") == [(None,)]
+
+
+def test_the_history_leaves_out_rumours_and_stragglers(incidents):
+    tolls = [(4, 3, 0), (900, 1, 1), (11, 4, 2), (6, 1, 3), (19, 4, 5)]
+    [found] = incidents(
+        *(post for n, count, hour in tolls for post in many(f"Explosion in Lyon kills {n}", count, hour))
+    )
+    history = found["evidence"]["dead"]["history"]
+    assert [step["value"] for step in history] == [4, 11, 19]
+    assert [step["time"] for step in history] == sorted(step["time"] for step in history)
+
+
+def test_the_history_keeps_a_figure_that_was_corrected(incidents):
+    [found] = incidents(*many("Tornado in Tulsa kills 40", 5), *many("Tulsa tornado death toll revised to 17", 8, 9))
+    assert [step["value"] for step in found["evidence"]["dead"]["history"]] == [40, 17]
+
+
+def test_city_region_and_country_contain_one_another(incidents):
+    found = incidents(
+        *many("Floods hit Kerala", 6), (1, "Floods in Kochi, Kerala"), (2, "Kerala floods: aid is sent from Bhuj")
+    )
+    assert picked(found, "city", "region", "country") == [("Kochi", "Kerala", "India")]
+
+
+def test_a_hashtag_says_which_of_two_towns_was_hit(incidents):
+    found = incidents(
+        *many("Explosion at a mill near Waco, Texas #westexplosion", 6),
+        *many("Mill explosion in West, Texas #westexplosion", 3, 1),
+    )
+    assert picked(found, "city") == [("West",)]
+
+
+def test_a_common_hashtag_does_not_start_with_a_town(incidents):
+    assert picked(incidents(*many("#tornado kills 4", 3), least=0), "country") == [(None,)]
+
+
+def test_a_storm_that_is_named_days_ahead_lies_where_it_strikes(incidents):
+    found = incidents(
+        "Hurricane Odile has formed far from land",
+        (DAY, "Hurricane Odile passes south of Cuba"),
+        *many("Hurricane Odile hits Tampa, Florida, 14 dead", 25, 4 * DAY),
+    )
+    assert picked(found, "name", "city", "date", "dead") == [("Odile", "Tampa", "2021-03-13", 14)]
+
+
+def test_two_storms_in_one_place_stay_two(incidents):
+    found = incidents(
+        *many("Hurricane Odile kills 14 in Florida", 8), *many("Hurricane Bruno kills 5 in Florida", 6, DAY)
+    )
+    assert picked(found, "name", "dead") == [("Odile", 14), ("Bruno", 5)]
+
+
+def test_a_name_that_is_cut_off_or_inflected_is_the_same_storm(incidents):
+    found = incidents(
+        *many("Hurricane Odile hits Florida", 4),
+        (1, "Hurricane Odiles floods in Florida"),
+        (2, "Florida hit by Hurricane Odi"),
+    )
+    assert picked(found, "name", "post_count") == [("Odile", 6)]
+
+
+def test_a_storm_that_is_over_is_not_founded_again(incidents):
+    found = incidents(
+        *many("Hurricane Odile kills 140 in Cuba", 12), (300 * DAY, "Hurricane Odile killed 2,000 people in Cuba")
+    )
+    assert picked(found, "dead") == [(140,)]
+
+
+def test_floods_in_two_countries_stay_two(incidents):
+    found = incidents(
+        *many("Floods in Austria kill 31, volunteers fill sandbags", 12),
+        *many("Floods in Slovenia kill 22, volunteers fill sandbags", 6, 3),
+    )
+    assert picked(found, "country", "dead") == [("Austria", 31), ("Slovenia", 22)]
+
+
+def test_two_shootings_in_one_town_stay_two(incidents):
+    found = incidents(
+        *many("Gunman kills 7 in a shooting at a brewery in Toledo, Ohio", 6),
+        *many("Breaking: 2 killed in a shooting at a laundromat in Toledo, Ohio", 4, 2 * DAY),
+    )
+    assert picked(found, "dead") == [(7,), (2,)]
+
+
+def test_later_news_of_an_incident_is_no_new_one(incidents):
+    found = incidents(
+        *many("Bomb attack at the velodrome in Lyon kills 4 #velodromeattack", 12),
+        *many("Breaking: suspect of the Lyon velodrome bomb attack arrested #velodromeattack", 6, 4 * DAY),
+    )
+    assert picked(found, "post_count", "name") == [(18, "#velodromeattack")]
+
+
+@pytest.mark.parametrize(("place", "city"), [("Gdansk, Poland", "Gdańsk"), ("Marseille", "Marseille")])
+def test_a_lone_clear_report_comes_out_beside_a_large_incident(incidents, place, city):
+    large = many("Explosion at a refinery in Lyon kills 40", 30)
+    found = incidents(*large, (2, f"Gas explosion in {place} kills 2"))
+    assert picked(found, "city", "dead") == [("Lyon", 40), (city, 2)]
+
+
+def test_a_post_with_no_place_joins_by_hashtag_or_wording_not_by_size(incidents):
+    found = incidents(
+        *many("Explosion at a refinery in Lyon kills 40", 30),
+        *many("Explosion at a fireworks warehouse in Bremen kills 3. #weserblast", 4),
+        (3, "Explosion death toll rises to 5. #weserblast"),
+        (3, "11 injured in the fireworks warehouse explosion"),
+    )
+    assert set(picked(found, "city", "dead", "injured")) == {("Lyon", 40, None), ("Bremen", 5, 11)}
+
+
+def test_a_hashtag_that_is_about_something_else_is_no_name(incidents):
+    found = incidents(*many("Explosion in Lyon kills 4", 6), (1, "Explosion in Lyon #followbackteam"))
+    assert picked(found, "name") == [(None,)]
+
+
+@pytest.mark.parametrize(
+    ("text", "lang"),
+    [("Erdbeben in Peru: 31 Tote", "de"), ("31 загинали при земетресение в Перу", "bg")],
+)
+def test_a_post_joins_an_incident_reported_in_another_language(incidents, text, lang):
+    assert picked(incidents(QUAKE, (3, text, lang)), "city", "dead", "post_count") == [("Arequipa", 31, 2)]
+
+
+def test_a_storm_has_one_name_in_two_alphabets(incidents):
+    found = incidents(*many("Hurricane Bruno hits Florida", 3), (3, "Ураганът Бруно взе 12 жертви", "bg"))
+    assert picked(found, "name", "dead") == [("Bruno", 12)]
+
+
+MIXED = [
+    *many("Hurricane Odile kills 14 in Florida #OdileRelief", 8),
+    *many("Magnitude 6.4 earthquake hits Arequipa at 05:50 UTC, 9 dead", 5),
+    (1, "Explosion in Lyon, dozens injured"),
+    (2, "Quake toll rises to 12"),
+]
+
+
+def test_the_order_of_the_input_makes_no_difference(stream, templates):
+    records = stream(*MIXED)
+    assert templates(records, None) == templates(random.Random(1).sample(records, len(records)), None)
+
+
+def test_an_incident_is_dumped_whole(stream):
+    with open_tracker(wanted_by()) as tracker:
+        ids = [template["event_id"] for template in tracker.extract([stream(*MIXED)])]
+        held = [tracker._store.get(event_id) for event_id in ids]
+    assert len(held) == 3
+    for incident in held:
+        assert vars(Incident.load(orjson.loads(orjson.dumps(incident.dump())))) == vars(incident)
