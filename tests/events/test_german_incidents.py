@@ -1,0 +1,208 @@
+"""The German cues for incidents. All posts are invented."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+START = datetime(2021, 3, 9, 12, tzinfo=UTC)
+TOLLS = ("dead", "injured", "missing", "displaced")
+
+
+@pytest.fixture(scope="module")
+def incidents(annotated, templates):
+    """The templates for texts with no event id, however low their confidence. Each number skips so many days."""
+
+    def find(*posts):
+        written, records = START, []
+        for post in posts:
+            written += timedelta(minutes=10) if isinstance(post, str) else timedelta(days=post)
+            if isinstance(post, str):
+                records.append({"text": post, "created_at": written.isoformat()})
+        return templates(annotated(*records, lang="de", event_id=None), None, min_confidence=0)
+
+    return find
+
+
+def stated(template, slots):
+    return {slot: template["slots"][slot] for slot in slots if slot in template["slots"]}
+
+
+KINDS = [
+    ("earthquake", "Erdbeben der Stärke 5,8 in 10 km Tiefe erschüttert Zagreb", {"magnitude": 5.8, "depth": 10}),
+    ("earthquake", "In Basel hat die Erde gebebt", {"city": "Basel"}),
+    ("flood", "Hochwasser in Passau: 200 Häuser überflutet, 90 Liter Regen fielen", {"homes": 200, "rainfall": 90}),
+    ("flood", "In Grimma trat die Mulde über die Ufer, 350 Menschen wurden evakuiert", {"displaced": 350}),
+    ("storm", "Sturmtief „Wilma“ fegt mit Böen von 140 km/h über Hamburg", {"wind_speed": 140, "city": "Hamburg"}),
+    ("storm", "Hurrikan der Kategorie 4 trifft Kuba", {"category": 4, "country": "Cuba"}),
+    ("tornado", "Tornado in Paderborn: 40 Häuser beschädigt", {"homes": 40, "city": "Paderborn"}),
+    ("wildfire", "Waldbrand bei Jüterbog wächst auf 300 Hektar", {"area_burnt": 300}),
+    ("fire", "Großbrand in Bochum, vier Bewohner erlitten eine Rauchvergiftung", {"injured": 4, "city": "Bochum"}),
+    ("fire", "Grossbrand in Luzern", {"country": "Switzerland"}),
+    ("fire", "In Celle ist eine Lagerhalle in Brand geraten", {"city": "Celle"}),
+    ("explosion", "Gasexplosion in Dortmund: zwei Menschen werden noch vermisst", {"missing": 2}),
+    ("attack", "Terroranschlag in Bamako, die Täter halten 20 Geiseln fest", {"hostages": 20}),
+    ("shooting", "Schüsse in Bremen: Mann erschießt zwei Menschen", {"dead": 2, "city": "Bremen"}),
+    ("plane-crash", "Flugzeug mit 112 Menschen an Bord in Nepal abgestürzt", {"aboard": 112, "country": "Nepal"}),
+    ("plane-crash", "Ein Hubschrauber stürzte bei Kassel ab", {"country": "Germany"}),
+    ("train-crash", "RE 5 bei Koblenz: Regionalzug entgleist, 14 Verletzte", {"line": "RE 5", "injured": 14}),
+    ("road-accident", "Unfall mit fünf Autos auf der A3 bei Passau", {"road": "A3", "vehicles": 5}),
+    ("road-accident", "Lkw prallt auf der B 27 bei Fulda gegen einen Baum", {"road": "B 27"}),
+    ("collapse", "Wohnhaus in Neapel eingestürzt, sechs Menschen verschüttet", {"trapped": 6}),
+    ("landslide", "Lawine in Tirol: drei Tourengeher tot", {"dead": 3, "country": "Austria"}),
+    ("disruption", "12 km Stau auf der A7 bei Göttingen", {"length": 12, "road": "A7"}),
+    ("disruption", "Die U6 fällt in München bis zum Abend aus", {"line": "U6"}),
+    ("disruption", "S1: Ersatzverkehr zwischen Potsdam und Berlin", {"line": "S1"}),
+    ("disruption", "Stromausfall in Lübeck, 8000 Haushalte ohne Strom", {"without_power": 8000}),
+    ("disruption", "Lokführer streiken in Leipzig", {"city": "Leipzig"}),
+]
+
+
+@pytest.mark.parametrize(("kind", "text", "slots"), KINDS)
+def test_each_kind_is_found_with_its_slots(incidents, kind, text, slots):
+    [found] = incidents(text)
+    assert (found["kind"], stated(found, slots)) == (kind, slots)
+
+
+COUNTS = [
+    ("Bei einem Erdbeben in Peru kamen 12 Menschen ums Leben", {"dead": 12}),
+    ("Zwölf Menschen sind am Montag bei einem schweren Erdbeben in Peru ums Leben gekommen", {"dead": 12}),
+    ("Neun Personen wurden bei einem Brand in Ulm zum Teil schwer verletzt", {"injured": 9}),
+    ("Zahl der Toten nach dem Erdbeben in Peru steigt auf 1.200", {"dead": 1200}),
+    ("Erdbeben in Peru: Opferzahl von 40 auf 65 gestiegen", {"dead": 65}),
+    ("Bei einem Anschlag in Kabul wurden 18 Menschen getötet und 48 verletzt", {"dead": 18, "injured": 48}),
+    ("Explosion in Ulm: ein Toter und drei Schwerverletzte", {"dead": 1, "injured": 3}),
+    ("Brand in Ulm: Ein Mann und zwei Kinder starben", {"dead": 3}),
+    ("Tödlicher Unfall bei Ulm", {"dead": 1}),
+    ("Erdbeben in Peru: Hunderte Tote und Dutzende Verletzte", {"dead": 200, "injured": 24}),
+    ("Bei einer Explosion in Ulm wurde eine Frau getötet", {"dead": 1}),
+    ("Flugzeugabsturz in Nepal: Alle 93 Menschen an Bord starben", {"dead": 93}),
+    # Ages, roads and telephone numbers are no tolls.
+    ("54-Jähriger stirbt bei Unfall in Ulm", {"dead": 1}),
+    ("Unfall in Ulm: Eine 19-jährige Radfahrerin wurde schwer verletzt", {"injured": 1}),
+    ("Unfall in Ulm: Zwei 19-Jährige starben", {"dead": 2}),
+    ("Unfall bei Ulm: Motorradfahrer auf der A8 getötet", {"dead": 1}),
+    ("Opfer des Erdbebens in Chile erhalten Hilfe unter 0800 555 0100", {}),
+    ("Brand in Ulm: 300 Schweine getötet", {}),
+]
+
+
+@pytest.mark.parametrize(("text", "tolls"), COUNTS)
+def test_tolls_are_read_in_every_word_order(incidents, text, tolls):
+    [found] = incidents(text)
+    assert stated(found, TOLLS) == tolls
+
+
+@pytest.mark.parametrize(
+    "denial", ["aber niemand wurde getötet", "kein Mensch starb", "verletzt wurde niemand", "es gab keine Toten"]
+)
+def test_a_denial_is_no_toll(incidents, denial):
+    [found] = incidents(f"Erdbeben in Chile, {denial}")
+    assert not any(stated(found, TOLLS).values())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Politisches Erdbeben in Thüringen",
+        "Das ist ein Anschlag auf die Demokratie in Ungarn",
+        "Die Mieten in München explodieren",
+        "Ein Sturm der Entrüstung fegt durch Sachsen",
+        "In Syrien droht ein Flächenbrand",
+        "Erdrutschsieg in Bayern",
+        "Die Bundeswehr verlegt Tornados in die Türkei",
+        "Wir gedenken der Opfer des Anschlags in Hanau",
+        "Der Anschlag in Hanau ist heute ein Jahr her",
+        "Vor zehn Jahren starben bei einem Zugunglück in Spanien 80 Menschen",
+        "Prozess nach dem Brandanschlag in Dresden beginnt",
+        "Anschlag in Köln vereitelt",
+        "Ein Erdbeben in Istanbul könnte 50.000 Menschen töten",
+        "Immer wieder wüten Waldbrände in Portugal",
+        "Erzieherinnen streiken in Bremen",
+        "Die Signalstörung in Fulda ist behoben",
+        "Der Stürmer aus Mainz ist für drei Spiele gesperrt",
+    ],
+)
+def test_figures_of_speech_memories_and_forecasts_are_no_incidents(incidents, text):
+    assert incidents(text) == []
+
+
+def test_a_storm_has_its_name(incidents):
+    [found] = incidents("Orkan Wilma wütet in Bremen")
+    assert "Wilma" in found["name"]
+
+
+@pytest.mark.parametrize("route", ["A7 Hamburg Richtung Kassel", "A7 Hamburg - Kassel"])
+def test_a_jam_is_not_at_the_ends_of_its_route(incidents, route):
+    [found] = incidents(f"{route} zwischen Northeim und Göttingen 6 km Stau")
+    assert found["slots"]["city"] in ("Northeim", "Göttingen")
+
+
+def test_each_incident_of_a_post_keeps_its_own_toll(incidents):
+    found = incidents("Der Hurrikan in Florida tötete 40 Menschen, doch nun trifft ein Erdbeben der Stärke 6,9 Alaska")
+    assert {one["kind"]: one["slots"].get("dead") for one in found} == {"storm": 40, "earthquake": None}
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "dead"),
+    [
+        ("Haiti hat sich nie von dem Erdbeben erholt, und jetzt gibt es 300 Tote durch den Hurrikan", "storm", 300),
+        ("Explosion in Texas tötet 5 Menschen, es fühlte sich an wie ein kleines Erdbeben", "explosion", 5),
+    ],
+)
+def test_a_memory_or_a_likeness_does_not_give_the_kind(incidents, text, kind, dead):
+    [found] = incidents(text)
+    assert (found["kind"], found["slots"]["dead"]) == (kind, dead)
+
+
+@pytest.mark.parametrize(
+    "posts",
+    [
+        ["Mindestens 90 Tote bei #PeruErdbeben, unsere Sendung beginnt um 6 Uhr in Hongkong"],
+        [
+            "Erdbeben der Stärke 7 in Peru fordert 90 Tote",
+            "Ottawa bestätigt: Zwei Kanadier sind unter den 90 Toten des Erdbebens der Stärke 7",
+        ],
+    ],
+)
+def test_where_news_comes_from_is_not_the_scene(incidents, posts):
+    [found] = incidents(*posts)
+    assert stated(found, ["country", "dead"]) == {"country": "Peru", "dead": 90}
+
+
+def test_a_lowered_warning_does_not_lower_the_toll(incidents):
+    sources = ["Polizei", "Regierung", "Feuerwehr", "Behörden"]
+    posts = [f"{source}: 2 Tote bei Erdbeben in Chile" for source in sources]
+    [found] = incidents(*posts, "Erdbeben in Chile: Ein Mensch ist gestorben. Die Tsunamiwarnung wurde herabgesetzt")
+    assert found["slots"]["dead"] == 2
+
+
+def test_the_number_of_quakes_is_no_magnitude(incidents):
+    [found] = incidents("Zwei Erdbeben der Stärke 6,3 erschüttern Herat")
+    assert found["slots"]["magnitude"] == 6.3
+
+
+def test_two_quakes_in_one_country_stay_apart(incidents):
+    found = incidents(
+        "Erdbeben der Stärke 8,2 erschüttert Mexiko, 90 Tote",
+        6,
+        "Erdbeben in Mexiko-Stadt, 150 Tote",
+        "Erdbeben der Stärke 7,1 erschüttert Mexiko-Stadt, 200 Tote",
+    )
+    assert sorted(one["slots"]["dead"] for one in found) == [90, 200]
+
+
+def test_a_small_place_is_not_sought_on_another_continent(incidents):
+    found = incidents("Waldbrände bei Athen in Griechenland", "Waldbrand tötet Dutzende in Mati")
+    assert {one["slots"].get("country") for one in found} == {"Greece"}
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "Studie: Ein großes Erdbeben in Lima bedeutet 50.000 Tote",
+        "Das Erdbeben in Lima weckt Erinnerungen an Haiti, wo 200.000 Menschen starben",
+    ],
+)
+def test_studies_and_memories_give_no_toll(incidents, aside):
+    [found] = incidents("Erdbeben der Stärke 6 erschüttert Lima", aside)
+    assert "dead" not in found["slots"]
