@@ -163,6 +163,7 @@ def test_tolls_in_any_word_order(incidents, words, expected):
         "Учение за действия при земетресение в Стара Загора",
         "Земетресенията са често явление в Япония",
         "10 години от атентата в Мадрид",
+        "Пловдив не е подготвен за силно земетресение",
         "Осуетиха атентат в Париж",
         "През изминалото денонощие в България са станали 19 ПТП с 22 ранени",
     ],
@@ -209,6 +210,11 @@ def test_a_comparison_is_no_incident(incidents):
 def test_the_place_of_a_broadcast_is_not_the_scene(incidents):
     [found] = incidents("Поне 90 загинали при земетресението в Перу, включваме се на живо в 6:00 ч. в Хонконг")
     assert found["slots"]["country"] == "Peru"
+
+
+def test_the_town_of_a_dateline_is_not_the_scene(incidents):
+    [found] = incidents("СОФИЯ, България -- Взрив рани трима работници край Габрово")
+    assert found["slots"]["city"] == "Gabrovo"
 
 
 def test_a_government_that_confirms_its_dead_has_no_earthquake(incidents):
