@@ -28,15 +28,19 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
 
 
 def _is_knowledge_base(gold: list[Record]) -> bool:
-    is_known = any(any(map(scorer.recognises, gold)) for scorer in scorers.SCORERS.values())
-    return all(map(has_slots, gold)) if is_known else any(map(lists_event, gold))
+    """A table's rows have an `event_id`, as grouped posts do, but they also have values."""
+    if any(any(map(scorer.recognises, gold)) for name, scorer in scorers.SCORERS.items() if name != "groups"):
+        return all(map(has_slots, gold))
+    return any(lists_event(line) and line.keys() != {"id", "event_id"} for line in gold)
 
 
 @whole_input_command
-@side_file_option("--gold", "Gold records, or a knowledge base.", required=True)
+@side_file_option("--gold", "Gold records, a knowledge base, or a list of incidents.", required=True)
 @click.option("--table", "as_table", is_flag=True, help="Write a table for people, not JSON.")
 @click.option("--kind", type=click.Choice(list(scorers.SCORERS)), help="What to score. [default: what the gold holds]")
-@click.option("--labels", default="", metavar="A,B", help="The span labels to score. [default: those in the gold]")
+@click.option(
+    "--labels", default="", metavar="A,B", help="The span labels or slots to score. [default: those in the gold]"
+)
 @click.option("--merge", multiple=True, callback=_pairs, metavar="FROM=TO", help="Count one span label as another.")
 @click.option(
     "--ignore",
@@ -84,6 +88,6 @@ def score(
     slot_types = [loaded.slot_types for loaded in schemas]
     settings = scorers.ScoreSettings(labels.replace(",", " ").split(), dict(merge), ignore, slot_types, templates)
     scores = scorers.score(truth, systems[0], settings, kind)
-    if not scores["records"]["paired"]:
+    if "records" in scores and not scores["records"]["paired"]:
         run.warn(f"no input record has the id of a record in {gold}")
     return scorers.table(scores) if as_table else [scores]

@@ -15,6 +15,7 @@ from stfilters.events import moments
 from stfilters.events.schema import Schema, Slot
 from stfilters.records import Record
 from stfilters.scoring.similarity import DAY, PLACE_KINDS, canonical, country_by_code, guess_type, namesakes
+from stfilters.scoring.templates import standing
 from stfilters.text import headings
 from stfilters.text.headings import other_headings, quoted
 from stfilters.timestamps import AmbiguousDate, open_zone, order_shown, read_date, read_timestamp, zone_name
@@ -79,13 +80,14 @@ class Comparison:
         self, gold: list[Record], source: str, *systems: Iterable[Record]
     ) -> tuple[Schema, list[Record], list[list[Record]]]:
         """The schema, the gold's templates, and each system's."""
-        predictions = [_latest(system) for system in systems]
+        predictions = list(map(standing, systems))
         given = _values_by_name(line["slots"] for line in chain(*predictions) if has_slots(line))
         known = _values_by_name(_cells_of(line)[1] for line in gold)
         schema = max(
             self._schemas,
             key=lambda schema: (
-                len(_Columns(known, schema).of_slot) + len(schema.slots.keys() & given),
+                len(_Columns(known, schema).of_slot),
+                len(schema.slots.keys() & given),
                 len(schema.slots.keys() & known),
             ),
         )
@@ -118,11 +120,6 @@ def lists_event(line: Record) -> bool:
     id_heading, cells, _ = _cells_of(line)
     is_post = "steps" in cells or ("text" in cells and (id_heading != "event_id" or "id" in cells))
     return bool(id_heading and cells and not is_post)
-
-
-def _latest(lines: Iterable[Record]) -> list[Record]:
-    """Less the templates that a later one replaces, of which a stream of updates has many."""
-    return list({str(line.get("event_id", -at)): line for at, line in enumerate(lines)}.values())
 
 
 def _values_by_name(rows: Iterable[Record]) -> dict[str, list[Any]]:

@@ -1,6 +1,7 @@
 """Score filled templates against a knowledge base, strictly and leniently (Diamonds sections 2.3, 4 and 8)."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -10,10 +11,12 @@ from typing import Any, NamedTuple
 from stfilters.cells import is_missing
 from stfilters.errors import StfiltersError
 from stfilters.records import Record
-from stfilters.scoring.measures import MatchCounts, Pairing, Scoreboard, Scores, f1_interval, paired_bootstrap
+from stfilters.scoring.measures import MatchCounts, Pairing, Scoreboard, Scores, f1_interval, paired_bootstrap, percent
 from stfilters.scoring.similarity import SlotType, equivalent, event_locator, guess_type, similarity
 
 MEASURES = ("strict", "lenient")
+TOLLS = ("dead", "injured", "missing", "displaced")
+_SYNONYMS = ("dead", "fatalities")
 _by_confidence = attrgetter("confidence")
 
 
@@ -23,6 +26,7 @@ class TemplateSettings:
     curve: bool = False  # give the lenient precision and recall at each level of confidence
     intervals: bool = False  # give bootstrap intervals of F1
     against: Iterable[Record] | None = None  # another system's templates, to compare with
+    slots: Collection[str] = ()  # those to score, if not those that the gold has
 
 
 class _Prediction(NamedTuple):
@@ -53,21 +57,31 @@ def score_templates(
     """Compare the `slots` of templates that have the same `event_id`.
 
     Each value counts once, so a slot with three values weighs three times. A predicted value that the gold
-    lacks is a false positive, even if the gold lacks its whole event.
+    lacks is a false positive, even if the gold lacks its whole event, unless no event of the gold has that slot.
     """
     gold, settings = list(gold), settings or TemplateSettings()
-    mark = partial(_mark, slot_types or {}, settings.min_similarity)
-    pairing = _pairing(gold, predicted)
-    marked = mark(pairing)
+    templates, others = standing(predicted), standing(settings.against or ())
+    gold, templates, others = _with_one_name([gold, templates, others])
+    scored = set(settings.slots or _slots_of(gold))
+    mark = partial(_mark, slot_types or {}, scored, settings.min_similarity)
+    pairing = Pairing(gold, templates, key="event_id")
+    pairs = list(pairing)
+    marked = mark(pairs)
     board = Scoreboard(*MEASURES)
     for slot in marked:
         for measure in MEASURES:
             board.add(slot.slot, measure, slot.counts(measure))
-    scores = {**board.scores("by_slot"), "records": pairing.counts()}
+    unscored = Counter(slot for template in templates for slot in slot_values(template) if slot not in scored)
+    scores = {
+        **board.scores("by_slot"),
+        "exact_tolls": {toll: _exact_share(pairs, toll) for toll in TOLLS if toll in scored},
+        "unscored_slots": dict(sorted(unscored.items())),
+        "records": pairing.counts(),
+    }
     if settings.intervals or settings.against is not None:
         scores["f1_interval"] = {name: f1_interval(_by_event(marked, name)) for name in MEASURES}
     if settings.against is not None:
-        other = mark(_pairing(gold, settings.against))
+        other = mark(Pairing(gold, others, key="event_id"))
         scores["against"] = {
             name: paired_bootstrap(_by_event(marked, name), _by_event(other, name)) for name in MEASURES
         }
@@ -76,18 +90,44 @@ def score_templates(
     return scores
 
 
-def _pairing(gold: list[Record], predicted: Iterable[Record]) -> Pairing:
-    """Of an event's templates, the last is the one that counts, as `extract-event --follow` writes updates."""
-    latest = {str(template.get("event_id")): template for template in predicted}
-    return Pairing(gold, latest.values(), key="event_id")
+def standing(lines: Iterable[Record]) -> list[Record]:
+    """Each event as it stands after all the updates of `extract-event --follow`, unless they end by taking it back."""
+    latest = {str(line.get("event_id", -at)): line for at, line in enumerate(lines)}
+    return [line for line in latest.values() if not (line.get("merged_into") or line.get("withdrawn"))]
 
 
-def _mark(slot_types: Mapping[str, SlotType], least: float, pairing: Pairing) -> list[_Marked]:
+def _slots_of(templates: list[Record]) -> set[str]:
+    return {slot for template in templates for slot in slot_values(template)}
+
+
+def _with_one_name(files: list[list[Record]]) -> list[list[Record]]:
+    """Where one file says `fatalities` and another `dead`, all say `dead`. A file that has both means two slots."""
+    name, synonym = _SYNONYMS
+    used = [_slots_of(file).intersection(_SYNONYMS) for file in files]
+    if {name} not in used or {synonym} not in used:
+        return files
+
+    def renamed(template: Record) -> Record:
+        parts = {field: part for field in ("slots", "evidence") if isinstance(part := template.get(field), dict)}
+        return template | {field: part | {name: part.get(synonym), synonym: None} for field, part in parts.items()}
+
+    return [list(map(renamed, file)) if names == {synonym} else file for file, names in zip(files, used, strict=True)]
+
+
+def _exact_share(pairs: list[tuple[Record, Record]], toll: str) -> float:
+    """Of the gold's events, the share with the same toll on both sides, where an absent one is 0."""
+    tolls = [[slot_values(side).get(toll, [0])[0] for side in pair] for pair in pairs if pair[0]]
+    return percent(sum(equivalent(SlotType("number"), given, right) for right, given in tolls), len(tolls))
+
+
+def _mark(
+    slot_types: Mapping[str, SlotType], scored: set[str], least: float, pairs: Iterable[tuple[Record, Record]]
+) -> list[_Marked]:
     marked = []
-    for truth, guess in pairing:
-        expected, found = _values(truth), _values(guess)
+    for truth, guess in pairs:
+        expected, found = slot_values(truth), slot_values(guess)
         locate = event_locator(expected, slot_types)
-        for slot in sorted(expected.keys() | found.keys()):
+        for slot in sorted(scored & (expected.keys() | found.keys())):
             right, given = expected.get(slot, []), found.get(slot, [])
             slot_type = slot_types.get(slot) or guess_type((right or given)[0])
             strict = _credits(partial(equivalent, slot_type, locate=locate), given, right, 0)
@@ -100,7 +140,7 @@ def _mark(slot_types: Mapping[str, SlotType], least: float, pairing: Pairing) ->
     return marked
 
 
-def _values(template: Record) -> dict[str, list[Any]]:
+def slot_values(template: Record) -> dict[str, list[Any]]:
     """Each filled slot's values, as a list."""
     slots = template.get("slots") or {}
     if not isinstance(slots, dict):

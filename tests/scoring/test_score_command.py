@@ -69,3 +69,35 @@ def test_files_that_cannot_be_compared_are_refused(score, gold, predicted, messa
     result = score(gold, predicted)
     assert (result.returncode, result.stdout) == (1, "")
     assert message in result.stderr
+
+
+def test_a_slot_that_the_gold_never_has_is_scored_only_on_request(score):
+    found = [{"event_id": "a", "slots": {"magnitude": 5, "displaced": 300}}]
+    scores = json.loads(score(KB, found).stdout)
+    assert (scores["strict"]["precision"], scores["unscored_slots"]) == (100, {"displaced": 1})
+    assert json.loads(score(KB, found, "--labels", "magnitude,displaced").stdout)["strict"]["precision"] == 50
+
+
+@pytest.mark.parametrize(
+    "values", [{"slots": {"fatalities": 9, "site": "Pernik"}}, {"Fatalities": 9, "Site": "Pernik"}]
+)
+def test_a_knowledge_base_of_crashes_keeps_its_schema_among_templates_of_other_kinds(score, values):
+    quake = dict.fromkeys(("magnitude", "depth", "aftershocks", "foreshocks", "duration"), 5)
+    found = [{"event_id": "a", "slots": {"dead": 9, "site": "Batanovtsi"}}, {"event_id": "b", "slots": quake}]
+    scores = json.loads(score([{"event_id": "a", **values}], found).stdout)
+    assert (scores["lenient"]["f1"], scores["exact_tolls"]) == (100, {"dead": 100})
+
+
+@pytest.mark.parametrize(
+    ("gold", "kind"),
+    [
+        ({"id": 1, "event_id": "a"}, "groups"),
+        ({"id": 1, "text": TEXT, "event_id": "a"}, "groups"),
+        ({"id": 1, "text": TEXT, "disaster": True}, "reports"),
+        ({"id": 1, "event_id": "a", "magnitude": 5}, "templates"),
+        ({"event_id": "a", "kinds": [], "begins": ["2021-03-09"] * 2, "points": [[0, 0]], "km": 1}, "incidents"),
+    ],
+)
+def test_the_gold_tells_the_kind(score, gold, kind):
+    result = score([gold], [{"id": 1, "event_id": "a", "event_kind": "fire", "slots": {}}])
+    assert (result.returncode, json.loads(result.stdout)["kind"]) == (0, kind)

@@ -14,7 +14,7 @@ def event(event_id="a", confidences=(), **slots):
 
 
 def scores(gold, predicted, **settings):
-    return score_templates(gold, predicted, TYPES, TemplateSettings(**settings))
+    return score_templates(gold, predicted, TYPES, TemplateSettings(slots=list(TYPES), **settings))
 
 
 GOLD = [event(magnitude=8.0, dead=100, longitude=-80, time="23:58:00", depth=10)]

@@ -15,7 +15,7 @@ def test_a_near_value_earns_its_similarity_but_only_leniently():
 
 
 def test_slots_and_events_that_the_gold_lacks_are_false_positives():
-    scores = score_templates([event(dead=3), event("b", dead=1)], [event(dead=3, depth=5), event("c", dead=1)])
+    scores = score_templates([event(dead=3), event("b", depth=1)], [event(dead=3, depth=5), event("c", dead=1)])
     assert scores["strict"] == {"precision": 33.33, "recall": 50.0, "f1": 40.0}
     assert scores["records"] == {"paired": 1, "only_gold": 1, "only_predicted": 1}
 
