@@ -33,7 +33,7 @@ from stfilters.text.tokens import span_over, tokens_under
 
 # A few great disasters have most of the posts, and would otherwise teach the model their own place names.
 MOST_POSTS = 80
-_SETTINGS = training.Settings(iterations=60, c1=0.05, c2=1.0, bigrams=("word",))
+_SETTINGS = training.TrainingSettings(iterations=60, c1=0.05, c2=1.0, bigrams=("word",))
 _STEM_LENGTH = 5
 
 
