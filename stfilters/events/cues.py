@@ -36,7 +36,7 @@ _MEANINGS = {"<local>": LOCAL, "<since>": SINCE, "<break>": BREAK, "<casualty>":
 # Keys that name no slot. The packs' common.tsv describe them.
 FIGURE_MARKS = AT_LEAST, ABOUT, FEARED, PART, REVISED = "@at-least", "@about", "@feared", "@part", "@revised"
 VAGUE = "@vague"  # the mark of a count such as "dozens"
-# How a count stands to the others in its post. Reading works these out, so that no claim has them.
+# How a count stands to the others in its post. Only the last can outlast reading, if the post tells of no dead.
 SUM_MARKS = PLUS, BESIDES, WITH_DEAD = "@plus", "@besides", "@with-dead"
 PLACE_MARKS = SCENE, NEAR = "@scene", "@near"
 PHRASE_MARKS = CALLED, UNREAL, ASIDE, FRESH, AFTERSHOCK = "@name", "@unreal", "@aside", "@fresh", "@aftershock"

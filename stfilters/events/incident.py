@@ -9,7 +9,7 @@ from typing import Any
 from stfilters.events import moments, votes
 from stfilters.events.moments import HOUR, Clock
 from stfilters.events.reports import AT_THE_SCENE, Claim, Report, When, is_coinage, name_key
-from stfilters.events.schema import DEAD, Kinds, Schema
+from stfilters.events.schema import DEAD, INJURED, Kinds, Schema
 from stfilters.events.sites import Location, Site, distance, locate
 from stfilters.events.votes import Ballot, Candidate
 from stfilters.records import Record
@@ -261,10 +261,16 @@ class Incident:
             return self.first - DAY < when.instant <= self.first + moments.SKEW
         return abs(self.instant - when.instant) <= when.slack
 
+    def ballot(self, slot: str) -> Ballot:
+        ballot = self.ballots.get(slot) or Ballot()
+        if slot == INJURED and ballot:
+            return votes.survivors(ballot, votes.standing_toll(self.counts(DEAD)) or 0)
+        return ballot
+
     def counts(self, slot: str) -> Ballot:
         """The ballot for a count, less its strays."""
         others = [self.ballots.get(name) or Ballot() for name in _OTHER_VICTIMS if slot == DEAD]
-        return votes.without_strays(self.ballots.get(slot) or Ballot(), self.named, others)
+        return votes.without_strays(self.ballot(slot), self.named, others)
 
     def first_day(self) -> Candidate | None:
         """The posts of the day on which it began, passing over a few strays before the rest."""

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from stfilters.events import cues, moments
 from stfilters.events.cues import BREAK, CASUALTY, INCIDENT, LOCAL, NUMBER, PLACE, SINCE, STOP, TAG, TIME, Cues, Pattern
 from stfilters.events.quantities import Quantities
-from stfilters.events.schema import DEAD, EVENT, Kinds
+from stfilters.events.schema import DEAD, EVENT, INJURED, Kinds
 from stfilters.events.sites import site_in_hashtag, site_of
 from stfilters.records import Record, Span, time_of_writing
 from stfilters.text.forms import CACHED, URL, ByToken, normal
@@ -24,7 +24,6 @@ _DECIMAL = re.compile(r"\d(?:\.\d|,\d(?!\d\d))")
 _STOP = re.compile(r"[.!?;|…•]+")
 _NEARBY = 3  # tokens within which "local" can follow a clock time, and "since" can precede a year
 _YEARS = range(1800, 2100)  # A bare number outside these is no year, even if it was tagged as one.
-_INJURED = "injured"
 _TIMES = ("date", "time", "duration")
 _NUMBER_MARKS = (*cues.FIGURE_MARKS, *cues.SUM_MARKS)
 _position = attrgetter("start", "end")
@@ -331,13 +330,19 @@ class Reader:
 
 def _reckon(counts: list[Mention], bits: list[int]) -> None:
     """Make one post's tolls agree: add what comes besides, and take the dead from those who were hit."""
+    for count in counts:
+        if count.cue == INJURED and (count.implied or (count.counted and count.value == 1)):
+            count.marks += (cues.WITH_DEAD,)
     if len(counts) > 1:
         sentences = list(accumulate(bool(word & STOP) for word in bits))
         _add_besides(counts, sentences)
         _drop_implied(counts)
         _take_out_dead([count for count in counts if count.cue], sentences)
+    # If this post knows of no dead, the incident's other posts may.
+    has_dead = any(count.cue == DEAD and count.value for count in counts)
     for count in counts:
-        count.marks = tuple([mark for mark in count.marks if mark not in cues.SUM_MARKS])
+        is_open = count.cue == INJURED and not has_dead and cues.BESIDES not in count.marks
+        count.marks = tuple([m for m in count.marks if m not in cues.SUM_MARKS or (is_open and m == cues.WITH_DEAD)])
 
 
 def _add_besides(counts: list[Mention], sentences: list[int]) -> None:
@@ -364,8 +369,7 @@ def _take_out_dead(counts: list[Mention], sentences: list[int]) -> None:
     """Five are injured in "7 shot, 2 fatally", and none in "A man was shot. He died". Not so in "2 dead, 7 shot"."""
     dead = [count for count in counts if count.cue == DEAD and cues.VAGUE not in count.marks]
     for hit in counts if dead else ():
-        may_die = hit.implied or cues.WITH_DEAD in hit.marks or (hit.counted and hit.value == 1)
-        if hit.cue != _INJURED or not may_die or cues.BESIDES in hit.marks:
+        if hit.cue != INJURED or cues.WITH_DEAD not in hit.marks or cues.BESIDES in hit.marks:
             continue
         beside = [count for count in dead if sentences[count.start] == sentences[hit.start] and not count.implied]
         if not hit.implied and any(count.start < hit.start or (count.counted and hit.counted) for count in beside):

@@ -20,7 +20,7 @@ else:
 
 EVENT = "event"  # in a cue table, the key of the words for the incident itself
 DEFAULT_SCHEMA = "earthquake"  # where one kind is needed, as for training
-DEAD = "dead"
+DEAD, INJURED = "dead", "injured"
 FORMER_NAMES = {"plane-crash": {"fatalities": DEAD}}  # by kind: the slots that stored models know by another name
 
 _SHIPPED = Path(__file__).parent / "schemas"

@@ -77,7 +77,7 @@ def fill(
 
 def _ballot(incident: Incident, slot: Slot) -> Ballot:
     if slot.name in incident.ballots or slot.multiple:
-        return incident.ballots.get(slot.name) or Ballot()
+        return incident.ballot(slot.name)
     if slot.type in PLACE_KINDS:
         return Ballot({site: support for site, support in incident.sites.items() if site.kind == slot.type})
     return (slot.type in ("date", "time") and incident.ballots.get(slot.type)) or Ballot()

@@ -1,6 +1,7 @@
 """Weighing a slot's values by noisy-or (Diamonds section 2.4), and following a toll as it changes."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import dataclass, field
 from math import exp, expm1, log1p
 from typing import Any
@@ -117,6 +118,30 @@ def without_strays(ballot: Ballot, crowd: int, others: Iterable[Ballot] = ()) ->
         return is_headline and _witnesses_near(value, _HEADLINE_STEP, ballot) == 1
 
     return Ballot({value: own for value, own in ballot.items() if not is_stray(value, own)})
+
+
+def survivors(hit: Ballot, dead: float) -> Ballot:
+    """The ballot for the injured of a small incident, whose count also falls. Tuned on shootings train.
+
+    Of "5 shot", 4 are injured if another post has one dead. A figure yields to a lower one that more posts give since.
+    """
+    if sum(own.witnesses for own in hit.values()) > _SMALL_CROWD:
+        return hit
+    alive = Ballot()
+    for value, own in hit.items():
+        if not own.is_mostly(cues.WITH_DEAD) or not dead:
+            alive.vote(value, deepcopy(own))
+        elif value > dead:
+            alive.vote(value - dead, deepcopy(own))
+    counts = {
+        value: own for value, own in alive.items() if value and not _is_soft(own) and not own.is_mostly(cues.PART)
+    }
+
+    def is_outvoted(value: float, own: Candidate) -> bool:
+        lower = (votes.cited for figure, votes in counts.items() if figure < value)
+        return any(sum(time >= own.first for time, _ in cited) > own.witnesses for cited in lower)
+
+    return Ballot({value: own for value, own in alive.items() if not is_outvoted(value, own)})
 
 
 def _witnesses_near(value: float, factor: float, ballot: Ballot) -> int:
