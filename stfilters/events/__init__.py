@@ -3,6 +3,7 @@
     schema                     the kinds of incident, and their slots
     cues, quantities, moments  patterns; numbers and units; dates and times
     reading                    a record -> its words for incidents, and the values that it states
+    attribution, wording       which of those belong to which incident; its rare words and hashtags
     reports, credence          -> a report for each incident that it speaks of, and how far to believe it
     grouping                   which incident a report is about, and which incidents are one
     incident, votes, sites     an incident as the sum of its reports; its ballots and tolls; where it happened

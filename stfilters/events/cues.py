@@ -25,13 +25,13 @@ from stfilters.events.schema import EVENT, Kinds
 
 # What a token is, whatever its letters; every token has ANY, and the elements' own bits lie above it.
 # GAP is for those that "..." may stand for: all but a count and the end of a sentence.
-NUMBER, STOP, NAME, CODE, DECIMAL, TAG, INCIDENT, PLACE, TIME, LOCAL, SINCE, BREAK, CASUALTY, GAP, ANY = (
-    1 << bit for bit in range(15)
+NUMBER, STOP, NAME, CODE, DECIMAL, TAG, INCIDENT, PLACE, TIME, LOCAL, SINCE, BREAK, JOINT, CASUALTY, GAP, ANY = (
+    1 << bit for bit in range(16)
 )
 _SHAPES = {"<number>": NUMBER, "<stop>": STOP, "<name>": NAME, "<code>": CODE, "<tag>": TAG}
 _SHAPES |= {"<decimal>": DECIMAL, "<incident>": INCIDENT, "<place>": PLACE, "<time>": TIME}
 # Lists of words that mean something by themselves, outside any pattern. The packs' words.tsv describe them.
-_MEANINGS = {"<local>": LOCAL, "<since>": SINCE, "<break>": BREAK, "<casualty>": CASUALTY}
+_MEANINGS = {"<local>": LOCAL, "<since>": SINCE, "<break>": BREAK, "<joint>": JOINT, "<casualty>": CASUALTY}
 
 # Keys that name no slot. The packs' common.tsv describe them.
 FIGURE_MARKS = AT_LEAST, ABOUT, FEARED, PART, REVISED = "@at-least", "@about", "@feared", "@part", "@revised"

@@ -8,12 +8,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import exp, hypot, log10
 
 from stfilters.events import cues
+from stfilters.events.attribution import name_key
 from stfilters.events.incident import Incident
 from stfilters.events.moments import HOUR
-from stfilters.events.reports import AT_THE_SCENE, Report, is_coinage, name_key, stem_of
+from stfilters.events.reports import AT_THE_SCENE, Report
 from stfilters.events.schema import DEAD, Kinds, Schema
 from stfilters.events.sites import Site, distance, namesake_near
 from stfilters.events.votes import ECHO, standing_toll
+from stfilters.events.wording import is_coinage, stem_of
 from stfilters.scoring.similarity import DAY
 
 NEVER = -100.0
@@ -28,6 +30,7 @@ _ALIKE = 0.5  # the `_likeness` of the first and the later news of one incident
 _TELLING_TOLL, _SAME_TOLL = 10, 1.25  # from which on two tolls are seldom within this factor by chance
 # Two names may be one storm's if they come up within this time, and this share of one's posts give the other too.
 _ALIASED, _ALIAS_SHARE = 4 * DAY, 0.05
+_WORDING_LEAD = 1.0  # in `_shared_wording`: about two uncommon words
 _FEW = 3  # witnesses
 _LARGE = 10  # witnesses
 _NEGLIGIBLE = 0.05  # An incident with less than this share of another's recent witnesses is no rival to it.
@@ -193,7 +196,11 @@ def same_as(incident: Incident, report: Report, others: Iterable[Incident], kind
     for other in larger:
         if not _is_another(incident, other, kinds):
             # What one or two posts call it may be no name at all.
-            is_named = report.claims or incident.names.get(report.name or "", 0) >= _FEW or incident.name_keys & other.name_keys
+            is_named = (
+                report.claims
+                or incident.names.get(report.name or "", 0) >= _FEW
+                or incident.name_keys & other.name_keys
+            )
             told = report if is_named else report._replace(name=None)
             points = _points(told, other, kinds, other is sole, uses, False) + _likeness_points(incident, other)
             if points > most:
@@ -309,7 +316,12 @@ def _is_later(earlier: Incident, later: Incident, large: Incident, kinds: Kinds)
 
 
 def _sole(report: Report, incidents: list[Incident]) -> Incident | None:
-    return lively[0] if len(lively := _lively(report, incidents)) == 1 else None
+    """The only one of its kind that is talked about, or of those the only one that is talked about in its words."""
+    lively = _lively(report, incidents)
+    if len(lively) > 1 and report.kinds and not report.places:
+        shared = sorted(((_shared_wording(report, one), one.id, one) for one in lively), reverse=True)
+        return shared[0][2] if shared[0][0] >= _WORDING_LEAD + 2 * shared[1][0] else None
+    return lively[0] if len(lively) == 1 else None
 
 
 def _lively(report: Report, incidents: list[Incident]) -> list[Incident]:
@@ -506,13 +518,16 @@ def _wording_points(report: Report, incident: Incident, is_frequent: bool) -> fl
     """By the rare words that they share. Long texts about one small incident share many."""
     if not report.words or not incident.named:
         return 0.0
-    usual = max(0.08 * incident.anchored, 1)
-    counts = incident.words
-    shared = sum([rarity * min(counts[stem] / usual, 1) for stem, rarity in report.words if stem in counts])
+    shared = _shared_wording(report, incident)
     total = sum([rarity for _, rarity in report.words])
     if not is_frequent:
         return min(shared - (0.0 if incident.anchored >= _LARGE else min(shared, 0.15 * total + 0.5)), 3.5)
     return min(1.2 * shared - 0.15 * total, 6)
+
+
+def _shared_wording(report: Report, incident: Incident) -> float:
+    usual, counts = max(0.08 * incident.anchored, 1), incident.words
+    return sum([rarity * min(counts[stem] / usual, 1) for stem, rarity in report.words if stem in counts])
 
 
 def _rival_points(report: Report, incident: Incident) -> float:

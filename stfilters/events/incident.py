@@ -7,11 +7,13 @@ from math import exp
 from typing import Any
 
 from stfilters.events import moments, votes
+from stfilters.events.attribution import name_key
 from stfilters.events.moments import HOUR, Clock
-from stfilters.events.reports import AT_THE_SCENE, Claim, Report, When, is_coinage, name_key
+from stfilters.events.reports import AT_THE_SCENE, Claim, Report, When
 from stfilters.events.schema import DEAD, INJURED, Kinds, Schema
 from stfilters.events.sites import Location, Site, distance, locate
 from stfilters.events.votes import Ballot, Candidate
+from stfilters.events.wording import is_coinage
 from stfilters.records import Record
 from stfilters.scoring.similarity import DAY
 from stfilters.temporal.zones import EASTMOST

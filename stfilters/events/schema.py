@@ -244,8 +244,8 @@ def _slot(name: str, fields: Any) -> Slot:
         raise ValueError(f"slot {name}: only a number can have trend or distinguishes")
     if name == DEAD and slot.type != "number":
         raise ValueError(f"slot {name}: in every kind this is a number; give your slot another name")
-    if slot.trend not in (None, "rising", "varying"):
-        raise ValueError(f'slot {name}: trend is "rising" or "varying"')
+    if slot.trend not in (None, "rising", "varying", "peak"):
+        raise ValueError(f'slot {name}: trend is "rising", "varying" or "peak"')
     if slot.derived and (slot.multiple or slot.type not in _DERIVATIONS.get(slot.derived, ())):
         choices = "; ".join(f'"{way}" for a {" or ".join(types)}' for way, types in _DERIVATIONS.items())
         raise ValueError(f"slot {name}: derived needs a slot with one value, and is {choices}")

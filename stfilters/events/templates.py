@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from stfilters.events import cues, moments, votes
 from stfilters.events.credence import confidence
 from stfilters.events.incident import Incident
-from stfilters.events.reports import is_coinage
-from stfilters.events.schema import DEAD, Schema, Slot
+from stfilters.events.schema import DEAD, INJURED, Schema, Slot
 from stfilters.events.sites import Location, Site
 from stfilters.events.votes import MOST_CITED, Ballot, Candidate
+from stfilters.events.wording import is_coinage
 from stfilters.places.gazetteer import open_gazetteer
 from stfilters.records import Record
 from stfilters.scoring.similarity import DAY, PLACE_KINDS
@@ -27,6 +27,7 @@ _LEAST_CONFIDENCE = 0.5  # of a stated value
 # The share of its posts that must use a hashtag for that to name an incident; and if it does not hold the first so many
 # letters of its place or kind, the share and the number. Tuned on crisis-stream train and dev.
 _NAMING_SHARE, _CLUE, _UNTELLING_SHARE, _LEAST_TAGGED = 0.02, 5, 0.1, 5
+_TRENDS = {"rising": votes.standing_toll, "varying": votes.latest_count, "peak": votes.peak}
 _QUALIFIERS = {cues.VAGUE: "approximate", cues.ABOUT: "approximate", cues.AT_LEAST: "at_least", cues.FEARED: "feared"}
 
 
@@ -94,8 +95,7 @@ def _choose(slot: Slot, ballot: Ballot, incident: Incident, location: Location, 
     elif slot.type == "time":
         choice = _time(slot, ballot, incident, schema)
     elif slot.trend:
-        count = (votes.standing_toll if slot.trend == "rising" else votes.latest_count)(incident.counts(slot.name))
-        choice = Choice(count, ballot[count]) if count else None
+        choice = _count(slot, ballot, incident)
     elif slot.type == "boolean":
         choice = Choice(True, ballot[True]) if True in ballot and not _is_drowned(ballot) else None
     else:
@@ -109,6 +109,15 @@ def _choose(slot: Slot, ballot: Ballot, incident: Incident, location: Location, 
         if not choice or abs(choice.value - value) > reach or choice.support.witnesses < 0.01 * incident.named:
             choice = Choice(value, _support_of(site, incident), site.name, trust)
     return [choice] if choice else []
+
+
+def _count(slot: Slot, ballot: Ballot, incident: Incident) -> Choice | None:
+    """A great disaster's "10 injured" from its first hour is no count of its injured."""
+    if not (count := _TRENDS[slot.trend or ""](incident.counts(slot.name))):
+        return None
+    if slot.name == INJURED and count < max(dead := incident.counts(DEAD), default=0):
+        return None if votes.is_outdated(ballot[count], dead) else Choice(count, ballot[count])
+    return Choice(count, ballot[count])
 
 
 def _is_backed(candidate: Candidate, incident: Incident) -> bool:
@@ -223,7 +232,7 @@ def _evidence(slot: Slot, chosen: dict[Any, Choice], ballot: Ballot, plain: bool
                 "witnesses": ballot[value].witnesses,
                 **_qualifiers(ballot[value]),
             }
-            for time, value in votes.history(ballot, best.value, slot.trend == "rising")
+            for time, value in votes.history(ballot, best.value, slot.trend != "varying")
         ]
     return evidence
 

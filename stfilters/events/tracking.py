@@ -15,12 +15,13 @@ import orjson
 from stfilters.events import credence, grouping, templates
 from stfilters.events.incident import Incident, founded_by
 from stfilters.events.moments import HOUR
-from stfilters.events.reports import Report, Reporter, number_for
+from stfilters.events.reports import Report, Reporter
 from stfilters.events.schema import Kinds, Schema, load_schema
 from stfilters.events.sites import Site
 from stfilters.events.slot_model import TemplateModel
 from stfilters.events.spool import RecordSpool, Sorter
 from stfilters.events.store import Store, open_store
+from stfilters.events.wording import number_for
 from stfilters.records import Record, event_id_of, is_error_record, post_key
 
 NEEDS = ("tokenize", "tag-time", "ground")

@@ -11,6 +11,7 @@ from stfilters.events.moments import HOUR
 
 MOST_CITED = 20  # posts, in the evidence for one value
 ECHO = "@echo"  # beside `cues.FIGURE_MARKS`: the figure is also the toll of a larger incident nearby
+LOOSE = "@loose"  # and: its clause has no word for an incident, no place and no hashtag
 _SUREST = 0.99  # No single mention is certain, which keeps the logarithm finite.
 _MOST_VALUES = 200  # for one slot of one incident; beyond twice this, the least backed are forgotten
 
@@ -23,8 +24,11 @@ _RISES = ((8, 0.6, 12.0), (2, 0.2, 10.0), (_STEP, 0.1, 4.0))
 _CORRECTION, _OLD_NEWS = 2.0, 0.35
 # Among so many witnesses, a toll this high that is true is given by more than one, or else a third of it is.
 _CROWD, _HEADLINE_TOLL, _HEADLINE_STEP = 200, 50, 3
+_LOOSE_CROWD, _LOOSE_TOLL = 20, 10  # the same for a figure whose clause does not say what it is the toll of
 _FEW = 3  # witnesses
 _SMALL_CROWD = 50  # Among more witnesses than this, "a man was hurt" from a few of them is not the count.
+_PEAK_SHARE = 0.15  # of the witnesses of the commonest figure
+_OUTGROWN = 5  # the factor by which a death toll must grow for the other counts of its time to be out of date
 _FADING = 24 * HOUR  # the time in which a report of a count that also falls loses most of its weight
 
 
@@ -114,8 +118,10 @@ def without_strays(ballot: Ballot, crowd: int, others: Iterable[Ballot] = ()) ->
             alike = _witnesses_near(value, _STEP, other)
             if value >= _HEADLINE_TOLL and alike > _FEW * _witnesses_near(value, _STEP, ballot):
                 return True
-        is_headline = bool(others) and crowd >= _CROWD and value >= _HEADLINE_TOLL
-        return is_headline and _witnesses_near(value, _HEADLINE_STEP, ballot) == 1
+        is_loose = own.marks.get(LOOSE) == own.witnesses
+        least_crowd, least_toll = (_LOOSE_CROWD, _LOOSE_TOLL) if is_loose else (_CROWD, _HEADLINE_TOLL)
+        is_headline = bool(others) and crowd >= least_crowd and value >= least_toll
+        return is_headline and _witnesses_near(value, _HEADLINE_STEP, ballot) == (own.witnesses if is_loose else 1)
 
     return Ballot({value: own for value, own in ballot.items() if not is_stray(value, own)})
 
@@ -160,6 +166,8 @@ def standing_toll(ballot: Ballot) -> float | None:
 
 def _is_soft(candidate: Candidate) -> bool:
     """Whether it is only feared, or says no more than "dozens"."""
+    if cues.REVISED in candidate.marks:  # "from 51 to 24" is no range
+        return False
     return candidate.is_mostly(cues.FEARED) or candidate.marks.get(cues.VAGUE, 0) == candidate.witnesses
 
 
@@ -199,6 +207,20 @@ def _is_credible(value: float, ballot: Ballot, exact: list[float]) -> bool:
                     return False
                 break
     return True
+
+
+def peak(ballot: Ballot) -> float | None:
+    """For a strength, such as a wind speed: the highest figure that more than a stray post gives."""
+    figures = [value for value in ballot if not _is_soft(ballot[value])] or list(ballot)
+    least = _PEAK_SHARE * max((ballot[value].witnesses for value in figures), default=0)
+    return max((float(value) for value in figures if ballot[value].witnesses >= least), default=None)
+
+
+def is_outdated(count: Candidate, dead: Ballot) -> bool:
+    """Whether the death toll has grown many times over since the count was last given, and has long passed it."""
+    final, last = standing_toll(dead) or 0, max(count.hours)
+    then = [value for value, votes in dead.items() if min(votes.hours) <= last]
+    return final >= _HEADLINE_TOLL and bool(then) and _OUTGROWN * max(then) <= final
 
 
 def latest_count(ballot: Ballot) -> float | None:
@@ -247,5 +269,6 @@ def _best_ascent(figures: list[float], ballot: Ballot) -> list[float]:
     runs: list[tuple[float, list[float]]] = []
     for value in figures:
         weight, run = max(((weight, run) for weight, run in runs if run[-1] < value), default=(0.0, []))
-        runs.append((weight + log1p(ballot[value].weight), [*run, value]))
+        backing = min(ballot[value].weight, 1) if ballot[value].is_mostly(cues.PART) else ballot[value].weight
+        runs.append((weight + log1p(backing), [*run, value]))
     return max(runs, default=(0.0, []))[1]
