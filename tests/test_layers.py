@@ -40,11 +40,11 @@ EVENT_LAYERS = [
     "grouping slot_features templates",
     "incident",
     "reports",
-    "credence",
+    "attribution credence",
     "reading",
     "quantities votes",
     "cues knowledge_base",
-    "moments schema sites spool",
+    "moments schema sites spool wording",
 ]
 # What only these parts may import, although it lies below others too.
 USERS = {

@@ -313,3 +313,44 @@ def test_an_incident_is_dumped_whole(stream):
     assert len(held) == 3
     for incident in held:
         assert vars(Incident.load(orjson.loads(orjson.dumps(incident.dump())))) == vars(incident)
+
+
+@pytest.mark.parametrize(
+    ("post", "lang"),
+    [
+        ("Earthquake in Japan kills 9 and quake in Peru kills 77", "en"),
+        ("Earthquake in Japan: 9 dead. Earthquake in Peru: 77 dead", "en"),
+        ("9 Tote bei Erdbeben in Japan, 77 Tote bei Beben in Peru", "de"),
+        ("9 загинали при земетресение в Япония и 77 загинали при трус в Перу", "bg"),
+    ],
+)
+def test_one_post_can_report_two_incidents_of_one_kind(incidents, post, lang):
+    assert set(picked(incidents((0, post, lang), least=0), "country", "dead")) == {("Japan", 9), ("Peru", 77)}
+
+
+def test_each_storm_in_a_list_keeps_its_own_toll(incidents):
+    found = incidents(
+        *many("Typhoon Zelda hits Luzon in the Philippines", 4),
+        *many("Hurricane Morvin hits Florida", 4),
+        (2, "64 dead after Typhoon Zelda, 31 dead after Hurricane Morvin"),
+    )
+    assert set(picked(found, "name", "dead")) == {("Zelda", 64), ("Morvin", 31)}
+
+
+def test_a_lone_figure_that_does_not_say_whose_it_is_does_not_multiply_the_toll(incidents):
+    found = incidents(*many("Floods in Peru kill 40 #limafloods", 25), (9, "Floods again, but remember 1,700 died"))
+    assert picked(found, "dead") == [(40,)]
+
+
+def test_the_injured_of_the_first_hour_are_left_out_once_the_toll_has_outgrown_them(incidents):
+    first = many("Earthquake in Peru: 4 dead and 10 injured", 3)
+    assert picked(incidents(*first, *many("Earthquake in Peru: 6 dead", 3, 30)), "dead", "injured") == [(6, 10)]
+    assert picked(incidents(*first, *many("Earthquake in Peru: 800 dead", 9, 30)), "dead", "injured") == [(800, None)]
+
+
+def test_a_storm_has_the_strength_of_its_peak(incidents):
+    found = incidents(
+        *many("Hurricane Morvin hits Florida as a category 4 storm", 3),
+        *many("Hurricane Morvin is now a category 1 storm over Florida", 9, 20),
+    )
+    assert picked(found, "category") == [(4,)]
