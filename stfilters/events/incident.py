@@ -86,7 +86,6 @@ class Incident:
         self.summaries: dict[
             float, tuple[float, str, str]
         ] = {}  # by toll: how telling the best post is, its id and text
-        self.shown: dict[str, int] = {}  # checksums of its template as that was last written
         # What follows from the above, as of the last `review`.
         self.kind: str | None = None
         self.location = Location()
@@ -324,19 +323,7 @@ class Incident:
 
     def dump(self) -> Record:
         """For JSON. The state file holds this, so a change to it needs a migration."""
-        plain = (
-            "id",
-            "given",
-            "first",
-            "last",
-            "written",
-            "heat",
-            "window",
-            "instant",
-            "shown",
-            *self._SUMS,
-            *self._COUNTS,
-        )
+        plain = "id", "given", "first", "last", "written", "heat", "window", "instant", *self._SUMS, *self._COUNTS
         return {name: getattr(self, name) for name in plain} | {
             "days": _dump(self.days),
             "sites": _dump(self.sites),
@@ -354,7 +341,7 @@ class Incident:
     @classmethod
     def load(cls, stored: Record) -> "Incident":
         incident = cls(stored["id"], stored["given"])
-        for name in ("first", "last", "written", "heat", "window", "instant", "shown", *cls._SUMS):
+        for name in ("first", "last", "written", "heat", "window", "instant", *cls._SUMS):
             setattr(incident, name, stored[name])
         for name in cls._COUNTS:
             setattr(incident, name, Counts(stored[name]))

@@ -5,7 +5,7 @@ import pickle
 import tempfile
 import weakref
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from heapq import merge
 from typing import IO, Any, Generic, TypeVar
 
@@ -19,7 +19,6 @@ _ITEMS_A_PART = 500
 _RECORD_BYTES_IN_MEMORY = 1 << 24
 
 T = TypeVar("T")
-R = TypeVar("R", bound=tuple[Any, ...])
 
 
 class Spool(Generic[T]):
@@ -64,28 +63,26 @@ class Spool(Generic[T]):
         self._count = 0
 
 
-class Sorter(Generic[R]):
-    """Each post's reports, by their first two fields: time and key. Sorted runs wait on disk, and are merged."""
+class Sorter(Generic[T]):
+    """Sorted runs wait on disk, and are merged."""
 
-    def __init__(self) -> None:
-        self._runs: Spool[list[R]] = Spool(POSTS_IN_MEMORY)
+    def __init__(self, order: Callable[[T], Any]) -> None:
+        self._order = order
+        self._runs: Spool[T] = Spool(POSTS_IN_MEMORY)
         self._count = 0
-        self._latest: list[list[R]] = []
+        self._latest: list[T] = []
 
-    def add(self, post: list[R]) -> None:
+    def add(self, post: T) -> None:
         self._latest.append(post)
         if len(self._latest) == POSTS_IN_MEMORY:
-            for held in sorted(self._latest, key=_order):
+            for held in sorted(self._latest, key=self._order):
                 self._runs.add(held, self._count)
             self._count += 1
             self._latest.clear()
 
-    def __iter__(self) -> Iterator[list[R]]:
-        return iter(merge(*map(self._runs.items, range(self._count)), sorted(self._latest, key=_order), key=_order))
-
-
-def _order(reports: list[R]) -> tuple[Any, ...]:
-    return reports[0][:2]
+    def __iter__(self) -> Iterator[T]:
+        runs = *map(self._runs.items, range(self._count)), sorted(self._latest, key=self._order)
+        return iter(merge(*runs, key=self._order))
 
 
 class RecordSpool:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -35,8 +35,11 @@ _TABLES = """
     create table passed (time real, key integer, primary key (time, key)) without rowid;
     create table wordings (witness integer primary key, number integer not null, time real not null);
     create index wordings_by_time on wordings (time);
-    -- When an incident is to be compared with others, and when one that had been written was taken back.
+    -- When an incident is to be compared with others. One that is open has at least the time at which it closes.
     create table due (time real, id text, primary key (time, id)) without rowid;
+    create index due_by_incident on due (id);
+    -- The checksums of the templates as they were last written, and when one was taken back.
+    create table shown (id text primary key, slots integer not null, whole integer not null) without rowid;
     create table withdrawn (time real, id text, primary key (time, id)) without rowid;
     -- Whole posts, only for a trained model.
     create table records (id text not null, record blob not null);
@@ -57,8 +60,16 @@ _NEVER = float("inf")
 Replay = Callable[["Store", list[Record]], None]
 
 
+class Shown(NamedTuple):
+    """Checksums of a template."""
+
+    slots: int
+    whole: int
+
+
 class Store:
-    def __init__(self, database: sqlite3.Connection, kinds: Kinds) -> None:
+    def __init__(self, database: sqlite3.Connection, kinds: Kinds, is_lasting: bool = True) -> None:
+        self._is_lasting = is_lasting
         self._database = database
         self._execute = database.execute
         self._kinds = kinds
@@ -69,6 +80,11 @@ class Store:
         self._keys: dict[str, tuple[int, list[str]]] = {}  # by id: how many witnesses it had, and its keys then
         self._size = 0.0
         self._next_due = -_NEVER
+        self.met: set[str] = set()  # the ids of the incidents that this run has read or founded
+        # What has been written stays written, so these two wait here until a trial is undone.
+        self._shown: dict[str, Shown | None] = {}
+        self._withdrawn: list[tuple[float, str]] = []
+        self._is_on_trial = False
 
     def get(self, event_id: str) -> Incident | None:
         """The incident, or the one that it was merged into."""
@@ -79,6 +95,7 @@ class Store:
             if row[0] is None:
                 stored, self._keys[event_id] = orjson.loads(zlib.decompress(row[1]))
                 self._held[event_id] = loaded = Incident.load(stored)
+                self.met.add(event_id)
                 self._size += _INCIDENT_SIZE + _WITNESS_SIZE * min(loaded.witnesses, _GROWING_WITNESSES)
             else:
                 event_id = row[0]
@@ -102,6 +119,7 @@ class Store:
         """Note that it has changed. With news, it moves to the front under its keys."""
         if incident.id not in self._held:
             self._execute("insert or ignore into incidents (id) values (?)", (incident.id,))
+            self.met.add(incident.id)
             self._size += _INCIDENT_SIZE
         if is_news and incident.witnesses <= _GROWING_WITNESSES:
             self._size += _WITNESS_SIZE
@@ -129,6 +147,7 @@ class Store:
             self._latest(key).pop(small.id, None)
             self._refiled.add(key)
         self._execute("update incidents set merged_into = ?, body = null where id = ?", (large.id, small.id))
+        self._execute("delete from due where id = ?", (small.id,))
         self._execute("update records set id = ? where id = ?", (large.id, small.id))
         self.put(large)
         if self.is_kept(small):
@@ -166,6 +185,9 @@ class Store:
         self._execute("replace into due values (?, ?)", (time, incident.id))
         self._next_due = min(self._next_due, time)
 
+    def is_due(self, event_id: str) -> bool:
+        return bool(self._execute("select 1 from due where id = ?", (event_id,)).fetchone())
+
     def take_due(self, time: float) -> list[str]:
         """The incidents that were scheduled for this time or before it, earliest first."""
         if time < self._next_due:
@@ -175,8 +197,19 @@ class Store:
         self._next_due = (self._execute("select time from due order by time limit 1").fetchone() or [_NEVER])[0]
         return [row[0] for row in rows]
 
+    def shown(self, event_id: str) -> Shown | None:
+        """None if its template has not been written, or has been taken back."""
+        if event_id in self._shown:
+            return self._shown[event_id]
+        row = self._execute("select slots, whole from shown where id = ?", (event_id,)).fetchone()
+        return Shown(*row) if row else None
+
+    def note_shown(self, event_id: str, shown: Shown) -> None:
+        self._shown[event_id] = shown
+
     def note_withdrawn(self, event_id: str, time: float) -> None:
-        self._execute("replace into withdrawn values (?, ?)", (time, event_id))
+        self._shown[event_id] = None
+        self._withdrawn.append((time, event_id))
 
     def withdrawn(self, first: float, last: float) -> list[str]:
         return [row[0] for row in self._execute("select id from withdrawn where time between ? and ?", (first, last))]
@@ -194,7 +227,8 @@ class Store:
         return list(orjson.loads(row[0])) if row else []
 
     def set_note(self, name: str, items: Sequence[Any]) -> None:
-        self._execute("replace into notes values (?, ?)", (name, orjson.dumps(items)))
+        """A named tuple among them becomes a list."""
+        self._execute("replace into notes values (?, ?)", (name, orjson.dumps(items, default=list)))
 
     def prune(self, before: float) -> None:
         """Forget what only serves to tell copies and repeats from news, if it has a time and that is so early."""
@@ -205,12 +239,35 @@ class Store:
         """Between reports, while nobody else holds an incident."""
         if self._size > _ROOM:
             self._write()
-            self._size = 0
-            for held in (self._held, self._filed, self._keys):
-                held.clear()
+            self._forget()
+
+    def _forget(self) -> None:
+        self._size, self._next_due = 0, -_NEVER
+        for held in (self._held, self._changed, self._filed, self._refiled, self._keys):
+            held.clear()
+
+    def begin_trial(self) -> None:
+        """What happens to the incidents from now on is undone by `end_trial`, if a later run could meet them."""
+        if self._is_lasting and not self._is_on_trial:
+            self._write()
+            self._execute("savepoint trial")
+            self._is_on_trial = True
+
+    def end_trial(self) -> None:
+        if self._is_on_trial:
+            self._execute("rollback to trial")
+            self._forget()
+            self._is_on_trial = False
 
     def commit(self) -> None:
-        self._write()
+        if self._is_lasting:
+            self._write()
+        many, shown = self._database.executemany, self._shown.items()
+        many("replace into shown values (?, ?, ?)", ((event_id, *sums) for event_id, sums in shown if sums))
+        many("delete from shown where id = ?", ((event_id,) for event_id, sums in shown if not sums))
+        many("replace into withdrawn values (?, ?)", self._withdrawn)
+        self._shown.clear()
+        self._withdrawn.clear()
         self._database.commit()
 
     def _write(self) -> None:
@@ -233,7 +290,7 @@ def open_store(path: Path | None, kinds: Kinds, warn: Callable[[str], None], rep
                 stack.enter_context(_locked(path, warn))
                 if _start_of(path).startswith(_VERSION_1):
                     _migrate(path, kinds, replay)
-            store = Store(stack.enter_context(closing(_connect(path))), kinds)
+            store = Store(stack.enter_context(closing(_connect(path))), kinds, is_lasting=bool(path))
             if path:
                 _check_kinds(store.note(_OWN_KINDS), kinds, path)
                 if kinds.own and kinds.own.name not in shipped_schemas():
@@ -287,6 +344,8 @@ def _migrate(path: Path, kinds: Kinds, replay: Replay) -> None:
                 header, *records = map(orjson.loads, lines)
                 _check_kinds([header["schema"]], kinds, path)
                 replay(store := Store(database, kinds), records)
+                for event_id in store.met if header["command"] == "extract-event" else ():
+                    store.note_shown(event_id, Shown(0, 0))  # So that a merger takes it back.
             except (ValueError, LookupError, TypeError) as error:
                 raise StfiltersError(f"{path} is damaged; restore it, or name another state file") from error
             if header["schema"] not in shipped_schemas():

@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from math import inf
 from pathlib import Path
 from typing import NamedTuple
@@ -14,13 +15,13 @@ import orjson
 
 from stfilters.events import credence, grouping, templates
 from stfilters.events.incident import Incident, founded_by
-from stfilters.events.moments import HOUR
-from stfilters.events.reports import Report, Reporter
+from stfilters.events.moments import HOUR, Clock
+from stfilters.events.reports import Claim, Report, Reporter, When
 from stfilters.events.schema import Kinds, Schema, load_schema
 from stfilters.events.sites import Site
 from stfilters.events.slot_model import TemplateModel
 from stfilters.events.spool import RecordSpool, Sorter
-from stfilters.events.store import Store, open_store
+from stfilters.events.store import Shown, Store, open_store
 from stfilters.events.wording import number_for
 from stfilters.records import Record, event_id_of, is_error_record, post_key
 
@@ -37,9 +38,9 @@ _COPIED_WITHIN = 30 * 24 * HOUR
 # Under --follow, each witness of so small an incident is looked at for a change. Later, only those with a claim are.
 _CLOSELY_FOLLOWED = 50
 _FOUND_ID = re.compile(r".+-(\d{8}|undated)-([a-z0-9-]+-)?[0-9a-f]{6}")  # as `founded_by` makes them
-# What a state file holds of a report that is waiting. None of those has a claim that matters.
-_WAITING_FIELDS = ("time", "key", "id", "written", "witness", "text", "tags", "kinds", "belief", "words", "fresh")
 _KEPT_FIELDS = ("id", "lang", "text", "created_at", "written_at", "tokens", "offsets", "spans", "location")
+
+Posts = Sorter[list[Report]]
 
 
 class Wanted(NamedTuple):
@@ -107,9 +108,14 @@ class Tracker:
         self._wanted = wanted
         self.needs_annotation = intake.reporter.needs_annotation
         self._touched: set[str] = set()  # the incidents that have had posts since their templates were last written
-        self._unsettled: set[str] = set()  # those that have had news since they were last compared with others
+        self._revised: set[str] = set()  # those whose templates may have changed for another cause
         self._withdrawn: set[str] = set()  # those that were written, and have to be taken back
-        self._given_kinds: dict[str, Counter[str]] = defaultdict(Counter)  # for posts that are read, but not counted
+        self._open: set[str] = set()  # those that are known to be due for a comparison with others
+        # The merges that the last templates took for granted, but that later posts may undo: each id with its host's.
+        self._guesses: dict[str, str] = dict(store.note("guesses"))
+        # By given id, for posts that are read but not yet counted: their kinds, and how many more look back than not.
+        self._given_kinds: dict[str, Counter[str]] = defaultdict(Counter)
+        self._looking_back: Counter[str] = Counter()
         self._first, self._now = inf, 0.0  # the times of the earliest post since the last commit, and of the last
         self._waiting: dict[str, deque[Report]] = defaultdict(lambda: deque(maxlen=_MOST_WAITING))
         for report in map(_loaded, store.note("waiting")):
@@ -117,7 +123,7 @@ class Tracker:
 
     def extract(self, batches: Iterable[Sequence[Record]]) -> Iterator[Record]:
         """Error records as they come, and the templates once all posts have been read, in the order of their ids."""
-        posts: Sorter[Report] = Sorter()
+        posts = Sorter(_order)
         for batch in batches:
             yield from filter(is_error_record, batch)
             self._gather(map(self._intake.read, batch), posts)
@@ -125,36 +131,42 @@ class Tracker:
 
     def extract_read(self, read: Iterable[list[Report]]) -> Iterator[Record]:
         """The same from what `Intake.read` has given elsewhere, in any order."""
-        return self._all_from(self._gather(read, Sorter()))
+        return self._all_from(self._gather(read, Sorter(_order)))
 
-    def _all_from(self, posts: Sorter[Report]) -> Iterator[Record]:
+    def _all_from(self, posts: Posts) -> Iterator[Record]:
         for post in posts:
             self.add(post)
-        self.settle_all()
         # So that a run which is repeated takes back what it took back the first time.
         self._withdrawn.update(self._store.withdrawn(self._first, self._now))
-        yield from self._templates(also_unchanged=True)
+        self.settle_all()
+        yield from self._templates(is_live=False)
 
     def follow(self, batch: Sequence[Record]) -> Iterator[Record]:
         """A template whenever a post changes a slot, and at the end of the batch if anything else has changed."""
         yield from filter(is_error_record, batch)
-        for post in self._gather(map(self._intake.read, batch), Sorter()):
+        self._confirm_guesses()
+        for post in self._gather(map(self._intake.read, batch), Sorter(_order)):
             has_claims = any(report.claims for report in post)
             for incident in self.add(post):
                 # A model reads all of an incident's posts again, so it is asked once a batch.
-                if not self._wanted.model and (has_claims or incident.witnesses <= _CLOSELY_FOLLOWED):
+                may_change = not self._wanted.model and (has_claims or incident.witnesses <= _CLOSELY_FOLLOWED)
+                if may_change and self._is_wanted(incident) and not self._is_held(incident):
                     yield from self._written(incident, "slots")
         self._given_kinds.clear()
-        yield from self._templates(also_unchanged=False)
+        self._looking_back.clear()
+        self._revised |= self._touched
+        self._touched.clear()
+        yield from self._templates(is_live=True)
 
     def finish(self) -> Iterator[Record]:
         """After `follow`: once the input has ended, nothing more can tell one incident from another."""
         self.settle_all()
-        return self._templates(also_unchanged=False)
+        self._revised |= self._open  # Some may have been held back.
+        return self._templates(is_live=False)
 
     def assign(self, batches: Iterable[Sequence[Record]], is_all: bool) -> Iterator[Record]:
         """The records in their order, each with the `event_id` of its incident, once all have been read."""
-        records, posts = RecordSpool(), Sorter[Report]()
+        records, posts = RecordSpool(), Sorter(_order)
         several: dict[int, int] = {}  # by key: how many reports a post has, if more than one
         for batch in batches:
             read = list(map(self._intake.read_anew, batch))
@@ -171,25 +183,27 @@ class Tracker:
             if not is_error_record(record) and (counted := self._store.events_of(key := post_key(record))):
                 for event_id in counted.values():
                     if event_id not in verdicts:
-                        verdicts[event_id] = self._verdict(event_id)
+                        verdicts[event_id] = self._verdict(event_id, is_all)
                 ids = [verdicts[counted[at]] if at in counted else None for at in range(several.get(key, 1))]
                 record["event_id"] = next(filter(None, ids), None)
                 if any(ids[1:]):
                     record["event_ids"] = ids
             yield record
-        self._touched.clear()
-        self._withdrawn.clear()
+        for pending in (self._touched, self._revised, self._withdrawn):
+            pending.clear()
 
-    def _verdict(self, event_id: str) -> str | None:
+    def _verdict(self, event_id: str, is_settled: bool) -> str | None:
         """The id under which an incident is written, if it is."""
         self._store.make_room()
         incident = self._store.get(event_id)
-        if incident and incident.id in self._unsettled:
-            incident = self._same_as(incident) or incident
+        if incident and not is_settled:
+            incident = self._likely_host(incident) or incident
         return incident.id if incident and self._is_wanted(incident) else None
 
     def commit(self) -> None:
         """Once what has been yielded so far is safely written."""
+        self._store.end_trial()
+        self._store.set_note("guesses", list(self._guesses.items()))
         waiting = (report for reports in self._waiting.values() for report in reports)
         self._store.set_note("waiting", [_dumped(one) for one in waiting if self._now - one.time <= _LONGEST_WAIT])
         if self._first <= time.time():  # A post that is dated in the future makes nothing old.
@@ -197,10 +211,11 @@ class Tracker:
         self._first = inf
         self._store.commit()
 
-    def _gather(self, read: Iterable[list[Report]], posts: Sorter[Report]) -> Sorter[Report]:
+    def _gather(self, read: Iterable[list[Report]], posts: Posts) -> Posts:
         for reports in filter(None, read):
             if event_id := reports[0].event_id:
                 self._given_kinds[event_id].update(report.kinds[0] for report in reports if report.kinds)
+                self._looking_back[event_id] += (reports[0].belief < 0) - (reports[0].belief > 0)
             posts.add(reports)
         return posts
 
@@ -213,7 +228,7 @@ class Tracker:
             self._first = main.time
         for event_id in store.take_due(main.time):
             store.make_room()
-            self._settle(event_id)
+            self._settle_when_due(event_id)
         given = main.event_id if main.event_id and not _FOUND_ID.fullmatch(main.event_id) else None
         salt = number_for(given) if given else 0  # The same post may have been given to two events.
         key, witness = main.key ^ salt, main.witness ^ salt
@@ -267,11 +282,16 @@ class Tracker:
         own = self._wanted.schema
         kind = own.name if own and own.name in counts else self._kinds.leading(counts)
         fitting = (r for r in reports if not r.kinds or any(self._kinds.are_related(k, kind or "") for k in r.kinds))
-        if report := next(fitting, None):
+        if (report := next(fitting, None)) and (report.belief >= 0 or self._is_of_the_past(incident)):
             self._join(incident, report)
         else:
             self._count(incident, reports[0])
         return incident
+
+    def _is_of_the_past(self, incident: Incident) -> bool:
+        """Whether its posts mostly look back. If not, "the 2010 quake killed 525" is about another."""
+        current = sum(posts.witnesses for (_, is_named), posts in incident.days.items() if is_named)
+        return self._looking_back[incident.id] > 0 and 2 * current <= incident.named + self._looking_back[incident.id]
 
     def _group(self, report: Report) -> Incident | None:
         kinds = self._kinds
@@ -310,7 +330,7 @@ class Tracker:
         if report.record:
             self._store.keep_record(incident, report.record)
         if may_merge and not incident.given:
-            self._unsettled.add(incident.id)
+            self._keep_open(incident)
             if incident.witnesses > 2 and incident.witnesses.bit_count() == 1:
                 self._store.schedule(incident, max(report.time, incident.first + _PROBATION))
 
@@ -319,78 +339,127 @@ class Tracker:
         self._store.put(incident, is_news=False)
         self._touched.add(incident.id)
 
-    def settle_all(self) -> None:
-        for event_id in sorted(self._unsettled):
-            self._store.make_room()
-            self._settle(event_id)
-        self._unsettled.clear()
+    def _keep_open(self, incident: Incident) -> None:
+        """It is compared with the others a last time when it closes."""
+        if incident.id not in self._open:
+            self._open.add(incident.id)
+            if not self._store.is_due(incident.id):
+                self._store.schedule(incident, incident.closes)
 
-    def _settle(self, event_id: str) -> None:
-        """Merge the incident into a larger one that has turned out to be the same."""
+    def _settle_when_due(self, event_id: str) -> None:
+        self._open.discard(event_id)
+        self._store.met.discard(event_id)
+        self._revised.add(event_id)  # It may have been held back.
+        if host := self._guesses.pop(event_id, None):
+            self._revised.add(host)
+        self._open.difference_update(self._settle(event_id))
+        if (incident := self._store.get(event_id)) and incident.id == event_id and incident.closes > self._now:
+            self._store.met.add(event_id)
+            self._keep_open(incident)
+
+    def settle_all(self) -> None:
+        """For the templates that are written now, compare the open incidents that this run has met, due or not.
+
+        These merges are not kept, since what a state holds would then depend on where the runs ended.
+        """
+        store = self._store
+        store.begin_trial()
+        partners = defaultdict(list)
+        for small, host in self._guesses.items():
+            partners[small].append(host)
+            partners[host].append(small)
+        seen = store.met | self._touched | self._revised | self._withdrawn
+        guesses: dict[str, str] = {}
+        for event_id in (queue := sorted(seen)):
+            store.make_room()
+            if host := self._guesses.pop(event_id, ""):
+                self._revised |= {event_id, host}
+            merges = self._settle(event_id) if store.is_due(event_id) else {}
+            guesses |= merges
+            queue += (reached := sorted({*partners.get(event_id, ()), *merges.values()} - seen))
+            seen.update(reached)
+        self._guesses |= guesses
+
+    def _confirm_guesses(self) -> None:
+        """A stream that is followed has no end at which to make them again."""
+        while self._guesses:
+            self._store.make_room()
+            self._settle_when_due(next(iter(self._guesses)))
+
+    def _settle(self, event_id: str) -> dict[str, str]:
+        """Merge the incident into a larger one that has turned out to be the same. Returns each merged id's host."""
+        merges = {}
         incident = self._store.get(event_id)
-        if incident and not incident.shown:
-            self._touched.add(incident.id)  # It may have been held back.
-        while incident and (larger := self._same_as(incident)):
+        while incident and incident.named and not incident.given:
+            incident.review(self._kinds)
+            self._store.put(incident, is_news=False)
+            if not (larger := self._same_as(incident)):
+                break
             self._withdraw(incident)
             self._store.merge(incident, larger)
-            self._touched.add(larger.id)
+            self._revised.add(larger.id)
+            merges[incident.id] = larger.id
             incident = larger if larger.witnesses < 2 * incident.witnesses else None
+        return merges
 
     def _same_as(self, incident: Incident) -> Incident | None:
-        if incident.given or not incident.named:
-            return None
-        incident.review(self._kinds)
-        self._store.put(incident, is_news=False)
         report = incident.as_report()
-        return grouping.same_as(incident, report, self._store.filed_under(grouping.search_keys(report)), self._kinds)
+        others = [one for one in self._store.filed_under(grouping.search_keys(report)) if one.id != incident.id]
+        return grouping.same_as(incident, report, others, self._kinds)
 
-    def _templates(self, also_unchanged: bool) -> Iterator[Record]:
-        ids: set[str] = set()
-        for event_id in self._touched | self._withdrawn:
-            self._store.make_room()
-            ids.update(incident.id for incident in filter(None, [self._store.get(event_id)]))
-        self._touched.clear()
-        for event_id in sorted(ids):
-            self._store.make_room()
-            if not (incident := self._store.get(event_id)):
+    def _likely_host(self, incident: Incident) -> Incident | None:
+        """What it would be merged into as things stand. Asking changes nothing."""
+        if not (incident.named and self._store.is_due(incident.id)):
+            return None
+        (reviewed := copy(incident)).review(self._kinds)
+        return self._same_as(reviewed)
+
+    def _templates(self, is_live: bool) -> Iterator[Record]:
+        """Those of the incidents that had posts, those of others that have changed, and what is taken back."""
+        store = self._store
+        had_posts = self._current_ids(self._touched | self._withdrawn)
+        for event_id in sorted(had_posts | self._current_ids(self._revised)):
+            store.make_room()
+            if not (incident := store.get(event_id)):
                 continue
-            if self._is_wanted(incident):
-                yield from self._written(incident, None if also_unchanged else "all")
-            elif incident.shown and (not (own := self._wanted.schema) or own.name in incident.kinds):
-                self._withdraw(incident)
-                incident.shown = {}
-                self._store.put(incident, is_news=False)
+            if not self._is_wanted(incident):
+                if not (own := self._wanted.schema) or own.name in incident.kinds:
+                    self._withdraw(incident)
+            elif not (is_live and self._is_held(incident)):
+                yield from self._written(incident, None if event_id in had_posts else "whole")
         for event_id in sorted(self._withdrawn):
-            self._store.make_room()
-            if (incident := self._store.get(event_id)) and (incident.id != event_id or not incident.shown):
+            store.make_room()
+            if (incident := store.get(event_id)) and not store.shown(event_id):
                 cause = {"withdrawn": True} if incident.id == event_id else {"merged_into": incident.id}
                 yield {"event_id": event_id, **cause, "slots": {}, "evidence": {}}
-        self._withdrawn.clear()
+        for pending in (self._touched, self._revised, self._withdrawn):
+            pending.clear()
+
+    def _current_ids(self, ids: set[str]) -> set[str]:
+        """With each that was merged replaced by its host."""
+        current = set()
+        for event_id in ids:
+            self._store.make_room()
+            if incident := self._store.get(event_id):
+                current.add(incident.id)
+        return current
 
     def _withdraw(self, incident: Incident) -> None:
-        if incident.shown:
+        if self._store.shown(incident.id):
             self._withdrawn.add(incident.id)
             self._store.note_withdrawn(incident.id, self._now)
 
     def _written(self, incident: Incident, compared: str | None) -> Iterator[Record]:
-        """Its template, unless that is not wanted, or the `compared` part of it is as it was last written."""
-        if not self._is_wanted(incident) or (compared and not incident.shown and self._is_held(incident)):
-            return
+        """Its template, unless the `compared` part of that is as it was last written."""
         template = self._template(incident)
-        shown = {
-            "slots": crc32(orjson.dumps([template["kind"], template["slots"]])),
-            "all": crc32(orjson.dumps(template)),
-        }
-        if compared and shown[compared] == incident.shown.get(compared):
-            return
-        if shown != incident.shown:
-            incident.shown = shown
-            self._store.put(incident, is_news=False)
-        yield template
+        shown = Shown(crc32(orjson.dumps([template["kind"], template["slots"]])), crc32(orjson.dumps(template)))
+        if not compared or getattr(shown, compared) != getattr(self._store.shown(incident.id), compared, None):
+            self._store.note_shown(incident.id, shown)
+            yield template
 
     def _is_held(self, incident: Incident) -> bool:
-        """Whether it is still on probation, and as things stand would be merged into another."""
-        return incident.id in self._unsettled and self._same_as(incident) is not None
+        """Whether it has not been written yet, and as things stand would be merged into another."""
+        return not self._store.shown(incident.id) and self._likely_host(incident) is not None
 
     def _is_wanted(self, incident: Incident) -> bool:
         schema, model, _, least = self._wanted
@@ -411,21 +480,31 @@ class Tracker:
 
     def replay(self, records: list[Record]) -> None:
         """Count the posts of a state file of version 1 again, each in the event that it was in."""
-        for post in self._gather(map(self._intake.read, records), Sorter()):
+        for post in self._gather(map(self._intake.read, records), Sorter(_order)):
             self.add(post)
 
 
+def _order(post: list[Report]) -> tuple[float, bool, int]:
+    """Oldest first. Where the times do not tell, an original comes before its retweets."""
+    return post[0].time, post[0].text.startswith("RT @"), post[0].key
+
+
 def _dumped(report: Report) -> Record:
-    places = [(tuple(site), weight) for site, weight in report.places]
-    return {field: getattr(report, field) for field in _WAITING_FIELDS} | {"places": places}
+    return report._asdict() | {"record": report.record.decode()}
 
 
 def _loaded(stored: Record) -> Report:
+    claims = (
+        Claim(slot, Clock(*value) if type(value) is list else value, probability, tuple(marks), site and Site(*site))
+        for slot, value, probability, marks, site in stored["claims"]
+    )
     return Report(**stored)._replace(
-        tags=tuple(stored["tags"]),
-        kinds=tuple(stored["kinds"]),
-        words=tuple(map(tuple, stored["words"])),
+        **{field: tuple(stored[field]) for field in ("tags", "kinds")},
+        **{field: tuple(map(tuple, stored[field])) for field in ("words", "unplaced", "sizes")},
         places=tuple((Site(*site), weight) for site, weight in stored["places"]),
+        claims=tuple(claims),
+        when=stored["when"] and When(*stored["when"]),
+        record=stored["record"].encode(),
     )
 
 

@@ -54,7 +54,7 @@ def test_a_value_carries_its_confidence_rivals_and_posts(template):
         ("No tsunami threat after the quake", "tsunami", None),
         ("Tsunami warning issued after the quake", "tsunami", None),
         ("Will the earthquake cause a tsunami?", "tsunami", None),
-        ("No deaths or landslides reported", "landslides", None),
+        ("No deaths or landslides reported after the quake", "landslides", None),
         ("M4.1 quake, depth 700 m", "depth", 0.7),
         ("The quake triggered landslides", "landslides", True),
         ("More than 40 aftershocks so far", "aftershocks", 40),
@@ -81,7 +81,7 @@ def toll(number, witnesses=1):
         (toll(12, 3) + toll(20, 2) + ["Still sad about the 12 people killed"], 20),  # old news
         (toll(12, 6) + toll(5000) + ["Officials: 12 people killed"], 12),  # a rumour
         (toll(12, 2) + toll(50000), 12),
-        (toll(120, 6) + toll(240) + ["Officials: 120 people killed"], 120),
+        (toll(120, 6) + toll(300) + ["Officials: 120 people killed"], 120),
         (toll(12, 2) + toll(600) + toll(900), 900),  # a leap that a second post backs
         (toll(30) + toll(21, 4), 21),  # a correction
         ([*toll(90), "Death toll revised down to 64"], 64),
@@ -127,7 +127,7 @@ def test_derived_values_are_marked_and_can_be_left_out(template):
 
 def test_the_date_comes_from_the_first_posts_but_not_from_a_stray(template):
     stray = {"text": "I dreamt of an earthquake", "created_at": "2021-02-01T10:00:00Z"}
-    assert template(stray, *["earthquake!"] * 9)["slots"] == {"date": "2021-03-09"}
+    assert template(stray, *(f"earthquake{'!' * n}" for n in range(9)))["slots"] == {"date": "2021-03-09"}
 
 
 def test_nothing_is_filled_from_a_prior(template):
@@ -146,9 +146,9 @@ def test_a_plane_crash(template):
     assert slots == {"date": "2021-03-09", "country": "Peru", "dead": 41, **expected}
 
 
-def test_copies_of_a_text_that_count_back_from_their_own_time_share_no_reading(template):
-    evidence = template(*["M6.1 earthquake in Chile 5 min ago"] * 3)["evidence"]["time"]
-    assert len(evidence["alternatives"]) == 2
+def test_of_copies_that_count_back_from_their_own_time_the_first_gives_the_instant(template):
+    filled = template(*["M6.1 earthquake in Chile 5 min ago"] * 3)
+    assert (filled["slots"]["time"], filled["evidence"]["time"]["alternatives"]) == ("21:56:00", [])
 
 
 def test_a_post_that_is_read_twice_counts_once(annotated, templates):

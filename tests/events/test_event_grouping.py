@@ -11,7 +11,7 @@ from stfilters.events.knowledge_base import read_facts
 from stfilters.events.linking import Linker
 from stfilters.events.reports import Reporter
 from stfilters.events.schema import Kinds, load_schema
-from stfilters.events.tracking import open_tracker
+from stfilters.events.tracking import MIN_CONFIDENCE, Wanted, open_tracker
 
 EARTHQUAKE = load_schema("earthquake")
 # When each post was written, its text, and the event that it reports.
@@ -39,11 +39,11 @@ def records(annotated):
     return annotated(*POSTS, event_id=None)
 
 
-def assigned(records, linker=None):
+def assigned(records, linker=None, min_confidence=MIN_CONFIDENCE):
     batches = [orjson.loads(orjson.dumps(records))]
     if linker:
         return list(linking.linked(batches, linker, Reporter(Kinds(EARTHQUAKE))))
-    with open_tracker() as tracker:
+    with open_tracker(Wanted(min_confidence=min_confidence)) as tracker:
         return list(tracker.assign(batches, is_all=True))
 
 
@@ -158,7 +158,7 @@ def test_a_known_place_may_go_by_another_of_its_names(annotated):
 
 def test_a_quake_felt_far_away_is_another(annotated):
     posts = annotated("M6.1 earthquake hits Seattle", "Strong earthquake felt in Tokyo", "Earthquake felt in Tacoma")
-    seattle, tokyo, tacoma = (record["event_id"] for record in assigned(posts))
+    seattle, tokyo, tacoma = (record["event_id"] for record in assigned(posts, min_confidence=0))
     assert seattle == tacoma != tokyo is not None
 
 
@@ -175,6 +175,6 @@ def test_the_command_keeps_every_line_in_its_place(command):
 def test_a_post_about_two_incidents_brings_both_through_the_pipe(annotated, templates):
     texts = "Hurricane kills 40 people in Cuba. Magnitude 6.9 earthquake hits Alaska", "Cuba hurricane: 12 injured"
     records = annotated(*texts, event_id=None)
-    both, one = grouped = assigned(records)
+    both, one = grouped = assigned(records, min_confidence=0)
     assert (len(both["event_ids"]), "event_ids" in one) == (2, False)
-    assert templates(grouped, schema=None) == templates(records, schema=None)
+    assert templates(grouped, schema=None) == templates(records, schema=None, min_confidence=0)

@@ -1,8 +1,8 @@
 import pytest
 
 from stfilters.errors import StfiltersError
-from stfilters.events.reading.reader import PostReader
-from stfilters.events.schema import load_schema, parse_schema
+from stfilters.events.reading import Reader
+from stfilters.events.schema import Kinds, load_schema, parse_schema
 from stfilters.text.tokens import tokenize
 
 EARTHQUAKE = load_schema("earthquake")
@@ -10,8 +10,9 @@ EARTHQUAKE = load_schema("earthquake")
 
 def cued(text, lang="en", schema=EARTHQUAKE):
     tokens, offsets = tokenize(text, lang)
-    post = PostReader(schema, lang).read({"id": "1", "text": text, "tokens": tokens, "offsets": offsets})
-    return {mention.cue: mention.value for mention in post.mentions if mention.cue}
+    reader = Reader(Kinds(schema), lang)
+    reading = reader.finish(reader.skim({"id": "1", "text": text, "tokens": tokens, "offsets": offsets}))
+    return {mention.cue: mention.value for mention in reading.mentions if mention.cue in schema.slots}
 
 
 @pytest.mark.parametrize(
@@ -39,18 +40,18 @@ def test_values_and_their_cues(text, values):
 
 
 def flood(*patterns):
-    return parse_schema({"name": "flood", "slots": {"homes": {"type": "number", "cues": {"en": list(patterns)}}}})
+    return parse_schema({"name": "flood", "slots": {"sheds": {"type": "number", "cues": {"en": list(patterns)}}}})
 
 
 @pytest.mark.parametrize(
     ("patterns", "text", "values"),
     [
-        (["_ home*|houses"], "40 homes", {"homes": 40}),
-        (["_ (more|old) homes"], "40 more old homes", {"homes": 40}),
-        (["_ (more|old) homes"], "40 new homes", {}),
-        (["flooded ... _"], "flooded no fewer than 40", {"homes": 40}),
+        (["_ shed*|barns"], "40 sheds", {"sheds": 40}),
+        (["_ (more|old) sheds"], "40 more old sheds", {"sheds": 40}),
+        (["_ (more|old) sheds"], "40 new sheds", {}),
+        (["flooded ... _"], "flooded no fewer than 40", {"sheds": 40}),
         (["flooded ... _"], "flooded. Then 40", {}),
-        (["_ homes", "! <no> _"], "not 40 homes", {}),
+        (["_ sheds", "! <no> _"], "not 40 sheds", {}),
     ],
 )
 def test_the_pattern_language(patterns, text, values):
@@ -60,4 +61,4 @@ def test_the_pattern_language(patterns, text, values):
 @pytest.mark.parametrize(("pattern", "message"), [("_ of _", "mark the value once"), ("_ <huts>", "no such list")])
 def test_a_faulty_pattern_is_explained(pattern, message):
     with pytest.raises(StfiltersError, match=message):
-        cued("40 homes", schema=flood(pattern))
+        cued("40 sheds", schema=flood(pattern))

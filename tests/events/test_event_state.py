@@ -155,7 +155,7 @@ def test_labelled_posts_that_share_an_id_keep_their_own_labels(annotated, event_
 
 def test_a_stray_that_is_read_many_times_is_still_a_stray(template):
     stray = post(0, "01T06", "I dreamt of an earthquake", "e")
-    reports = [post(n, "20T06", "earthquake!", "e") for n in range(1, 10)]
+    reports = [post(n, "20T06", "earthquake" + "!" * n, "e") for n in range(1, 10)]
     assert template(*[stray] * 5, *reports)["slots"] == {"date": "2022-05-20"}
 
 
