@@ -145,8 +145,8 @@ class Reporter:
         # Of two sizes for one slot, the first counts.
         sizes = {c.slot: c.value for c in reversed(claims) if slots[c.slot].distinguishes is not None}
         times = [m for m in mentions if m.kind in ("date", "time") and m.real and not m.vetoed]
-        # Beside a size, a time is the incident's. Otherwise it is as likely to be a speech's, unless a cue says so.
-        clocks = [mention.value for mention in times if mention.kind == "time" and (sizes or mention.cue)]
+        # A time is the incident's beside a size or a cue, and so is "5 min ago". Any other may as well be a speech's.
+        clocks = [m.value for m in times if m.kind == "time" and (sizes or m.cue or (triggers and m.value.counted))]
         if triggers or claims:
             claims += _time_claims(times, clocks)
         return base._replace(
