@@ -29,7 +29,7 @@ def annotate_stream(records: Iterable[Input], steps: Sequence[Step] = ANNOTATE, 
         raise TypeError("annotate takes many records; put a single one in a list")
     settings = checked_options(**options)
     processor = Processor(settings, Pipeline([stage_for(step, settings.timezone) for step in steps]))
-    return _results(_rows(records), processor)
+    return _results(_flattened(_rows(records)), processor)
 
 
 def _rows(records: Any) -> Iterable[Input]:
@@ -43,9 +43,31 @@ def _rows(records: Any) -> Iterable[Input]:
         rows = (dict(zip(names, row, strict=True)) for row in frame.itertuples(index=False, name=None))
     elif hasattr(records, "to_batches"):  # pyarrow
         rows = (row for batch in records.to_batches(MAX_CHUNK) for row in batch.to_pylist())
+    elif hasattr(records, "to_pylist") and hasattr(records, "schema"):  # one of pyarrow's batches
+        rows = records.to_pylist()
     else:
         rows = records
     return rows
+
+
+def _is_frame(item: object) -> bool:
+    return _rows(item) is not item
+
+
+def _flattened(items: Iterable[Any]) -> Iterator[Input]:
+    """A frame may also come in chunks, or as the rows that `itertuples` and `iterrows` give."""
+    for item in items:
+        if isinstance(item, str | Mapping):
+            yield item
+        elif _is_frame(item):
+            yield from _rows(item)
+        elif hasattr(item, "_asdict"):
+            if any(name.startswith("_") for name in item._fields):
+                raise TypeError("itertuples has dropped the names of some columns; pass the frame itself")
+            yield item._asdict()
+        else:
+            row = item[1] if type(item) is tuple and len(item) == 2 else item
+            yield row.to_dict() if hasattr(row, "to_dict") else item
 
 
 def _results(records: Iterable[Input], processor: Processor) -> Iterator[Record]:

@@ -340,7 +340,11 @@ def _check_cue(row: Row) -> None:
 
 
 def _check_heading(row: Row) -> None:
-    _expect(row[0], r"<(total|true|false|unknown|local|unit)>|\w[\w-]*", "a field or a known <list>, and then a tab")
+    _expect(
+        row[0],
+        r"<(total|true|false|unknown|local|layout|no_zone|of_event|unit)>|\w[\w-]*",
+        "a field or a known <list>, and then a tab",
+    )
     if row[0] == "<unit>":
         if len(row) < 4:
             raise ValueError("write <unit>, a unit, a factor and its words, with a tab between each two")

@@ -102,7 +102,13 @@ def post_key(record: Record) -> int:
 def event_id_of(record: Record) -> str | None:
     """The id of a post's or a template's event. A number and its digits name the same one, and "NA" none."""
     event_id = record.get("event_id")
-    return None if is_missing(event_id) else str(event_id).strip() or None
+    return None if is_missing(event_id) else event_name(event_id) or None
+
+
+def event_name(event_id: object) -> str:
+    """An event's id as text. pandas writes 1 as 1.0 in a column that has an empty cell."""
+    name = str(event_id).strip()
+    return name[:-2] if name.endswith(".0") and name[:-2].removeprefix("-").isdecimal() else name
 
 
 def time_of_writing(record: Record) -> str | None:

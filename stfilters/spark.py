@@ -18,7 +18,7 @@ from stfilters.pipeline import ANNOTATE, Pipeline, Step, stage_for
 from stfilters.stream.options import Options, checked_options
 from stfilters.stream.processor import Processor
 from stfilters.stream.readers import read_chunks
-from stfilters.stream.sources import Chunk, in_chunks
+from stfilters.stream.sources import Chunk, Item, Unreadable, in_chunks
 
 _PLACE = "geonames_id: long, name: string, kind: string, lat: double, lon: double, country: string, nuts: string"
 _SPAN = "start: int, end: int, text: string, label: string, class: string, type: string, value: string"
@@ -36,9 +36,10 @@ _KAFKA_COLUMNS = {"key", "value", "topic", "partition", "offset", "timestamp", "
 def annotate(posts: DataFrame, steps: Sequence[Step] = ANNOTATE, **options: Any) -> DataFrame:
     """Annotate each row. From `spark.read.text` and from Spark's Kafka source, that is the JSON in `value`."""
     settings = _checked(steps, options)
+    are_lines = posts.dtypes == [("value", "string")]
 
     def work(rows: Iterable[Any]) -> Iterator[str]:
-        return _lines(in_chunks(_document(row[0]) for row in rows), steps, settings, "a partition")
+        return _lines(in_chunks(_document(row[0], are_lines) for row in rows), steps, settings, "a partition")
 
     if _holds_documents(posts):
         posts = posts.select(functions.col("value").cast("binary"))
@@ -106,9 +107,11 @@ def _holds_documents(posts: DataFrame) -> bool:
     return types.get("value") in ("string", "binary", "void") and types.keys() <= _KAFKA_COLUMNS
 
 
-def _document(value: bytes | bytearray | None) -> bytes:
-    """A null is no post, and gets an error record as JSON's null does."""
-    return b"null" if value is None else bytes(value)
+def _document(value: bytes | bytearray | None, is_line: bool) -> Item:
+    """A null gets an error record, as JSON's null does, and so does an empty message. A file's blank line gets none."""
+    if value is None:
+        return b"null"
+    return bytes(value) if is_line or value.strip() else Unreadable("not a post: an empty message", bytes(value))
 
 
 def _dumps(folder: Path) -> list[str]:

@@ -17,20 +17,26 @@ DATE_ORDERS = ("dmy", "mdy")
 NO_ZONE = "{!r:.60} is no time zone; give an IANA name such as Europe/London, or an offset: +02:00"
 
 _LONGEST = 80
+_END_OF_DAY = (24, 0, 0)
 _from_iso = datetime.fromisoformat
 _EPOCH = datetime(1970, 1, 1)
 # Most programs write this, and it needs no search for its parts: the day, the time of day and the zone.
 _ISO = re.compile(r"(\d{4}-\d\d-\d\d)[T ]((?!24)\d\d:\d\d:\d\d)(?:\.\d{1,9})?(Z|[+-]\d\d:?\d\d)?", re.ASCII)
-_UNIX_TIME = re.compile(r"(?:\d{9,10}|\d{12,13}|\d{15,16}|\d{18,19})(?:\.\d+)?", re.ASCII)
-_COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d))?(?!\d)")
+# Twelve digits that start with a year are a compact time: as milliseconds, they would all be in 1976.
+_UNIX_TIME = re.compile(r"(?!(?:19|20)\d{10}$)(?:\d{9,10}|\d{12,13}|\d{15,16}|\d{18,19})(?:\.\d+)?", re.ASCII)
+_COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)?)?(?!\d)")
 _CLOCK = re.compile(
     r"""(?P<hour>\d (?<!\d\d) \d?) : (?P<minute>\d\d) (?: : (?P<second>\d\d) (?:[.,]\d+(?![\d./]))? )?
     (?: \s* (?P<half>[AaPp]) \.? [Mm] \b \.? )?
     (?: \s* (?P<zone> (?:UTC|GMT)?[+-]\d\d?(?::?\d\d)? | [A-Za-z]+/[\w/+-]+ | [Zz] | [A-Z]{2,4} ) \b )?""",
     re.VERBOSE,
 )
-_DOTTED_CLOCK = re.compile(r"(?<=\d\d)(,? \d\d?)\.(\d\d)(?![\d.])")
-_LOOSE_CLOCK = re.compile(r"^(\d\d?)(?:[.h](\d\d))?(?![\d:.])")
+_DOTTED_CLOCK = re.compile(r"(?<=\d\d)(,? \d\d?)[.h](\d\d)(?![\d.])")
+_LOOSE_CLOCK = re.compile(
+    r"^(\d\d?(?=[.h])|\d\d|\d(?=\d\d$))[.h]?(\d\d)(?:\.?(\d\d))?(?![\d:.-])"
+)  # 20.30, 20h30, 2030, 930
+_HOUR = re.compile(r"^\d\d?(?![\d:.])")
+_LIKE_A_ZONE = re.compile(r"\b[A-Z]{2,4}T\b|\b(?i:[a-z][sd]t|utc|gmt)\b|^[A-Z][a-z]+/[A-Z]|^[+-]\d")
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d\d?)[/.-](\d\d?)[/.-]\d\d")
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -88,14 +94,20 @@ def scan_timestamp(text: str, zone: str | None, order: str | None) -> tuple[str,
 
 def with_clock(day: object, clock: object) -> object:
     """A date with the time of day from another cell, unless it has its own. Midnight is how programs write "none"."""
-    text, own = _find_clock(str(day).strip()[: _LONGEST + 1])
-    if _UNIX_TIME.fullmatch(text) or (own and _time_of_day(own) != (0, 0, 0)):
+    text = str(day).strip()[: _LONGEST + 1]
+    if _UNIX_TIME.fullmatch(text):  # pandas writes a date as its midnight in milliseconds.
+        text, _, hours = unix_time(int(text.partition(".")[0])).partition("T")
+        if hours != "00:00:00":
+            return day
+    text, own = _find_clock(text)
+    if own and _time_of_day(own) != (0, 0, 0):
         return day
-    given = str(clock).strip()[:_LONGEST]
-    if "." in text[:10] or given[-1:].isalpha():  # Elsewhere, 12.45 is more likely some other number.
-        given = _LOOSE_CLOCK.sub(lambda found: f"{found[1]}:{found[2] or '00'}", given)
-    if not (found := _CLOCK.search(given)):
-        raise BadRecord(f"cannot read the time of day {given!r}; write it as 14:30")
+    written = str(clock).strip()[:_LONGEST]
+    given = _LOOSE_CLOCK.sub(lambda found: "{}:{}:{}".format(*found.groups("00")), written)
+    if "." in text[:10] or given[-1:].isalpha():  # Elsewhere, a lone 12 is more likely some other number.
+        given = _HOUR.sub(r"\g<0>:00", given)
+    if not (found := _CLOCK.search(given)) or (parts := _time_of_day(found)) > _END_OF_DAY or max(parts) > 59:
+        raise BadRecord(f"cannot read the time of day {written!r}; write it as 14:30")
     if not own:
         return f"{text} {given[found.start() :]}"
     zone = own["zone"] if own["zone"] and not found["zone"] else ""
@@ -135,6 +147,15 @@ def zone_name(value: object) -> str | None:
 
 
 @lru_cache(maxsize=256)
+def is_like_a_zone(text: str) -> bool:
+    """Whether it is meant as one, readable or not: "CET", "IST", "Europe/Berln", "Berlin time", "pacific"."""
+    if _LIKE_A_ZONE.search(text) or zone_name(text):
+        return True
+    name = text.lower().replace(" ", "_").removesuffix("_time").removesuffix("_standard")
+    return any(zone.endswith(f"/{name}") for zone in _zones_by_lower_case())
+
+
+@lru_cache(maxsize=256)
 def offset_name(seconds: int) -> str:
     return f"{'-' if seconds < 0 else '+'}{abs(seconds) // 3600:02}:{abs(seconds) // 60 % 60:02}"
 
@@ -150,7 +171,9 @@ def _local_time(text: str, order: str | None) -> tuple[str, str | None, str, str
         return f"{_day(spelled, order)}T00:00:00", None, "", order_shown(text)
     rest = spelled[clock.end() :]
     day = _day(f"{spelled[: clock.start()]} {rest}".strip(), order)
-    return f"{day}T{time(*_time_of_day(clock))}", clock["zone"], rest, order_shown(text)
+    if (hours := _time_of_day(clock)) == _END_OF_DAY:
+        day, hours = day + timedelta(1), (0, 0, 0)
+    return f"{day}T{time(*hours)}", clock["zone"], rest, order_shown(text)
 
 
 def unix_time(seconds: int) -> str:
@@ -164,7 +187,7 @@ def _find_clock(text: str) -> tuple[str, re.Match[str] | None]:
     """The text with its time of day spelled with colons, and where that stands in it."""
     if text[:8].isdigit():
         text = _COMPACT.sub(lambda found: "{}-{}-{} {}:{}:{}".format(*found.groups("00")), text)
-    if "." in text:
+    if "." in text or "h" in text:
         text = _DOTTED_CLOCK.sub(r"\1:\2", text)
     return text, _CLOCK.search(text)
 
@@ -204,12 +227,13 @@ def _day(text: str, order: str | None) -> date:
         day, year = reversed(numbers) if numbers and len(numbers[0]) == 4 else numbers
         return date(_year(year), month, int(day))
     first, second, third = numbers
-    if len(first) == 4:
-        return date(int(first), int(second), int(third))
+    if len(first) == 4 or (order == "ymd" and len(third) < 4):  # Only a heading gives that order.
+        return date(_year(first), int(second), int(third))
+    order = None if order == "ymd" else order
     if order is None and len(third) == 2 and text.startswith(f"{first}-"):
         raise AmbiguousDate(f"the date {text!r} could start or end with its year; say --date-order dmy or mdy")
     if order and int(second if order == "dmy" else first) > 12:
-        raise AmbiguousDate(f"the date {text!r} is not in the order {order}; correct --date-order")
+        raise AmbiguousDate(f"the date {text!r} is not in the order {order}; correct it, or give another --date-order")
     day_first, month_first = (int(second), int(first)), (int(first), int(second))
     if order is None and day_first != month_first and 0 < min(day_first) <= max(day_first) <= 12:
         if not text.startswith(f"{first}."):  # Whoever writes dots puts the day first.

@@ -9,11 +9,11 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-from stfilters.cells import bare, is_missing, match_columns, split_heading
+from stfilters.cells import bare, is_missing
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.events import moments
 from stfilters.events.schema import Schema, Slot
-from stfilters.records import Record
+from stfilters.records import Record, event_name
 from stfilters.scoring.similarity import DAY, PLACE_KINDS, canonical, country_by_code, guess_type, namesakes
 from stfilters.scoring.templates import standing
 from stfilters.text import headings
@@ -29,12 +29,10 @@ _EXAMPLES = {"date": "2020-01-31", "time": "18:05:00", "duration": "40 (seconds)
 _SPACING = re.compile(r"[\s'’]")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,(?:\d\d?|\d{4,})")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[^{mark}\d]\d+)?") for mark in ".,"}
-# How a heading says that its dates or times are spelled: "DD/MM/YYYY", "hh:mm", "24h".
-_LAYOUT = re.compile(r"\b(?:[dmyhstj]+(?:[./:-][dmyhstj]+)+|yyyymmdd|24 ?h|iso(?: ?8601)?)\b", re.IGNORECASE)
 _COPY = re.compile(r"(.+)[_.]\d+")  # what a heading becomes where it stands twice
-_WORD_START = re.compile(r"[\s_,/.]+|(?<=[a-z])(?=[A-Z])")
 _REMARK = re.compile(r"[^\w#]|# |.*: ")  # how a footnote starts, and no id: "* provisional", "Source: ..."
 _RATE = re.compile(r"%|‰|(?:/|\w )10+\s?k?\b")  # "%", "per 100k"
+_NINES = re.compile(r"-99+(?:\.9+|\.0)?")  # as statistics programs write "no value"
 _CODE = re.compile(r"[A-Z]{2}")
 _ABBREVIATION = re.compile(r"\b[A-Z]{3,5}$")
 _NAMIBIA = "NA"  # and R's missing value
@@ -102,11 +100,12 @@ class Comparison:
         if any(map(lists_event, lines)) and not any(map(has_slots, lines)):
             read = _read(lines, schema, self._date_order, self._warn, "input")
             return as_templates({entry.event_id: facts for entry, facts in read})
+        slots = headings.Names({name: [name] for name in schema.slots})
         for line in lines:
             for field in ("slots", "evidence"):
                 if isinstance(by_slot := line.get(field), dict):
-                    found = match_columns(by_slot, {name: [name] for name in schema.slots if name not in by_slot})
-                    names = {key: name for name, key in found.items() if bare(key) == bare(name)}
+                    best = [found[0] for found in slots.by_field(by_slot).values()]
+                    names = {match.heading: match.field for match in best if match.note is None}
                     line[field] = {names.get(key, key): value for key, value in by_slot.items()}
         return lines
 
@@ -154,8 +153,8 @@ class _Columns:
 
     def __init__(self, names: Iterable[str], schema: Schema, exact: bool = False) -> None:
         self._slots = {_ZONE.name: _ZONE, **schema.slots}
-        self._own = {name: [name] for name in self._slots}
-        self._others = {name: [*slot.headings, *other_headings(name)] for name, slot in self._slots.items()}
+        called = {name: [name, *slot.headings, *other_headings(name)] for name, slot in self._slots.items()}
+        self._names = headings.Names(called, lambda name, note: _is_unit_or_zone(self._slots[name], note))
         listed = list(names)
         found: dict[str, list[_Column]] = {}
         self.unknown = []
@@ -175,27 +174,10 @@ class _Columns:
     def _match(self, text: str, heading: str) -> tuple[str, _Column] | None:
         if text in self._slots:
             return text, _Column(False, 1, heading, None)
-        for name, note, is_bracketed in _readings(text):
-            for called in (self._own, self._others):
-                for slot in (self._slots[found] for found in match_columns([name], called)):
-                    # A word beside the name may change its meaning, as in depth_error, unless it is a unit or a zone.
-                    is_whole = any(bare(name) == bare(known) for known in called[slot.name])
-                    if is_whole and (note is None or is_bracketed or _is_unit_or_zone(slot, note)):
-                        return slot.name, _Column(called is self._others, _remoteness(slot, note), heading, note)
-        return None
-
-
-def _readings(heading: str) -> Iterator[tuple[str, str | None, bool]]:
-    """Each way to part a heading into a name and a note, and whether that note is in brackets."""
-    name, note = split_heading(heading)
-    if note:
-        yield name, note, True
-    yield heading, None, False
-    for gap in _WORD_START.finditer(heading):
-        before, after = heading[: gap.start()], heading[gap.end() :]
-        yield before, after.replace("in_", "in "), False
-        if bare(before) == "utc" or headings.is_local(before):
-            yield after, before, False
+        if not (match := min(self._names.matches(text), key=lambda match: match.rank > 0, default=None)):
+            return None
+        remoteness = _remoteness(self._slots[match.field], match.note)
+        return match.field, _Column(match.rank > 0, remoteness, heading, match.note)
 
 
 def _unit(slot: Slot) -> str | None:
@@ -204,7 +186,7 @@ def _unit(slot: Slot) -> str | None:
 
 def _is_unit_or_zone(slot: Slot, note: str) -> bool:
     if slot.type in ("date", "time"):
-        return headings.is_local(note) or bool(_zone_in(note))
+        return headings.is_local(note) or headings.is_layout(note) or bool(_zone_in(note))
     return slot.type in ("number", "duration") and bool(headings.unit_size(_unit(slot) or headings.FACTOR, note))
 
 
@@ -243,19 +225,19 @@ class _Entry(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _fields_among(keys: tuple[str, ...]) -> dict[str, str]:
-    return match_columns(
-        keys, {"id": ["event_id", *other_headings("event_id")], "slots": ["slots"], "zone": [_ZONE.name]}
-    )
+    called = {"event_id": ["event_id", *other_headings("event_id")], "slots": ["slots"], _ZONE.name: [_ZONE.name]}
+    return headings.Names(called).best(keys)
 
 
 def _cells_of(line: Record) -> tuple[str | None, Record, bool]:
     """The heading of the event's id, the cells that may be slots, and whether this is a table's row."""
     found = _fields_among(tuple(line))
+    id_heading = found.get("event_id")
     if "slots" not in found:
-        return found.get("id"), {key: cell for key, cell in line.items() if key != found.get("id")}, True
+        return id_heading, {key: cell for key, cell in line.items() if key != id_heading}, True
     slots = line[found["slots"]]
-    zone = {_ZONE.name: line[found["zone"]]} if "zone" in found else {}
-    return (found.get("id"), zone | slots, False) if isinstance(slots, dict) else (None, {}, False)
+    zone = {_ZONE.name: line[found[_ZONE.name]]} if _ZONE.name in found else {}
+    return (id_heading, zone | slots, False) if isinstance(slots, dict) else (None, {}, False)
 
 
 def _read(
@@ -301,7 +283,7 @@ def _entries(lines: list[Record], schema: Schema, warn: Warn, source: str) -> li
         elif is_row and not filled and not is_missing(event_id) and _REMARK.match(label):
             remarks.append(label)
         elif not is_missing(event_id):
-            entries.append(_Entry(number, str(event_id).strip(), cells, zone))
+            entries.append(_Entry(number, event_name(event_id), cells, zone))
             for heading in filter(filled.__contains__, columns.unread):
                 (unknown if heading in columns.unknown else outranked)[heading] = None
         elif filled:
@@ -347,7 +329,7 @@ class _Values:
     """Reads values as people type them. The file's other cells tell what a comma, 01/02 and NA mean."""
 
     def __init__(self, entries: list[_Entry], schema: Schema, date_order: str | None, warn: Warn) -> None:
-        self._schema = schema
+        self._schema, self._warn = schema, cache(warn)  # Each message is given once.
         by_type: dict[str, list[str]] = {}
         for name, cell in chain.from_iterable(entry.cells.items() for entry in entries):
             slot = schema.slots[name]
@@ -373,8 +355,17 @@ class _Values:
             if name not in facts:
                 slot = self._schema.slots[name]
                 parts = [self._country(part) if slot.type == "country" else part for part in _parts(slot, cell.value)]
-                facts[name] = [self._value(slot, _Cell(v, cell.column), entry) for v in parts if not is_missing(v)]
+                values = [self._value(slot, _Cell(v, cell.column), entry) for v in parts if not is_missing(v)]
+                facts[name] = [value for value in values if not self._stands_for_none(slot, value)]
         return {name: facts[name] for name in self._schema.slots if facts.get(name)}
+
+    def _stands_for_none(self, slot: Slot, value: Any) -> bool:
+        """Whether it is a count below zero, or a number such as -999 that the slot cannot hold."""
+        least = 0 if slot.type == "duration" else min(slot.minimum, 0)
+        if type(value) not in (int, float) or value >= least or not (slot.whole or _NINES.fullmatch(str(value))):
+            return False
+        self._warn(f"{slot.name} cannot be {value}, so that is taken as unknown")
+        return True
 
     def _lone(self, entry: _Entry, slot: Slot | None) -> _Cell | None:
         cell = entry.cells.get(slot.name) if slot else None
@@ -495,9 +486,7 @@ class _Values:
         return next((place.timezone for place in places if place.kind == "country"), None)
 
     def _order(self, cell: _Cell) -> str | None:
-        layout = _LAYOUT.search(cell.column.note or "")
-        named = {"d": "dmy", "t": "dmy", "m": "mdy"}.get(layout[0][0].lower()) if layout else None
-        return self._date_order or named or self._usual_order
+        return self._date_order or headings.date_order(cell.column.note) or self._usual_order
 
 
 def _unreadable(name: str, kind: str, value: Any) -> BadRecord:
@@ -522,7 +511,7 @@ def _order_shown(dates: Iterable[str]) -> str | None:
 
 
 def _zone_note(cell: _Cell) -> str:
-    return _LAYOUT.sub("", cell.column.note or "").strip(" ,;").removeprefix("in ")
+    return headings.zone_note(cell.column.note)
 
 
 def _on_day(day: str | None, dated_in: str | None, clock: str, zone: str | None) -> tuple[str | None, str]:

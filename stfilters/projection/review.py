@@ -14,10 +14,11 @@ from typing import Any
 import orjson
 
 from stfilters import packs
-from stfilters.cells import bare, is_missing, match_columns
+from stfilters.cells import bare, is_missing
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.projection.translation import default_source
 from stfilters.records import Record, Span, span_order
+from stfilters.text.headings import Names
 
 _ANSWERS = ("yes", "no", "unsure")
 # Mechanical Turk returns the columns that it was given under "Input".
@@ -83,10 +84,9 @@ def _phrases(lang: str | None) -> dict[str, list[str]]:
 def votes(rows: Iterable[_AnswerRow], warn: Callable[[str], None]) -> dict[str, Counter[str]]:
     """Count each question's answers. A judge has a row, or a column whose name starts with "answer"."""
     counted: dict[str, Counter[str]] = defaultdict(Counter)
-    rejected = 0
+    names, rejected = Names(_COLUMNS), 0
     for place, row in rows:
-        found = match_columns(row, _COLUMNS)
-        cells = {field: row[heading] for field, heading in found.items()}
+        cells = {field: row[heading] for field, heading in names.best(row).items()}
         answers = {heading: cell for heading, cell in row.items() if bare(heading).startswith("answer")}
         if "question" not in cells or not answers:
             raise StfiltersError(f"{place}: the columns question_id and answer are needed; found {', '.join(row)}")

@@ -6,27 +6,30 @@ too. They keep their columns, and `tweet_fields` finds the whole text, the place
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import orjson
 
-from stfilters.cells import bare, is_missing, match_columns, split_heading
+from stfilters.cells import bare, is_missing
+from stfilters.errors import BadRecord
 from stfilters.records import Record
 from stfilters.stream import fields
 from stfilters.stream.options import Options
 from stfilters.stream.platforms.post import platform_place
-from stfilters.timestamps import read_timestamp, zone_name
+from stfilters.text import headings
+from stfilters.text.headings import HeadingMatch
+from stfilters.timestamps import is_like_a_zone, read_timestamp, zone_name
 
-# What each field may be called, best first, as `match_columns` compares names.
+# What each field may be called, best first, before the names that the packs have for it.
 _SYNONYMS = {
     ours: names.split()
     for ours, names in {
-        "text": " ".join(fields.TEXT_NAMES),
+        "text": "text",
         "id": "id idstr tweetid statusid postid",
-        "created_at": "created_at createdutc createdatutc tweetcreatedat unixtimestamp datetime datetimeutc timestamp "
-        "timestamputc timestampms tweetdate postdate date dateutc time timeutc",
-        "clock": "time timeutc timeofday",
+        "created_at": "created_at createdutc tweetcreatedat unixtimestamp datetime timestamp timestampms tweetdate "
+        "postdate date",
+        "clock": "time",
         "lang": "lang language tweetlang tweetlanguage languageguess",
         "event_id": "event_id",
         "timezone": "timezone",
@@ -37,7 +40,17 @@ _SYNONYMS = {
         "lon": "lon lng long longitude",
     }.items()
 }
-_PARTS = ("clock", "coordinates", "point", "lat", "lon")  # These are no fields of a record, but go into one.
+_IN_PACKS = {
+    "lang": "lang",
+    "created_at": "date",
+    "clock": "time",
+    "timezone": "timezone",
+    "lat": "latitude",
+    "lon": "longitude",
+}
+# These are no fields of a record, but go into one.
+PART_OF = {"clock": "created_at", "coordinates": "geo", "point": "geo", "lat": "geo", "lon": "geo"}
+_UNITS = {"lat": "north", "lon": "east"}
 _OPTIONS = {
     "text": "--text-field",
     "id": "--id-field",
@@ -46,7 +59,7 @@ _OPTIONS = {
     "geo": "--geo-field",
     "event_id": "--event-field",
 }
-_ABBREVIATION = re.compile("[A-Z]{2,4}T")
+_PAIR = re.compile("(lon|lng)[a-z]*lat|lat[a-z]*(?:lon|lng)")
 
 # The columns of flattened tweets, as `cells.bare` writes them.
 _TELLTALES = (
@@ -84,44 +97,139 @@ _RETWEET_PREFIX = re.compile(r"RT @\w+:? ")
 class Columns(NamedTuple):
     """Where records with one set of keys have the fields that they lack under our names."""
 
-    sources: dict[str, str]
-    copies: list[tuple[str, str]]  # Those of the sources that are fields,
-    parts: list[Any]  # and the key of each of the `_PARTS`, or None.
+    copies: list[tuple[str, str]]  # Each field that is taken as it stands, and its key.
+    parts: list[Any]  # The key of each part in `PART_OF`, or None.
+    times: list[str]  # The keys that may give `created_at`, best first.
+    zone: str | None  # The key that gives `timezone` by another name.
+    rivals: dict[str, str]  # For each field that is left unread because two keys have an equal claim, the message.
     tweet_keys: dict[str, list[str]] | None  # If they are flattened tweets: those of `_TWEET_COLUMNS` that they have.
+
+
+class TimeNote(NamedTuple):
+    """What a heading says of its times."""
+
+    zone: str | None = None  # Readable or not.
+    doubt: str | None = None  # What to say of a note that names no zone, if a time then has no zone.
+    order: str | None = None
 
 
 def standard_name(name: str) -> str:
     """`created_at` for "Created At", and any name that is not one of ours as it is."""
-    return next((ours for ours in _SYNONYMS if bare(ours) == bare(name) and ours not in _PARTS), name)
+    return next((ours for ours in _SYNONYMS if bare(ours) == bare(name) and ours not in PART_OF), name)
+
+
+@cache
+def _names() -> headings.Names:
+    of_event = headings.other_headings("<of_event>")
+    called = _SYNONYMS | {"text": list(fields.text_names())}
+    for ours, key in _IN_PACKS.items():
+        called[ours] = [*called[ours], *(name for name in headings.other_headings(key) if name not in of_event)]
+    return headings.Names(called, _is_unit_or_zone)
+
+
+def _is_unit_or_zone(field: str, note: str) -> bool:
+    if field in ("created_at", "clock"):
+        return headings.is_layout(note) or headings.is_local(note) or is_like_a_zone(headings.zone_note(note))
+    return field in _UNITS and bool(headings.unit_size(_UNITS[field], note))
 
 
 @lru_cache(maxsize=256)
 def find(keys: tuple[str, ...]) -> Columns | None:
-    sources = {ours: key for ours, key in match_columns(keys, _SYNONYMS).items() if key != ours or ours in _PARTS}
+    matches = _names().by_field(keys)
+    _put_local_times_last(matches)
+    rivals = {ours: _rivalry(ours, found) for ours, found in matches.items() if _are_rivals(found)}
+    sources = {ours: found[0].heading for ours, found in matches.items() if ours not in rivals}
+    if "created_at" in sources:
+        times = [best.heading for at, best in enumerate(matches["created_at"]) if not (at and best.is_remark)]
+    else:  # With no date beside it, a column `time` holds both.
+        times = [sources.pop("clock")] if "clock" in sources and "created_at" not in rivals else []
+    sources.pop("created_at", None)
+    zone = sources.pop("timezone") if "timezone" in sources and matches["timezone"][0].rank else None
+    sources = {ours: key for ours, key in sources.items() if key != ours or ours in PART_OF}
     by_bare = {bare(key): key for key in reversed(keys)}
     tweet_keys = _tweet_keys(by_bare) if _are_flattened_tweets(by_bare) else None
-    if not sources and tweet_keys is None:
+    if not (sources or zone or rivals) and times in ([], ["created_at"]) and tweet_keys is None:
         return None
-    copies = [(ours, key) for ours, key in sources.items() if ours not in _PARTS]
-    return Columns(sources, copies, [sources.get(part) for part in _PARTS], tweet_keys)
+    copies = [(ours, key) for ours, key in sources.items() if ours not in PART_OF]
+    return Columns(copies, [sources.get(part) for part in PART_OF], times, zone, rivals, tweet_keys)
+
+
+def _put_local_times_last(matches: dict[str, list[HeadingMatch]]) -> None:
+    """Of "Time (local)" and "Time (UTC)", only the second says when. But a local date needs the local time of day."""
+
+    def is_local(match: HeadingMatch) -> bool:
+        return headings.is_local(match.note or "")
+
+    days = matches.get("created_at", [])
+    days.sort(key=lambda day: (day.is_remark, day.rank, is_local(day)))
+    on_local_day = bool(days) and is_local(days[0])
+    matches.get("clock", []).sort(key=lambda clock: (clock.is_remark, clock.rank, is_local(clock) != on_local_day))
+
+
+def _are_rivals(matches: list[HeadingMatch]) -> bool:
+    return matches[0].is_remark and len(matches) > 1
+
+
+def _rivalry(ours: str, matches: list[HeadingMatch]) -> str:
+    option = _OPTIONS.get(PART_OF.get(ours, ours))
+    cure = f"name one with {option}" if option else "rename all but one"
+    return f"the columns {headings.quoted(match.heading for match in matches)} could each be the {ours}; {cure}"
 
 
 def is_known(name: str) -> bool:
     """Whether `name` stands for one of the standard fields."""
-    return bool(match_columns([name], _SYNONYMS))
+    return bool(_names().matches(name))
+
+
+def _note(heading: str, field: str) -> str | None:
+    """The note of a column that is known to hold this field, whatever its name."""
+    if (matches := _names().matches(heading)) and matches[0].note is None:
+        return "UTC" if bare(heading).endswith("utc") else None
+    notes = ((note, is_bracketed) for _, note, is_bracketed in headings.readings(heading) if note)
+    return next((note for note, is_bracketed in notes if is_bracketed or _is_unit_or_zone(field, note)), None)
 
 
 @lru_cache(maxsize=256)
-def zone_in(heading: str) -> str | None:
-    """The zone, readable or not, that a column of times says it is in: "Time (CET)", `created_utc`."""
-    note = split_heading(heading)[1]
-    if note and (zone_name(note) or _ABBREVIATION.fullmatch(note)):
-        return note
-    return "UTC" if bare(heading).endswith(("utc", "gmt")) else None
+def time_note(day: str, clock: str | None = None) -> TimeNote:
+    """From the headings of a date and of its time of day: "Time (CET)", `created_utc`, "Date (DD/MM/YYYY)"."""
+    notes = {heading: _note(heading, "created_at") for heading in (clock, day) if heading}
+    order = headings.date_order(notes.get(day))
+    rests = {key: rest for key, note in notes.items() if (rest := headings.zone_note(note))}
+    for heading, rest in rests.items():
+        if headings.is_local(rest):
+            return TimeNote(None, f'the column "{heading}" does not say where its times are local', order)
+        if zone := next(filter(is_like_a_zone, [rest, *rests.values()]), None):
+            return TimeNote(zone, None, order)
+        return TimeNote(None, f'"{rest}" in the heading "{heading}" is no known time zone', order)
+    return TimeNote(order=order)
 
 
-def has_longitude_first(heading: str) -> bool:
-    return bare(heading).startswith(("lon", "lng")) and "lat" in bare(heading)
+@lru_cache(maxsize=256)
+def zone_in_cell(heading: str, cell: str) -> str | None:
+    """The zone, readable or not, in a column such as `tz`, `zone` or `UTC offset`, which may hold other things."""
+    if "offset" in heading.lower():
+        return fields.offset(cell, headings.unit_size(headings.SECONDS, headings.split_heading(heading)[1] or ""))
+    if (bare(heading), bare(cell)) == ("zone", "west"):  # More likely a part of town than Lisbon's summer time.
+        return None
+    return cell if zone_name(cell) or ("/" in cell and is_like_a_zone(cell)) else None
+
+
+@lru_cache(maxsize=256)
+def degree_sizes(lat: str, lon: str) -> tuple[float, float]:
+    """From the headings of a latitude and a longitude: -1 for south and west. BadRecord for an unknown note."""
+    return (
+        headings.column_scale(lat, _note(lat, "lat"), _UNITS["lat"]),
+        headings.column_scale(lon, _note(lon, "lon"), _UNITS["lon"]),
+    )
+
+
+@lru_cache(maxsize=256)
+def has_longitude_first(heading: str) -> bool | None:
+    """For a column of pairs; None if it does not say. BadRecord for a note that is neither an order nor degrees."""
+    note = headings.split_heading(heading)[1]
+    if note and not _PAIR.search(bare(note)) and headings.unit_size(_UNITS["lat"], note) != 1:
+        raise BadRecord(f'the column "{heading}" is in "{note}", which is no known unit for it; give it in degrees')
+    return bool(found[1]) if (found := _PAIR.search(bare(heading))) else None
 
 
 def named_fields(options: Options) -> dict[str, tuple[str, list[str]]]:
@@ -134,18 +242,18 @@ def named_fields(options: Options) -> dict[str, tuple[str, list[str]]]:
     }
 
 
-def value_at(record: Record, path: str) -> Any:
-    """The value at a name, a column's number, or a dotted path into nested objects. KeyError if there is none."""
+def cell_at(record: Record, path: str) -> tuple[str, Any]:
+    """The key and value at a name, a column's number, or a dotted path into nested objects. KeyError if none."""
     if path in record:
-        return record[path]
+        return path, record[path]
     if path.isdecimal() and 0 < int(path[:9]) <= len(record):
-        return list(record.values())[int(path[:9]) - 1]
+        return list(record.items())[int(path[:9]) - 1]
     if (key := _key_like(tuple(record), path)) is not None:
-        return record[key]
+        return key, record[key]
     head, _, rest = path.partition(".")
     if type(record[head]) is not dict:
         raise KeyError(path)
-    return value_at(record[head], rest)
+    return cell_at(record[head], rest)
 
 
 def list_names(names: Iterable[str]) -> str:
@@ -154,7 +262,8 @@ def list_names(names: Iterable[str]) -> str:
 
 @lru_cache(maxsize=256)
 def _key_like(keys: tuple[str, ...], name: str) -> str | None:
-    return match_columns(keys, {name: [name]}).get(name)
+    found = headings.Names({name: [name]}).by_field(keys).get(name)
+    return found[0].heading if found and not _are_rivals(found) else None
 
 
 def _are_flattened_tweets(names: Iterable[str]) -> bool:
@@ -177,7 +286,7 @@ def tweet_fields(post: Record, keys: Mapping[str, list[str]]) -> Record:
                 cells[role] = value
                 break
     cell = cells.get
-    found: Record = {"retweet_of": fields.post_id(cell("original_id")), "profile_location": cell("profile")}
+    found: Record = {"retweet_of": fields.original_id(cell("original_id")), "profile_location": cell("profile")}
     if "point" in cells:
         found["geo"] = fields.point(*reversed(_numbers(cell("point"), 2)))
     if name := cell("place"):

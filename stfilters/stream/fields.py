@@ -1,26 +1,37 @@
 """The value of each standard field, from the forms in which it arrives. One that means something else gives None."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import blake2b
 from typing import Any
 
 from stfilters import packs
-from stfilters.cells import is_missing
+from stfilters.cells import bare, is_missing
 from stfilters.records import MADE_ID
+from stfilters.text.headings import other_headings
+from stfilters.timestamps import offset_name, zone_name
 
-# What a post's text may be called, best first, as `cells.bare` writes names.
-TEXT_NAMES = ("text", "fulltext", "tweettext", "tweet", "rawcontent", "content", "posttext", "statustext", "body")
-
+_TEXT_NAMES = ("text", "fulltext", "tweettext", "tweet", "rawcontent", "content", "posttext", "statustext", "body")
 _TWITTER_EPOCH = 1_288_834_974_657
 # Digits in the quotes that keep a spreadsheet from rounding them, or written as a float that is still exact.
 _DRESSED_ID = re.compile(r"""(?:'|=")(\d+)['"]?|(\d{1,15})\.0""")
-_POINT = re.compile(r"(-?\d+\.\d+)[,; ] ?(-?\d+\.\d+)")  # In brackets it could be GeoJSON, which has lon first.
+# In square brackets it could be GeoJSON, which has lon first. "53,1" is one number.
+_POINT = re.compile(
+    r"\(? ?(-?\d+\.\d+|-?\d+(?=, |;)|-?\d+,\d+(?=;)) ?[,; ] ?(-?\d+(?:\.\d+)?|(?:(?<=;)|(?<=; ))-?\d+,\d+) ?\)?"
+)
+_NO_ORIGINAL = frozenset({"0", "-1", "false", "no", "true", "yes"})
+_BARE_OFFSET = re.compile(r"(?![+-][01]\d{3}$)[+-]?\d{1,5}(?:\.\d+)?", re.ASCII)  # but not -0900
 _WELL_KNOWN_POINT = re.compile(r"POINT ?\( *(\S+) +([^\s)]+) *\)", re.IGNORECASE)
 _SIGNS = str.maketrans({",": ".", "．": ".", "−": "-", "－": "-", "°": None})
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*", re.ASCII)
 # ISO 639's codes for "undetermined", "none" and "several", and Twitter's for posts of only tags, links or media.
 _NO_LANGUAGE = frozenset({"und", "zxx", "mul", "unk", "qam", "qct", "qht", "qme", "qst"})
+
+
+@cache
+def text_names() -> tuple[str, ...]:
+    """What a post's text may be called, best first, as `cells.bare` writes names."""
+    return (*_TEXT_NAMES, *map(bare, other_headings("text")))
 
 
 def post_id(value: object) -> str | None:
@@ -31,6 +42,22 @@ def post_id(value: object) -> str | None:
     if found := _DRESSED_ID.fullmatch(value):
         return found[1] or found[2]
     return None if is_missing(value) else value
+
+
+def original_id(value: object) -> str | None:
+    """The id of a retweet's original. For other posts, a table may have 0 or False there."""
+    found = post_id(value)
+    return None if found is None or found.lower() in _NO_ORIGINAL else found
+
+
+def offset(text: str, unit: float | None) -> str | None:
+    """An offset from UTC. A bare number is in a `unit` of so many seconds, or else in hours or Twitter's seconds."""
+    if not _BARE_OFFSET.fullmatch(text):
+        return zone_name(text)
+    number = float(text)
+    seconds = number * (unit or (3600 if abs(number) <= 14 else 1))
+    # -300 may be five hours in minutes, or three that have lost a zero.
+    return zone_name(offset_name(int(seconds))) if seconds % 900 == 0 and not 0 < abs(seconds) < 3600 else None
 
 
 def time_in_tweet_id(tweet_id: object) -> str | None:

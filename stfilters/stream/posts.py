@@ -14,12 +14,15 @@ from stfilters import timestamps
 from stfilters.cells import bare, is_missing
 from stfilters.errors import BadRecord
 from stfilters.pipeline import ANNOTATE
-from stfilters.records import REJECTED, UNDETERMINED, Record, span_order
+from stfilters.records import REJECTED, UNDETERMINED, Record, event_name, span_order
 from stfilters.stream import columns, fields, platforms
+from stfilters.stream.columns import TimeNote
 from stfilters.stream.options import Options
+from stfilters.text import headings
 from stfilters.timestamps import AmbiguousDate, is_canonical, scan_timestamp, zone_name
 
 _STEP_NAMES = frozenset({*ANNOTATE, *REJECTED})
+_NO_NOTE = TimeNote()
 _NONZERO_DIGIT = re.compile("[1-9]")
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+[Ee]\+?|[Ee]\+)\d\d|\d{16,}\.0")
 
@@ -41,8 +44,6 @@ class Normaliser:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._named = columns.named_fields(options)
-        time_fields = self._named["created_at"][1] if "created_at" in self._named else []
-        self._named_zone = next(filter(None, map(columns.zone_in, time_fields)), None)
         self._doubts: dict[str, str | None] = {}  # One message for each kind, or None once it is dispelled.
         self._date_orders: dict[str, object] = {}  # The first date that showed each order.
 
@@ -56,12 +57,11 @@ class Normaliser:
 
     def adopt(self, post: Record, original: Record | None = None) -> Record:
         """Give a post from outside the standard fields. `original` is the platform's object that it came from."""
-        if self._named:
-            self._take_named_fields(post, original)
-        found = columns.find(keys := tuple(post))
-        column_zone = self._copy_columns(post, found) if found else None
+        note = self._take_named_fields(post, original) if self._named else _NO_NOTE
+        if found := columns.find(keys := tuple(post)):
+            note = self._copy_columns(post, found, note)
         _set_clashing_fields_aside(post, tuple(post) if found else keys)
-        self._set_standard_fields(post, column_zone or self._named_zone)
+        self._set_standard_fields(post, note)
         if not post["id"].isdigit() and _ROUNDED_ID.fullmatch(post["id"]):
             self._doubts["id"] = f"the id {post['id']} was rounded, as by a spreadsheet; export that column as text"
         post["steps"] = []
@@ -84,13 +84,14 @@ class Normaliser:
         _check(record)
         return record
 
-    def _take_named_fields(self, post: Record, original: Record | None) -> None:
-        source = original or dict(post)
+    def _take_named_fields(self, post: Record, original: Record | None) -> TimeNote:
+        source, note = original or dict(post), _NO_NOTE
         for ours, (option, paths) in self._named.items():
-            if original and ours == "text" and bare(paths[0]) in fields.TEXT_NAMES:
-                continue  # The platform's reader has made the best of that field already.
+            # A platform's reader has made the best of its text. But a `body` is asked for to leave Reddit's title out.
+            if original and ours == "text" and (name := bare(paths[0])) in fields.text_names() and name != "body":
+                continue
             try:
-                values = [columns.value_at(source, path) for path in paths]
+                keys, values = zip(*[columns.cell_at(source, path) for path in paths], strict=True)
             except KeyError:
                 problem = f"no field {','.join(paths)!r} (found: {columns.list_names(source)}); correct {option}"
                 if ours == "text":
@@ -98,53 +99,124 @@ class Normaliser:
                 self._doubts.setdefault(option, problem)
             else:
                 self._doubts[option] = None
-                _replace_field(post, ours, self._named_value(ours, paths, values))
+                value = self._named_value(ours, keys, values)
+                if original and ours == "text" and type(value) is str and fields.unescape(value) in str(post["text"]):
+                    value = fields.unescape(value)  # As the platform's reader did.
+                _replace_field(post, ours, value)
+                if ours == "created_at":
+                    note = columns.time_note(*keys)
+        return note
 
-    def _named_value(self, ours: str, paths: list[str], values: list[object]) -> object:
+    def _named_value(self, ours: str, keys: tuple[str, ...], values: tuple[object, ...]) -> object:
         if ours == "created_at" and len(values) > 1:
             return self._with_clock(*values)
         if ours != "geo" or all(map(is_missing, values)):
             return values[0]
-        return self._point(values[0] if len(values) == 1 else {"lat": values[0], "lon": values[1]}, paths[0])
+        if len(values) > 1:
+            return self._point(values[0], values[1], keys[0], keys[1])
+        point = self._pair(values[0], keys[0])
+        return values[0] if type(values[0]) is dict else point  # An object may hold more.
 
-    def _point(self, value: object, heading: str) -> object:
-        """The point in a cell that is known to hold one. An object stays as it is, since it may hold more."""
-        point = fields.geo(value, columns.has_longitude_first(heading))
-        if point is None and _NONZERO_DIGIT.search(str(value)):
-            self._doubts["geo"] = f"{value!s:.60} is not in decimal degrees; such posts have no geo"
-        return point if type(value) is str else value
+    def _point(self, lat: object, lon: object, lat_heading: str, lon_heading: str) -> object:
+        try:
+            north, east = columns.degree_sizes(lat_heading, lon_heading)
+            if north == east == 1 and (point := fields.point(lat, lon)):
+                return point
+            degrees = headings.degrees(str(lat), "north", north), headings.degrees(str(lon), "east", east)
+        except BadRecord as error:
+            self._doubts["geo"] = f"{error}; such posts have no geo"
+            return None
+        if (point := fields.point(*degrees)) is None:
+            self._note_no_point(f"{lat!s:.30}, {lon!s:.30}")
+        return point
 
-    def _copy_columns(self, post: Record, found: columns.Columns) -> str | None:
-        """Returns the zone that the heading of the post's time names, if it names one."""
-        values = {ours: post[theirs] for ours, theirs in found.copies}
-        clock, coordinates, pair, lat, lon = map(post.get, found.parts)
-        zone = columns.zone_in(found.sources.get("created_at", ""))
-        day = values.get("created_at", post.get("created_at"))
-        if clock is not None and (timed := self._with_clock(day, clock)) is not day:
-            (values if "created_at" in values else post)["created_at"] = timed
-            zone = columns.zone_in(found.sources["clock"]) or zone
-        if "created_at" in values:
-            values["created_at"] = self._time_or_none(
-                values["created_at"], post.get("timezone", values.get("timezone"))
+    def _pair(self, value: object, heading: str) -> object:
+        """The point in a cell that is known to hold one."""
+        try:
+            longitude_first = columns.has_longitude_first(heading)
+        except BadRecord as error:
+            self._doubts["geo"] = f"{error}; such posts have no geo"
+            return None
+        if longitude_first is not None and type(value) in (str, list):  # The heading settles what brackets leave open.
+            value = str(value).strip("[]")
+        if (point := fields.geo(value, bool(longitude_first))) is None:
+            self._note_no_point(value)
+        return point
+
+    def _note_no_point(self, value: object, *, is_unordered: bool = False) -> None:
+        if _NONZERO_DIGIT.search(text := str(value)):
+            is_unordered = is_unordered or text.startswith("[")
+            cause = "may have either degree first, so call it lat_lon or lon_lat"
+            self._doubts["geo"] = (
+                f"{text:.60} {cause if is_unordered else 'is not in decimal degrees'}; such posts have no geo"
             )
+
+    def _copy_columns(self, post: Record, found: columns.Columns, note: TimeNote) -> TimeNote:
+        """Returns what the headings say of the post's time. `note` is that of a field that the user has named."""
+        for ours, message in found.rivals.items():
+            if ours == "text":
+                raise BadRecord(message)
+            if columns.PART_OF.get(ours) not in self._named:
+                self._doubts[f"rivals for {ours}"] = message
+        values = {ours: post[theirs] for ours, theirs in found.copies}
+        if found.times:
+            note = self._copy_time(post, values, found, note)
+        elif found.zone:
+            self._copy_zone(post, values, found.zone)
         post.update(values)
-        if not is_missing(pair) and is_missing(post.get("geo")):
-            post["geo"] = fields.geo(self._point(pair, found.sources["point"]))
-        # Beside Twitter's `coordinates`, its `geo` only looks like GeoJSON: it has the latitude first.
-        if type(coordinates) is dict and "geo" not in self._named and (point := fields.geo(coordinates)):
-            _replace_field(post, "geo", point)
-        elif lat is not None and is_missing(post.get("geo")):
-            if point := fields.point(lat, lon):
-                post["geo"] = point
-            elif all(_NONZERO_DIGIT.search(str(part)) for part in (lat, lon)):
-                self._doubts["geo"] = f"{lat!s:.30}, {lon!s:.30} is not in decimal degrees; such posts have no geo"
+        self._copy_point(post, found)
         if found.tweet_keys is not None:
             for name, value in columns.tweet_fields(post, found.tweet_keys).items():
                 if name in values:  # The column that it was copied from is still there.
                     post[name] = value
                 elif name == "text" or is_missing(post.get(name)):
                     _replace_field(post, name, value)
-        return zone
+        return note
+
+    def _copy_zone(self, post: Record, values: Record, key: str) -> str | None:
+        """A column that is only called something like `zone` may hold anything. Returns what to say if it does."""
+        if is_missing(given := post[key]):
+            return None
+        if zone := columns.zone_in_cell(key, str(given)):
+            values["timezone"] = zone
+            return None
+        return f'{given!r:.60} in the column "{key}" is no known time zone'
+
+    def _copy_time(self, post: Record, values: Record, found: columns.Columns, note: TimeNote) -> TimeNote:
+        key, clock_key = found.times[0], found.parts[0]
+        if (clock_key or len(found.times) > 1) and is_missing(post[key]) and "created_at" not in self._named:
+            key = next((other for other in (*found.times, clock_key) if not is_missing(post.get(other))), key)
+        day = post[key]
+        if key != "created_at":
+            note = columns.time_note(key)
+        if clock_key and (timed := self._with_clock(day, post[clock_key])) is not day:
+            day, both = timed, columns.time_note(key, clock_key)
+            note = (
+                TimeNote(both.zone or note.zone, both.doubt or note.doubt, note.order) if key == "created_at" else both
+            )
+        if found.zone and (doubt := self._copy_zone(post, values, found.zone)):
+            note = note._replace(doubt=doubt)
+        if key == "created_at":
+            post[key] = day
+        else:
+            values["created_at"] = self._time_or_none(day, post.get("timezone", values.get("timezone")), note.order)
+        return note
+
+    def _copy_point(self, post: Record, found: columns.Columns) -> None:
+        _, coordinates_key, pair_key, lat_key, lon_key = found.parts
+        coordinates = post.get(coordinates_key)
+        # Beside Twitter's `coordinates`, its `geo` only looks like GeoJSON: it has the latitude first.
+        if type(coordinates) is dict and "geo" not in self._named and (point := fields.geo(coordinates)):
+            _replace_field(post, "geo", point)
+        if pair_key and is_missing(post.get("geo")) and not is_missing(post[pair_key]):
+            post["geo"] = self._pair(post[pair_key], pair_key)
+        if lat_key and lon_key and is_missing(post.get("geo")) and not is_missing(post[lat_key]):
+            post["geo"] = self._point(post[lat_key], post[lon_key], lat_key, lon_key)
+        if type(coordinates) in (str, list) and is_missing(post.get("geo")) and not is_missing(coordinates):
+            if found.tweet_keys is None:
+                post["geo"] = self._pair(coordinates, coordinates_key)
+            else:  # Some tools that flatten tweets keep Twitter's order, which has the longitude first.
+                self._note_no_point(coordinates, is_unordered=True)
 
     def _with_clock(self, day: object, clock: object) -> object:
         if is_missing(clock) or is_missing(day) or clock == day:
@@ -155,13 +227,13 @@ class Normaliser:
             self._doubts["clock"] = f"{error}; such posts have only their date"
             return day
 
-    def _time_or_none(self, given: object, zone: object) -> str | None:
+    def _time_or_none(self, given: object, zone: object, order: str | None) -> str | None:
         """A field that is only called something like `date` may hold anything, and must not cost the post."""
         if is_missing(given):
             return None
         written = str(given)
         try:
-            scan_timestamp(written, zone_name(zone), self._options.date_order)
+            scan_timestamp(written, zone_name(zone), self._options.date_order or order)
         except AmbiguousDate:
             raise
         except BadRecord as error:
@@ -169,9 +241,9 @@ class Normaliser:
             return None
         return written
 
-    def _set_standard_fields(self, record: Record, column_zone: str | None = None) -> None:
+    def _set_standard_fields(self, record: Record, note: TimeNote = _NO_NOTE) -> None:
         text = _text(record)
-        created_at = self._created_at(record, column_zone)
+        created_at = self._created_at(record, note)
         identity = fields.post_id(record.get("id_str")) or fields.post_id(record.get("id"))
         lang = fields.known_language(record.get("lang"))
         geo = fields.geo(record["geo"]) if "geo" in record else None
@@ -180,13 +252,18 @@ class Normaliser:
         if lang is None and record.get("lang") != UNDETERMINED:
             _set_aside(record, "lang")
         if record.get("geo") is not None and (geo is None or type(record["geo"]) is not dict or len(record["geo"]) > 2):
+            if geo is None and type(record["geo"]) in (str, list):
+                self._note_no_point(record["geo"])
             _set_aside(record, "geo")
-        if "event_id" in record and is_missing(record["event_id"]):
-            record["event_id"] = None
+        if "event_id" in record:
+            if is_missing(event_id := record["event_id"]):
+                record["event_id"] = None
+            elif str(event_id).endswith(".0"):
+                record["event_id"] = event_name(event_id)
         record["id"] = identity or fields.content_id(text, created_at)
         record["lang"], record["created_at"], record["geo"] = lang, created_at, geo
 
-    def _created_at(self, record: Record, column_zone: str | None) -> str | None:
+    def _created_at(self, record: Record, note: TimeNote) -> str | None:
         """The time in UTC. Reading it settles the record's `timezone` too."""
         zone, unreadable = self._own_zone(record)
         given = record.get("created_at")
@@ -194,15 +271,19 @@ class Normaliser:
             return given
         if is_missing(given):
             return None
-        if column_zone:
+        if column_zone := note.zone:
             unreadable = None if zone_name(column_zone) else column_zone
         local = zone_name(column_zone) if column_zone else zone
-        created_at, offset, lacks_zone, order = scan_timestamp(str(given), local, self._options.date_order)
+        created_at, offset, lacks_zone, order = scan_timestamp(
+            str(given), local, self._options.date_order or note.order
+        )
         if order:
             self._note_date_order(order, given)
         if lacks_zone and not local:
             if unreadable and not self._options.timezone:
                 raise BadRecord(f"{timestamps.NO_ZONE.format(unreadable)}, or --timezone for all such posts")
+            if note.doubt and not self._options.timezone:
+                self._doubts["note"] = f"{note.doubt}, so such times are taken as UTC; if they are not, give --timezone"
             record["assumed_zone"] = "UTC"
         elif offset and not zone:
             record.update(timezone=offset, timezone_source="created_at")
@@ -227,7 +308,7 @@ class Normaliser:
             if len(self._date_orders) > 1:
                 self._doubts["order"] = (
                     "the dates are mixed: {dmy!r} has the day first, and {mdy!r} the month; a spreadsheet may have "
-                    "turned some round, so _check the column".format(**self._date_orders)
+                    "turned some round, so check the column".format(**self._date_orders)
                 )
 
 
@@ -270,7 +351,7 @@ _OUR_MEANING: dict[str, Callable[[Any], bool]] = {
     "spans": lambda value: type(value) is list and all(type(item) is dict for item in value),
     "platform_place": lambda value: type(value) is dict,
     "profile_location": lambda value: type(value) is str and not is_missing(value),
-    "retweet_of": lambda value: not is_missing(value),
+    "retweet_of": lambda value: bool(value) and not is_missing(value) and fields.original_id(str(value)) is not None,
     "assumed_zone": lambda value: zone_name(value) is not None,
     "cluster_set": _never,
     "clusters": _never,

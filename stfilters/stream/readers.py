@@ -127,7 +127,7 @@ def _split_text(blocks: Iterator[bytes], name: str, options: Options, header: He
 def posts_header(text_field: str | None) -> Header:
     if text_field and text_field.isdecimal():
         return Header((), columns.standard_name, complaint=None, of_posts=True)
-    expect = [text_field] if text_field else [*fields.TEXT_NAMES, "selftext"]  # The last is Reddit's.
+    expect = [text_field] if text_field else [*fields.text_names(), "selftext"]  # The last is Reddit's.
     return Header(expect, columns.standard_name, _NO_TEXT_COLUMN, of_posts=True)
 
 

@@ -141,13 +141,13 @@ def too_long(start: bytes) -> Unreadable:
     return Unreadable(f"longer than the limit of {MAX_LINE >> 20} MiB; split it", start[:EXCERPT])
 
 
-def in_chunks(documents: Iterable[bytes]) -> Iterator[Chunk]:
+def in_chunks(documents: Iterable[Item]) -> Iterator[Chunk]:
     """For documents that are at hand, not on their way."""
-    items: list[bytes] = []
+    items: list[Item] = []
     first, size = 1, 0
     for document in documents:
         items.append(document)
-        size += len(document)
+        size += len(document.content if isinstance(document, Unreadable) else document)
         if len(items) == MAX_CHUNK or size >= _BLOCK_SIZE:
             yield Chunk(range(first, first + len(items)), items)
             items, first, size = [], first + len(items), 0

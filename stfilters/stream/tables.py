@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import orjson
 
-from stfilters.cells import bare, split_heading
+from stfilters.cells import bare
 from stfilters.errors import StfiltersError
 from stfilters.stream.columns import is_known, list_names
 from stfilters.stream.sources import MAX_CHUNK, MAX_LINE, Chunk, Item, Unreadable, numbered_chunks
+from stfilters.text.headings import Names
 
 SEPARATORS = ",;\t|"
 
@@ -23,7 +24,7 @@ _RETRIED_LINES = 100
 _EXCEL_HINT = re.compile(r'"?sep=.')
 
 
-class Layout(NamedTuple):
+class Grid(NamedTuple):
     separator: str
     names: list[str]
     header_line: int  # 0 if there is no header.
@@ -42,12 +43,12 @@ def head_lines(head: bytes) -> list[str]:
     return [_as_text(line) for line in head.rstrip().split(b"\n")[:HEAD_ROWS]]
 
 
-def layout_of(lines: Sequence[str], name: str, separators: str, header: Header) -> Layout:
+def layout_of(lines: Sequence[str], name: str, separators: str, header: Header) -> Grid:
     if layout := find_header(lines, separators, header.expect):
         return layout
     grid = find_grid(lines, separators)
     if not header.expect:
-        return Layout(grid.separator, [""] * len(grid.names), 0) if grid else Layout("\t", [""], 0)
+        return Grid(grid.separator, [""] * len(grid.names), 0) if grid else Grid("\t", [""], 0)
     if grid and not header.complaint:
         return grid
     raise _no_header(grid.names if grid else lines[:1], name, header)
@@ -55,7 +56,7 @@ def layout_of(lines: Sequence[str], name: str, separators: str, header: Header) 
 
 def require_column(headings: Sequence[str], name: str, header: Header) -> None:
     """For a format that leaves no doubt which the headings are."""
-    if set(map(bare, header.expect)).isdisjoint(_readings(headings)):
+    if not Names({"": header.expect}).best(headings):
         raise _no_header(headings, name, header)
 
 
@@ -64,22 +65,17 @@ def _no_header(found: Sequence[str], name: str, header: Header) -> StfiltersErro
     return StfiltersError(f"{name} {complaint.format(list_names(found))}")
 
 
-def _readings(headings: Sequence[str]) -> set[str]:
-    """The bare names in a row, with and without a note such as that of "Lat (deg)"."""
-    return {bare(name) for heading in headings for name in (heading, split_heading(heading[:200])[0])}
-
-
-def find_header(head: Sequence[str], separators: str, expect: Collection[str]) -> Layout | None:
+def find_header(head: Sequence[str], separators: str, expect: Collection[str]) -> Grid | None:
     """The first row with a name that is expected. A row of one cell may be a title, so it is the last resort."""
-    wanted = set(map(bare, expect))
+    is_expected = Names({"": expect}).matches
     above: set[tuple[str, int]] = set()  # The separator and width of each row so far that is no mere title.
     lone = None
     for number, line in enumerate(head, 1):
-        rows = [Layout(separator, _cells(line, separator), number) for separator in separators]
-        if candidates := [row for row in rows if not wanted.isdisjoint(_readings(row.names))]:
+        rows = [Grid(separator, _cells(line, separator), number) for separator in separators]
+        if candidates := [row for row in rows if any(map(is_expected, row.names))]:
             best = max(candidates, key=_filled)
             # Below a row of the same width, a cell that reads "text" is a value, unless other names bear it out.
-            is_borne_out = sum(name in wanted or is_known(name) for name in _readings(best.names)) > 1
+            is_borne_out = len({bare(name) for name in best.names if is_expected(name) or is_known(name)}) > 1
             if _filled(best) > 1 and (is_borne_out or (best.separator, len(best.names)) not in above):
                 return best
             if _filled(best) == 1 and not above and sum(map(bool, head[:number])) <= 2:  # Below one title at most.
@@ -88,18 +84,18 @@ def find_header(head: Sequence[str], separators: str, expect: Collection[str]) -
     return lone
 
 
-def _filled(row: Layout) -> int:
+def _filled(row: Grid) -> int:
     return sum(map(bool, row.names))
 
 
-def find_grid(head: Sequence[str], separators: str) -> Layout | None:
+def find_grid(head: Sequence[str], separators: str) -> Grid | None:
     """With no name to go by: the first row of the width that most rows have, if that is two cells or more."""
-    best: list[Layout] = []
+    best: list[Grid] = []
     for separator in sorted(separators, key=lambda separator: separator != "\t"):  # Prose has commas, but no tabs.
-        by_width: dict[int, list[Layout]] = {}
+        by_width: dict[int, list[Grid]] = {}
         for number, line in enumerate(head, 1):
             if sum(map(bool, cells := _cells(line, separator))) > 1 and not _EXCEL_HINT.match(line):
-                by_width.setdefault(len(cells), []).append(Layout(separator, cells, number))
+                by_width.setdefault(len(cells), []).append(Grid(separator, cells, number))
         best = max([best, *by_width.values()], key=len)
     return best[0] if 2 * len(best) > sum(1 for line in head if line.strip(separators + " ")) else None
 
@@ -116,7 +112,7 @@ def _as_text(line: bytes) -> str:
     return line.removesuffix(b"\r").decode(errors="surrogateescape").removeprefix("\ufeff")
 
 
-def read_rows(chunks: Iterator[Chunk], layout: Layout, rename: Callable[[str], str]) -> Iterator[Chunk]:
+def read_rows(chunks: Iterator[Chunk], layout: Grid, rename: Callable[[str], str]) -> Iterator[Chunk]:
     """Each row below the header as a JSON object of strings."""
     csv.field_size_limit(MAX_LINE)
     names = distinct([rename(name) for name in layout.names])
@@ -136,7 +132,7 @@ def read_rows(chunks: Iterator[Chunk], layout: Layout, rename: Callable[[str], s
         raise
 
 
-def rows_as_documents(rows: Iterable[list[str]], layout: Layout, rename: Callable[[str], str]) -> Iterator[Chunk]:
+def rows_as_documents(rows: Iterable[list[str]], layout: Grid, rename: Callable[[str], str]) -> Iterator[Chunk]:
     """As `read_rows`, for a table that comes as cells."""
     names = distinct([rename(name) for name in layout.names])
     below = islice(enumerate(rows, 1), layout.header_line, None)
@@ -193,7 +189,7 @@ class _Lines:
         raise StopIteration
 
 
-def _rows(lines: _Lines, layout: Layout) -> Iterator[tuple[int, list[str] | Unreadable]]:
+def _rows(lines: _Lines, layout: Grid) -> Iterator[tuple[int, list[str] | Unreadable]]:
     single_until = 0
     while numbered := lines.take():
         number, line = numbered
@@ -217,7 +213,7 @@ def _rows(lines: _Lines, layout: Layout) -> Iterator[tuple[int, list[str] | Unre
         yield number, row
 
 
-def _are_whole_rows(lines: list[tuple[int, Item]], layout: Layout) -> bool:
+def _are_whole_rows(lines: list[tuple[int, Item]], layout: Grid) -> bool:
     """Whether what looks like one cell over several lines is several unquoted rows, two of which have a quote."""
     tabs = len(layout.names) - 1
     return (
@@ -227,7 +223,7 @@ def _are_whole_rows(lines: list[tuple[int, Item]], layout: Layout) -> bool:
     )
 
 
-def _holds_data(row: list[str], layout: Layout) -> bool:
+def _holds_data(row: list[str], layout: Grid) -> bool:
     """Neither a blank row does, nor the header, which files joined with cat repeat."""
     if layout.header_line > 0 and row[0].strip() == layout.names[0] and list(map(str.strip, row)) == layout.names:
         return False

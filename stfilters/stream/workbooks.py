@@ -12,7 +12,7 @@ from stfilters.errors import StfiltersError
 from stfilters.stream import tables
 from stfilters.stream.console import Warn
 from stfilters.stream.sources import Chunk
-from stfilters.stream.tables import Header, Layout
+from stfilters.stream.tables import Grid, Header
 
 _HALF_SECOND = timedelta(milliseconds=500)
 
@@ -60,9 +60,9 @@ def _explained(name: str) -> Iterator[None]:
         raise StfiltersError(f"{name} is no workbook, or a damaged one ({error}); {cure}") from None
 
 
-def _layout(sheet: CalamineSheet, header: Header) -> Layout | None:
+def _layout(sheet: CalamineSheet, header: Header) -> Grid | None:
     if not header.expect:
-        return Layout("\t", [""] * len(next(_rows(sheet))), 0)
+        return Grid("\t", [""] * len(next(_rows(sheet))), 0)
     return tables.find_header(_head(sheet), "\t", header.expect)
 
 

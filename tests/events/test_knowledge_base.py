@@ -241,3 +241,9 @@ def test_a_side_file_has_its_own_encoding(command, tmp_path):
     predicted = [{"event_id": "k", "slots": {"date": "2022-05-04", "city": "Düren", "magnitude": 4.4}}]
     _, [scores], _ = command("score", "--gold", "kb.csv", "--gold-encoding", "cp1252", records=predicted)
     assert scores["strict"]["f1"] == 100
+
+
+def test_a_sentinel_is_no_toll_and_a_years_total_is_no_event():
+    events, warnings = read("event_id,dead,depth / 1.0,-999,-1.5 / 2,0,-99 / Total 2019,7,")
+    assert events == {"1": {"depth": -1.5}, "2": {"dead": 0}}
+    assert [word for word in ("Total 2019", "-999", "depth cannot be -99") if word not in " ".join(warnings)] == []

@@ -104,6 +104,11 @@ def test_a_value_is_read_as_text_or_bytes_and_a_null_gives_an_error_record(spark
     assert (null.error.startswith("not a JSON object"), orjson.loads(null.record)["input"]) == (True, "null")
 
 
+def test_an_empty_message_gives_an_error_record(spark):
+    [row] = on_spark.annotate(spark.createDataFrame([(b"",)], "value binary"), ["tokenize"]).collect()
+    assert row.error == "not a post: an empty message"
+
+
 def test_the_frame_of_sparks_kafka_source_gives_the_output_of_one_process(spark, run):
     columns = "key binary, value binary, topic string, partition int, offset long, timestamp timestamp"
     values = [*DUMP.read_bytes().splitlines(), b"\xff\x00"]

@@ -115,9 +115,9 @@ def test_a_time_of_day_in_a_column_of_its_own(read, header, row, options):
 
 
 def test_a_time_column_that_holds_no_time_is_named(run):
-    done = run("tokenize", stdin="date,time,text\n2021-03-09,12.45,Hail\n")
+    done = run("tokenize", stdin="date,time,text\n2021-03-09,12.75,Hail\n")
     assert done.column("created_at") == ["2021-03-09T00:00:00Z"]
-    assert "cannot read the time of day '12.45'" in done.messages[0]
+    assert "cannot read the time of day '12.75'" in done.messages[0]
 
 
 def test_dates_in_both_orders_are_named(run):

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 
-from stfilters.cells import is_missing, match_columns, split_heading
+from stfilters.cells import is_missing
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.places.building.builder import MOST_FAME
 from stfilters.places.entries import KINDS, LEVELS, Entry, Name, Role
@@ -23,6 +22,10 @@ def _called(field: str) -> list[str]:
     return list(dict.fromkeys([field, _FIELDS[field], *headings.other_headings(_FIELDS[field])]))
 
 
+def _is_unit(field: str, note: str) -> bool:
+    return field in _UNITS and bool(headings.unit_size(_UNITS[field] or headings.FACTOR, note))
+
+
 def required_headings() -> list[str]:
     """Those by which the table's header is found."""
     return [name for field in ("lat", "lon", "name") for name in _called(field)]
@@ -31,16 +34,16 @@ def required_headings() -> list[str]:
 def own_places(source: str, rows: Iterable[tuple[int, dict[str, str]]], warn: Callable[[str], None]) -> Iterator[Entry]:
     """The places in the numbered rows of the file `source`. Their names come before any namesake's."""
     line = 0
-    names = {field: _called(field) for field in _FIELDS}
-    layouts: dict[tuple[str, ...], dict[str, str]] = {}
+    names = headings.Names({field: _called(field) for field in _FIELDS}, _is_unit)
+    layouts: dict[tuple[str, ...], dict[str, headings.HeadingMatch]] = {}
     unread: dict[str, None] = {}
     for line, row in rows:
         if (columns := layouts.get(tuple(row))) is None:
-            columns = layouts[tuple(row)] = match_columns(row, names)
+            columns = layouts[tuple(row)] = {field: found[0] for field, found in names.by_field(row).items()}
         filled = {
             heading: " ".join(cell.replace("\0", " ").split()) for heading, cell in row.items() if not is_missing(cell)
         }
-        cells = {field: filled.get(columns.get(field, ""), "") for field in _FIELDS}
+        cells = {field: filled.get(columns[field].heading, "") if field in columns else "" for field in _FIELDS}
         label = cells["name"] or next(iter(filled.values()), "")
         try:
             entry = _entry(cells, columns, row)
@@ -50,7 +53,8 @@ def own_places(source: str, rows: Iterable[tuple[int, dict[str, str]]], warn: Ca
                 raise StfiltersError(f"{source}: line {line}: {error}") from None
             warn(f'{source}: line {line}: left out, as a row of totals: "{label}"')
         else:
-            unread.update(dict.fromkeys(heading for heading in filled if heading not in columns.values()))
+            read = {column.heading for column in columns.values()}
+            unread.update(dict.fromkeys(heading for heading in filled if heading not in read))
             yield entry
     if not line:
         raise StfiltersError(f"{source} has no rows; it needs a header with name, lat and lon, and a place a row")
@@ -66,12 +70,12 @@ def _has_point(cells: dict[str, str]) -> bool:
     return True
 
 
-def _entry(cells: dict[str, str], columns: dict[str, str], row: dict[str, str]) -> Entry:
+def _entry(cells: dict[str, str], columns: dict[str, headings.HeadingMatch], row: dict[str, str]) -> Entry:
     if lacking := [field for field in _REQUIRED if not cells[field]]:
         raise BadRecord(f"no {' or '.join(lacking)} (columns: {', '.join(row)}); each row needs name, lat, lon")
     sizes = {
-        field: headings.column_scale(heading, split_heading(heading)[1], _UNITS[field])
-        for field, heading in columns.items()
+        field: headings.column_scale(column.heading, column.note, _UNITS[field])
+        for field, column in columns.items()
         if field in _UNITS
     }
     kind = cells["kind"].lower() or "facility"
@@ -95,10 +99,7 @@ def _population(text: str, size: float) -> int:
 
 
 def _degrees(field: str, text: str, size: float, limit: int) -> float:
-    figure, size = headings.split_unit(text, _UNITS[field], size)
-    degrees = float("nan")
-    with suppress(ValueError):
-        degrees = float(figure.replace(",", ".").replace("−", "-"))
-    if not abs(degrees) <= limit:
+    degrees = headings.degrees(text, str(_UNITS[field]), size)
+    if degrees is None or not abs(degrees) <= limit:
         raise BadRecord(f"{field} {text!r} is not a number from -{limit} to {limit}; give decimal degrees")
-    return float(headings.scaled(degrees, size))
+    return degrees

@@ -10,10 +10,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from stfilters.cells import bare
 from stfilters.errors import BadRecord
 from stfilters.records import Record
-from stfilters.stream import fields
 from stfilters.stream.platforms import bluesky, mastodon, reddit, telegram, twitter
 from stfilters.stream.platforms.post import Platform, added_by_users, api_error, text_names
 
@@ -22,7 +20,7 @@ _LISTS = frozenset({"statuses", "tweets", "posts", "feed", "data", "items", "res
 _OF_AN_ERROR = frozenset({"error", "message", "error_description", "reason", "$type"})
 # A wrapper may have one of these, and so may a post.
 _CAPTIONS = ("message", "title")
-_OF_A_POST = {*fields.TEXT_NAMES, "post", "record", "legacy", "selftext"}
+_OF_A_POST = frozenset({"post", "record", "legacy", "selftext"})  # besides a text
 
 
 def members(document: Record) -> list[Record]:
@@ -73,7 +71,9 @@ def _unwrap(document: Record) -> list[Record] | None:
     lists = [value for name, value in document.items() if name in _LISTS and type(value) is list]
     if len(lists) != 1 or not all(type(item) is dict for item in lists[0]):
         return None
-    if any(map(document.get, _CAPTIONS)) and not any(bare(name) in _OF_A_POST for item in lists[0] for name in item):
+    if any(map(document.get, _CAPTIONS)) and not any(
+        text_names(*item) or _OF_A_POST & item.keys() for item in lists[0]
+    ):
         return None
     return lists[0]
 

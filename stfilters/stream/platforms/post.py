@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from stfilters.cells import bare, split_heading
 from stfilters.errors import BadRecord
 from stfilters.records import Record
 from stfilters.stream import fields
+from stfilters.text.headings import Names
 from stfilters.timestamps import is_canonical, read_timestamp, unix_time
 
 # No platform has these. A user who adds one to a platform's object means it for the filters.
@@ -64,10 +64,15 @@ def added_by_users(raw: Record) -> Record:
     return added
 
 
+@cache
+def _texts() -> Names:
+    return Names({name: [name] for name in fields.text_names()})
+
+
 @lru_cache(maxsize=1024)
 def text_names(*keys: str) -> frozenset[str]:
     """The names of a text that these keys stand for. An object with one has a text of its own."""
-    return frozenset(fields.TEXT_NAMES).intersection(bare(split_heading(key)[0]) for key in keys)
+    return frozenset(_texts().best(keys))
 
 
 def has_object(document: Record, *names: str) -> bool:
