@@ -2,8 +2,9 @@
 
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta, timezone
+from itertools import islice
 from pathlib import Path
 from shlex import quote
 from string import ascii_lowercase
@@ -12,12 +13,13 @@ from tempfile import TemporaryDirectory
 import click
 import orjson
 
-from benchmarks.speed.processes import whole_file
+from benchmarks.speed.processes import count_lines, whole_file
 from stfilters.places.gazetteer import Place, open_gazetteer
 from stfilters.records import Record
 
 START = datetime(2021, 3, 9, tzinfo=timezone.utc)
 SECONDS = 24 * 3600  # All posts are from one day, so that no incident closes.
+LATER_RUNS = 1, 1_000  # posts, added to the state file that the first run leaves
 KINDS = ("Shooting", "Fire", "Explosion", "Bus crash", "Landslide")
 REPORTS = (
     "{kind} in {town} kills {dead}",
@@ -60,23 +62,27 @@ def posts(count: int, incidents: int) -> Iterator[Record]:
         }
 
 
+def written(path: Path, records: Iterable[Record]) -> Path:
+    with path.open("wb") as file:
+        file.writelines(orjson.dumps(record) + b"\n" for record in records)
+    return path
+
+
 @click.command(help=__doc__)
 @click.argument("sizes", nargs=-1, metavar="[POSTS:INCIDENTS]...")
 def main(sizes: tuple[str, ...]) -> None:
-    print("posts", "incidents", "found", "CPU s", "MB", "state MB", "CPU s for one more post", sep="\t")
+    columns = "posts", "incidents", "found", "CPU s", "MB", "state MB", *(f"CPU s for {n:,} more" for n in LATER_RUNS)
+    print(*columns, sep="\t")
     for size in sizes or ("25000:100", "200000:100", "12000:10000", "60000:50000"):
         count, incidents = map(int, size.split(":"))
+        stream = posts(count + sum(LATER_RUNS), incidents)
         with TemporaryDirectory() as folder:
-            dump, last, state, found = (Path(folder, name) for name in ("dump", "last", "state", "found"))
-            with dump.open("wb") as file:
-                for record in posts(count, incidents):
-                    file.write(orjson.dumps(record) + b"\n")
-            last.write_bytes(orjson.dumps(record | {"id": "last", "text": f"{record['text']} again"}))
+            dump, state, found = (Path(folder, name) for name in ("dump", "state", "found"))
             command = f"{quote(sys.executable)} -m stfilters extract-event --state {quote(str(state))}"
-            whole, one = whole_file(f"{command} -o {quote(str(found))}", dump), whole_file(command, last)
-            figures = whole.cpu, whole.memory, state.stat().st_size / 2**20, one.cpu
-            with found.open("rb") as lines:
-                print(count, incidents, sum(1 for _ in lines), *(f"{n:.1f}" for n in figures), sep="\t", flush=True)
+            whole = whole_file(f"{command} -o {quote(str(found))}", written(dump, islice(stream, count)))
+            figures = [whole.cpu, whole.memory, state.stat().st_size / 2**20]
+            figures += [whole_file(command, written(dump, islice(stream, more))).cpu for more in LATER_RUNS]
+            print(count, incidents, count_lines(found), *(f"{n:.1f}" for n in figures), sep="\t", flush=True)
 
 
 if __name__ == "__main__":

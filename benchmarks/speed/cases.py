@@ -63,6 +63,7 @@ _CRISIS = {
     "crisis: tag-space": Case("tag-space", "distinct crisis tweets", (faster("crisis: spaCy NER"),)),
     "crisis: annotate": Case(_ANNOTATE, "distinct crisis tweets", (faster("crisis: spaCy NER", 10), MEMORY)),
     "crisis: ground, on tagged posts": Case("ground", "crisis: tag-space", (rate(50_000),)),
+    "crisis: extract-event": Case("extract-event", "distinct crisis tweets", (faster("crisis: spaCy NER", 12),)),
     "crisis: extract-event, on annotated posts": Case("extract-event", "crisis: annotate", (rate(20_000),)),
     "crisis: group-events, on annotated posts": Case("stfilters group-events", "crisis: annotate"),
 }
