@@ -112,7 +112,7 @@ def _distinct(records: Iterable[Record]) -> Iterable[Record]:
 
 def _crisis_stream(corpora: Path) -> Iterable[Record]:
     splits = (read(corpora, "events/crisis-stream", split) for split in ("train", "dev", "test"))
-    return _distinct(chain.from_iterable(splits))
+    return _distinct(post | {"event_id": None} for post in chain.from_iterable(splits))  # as in a raw dump
 
 
 def _tagged_tweets(corpora: Path) -> Iterator[Record]:

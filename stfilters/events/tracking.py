@@ -223,7 +223,7 @@ class Tracker:
         """Count one post. Posts should come oldest first. Returns the incidents that it had news for."""
         store, main = self._store, reports[0]
         store.make_room()
-        self._now = main.time
+        self._now = main.time or self._now
         if 0 < main.time < self._first:
             self._first = main.time
         for event_id in store.take_due(main.time):
@@ -256,12 +256,12 @@ class Tracker:
     def _is_copy(self, key: int, witness: int, report: Report) -> bool:
         """A retweet or a copy counts as a post of the original's incident, and as no witness."""
         original = self._store.original(witness)
-        if not original or abs(report.time - original[1]) > _COPIED_WITHIN:
+        if not original or (report.time and abs(report.time - original[1]) > _COPIED_WITHIN):
             return False
         incident = self._store.get(original[0])
         if not incident or (report.event_id and incident is not self._store.get(report.event_id)):
             return False
-        self._count(incident, report)
+        self._count(incident, report if report.time else report._replace(time=incident.last))
         self._store.note_post(key, incident)
         return True
 
@@ -296,7 +296,10 @@ class Tracker:
     def _group(self, report: Report) -> Incident | None:
         kinds = self._kinds
         known = self._store.filed_under(grouping.search_keys(report))
-        incident = grouping.explaining(report, known, kinds)
+        if not report.time and (incident := self._only_fit(report, known)):
+            report = report._replace(time=incident.last)
+        else:
+            incident = grouping.explaining(report, known, kinds)
         report = grouping.with_echoes_marked(report, incident, known)
         if incident:
             if report.kinds or report.claims:
@@ -319,6 +322,14 @@ class Tracker:
                 self._join(incident, early)
                 self._store.note_post(early.key, incident)
         return incident
+
+    def _only_fit(self, report: Report, known: list[Incident]) -> Incident | None:
+        """For a report with no time: the dated incident that it would join at that one's time, if there is just one."""
+        if not (report.places or report.name):
+            return None
+        dated = (one for one in known if one.last)
+        fits = [one for one in dated if grouping.explaining(report._replace(time=one.last), [one], self._kinds)]
+        return fits[0] if len(fits) == 1 else None
 
     def _join(self, incident: Incident, report: Report, may_merge: bool = True) -> None:
         if report.kinds and not (incident.named or incident.given):
@@ -485,8 +496,8 @@ class Tracker:
 
 
 def _order(post: list[Report]) -> tuple[float, bool, int]:
-    """Oldest first. Where the times do not tell, an original comes before its retweets."""
-    return post[0].time, post[0].text.startswith("RT @"), post[0].key
+    """Oldest first, and last those with no time. Where the times do not tell, an original is before its retweets."""
+    return post[0].time or inf, post[0].text.startswith("RT @"), post[0].key
 
 
 def _dumped(report: Report) -> Record:

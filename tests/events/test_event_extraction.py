@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stfilters.events import spool, store
+from stfilters.events.schema import load_schema, shipped_schemas
 from stfilters.events.tracking import open_tracker
 from stfilters.events.votes import Ballot, Candidate
 
@@ -144,6 +145,11 @@ def test_a_plane_crash(template):
     expected = {"operator": "Example Airways", "flight_number": "212", "aircraft_type": "Boeing 737", "aboard": 93}
     assert slots.pop("latitude") < 0 > slots.pop("longitude")
     assert slots == {"date": "2021-03-09", "country": "Peru", "dead": 41, **expected}
+
+
+def test_every_shipped_kind_has_the_common_slots():
+    common = {"date", "country", "region", "city", "latitude", "longitude", "dead", "injured", "missing", "displaced"}
+    assert [name for name in shipped_schemas() if not common <= load_schema(name).slots.keys()] == []
 
 
 def test_of_copies_that_count_back_from_their_own_time_the_first_gives_the_instant(template):

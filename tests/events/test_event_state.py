@@ -18,6 +18,7 @@ from stfilters.events import credence, grouping, store
 from stfilters.events.incident import Incident
 from stfilters.events.schema import load_schema
 from stfilters.events.tracking import open_tracker, wanted_by
+from stfilters.events.training import manual_examples
 from stfilters.records import event_id_of, is_withdrawn, post_key
 
 VERSION_1 = Path(__file__).with_name("state-version-1.jsonl")
@@ -145,7 +146,6 @@ def test_labelled_posts_that_share_an_id_keep_their_own_labels(annotated, event_
     records = annotated(post(1, "02T06", "3 killed", event_id), post(1, "02T06", "9 injured", event_id))
     for record, slot in zip(records, ("dead", "injured"), strict=True):
         record["spans"] = [{"start": 0, "end": 1, "label": slot}]
-    from stfilters.events.training import manual_examples
     examples = manual_examples(records, load_schema("earthquake"))
     assert {example.post.words[1]: example.labels[0][2] for example in examples} == {
         "killed": "dead",
@@ -191,6 +191,50 @@ def test_a_new_post_that_names_a_closed_event_adds_to_it(run):
 def test_runs_in_pieces_give_the_incidents_of_one_run(run, annotated, templates, size):
     written = [found for start in range(0, len(MIXED), size) for found in run(MIXED[start : start + size])]
     assert current(written) == templates(annotated(*MIXED), schema=None)
+
+
+def take_one_for_another(monkeypatch, small, large, while_it_has):
+    def same_as(incident, report, others, *_):
+        is_small = small in incident.id and incident.witnesses <= while_it_has
+        return next((other for other in others if is_small and large in other.id), None)
+
+    monkeypatch.setattr(grouping, "same_as", same_as)
+
+
+def test_a_merge_at_the_end_of_a_run_is_undone_if_later_posts_tell_against_it(run, annotated, templates, monkeypatch):
+    take_one_for_another(monkeypatch, "turkey", "peru", while_it_has=1)
+    posts = [*PERU, post(4, "04T10", "M4.9 earthquake hits Turkey"), post(5, "04T11", "Turkey quake: 2 injured")]
+    [merged] = run(posts[:4])
+    parted = run(posts[4:])
+    assert (merged["post_count"], [found["post_count"] for found in parted]) == (4, [3, 2])
+    assert parted == templates(annotated(*posts), schema=None)
+
+
+def test_it_holds_in_a_run_that_has_posts_only_for_the_larger_and_for_good_once_it_is_due(run, monkeypatch, tmp_path):
+    take_one_for_another(monkeypatch, "turkey", "peru", while_it_has=1)
+    run([*PERU, post(4, "04T10", "M4.9 earthquake hits Turkey")])
+    for number, time_of_post in ((5, "04T11"), (6, "04T20")):
+        [found] = run([post(number, time_of_post, f"Peru earthquake: {number}0 people injured")])
+        assert found["post_count"] == number
+    assert rows(tmp_path / "state", "incidents where merged_into is not null") == 1
+
+
+def test_a_report_that_waits_for_its_incident_keeps_its_claims_between_runs(run, annotated, templates, monkeypatch):
+    monkeypatch.setattr(grouping, "can_found", lambda report: bool(report.places))
+    posts = [post(1, "02T05", "M6.3 earthquake 5 min ago, 2 injured"), post(2, "02T06", "Earthquake hits Peru")]
+    assert run(posts[:1]) == []
+    [found] = run(posts[1:])
+    assert ([found], found["slots"]["injured"]) == (templates(annotated(*posts)), 2)
+
+
+def test_a_post_with_no_time_joins_the_only_dated_incident_that_fits(annotated, templates):
+    texts = "Peru earthquake: 80 people injured", f"RT @ana: {PERU[0]['text']}", "M5.5 earthquake hits Nepal"
+    undated = [post(10 + n, "", text) | {"created_at": None} for n, text in enumerate(texts)]
+    peru, nepal = templates(annotated(*undated, *PERU))
+    assert (peru["post_count"], peru["slots"]["injured"], peru["slots"]["date"]) == (5, 80, "2022-05-02")
+    assert ("-undated-" in nepal["event_id"], nepal["first_post_at"], "date" in nepal["slots"]) == (True, None, False)
+    second = post(9, "29T10", "M5.0 earthquake hits Peru")
+    assert len(templates(annotated(undated[0], *PERU, second), min_confidence=0)) == 3
 
 
 def test_dumps_may_overlap_and_a_run_may_be_repeated(run, annotated, templates):
@@ -305,6 +349,11 @@ def test_a_version_1_file_of_the_grouper_keeps_its_ids(run, tmp_path):
     header, _, *grouped = VERSION_1.read_bytes().splitlines(keepends=True)
     (tmp_path / "state").write_bytes(b"".join([header.replace(b"extract-event", b"group-events"), *grouped]))
     assert {record["event_id"] for record in run(PERU, "group-events")} == {"earthquake-20220502-peru-d3bf6c"}
+
+
+def test_a_version_1_file_whose_events_have_all_closed_opens_empty(run, tmp_path, annotated, templates):
+    (tmp_path / "state").write_bytes(VERSION_1.read_bytes().splitlines(keepends=True)[0])
+    assert run(PERU) == templates(annotated(*PERU))
 
 
 def test_a_state_file_of_version_1_opens_whole(run, tmp_path):
