@@ -123,6 +123,33 @@ class Selection:
         return tuple(dict.fromkeys([slot for _, _, slot in sorted(cued) if slot not in vetoed])) if cued else (), vetoed
 
 
+class _Wildcards:
+    """Words with "*" or "#". Each is filed under three letters that a word needs, so that a word tries only a few."""
+
+    def __init__(self) -> None:
+        self._by_start: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        self._by_part: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        self._codes: list[tuple[str, int]] = []
+        self._others: list[tuple[str, int]] = []
+
+    def add(self, wildcard: str, bit: int) -> None:
+        parts = wildcard.split("*")
+        if "#" in wildcard:
+            self._codes.append((wildcard.replace("#", "[0-9]"), bit))
+        elif len(parts[0]) > 2:
+            self._by_start[wildcard[:3]].append((wildcard, bit))
+        else:
+            letters = max(parts, key=len)
+            (self._by_part[letters[:3]] if len(letters) > 2 else self._others).append((wildcard, bit))
+
+    def bits(self, word: str, shape: int) -> int:
+        tried = [*self._others, *self._by_start.get(word[:3], ()), *(self._codes if shape & CODE else ())]
+        if self._by_part:
+            for letters in self._by_part.keys() & [word[at : at + 3] for at in range(len(word) - 2)]:
+                tried += self._by_part[letters]
+        return reduce(or_, [bit for wildcard, bit in tried if fnmatchcase(word, wildcard)], 0) if tried else 0
+
+
 class Cues:
     """One language's patterns for all kinds: the pack's, and those in the user's schema file."""
 
@@ -148,7 +175,9 @@ class Cues:
         self._selections: dict[tuple[str, ...], Selection] = {}
         self._phrases = [pattern for pattern in self._patterns if pattern.middle]
         self._phrase_starts = reduce(or_, (pattern.middle[0].wanted for pattern in self._phrases), 0)
-        self._starting: dict[int, tuple[list[Pattern], list[Pattern]]] = {}
+        triggers = [pattern for pattern in self._phrases if pattern.slot.startswith(TRIGGER) and not pattern.veto]
+        # A post with none of these has no word for an incident or a casualty.
+        self.alarming = reduce(or_, (pattern.middle[-1].wanted for pattern in triggers), CASUALTY)
 
     def _add_table(self, lang: str, table: str, kinds: Kinds, only_lists: bool = False) -> None:
         """The lists of words.tsv serve all tables. Any other table's are its own."""
@@ -166,35 +195,23 @@ class Cues:
             self._lists = shared
 
     def _index_wildcards(self) -> None:
-        """Each is filed under three letters in a row that a word needs to match it, so that a word tries only a few."""
-        self._wildcards: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        self._words, self._tags = _Wildcards(), _Wildcards()
         for word, bit in self._bits.items():
             if "*" in word or "#" in word:
-                letters = max(re.split(r"[*#]", word.removeprefix("tag:")), key=len)
-                filed = "#" if "#" in word else letters[:3] if len(letters) > 2 else "*"
-                self._wildcards[filed].append((word.replace("#", "[0-9]"), bit))
+                (self._tags if word.startswith("tag:") else self._words).add(word.removeprefix("tag:"), bit)
 
     def bits(self, word: str, shape: int = 0) -> int:
         """The elements that a lower-case word of this shape satisfies."""
-        tag = f"tag:{word}" if shape & TAG else ""
-        bits = shape | ANY | self._bits.get(word, 0) | self._bits.get(tag, 0)
-        runs = [word[at : at + 3] for at in range(len(word) - 2)]
-        for letters in self._wildcards.keys() & ["*", "#" * bool(shape & CODE), *runs]:
-            for wildcard, bit in self._wildcards[letters]:
-                if fnmatchcase(tag if wildcard.startswith("tag:") else word, wildcard):
-                    bits |= bit
-        return bits
+        bits = shape | ANY | self._bits.get(word, 0) | self._words.bits(word, shape)
+        return bits | self._bits.get(f"tag:{word}", 0) | self._tags.bits(word, shape) if shape & TAG else bits
 
     def starting(self, bits: int) -> tuple[list[Pattern], list[Pattern]]:
         """The patterns whose square brackets can start at a word with these bits: for incidents, and all others."""
-        bits &= self._phrase_starts
-        if (found := self._starting.get(bits)) is None:
-            patterns = [pattern for pattern in self._phrases if pattern.middle[0].wanted & bits]
-            found = self._starting[bits] = (
-                [pattern for pattern in patterns if pattern.slot.startswith(TRIGGER)],
-                [pattern for pattern in patterns if not pattern.slot.startswith(TRIGGER)],
-            )
-        return found
+        patterns = [one for one in self._phrases if one.middle[0].wanted & bits] if bits & self._phrase_starts else []
+        return (
+            [pattern for pattern in patterns if pattern.slot.startswith(TRIGGER)],
+            [pattern for pattern in patterns if not pattern.slot.startswith(TRIGGER)],
+        )
 
     def around(self, keys: tuple[str, ...]) -> Selection:
         if (selection := self._selections.get(keys)) is None:

@@ -41,6 +41,7 @@ _IN_CONTENTION, _LEAST_PULL, _WELL_KNOWN, _SAME_SIZE = 4.0, 0.3, 20, 0.4
 # How two places stand to each other, and the points for a rare kind and for a frequent one.
 _TOWN, _NEARBY, _REGION, _COUNTRY, _KNOWN, _BEYOND, _FAR = range(7)
 _PLACE_POINTS = ((4.0, 3.0, 3.0, 2.5, 1.0, -1.5, -6.0), (2.5, 1.0, 0.7, 0.0, 0.0, -3.0, -7.0))
+_HOPELESS = -2.5, -5.5  # the same two: points that no wording can make up for, between places that lie apart
 
 
 def index_keys(incident: Incident, kinds: Kinds) -> set[str]:
@@ -88,11 +89,15 @@ def can_found(report: Report) -> bool:
 def explaining(report: Report, incidents: Sequence[Incident], kinds: Kinds) -> Incident | None:
     """The incident that the report is about, if it is any of these."""
     time = report.time
-    open_now = [one for one in incidents if one.first - DAY <= time <= one.closes]
+    open_now = [one for one in incidents if time <= one.closes and one.first - DAY <= time]
+    if not open_now:
+        return None
     if report.name and _is_old_name(report, incidents):
         return None
     sole, uses = _sole(report, open_now), _tag_uses(report, open_now)
-    scores = {one: points for one in open_now if (points := _points(report, one, kinds, one is sole, uses, True)) > 0}
+    related = kinds.related_to(report.kinds)
+    fitting = [one for one in open_now if one.kind in related] if report.kinds else open_now
+    scores = {one: points for one in fitting if (points := _points(report, one, kinds, one is sole, uses, True)) > 0}
     best = max(scores, key=scores.__getitem__, default=None)
     if best and not report.kinds and report.claims and scores[best] < _SURE and _is_overshadowed(best, open_now, time):
         return None
@@ -352,20 +357,23 @@ def _points(
     if points == NEVER:
         return NEVER
     is_frequent = schema.frequent and (not report.kinds or kinds.schema(report.kinds[0]).frequent)
-    points += _name_points(report, incident) + _tag_points(incident, tag_uses)
+    if incident.name_keys:
+        points += _name_points(report, incident)
+    if tag_uses:
+        points += _tag_points(incident, tag_uses)
     if not (report.kinds or report.claims):
         return points - 0.5
     standing, place_points = _place_points(report, incident, schema, is_frequent)
-    is_tagged = any(map(incident.has_tag, tag_uses))
+    is_tagged = bool(tag_uses) and any(map(incident.has_tag, tag_uses))
     if standing is not None and standing > _KNOWN and _is_told_from_afar(report, incident, is_tagged, kinds):
         standing, place_points = _KNOWN, 0.0
-    echo = _echo_points(report, incident, _KNOWN if is_tagged else standing)
-    points += (
-        place_points
-        + echo
-        + _wording_points(report, incident, is_frequent)
-        + _size_points(report, incident, kinds, echo)
-    )
+    echo = _echo_points(report, incident, _KNOWN if is_tagged else standing) if report.claims else 0.0
+    points += place_points + echo
+    if report.sizes or report.when:
+        points += _size_points(report, incident, kinds, echo)
+    if as_post and not is_sole and standing is not None and standing > _KNOWN and points < _HOPELESS[is_frequent]:
+        return NEVER
+    points += _wording_points(report, incident, is_frequent)
     gap = max(report.time - incident.last, incident.first - report.time, 0)
     age = abs(report.time - incident.first)
     is_news = is_frequent or report.fresh or report.sizes or report.has_facts
@@ -408,7 +416,7 @@ def _kind_points(report: Report, incident: Incident, kinds: Kinds) -> float:
     kind = report.kinds[0]
     if kind == incident.kind:
         return 0.0
-    if not any(kinds.are_related(own, incident.kind or "") for own in report.kinds):
+    if incident.kind not in kinds.related_to(report.kinds):
         return NEVER
     shared = max(incident.kinds.get(own, 0) for own in report.kinds) / max(incident.named, 1)
     # An effect seldom has a cause that the first reports did not name, and what is frequent is mostly on its own.
@@ -416,8 +424,6 @@ def _kind_points(report: Report, incident: Incident, kinds: Kinds) -> float:
 
 
 def _name_points(report: Report, incident: Incident) -> float:
-    if not incident.name_keys:
-        return 0.0
     if report.name and name_key(report.name) in incident.name_keys:
         return 9.0
     own = (incident.name or "").lower()

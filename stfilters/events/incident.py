@@ -92,6 +92,7 @@ class Incident:
         self.name_keys: set[str] = set()
         self.sizes: dict[str, float] = {}
         self.window = 0.0
+        self.closes = 0.0  # when it stops taking reports, unless another comes first
         self._reviewed = 0
 
     def count(self, report: Report) -> None:
@@ -215,6 +216,7 @@ class Incident:
         if last > self.last:
             self.heat *= exp((self.last - last) / _COOLING)
         self.first, self.last = min(self.first, first), max(self.last, last)
+        self._set_closing()
         if written:
             self.written = [min(self.written + written), max(self.written + written)]
 
@@ -239,6 +241,7 @@ class Incident:
             self._place(kinds)
         self._reviewed = self.witnesses
         self.window = max(kinds.schema(self.kind).window, _FAMOUS_WINDOW * (self.named > _FAMOUS))
+        self._set_closing()
         most = max(self.names.values(), default=0)
         least = max(_SECOND_NAME_SHARE * most, _NAME_SHARE * self.anchored)
         self.name_keys = {name_key(name) for name, count in self.names.items() if count >= least}
@@ -247,12 +250,11 @@ class Incident:
 
     @property
     def name(self) -> str | None:
-        return next((name for name in self.names.ranked() if name_key(name) in self.name_keys), None)
+        names = [name for name in self.names if name_key(name) in self.name_keys]
+        return max(names, key=self.names.__getitem__, default=None)
 
-    @property
-    def closes(self) -> float:
-        """When it stops taking reports, unless another comes first."""
-        return min(self.last + self.window, self.first + _MOST_WINDOWS * self.window)
+    def _set_closing(self) -> None:
+        self.closes = min(self.last + self.window, self.first + _MOST_WINDOWS * self.window)
 
     def heat_at(self, time: float) -> float:
         return self.heat * exp(min(self.last - time, 0) / _COOLING)
@@ -351,6 +353,7 @@ class Incident:
         incident.summaries = {dead: tuple(summary) for dead, summary in stored["summaries"]}
         incident.kind, sites, names, incident.sizes, incident._reviewed = stored["review"]
         incident.location, incident.name_keys = Location(*(site and Site(*site) for site in sites)), set(names)
+        incident._set_closing()
         return incident
 
 

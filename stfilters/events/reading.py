@@ -6,8 +6,8 @@ A trigger is a word for an incident. A mention is a value in the text. A claim i
 import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, reduce
-from itertools import accumulate
-from operator import attrgetter, or_
+from itertools import accumulate, compress
+from operator import attrgetter, itemgetter, or_
 from typing import Any, NamedTuple
 
 from stfilters.events import cues, moments
@@ -27,6 +27,7 @@ _YEARS = range(1800, 2100)  # A bare number outside these is no year, even if it
 _TIMES = ("date", "time", "duration")
 _NUMBER_MARKS = (*cues.FIGURE_MARKS, *cues.SUM_MARKS)
 _position = attrgetter("start", "end")
+_bits, _triggers, _phrases, _is_alarming = map(itemgetter, range(4))  # of a `Word`
 
 
 class Word(NamedTuple):
@@ -35,6 +36,7 @@ class Word(NamedTuple):
     bits: int
     triggers: list[Pattern]  # the patterns that can start at it
     phrases: list[Pattern]
+    is_alarming: bool = False  # whether it can end a word for an incident, or is one for a casualty
 
 
 @dataclass(slots=True)
@@ -100,17 +102,22 @@ class Reader:
         self._number_marks = self._cues.around(_NUMBER_MARKS)
         self._quantities = Quantities(lang)
         self._word = ByToken(self._look_up).__getitem__
+        self._word_with = lru_cache(CACHED)(self._new_word)  # Most words are alike to every pattern.
         self._fitting = lru_cache(CACHED)(self._slots_for)
         self._placeholders = {URL: Word(STOP | cues.ANY, [], []), normal("@name"): Word(cues.GAP | cues.ANY, [], [])}
         self._counted = lru_cache(CACHED)(self._count_of)
         self._own_kind = cues.TRIGGER + kinds.own.name if kinds.own else None
 
+    def is_alarming(self, record: Record) -> bool:
+        """If not, skimming it would find no real trigger and no casualty."""
+        return any(map(_is_alarming, map(self._word, record["tokens"])))
+
     def skim(self, record: Record) -> Reading:
         """Only the triggers, which need no more than the record's tokens."""
         words = list(map(self._word, record["tokens"]))
-        bits = [word[0] for word in words]
+        bits = list(map(_bits, words))
         reading = Reading(record, words, bits, reduce(or_, bits, 0))
-        if starts := [at for at, word in enumerate(words) if word[1]]:
+        if starts := list(compress(range(len(words)), map(_triggers, words))):
             self._add_triggers(reading, starts)
         return reading
 
@@ -161,8 +168,10 @@ class Reader:
                 shape |= TAG
         if not shape & STOP and shape & (NUMBER | cues.DECIMAL) != NUMBER:
             shape |= cues.GAP
-        bits = self._cues.bits(word, shape)
-        return Word(bits, *self._cues.starting(bits))
+        return self._word_with(self._cues.bits(word, shape))
+
+    def _new_word(self, bits: int) -> Word:
+        return Word(bits, *self._cues.starting(bits), bool(bits & self._cues.alarming))
 
     def _slots_for(self, kind: str, value: float | None = None, unit: str | None = None) -> tuple[str, ...]:
         return tuple(
@@ -229,7 +238,7 @@ class Reader:
         record, counted_to = reading.record, 0
         numbers = {mention.end for mention in reading.mentions if mention.kind == "number"}
         done: dict[str, int] = {}  # for each key, where its last match ended
-        for start in [at for at, word in enumerate(reading.words) if word[2]]:
+        for start in compress(range(len(reading.words)), map(_phrases, reading.words)):
             if not (found := cues.bracketed(reading.words[start][2], reading.bits, start, reading.present)):
                 continue
             for key, (end, vetoed) in sorted(found.items(), key=lambda item: -item[1][0]):

@@ -30,6 +30,7 @@ _FRESH = moments.HOUR  # While it is this fresh, a clock time that fits the plac
 _LONGEST_SUMMARY = 500
 _NO_WORDING = INCIDENT | TIME | STOP
 _MOST_WORDS = 40
+_MOST_SKIMMED = 5000  # more than a batch holds
 
 
 class Claim(NamedTuple):
@@ -96,25 +97,35 @@ class Reporter:
         self.kinds = kinds
         self.reader = cache(lambda lang: Reader(kinds, lang))
         self._stem = ByToken(rare_stem).__getitem__
+        self._skimmed: dict[int, tuple[Record, Reading | None]] = {}  # by the record's `id`, until it is read
 
     def needs_annotation(self, record: Record) -> bool:
         """Whether `read` will look at the times and places of this tokenised record."""
-        return bool(event_id_of(record)) or self.reader(record["lang"]).skim(record).may_report
+        if len(self._skimmed) == _MOST_SKIMMED:  # Under --jobs, another process reads them.
+            self._skimmed.clear()
+        _, reading = self._skimmed[id(record)] = record, self._skim(record)
+        return bool(reading and (reading.may_report or event_id_of(record)))
+
+    def _skim(self, record: Record) -> Reading | None:
+        reader = self.reader(record["lang"])
+        return reader.skim(record) if reader.is_alarming(record) or event_id_of(record) else None
 
     def read(self, record: Record) -> list[Report]:
         """The main report first."""
-        reader = self.reader(record["lang"])
-        if (reading := reader.skim(record)).may_report or event_id_of(record):
-            return self.reports(reader.finish(reading))
+        _, reading = self._skimmed.pop(id(record), None) or (record, self._skim(record))
+        if reading and (reading.may_report or event_id_of(record)):
+            return self.reports(self.reader(record["lang"]).finish(reading))
         # A hashtag alone can tie it to an incident.
-        return [bare_report(reading)] if reading.present & TAG and not reading.triggers else []
+        if "#" in record["text"] and not (reading and reading.triggers) and (report := bare_report(record)).tags:
+            return [report]
+        return []
 
     def has_words_for(self, kind: str) -> bool:
         """Whether a post can be told to be of this kind at all."""
         return bool(self.kinds.schema(kind).cues) or kind in shipped_schemas()
 
     def reports(self, reading: Reading) -> list[Report]:
-        base = bare_report(reading)
+        base = bare_report(reading.record)
         tokens, bits = reading.record["tokens"], reading.bits
         stems = map(self._stem, [token for token, word in zip(tokens, bits, strict=True) if not word & _NO_WORDING])
         base = base._replace(
@@ -215,9 +226,8 @@ class Reporter:
         return Claim(slot.name, mention.value, _DOUBTFUL if is_doubtful else _CUED, tuple(dict.fromkeys(marks)), site)
 
 
-def bare_report(reading: Reading) -> Report:
+def bare_report(record: Record) -> Report:
     """What a post is, apart from what it says."""
-    record = reading.record
     stamp, text = time_of_writing(record), record["text"]
     written = moments.seconds(stamp) if stamp else None
     tags = [token[1:] for token in record["tokens"] if token[0] == "#" and len(token) > 2] if "#" in text else ()

@@ -139,6 +139,10 @@ class Kinds:
                     self.slots[name] = replace(self.slots[name], trend=slot.trend)
         self._related = {(schema.name, effect) for schema in self.schemas.values() for effect in schema.causes}
         self._related |= {(effect, cause) for cause, effect in self._related}
+        self.related_to = cache(self._related_to)
+
+    def _related_to(self, kinds: tuple[str, ...]) -> set[str]:
+        return {*kinds, *(other for kind, other in self._related if kind in kinds)}
 
     def schema(self, kind: str | None) -> Schema:
         return self.schemas.get(kind or "", self.unknown)
