@@ -14,7 +14,7 @@ from stfilters.places.features import Feature, context_features, own_features
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.geometry import NEAR_KM, distance_km
 from stfilters.places.matching import Form
-from stfilters.places.ranking import Ranker, Weights, beliefs
+from stfilters.places.ranking import Ranker, Weights, softmax
 from stfilters.records import Span
 
 ROUNDS = 4
@@ -30,7 +30,7 @@ def train(gazetteer: Gazetteer, examples: list[Example]) -> Ranker:
     own = list(own_features(candidates))
     rounds: list[Weights] = []
     while len(rounds) < ROUNDS:
-        context = context_features(candidates, Ranker(rounds).beliefs(candidates)) if rounds else ()
+        context = context_features(candidates, Ranker(rounds).probabilities(candidates)) if rounds else ()
         rounds.append(_fit([*own, *context], candidates.mention, right, importance))
     return Ranker(rounds)
 
@@ -55,10 +55,10 @@ def _fit(terms: Sequence[Feature], mention: Array, right: Array, importance: Arr
     design.eliminate_zeros()
 
     def loss(weights: Array) -> tuple[float, Array]:
-        belief = beliefs(mention, design @ weights)
-        of_any, of_right = (np.bincount(mention, belief * mask, len(importance)) for mask in (1, right))
+        probability = softmax(mention, design @ weights)
+        of_any, of_right = (np.bincount(mention, probability * mask, len(importance)) for mask in (1, right))
         likelihood = np.maximum(np.where(of_right > 0, of_right, 1 - of_any), 1e-300)
-        slope = importance[mention] * (belief - belief * right / likelihood[mention])
+        slope = importance[mention] * (probability - probability * right / likelihood[mention])
         return L2 * weights @ weights / 2 - importance @ np.log(likelihood), design.T @ slope + L2 * weights
 
     bounds = [_BOUNDS[term.sign] for term in terms for _ in range(term.size)]

@@ -12,18 +12,18 @@ from stfilters.stream.console import say
 
 def main(name: str | None = None) -> None:
     """Run the executable `name`, or `stfilters` itself. No failure ends in a traceback."""
-    speaker = name or next((word for word in sys.argv[1:2] if not word.startswith("-")), "stfilters")
+    program = name or next((word for word in sys.argv[1:2] if not word.startswith("-")), "stfilters")
     try:
         signals.raise_on_signals()
         _tune_process()
         _run(name)
     except signals.Stopped as stopped:
-        say(speaker, str(stopped))
+        say(program, str(stopped))
         signals.end_by(stopped)
     except Exception as error:
         if os.environ.get("STFILTERS_DEBUG"):
             raise
-        say(speaker, _explain(error))
+        say(program, _explain(error))
         sys.exit(1)
     finally:
         gc.freeze()  # Spares the exit a last walk over every cache.

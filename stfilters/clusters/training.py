@@ -93,7 +93,7 @@ _LEAST_GAIN = 1e-6
 _WORDS_AT_ONCE = 500
 
 
-class _Words(NamedTuple):
+class _WordGraph(NamedTuple):
     """Word w's neighbours are at starts[w]:starts[w + 1]. Those before it have the number of words added."""
 
     starts: Array
@@ -124,7 +124,7 @@ def sweeps(bigrams: Bigrams, start: Array) -> Iterator[Array]:
         yield classes.context_of[: len(start)].copy()
 
 
-def _words(bigrams: Bigrams) -> _Words:
+def _words(bigrams: Bigrams) -> _WordGraph:
     first, second, counts = bigrams.first, bigrams.second, bigrams.counts
     size = len(bigrams.words)
     totals = np.stack([np.bincount(side, counts, size) for side in (first, second)], 1).astype(np.int64)
@@ -134,7 +134,7 @@ def _words(bigrams: Bigrams) -> _Words:
     order = owners.argsort(kind="stable")
     neighbours = np.concatenate([second[apart], first[apart] + size])[order]
     starts = owners[order].searchsorted(np.arange(size + 1))
-    return _Words(starts, neighbours, np.tile(counts[apart], 2)[order], repeats, totals)
+    return _WordGraph(starts, neighbours, np.tile(counts[apart], 2)[order], repeats, totals)
 
 
 def _classes(bigrams: Bigrams, class_of: Array) -> _Classes:
@@ -147,7 +147,7 @@ def _classes(bigrams: Bigrams, class_of: Array) -> _Classes:
 
 
 @_compiled
-def _sweep(first: int, end: int, words: _Words, classes: _Classes) -> float:
+def _sweep(first: int, end: int, words: _WordGraph, classes: _Classes) -> float:
     """Find the best class for each of these words, and return the objective's gain."""
     size = len(classes.sizes)
     profile = np.zeros(2 * size, np.int64)  # the word's count in each context
@@ -177,7 +177,7 @@ def _sweep(first: int, end: int, words: _Words, classes: _Classes) -> float:
 
 
 @_compiled
-def _fill_profile(word: int, profile: Array, contexts: Array, words: _Words, classes: _Classes) -> int:
+def _fill_profile(word: int, profile: Array, contexts: Array, words: _WordGraph, classes: _Classes) -> int:
     """List the word's distinct contexts, and return how many they are."""
     found = 0
     for entry in range(words.starts[word], words.starts[word + 1]):
@@ -196,7 +196,9 @@ def _mirror(target: int, context: int, size: int) -> tuple[int, int]:
 
 
 @_compiled
-def _add(word: int, target: int, sign: int, profile: Array, contexts: Array, words: _Words, classes: _Classes) -> None:
+def _add(
+    word: int, target: int, sign: int, profile: Array, contexts: Array, words: _WordGraph, classes: _Classes
+) -> None:
     """Put the word's counts into the class or, with a `sign` of -1, take them out."""
     size = len(classes.sizes)
     classes.sizes[target] += sign
@@ -219,7 +221,7 @@ def _refresh_logs(target: int, contexts: Array, classes: _Classes) -> None:
 
 
 @_compiled
-def _gain(word: int, target: int, profile: Array, contexts: Array, words: _Words, classes: _Classes) -> float:
+def _gain(word: int, target: int, profile: Array, contexts: Array, words: _WordGraph, classes: _Classes) -> float:
     """The objective with the word in the class, less that with the word in a class of its own."""
     size = len(classes.sizes)
     counts = classes.counts[target]
@@ -236,7 +238,7 @@ def _gain(word: int, target: int, profile: Array, contexts: Array, words: _Words
 
 
 @_compiled
-def _short_list(word: int, profile: Array, contexts: Array, words: _Words, classes: _Classes) -> Array:
+def _short_list(word: int, profile: Array, contexts: Array, words: _WordGraph, classes: _Classes) -> Array:
     """The classes under which the word's contexts are most likely."""
     size = len(classes.sizes)
     scores = np.zeros(size, np.float32)

@@ -20,7 +20,7 @@ from stfilters.pipeline import ANNOTATE, Pipeline
 from stfilters.records import Record, event_id_of, is_template, is_withdrawn
 
 
-class Reader(NamedTuple):
+class InputFormat(NamedTuple):
     """The module has, by the name in `function`, `read(content: bytes, name: str) -> Iterator[Record]`."""
 
     module: str
@@ -28,7 +28,7 @@ class Reader(NamedTuple):
     function: str = "read"
 
 
-class Writer(NamedTuple):
+class OutputFormat(NamedTuple):
     """The module has, by the name in `function`, `write(records: Iterable[Record]) -> Iterator[str]`."""
 
     module: str
@@ -38,18 +38,18 @@ class Writer(NamedTuple):
 
 
 READERS = {
-    "conll": Reader("conll", (".conll", ".bio", ".iob", ".iob2", ".conllu")),
-    "timeml": Reader("markup", (".tml",), "read_timeml"),
-    "spatialml": Reader("markup", function="read_spatialml"),
+    "conll": InputFormat("conll", (".conll", ".bio", ".iob", ".iob2", ".conllu")),
+    "timeml": InputFormat("markup", (".tml",), "read_timeml"),
+    "spatialml": InputFormat("markup", function="read_spatialml"),
 }
 
 WRITERS = {
-    "conll": Writer("conll", needs=("tokenize",)),
-    "timeml": Writer("markup", function="write_timeml"),
-    "geojson": Writer("exports", ANNOTATE, templates=True, function="write_geojson"),
-    "csv": Writer("exports", ANNOTATE, templates=True, function="write_csv"),
-    "csv-spans": Writer("exports", ANNOTATE, function="write_span_csv"),
-    "terminal": Writer("terminal", ANNOTATE, templates=True),
+    "conll": OutputFormat("conll", needs=("tokenize",)),
+    "timeml": OutputFormat("markup", function="write_timeml"),
+    "geojson": OutputFormat("exports", ANNOTATE, templates=True, function="write_geojson"),
+    "csv": OutputFormat("exports", ANNOTATE, templates=True, function="write_csv"),
+    "csv-spans": OutputFormat("exports", ANNOTATE, function="write_span_csv"),
+    "terminal": OutputFormat("terminal", ANNOTATE, templates=True),
 }
 
 

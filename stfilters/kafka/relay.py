@@ -60,7 +60,7 @@ class _Message(NamedTuple):
     headers: _Headers | None
 
 
-class _Result(NamedTuple):
+class _OutputMessage(NamedTuple):
     source: _Message
     value: bytes
 
@@ -88,7 +88,7 @@ class _Relay:
         # By partition, the offset of the first message that is not yet delivered, or not yet committed.
         self._delivered: dict[int, int] = {}
         self._committed: dict[int, int] = {}
-        self._refused: list[tuple[_Result, KafkaError]] = []
+        self._refused: list[tuple[_OutputMessage, KafkaError]] = []
         self._trouble: str | None = None  # What librdkafka last said of a connection.
         self._warns_of_outage = False
         self._signal: int | None = None
@@ -150,7 +150,7 @@ class _Relay:
                 raise KafkaException(error)
         return messages, reached
 
-    def _deliver(self, results: list[_Result]) -> None:
+    def _deliver(self, results: list[_OutputMessage]) -> None:
         refused = self._send(results)
         self._run.stats.written += len(results) - len(refused)
         # A broker refuses a whole request for its size, so each of its results is tried alone.
@@ -163,7 +163,7 @@ class _Relay:
                     raise StfiltersError(f"{self._route.target} takes not even an error record; raise its size limit")
             self._run.stats.written += 1
 
-    def _send(self, results: list[_Result]) -> list[_Result]:
+    def _send(self, results: list[_OutputMessage]) -> list[_OutputMessage]:
         """Return once the brokers have all results, but for those returned, which were too large."""
         self._refused = []
         for result in results:
@@ -178,7 +178,7 @@ class _Relay:
                 raise KafkaException(KafkaError(error.code(), f"cannot write to {self._route.target} ({error.str()})"))
         return [result for result, _ in self._refused]
 
-    def _produce(self, result: _Result) -> None:
+    def _produce(self, result: _OutputMessage) -> None:
         source, report = result.source, partial(self._on_delivery, result)
         try:
             self._producer.produce(
@@ -187,7 +187,7 @@ class _Relay:
         except KafkaException as error:
             report(error.args[0], None)
 
-    def _on_delivery(self, result: _Result, error: KafkaError | None, _: object) -> None:
+    def _on_delivery(self, result: _OutputMessage, error: KafkaError | None, _: object) -> None:
         if error is not None:
             self._refused.append((result, error))
 
@@ -304,22 +304,22 @@ class _Annotator:
         self._any_number = Processor(run.options._replace(format="auto"), pipeline, encode=True)
         self._warned: set[str] = set()
 
-    def __call__(self, messages: list[_Message]) -> list[_Result]:
+    def __call__(self, messages: list[_Message]) -> list[_OutputMessage]:
         """As JSON lines, each message gets one answer. The few that are not one good post are then read alone."""
         items = [self._item(message.value) for message in messages]
         outcome = self._one_for_one(Chunk([message.offset for message in messages], items))
-        results: list[_Result] = []
+        results: list[_OutputMessage] = []
         outcome.read, outcome.ignored, outcome.faults = 0, 0, []
         for message, item, line in zip(messages, items, _lines(outcome), strict=True):
             if line.endswith(_END_OF_AN_ERROR):
                 results += self._alone(message, item)
             else:
-                results.append(_Result(message, line))
+                results.append(_OutputMessage(message, line))
                 outcome.read += 1
         self._account(outcome)
         return results
 
-    def too_large(self, result: _Result) -> _Result | None:
+    def too_large(self, result: _OutputMessage) -> _OutputMessage | None:
         """What stands in for a result that the topic does not take. It is small, and says where the message is."""
         source = result.source
         size = len(result.value) + len(source.key or b"") + sum(len(value or b"") for _, value in source.headers or ())
@@ -331,7 +331,7 @@ class _Annotator:
             return None
         content = source.value.content if isinstance(source.value, Unreadable) else source.value or b""
         record = error_record(reason, source.offset, content[:EXCERPT], orjson.loads(result.value).get("id"))
-        return _Result(source, self._located(source, orjson.dumps(record)))
+        return _OutputMessage(source, self._located(source, orjson.dumps(record)))
 
     def _item(self, value: bytes | Unreadable | None) -> Item:
         if isinstance(value, Unreadable):
@@ -347,14 +347,14 @@ class _Annotator:
         except BadRecord as error:
             return Unreadable(str(error), value)
 
-    def _alone(self, message: _Message, item: Item) -> Iterator[_Result]:
+    def _alone(self, message: _Message, item: Item) -> Iterator[_OutputMessage]:
         outcome = self._any_number(Chunk([message.offset], [item]))
         for earlier, fault in enumerate(outcome.faults, self._run.stats.bad):
             self._report(message, fault.reason, earlier)
         self._account(outcome)
         for line in _lines(outcome):
             is_rejected_here = outcome.faults and line.endswith(_END_OF_AN_ERROR)
-            yield _Result(message, self._located(message, line) if is_rejected_here else line)
+            yield _OutputMessage(message, self._located(message, line) if is_rejected_here else line)
 
     def _located(self, message: _Message, error: bytes) -> bytes:
         place = {"topic": self._topic, "partition": message.partition, "offset": message.offset}

@@ -60,14 +60,14 @@ _PARTS_OF_A_SPAN = 4
 
 
 def grounding_key(record: Record, spans: list[Span], hints: Hints) -> GroundingKey:
-    text, speech = record["text"], wording(record["lang"])
+    text, usage = record["text"], wording(record["lang"])
     parts = [record["lang"], hints]
     last_end = -1
     for span in spans:
-        start, end = speech.widened(text, span["start"], span["end"])
+        start, end = usage.widened(text, span["start"], span["end"])
         gap = _APART
         if last_end >= 0 and (between := _GAP.fullmatch(text, last_end, start)):
-            gap = _SPACE if between[0].strip(" #") in speech.within else between.lastindex or _APART
+            gap = _SPACE if between[0].strip(" #") in usage.within else between.lastindex or _APART
         wider = text[start:end][:TOO_LONG] if end - start > len(span["text"]) else ""
         parts += gap, span["text"][:TOO_LONG], span["label"], wider
         last_end = end
@@ -116,13 +116,13 @@ RELATIONS = (
 )
 # From this relation on, two places are as good as one: a town and its suburb, or the region that is named for it.
 CLOSE_BY = RELATIONS.index("within 40 km")
-# A mention hears only this many mentions each way, and of those only the likely meanings, which keeps time linear.
+# A mention's context is this many mentions each way, and of those only the likely meanings, which keeps time linear.
 # The limits are set by judgement, to bound time and memory.
 _WINDOW = 12
 _LIKELY = 0.01
 _MOST_MENTIONS = 200
-_PORTION = 20_000  # candidates
-_LISTENERS_AT_ONCE = 1000
+_CANDIDATES_AT_ONCE = 20_000
+_TARGETS_AT_ONCE = 1000
 _SETTLED = np.isin(KINDS, SETTLED)
 
 
@@ -155,19 +155,19 @@ class PlaceCandidate(NamedTuple):
 _CANDIDATE_BYTES = 4 * len(PlaceCandidate._fields)
 
 
-def portions(posts: list[PostMentions]) -> Iterator[list[PostMentions]]:
-    """The posts in portions that are ranked in bounded memory. One of very many mentions is cut into several."""
-    portion: list[PostMentions] = []
+def in_batches(posts: list[PostMentions]) -> Iterator[list[PostMentions]]:
+    """The posts in batches that are ranked in bounded memory. One of very many mentions is cut into several."""
+    batch: list[PostMentions] = []
     size = 0
     for post in posts:
         for piece in [post] if len(post.mentions) <= _MOST_MENTIONS else _pieces(post):
-            portion.append(piece)
+            batch.append(piece)
             size += sum([len(mention.candidates) for mention in piece.mentions]) // _CANDIDATE_BYTES
-            if size > _PORTION:
-                yield portion
-                portion, size = [], 0
-    if portion:
-        yield portion
+            if size > _CANDIDATES_AT_ONCE:
+                yield batch
+                batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _pieces(post: PostMentions) -> Iterator[PostMentions]:
@@ -192,7 +192,7 @@ class Candidates:
         sizes = np.array([len(post.mentions) for post in posts])
         self.post = np.arange(len(posts)).repeat(sizes)[self.mention]
         self._post_end = sizes.cumsum()[self.post]
-        self.company = sizes[self.post]  # how many mentions its post has
+        self.mentions_in_post = sizes[self.post]
         self._post_start = self._post_end - sizes[self.post]
         qualifiers = np.array([mention.qualifier for mention in mentions])[self.mention]
         self.qualifier = np.where(qualifiers < 0, -1, qualifiers + self._post_start)
@@ -201,6 +201,7 @@ class Candidates:
         self.parents = [self.columns[level][self.row] for level in LEVELS]
         self.fame = self.columns["fame"][self.row].astype(float)
         # A sea or landmark with 100 names counts as a town of half a million, and one with none as next to nothing.
+        # The scale is set by judgement.
         self.people = np.where(_SETTLED[self.kind], self.columns["population"][self.row] + 100.0, 50 * self.fame**2 + 5)
         self.size = np.log10(self.people) - 4
         self._keys = self.mention * len(gazetteer) + self.row
@@ -216,36 +217,37 @@ class Candidates:
         hit = self._keys[found] == keys
         return asked[hit], found[hit]
 
-    def support(self, listening: Array, belief: Array, emphasis: Array) -> Array:
-        """[2, relations, candidates]: how many other mentions are believed to stand in each relation to a candidate.
+    def support(self, wanted: Array, probability: Array, emphasis: Array) -> Array:
+        """[2, relations, candidates]: how many other mentions are expected to stand in each relation to a candidate.
 
-        In the second of the two, each counts as much as its `emphasis`. Only the `listening` candidates get any.
+        In the second of the two, each counts as much as its `emphasis`. Only the `wanted` candidates get any.
         """
-        likely = (belief > _LIKELY).nonzero()[0]
+        likely = (probability > _LIKELY).nonzero()[0]
         starts = self.mention[likely].searchsorted(np.arange(len(self.counts) + 1))
         first = starts[np.maximum(self._post_start, self.mention - _WINDOW)]
         last = starts[np.minimum(self._post_end, self.mention + _WINDOW + 1)]
         own_first, own_last = starts[self.mention], starts[self.mention + 1]
-        everyone = (listening & (last - first > own_last - own_first)).nonzero()[0]
+        everyone = (wanted & (last - first > own_last - own_first)).nonzero()[0]
         support = np.zeros((2, len(RELATIONS), len(self)))
-        for start in range(0, len(everyone), _LISTENERS_AT_ONCE):
-            some = everyone[start : start + _LISTENERS_AT_ONCE]
-            # The speakers of a listener are one run of `likely`, less those of its own mention in the middle.
-            listeners, positions = spread(first[some], (last - own_last + own_first)[some])
-            positions += np.where(positions < own_first[some][listeners], 0, (own_last - own_first)[some][listeners])
-            speakers = likely[positions]
-            cells = relations(self.columns, self.row[some][listeners], self.row[speakers]) * len(some) + listeners
-            for tally, amounts in zip(support, (belief[speakers], belief[speakers] * emphasis[speakers]), strict=True):
+        for start in range(0, len(everyone), _TARGETS_AT_ONCE):
+            some = everyone[start : start + _TARGETS_AT_ONCE]
+            # The neighbours of a target are one run of `likely`, less those of its own mention in the middle.
+            targets, positions = spread(first[some], (last - own_last + own_first)[some])
+            positions += np.where(positions < own_first[some][targets], 0, (own_last - own_first)[some][targets])
+            neighbours = likely[positions]
+            cells = relations(self.columns, self.row[some][targets], self.row[neighbours]) * len(some) + targets
+            shares = probability[neighbours]
+            for tally, amounts in zip(support, (shares, shares * emphasis[neighbours]), strict=True):
                 tally[:, some] = np.bincount(cells, amounts, len(RELATIONS) * len(some)).reshape(len(RELATIONS), -1)
         return support
 
     def hinted(self, hints: list[tuple[int, ...]]) -> Array:
         """[relations, candidates]: whether one of its post's `hints`, which are rows, stands in each relation to it."""
         ends = np.cumsum([0, *map(len, hints)])
-        listeners, positions = spread(ends[self.post], ends[self.post + 1])
+        targets, positions = spread(ends[self.post], ends[self.post + 1])
         rows = np.array([row for rows in hints for row in rows], np.intp)
         hinted = np.zeros((len(RELATIONS), len(self)), bool)
-        hinted[relations(self.columns, self.row[listeners], rows[positions]), listeners] = True
+        hinted[relations(self.columns, self.row[targets], rows[positions]), targets] = True
         return hinted
 
 

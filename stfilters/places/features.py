@@ -37,7 +37,7 @@ class Feature(NamedTuple):
 
 
 def own_features(candidates: Candidates) -> Iterator[Feature]:
-    """What speaks for a candidate before the other mentions are heard."""
+    """The features that do not depend on the post's other mentions."""
     mention, role, form, group = candidates.mention, candidates.role, candidates.form, _GROUP[candidates.kind]
     fame, people, size = candidates.fame, candidates.people, candidates.size
     length = np.log(candidates.length + 1.0) - 2
@@ -90,15 +90,15 @@ def own_features(candidates: Candidates) -> Iterator[Feature]:
             )
 
 
-def context_features(candidates: Candidates, belief: Array) -> Iterator[Feature]:
-    """What the other mentions say, where `belief` is how likely each candidate seemed so far."""
-    settled = np.zeros(len(candidates.counts), bool)
-    yield from _qualifier_features(candidates, belief, settled)
+def context_features(candidates: Candidates, probability: Array) -> Iterator[Feature]:
+    """The features from the other mentions, given each candidate's `probability` in the round before."""
+    decided = np.zeros(len(candidates.counts), bool)
+    yield from _qualifier_features(candidates, probability, decided)
     group = _GROUP[candidates.kind]
     # A small place tells more of what a post is about than a large one: that it is local news, and where from.
     smallness = np.clip(1 - candidates.size / 2.5, 0, 1)
-    # Where "town, region" has settled the matter, the rest of the post has no say.
-    support, local = candidates.support(~settled[candidates.mention], belief, smallness)
+    # Where "town, region" has decided the matter, the rest of the post has no say.
+    support, local = candidates.support(~decided[candidates.mention], probability, smallness)
     related = support[1:]
     yield Feature("other mentions", 1, 0, np.log1p(support.sum(0)))
     yield Feature("a faint relation", len(related), None, np.minimum(np.sqrt(related * 10), 1), sign=1)
@@ -106,7 +106,7 @@ def context_features(candidates: Candidates, belief: Array) -> Iterator[Feature]
     yield Feature("many relations", len(related), None, np.log1p(related), sign=1)
     yield Feature("related to a small place", len(related), None, np.sqrt(local[1:]), sign=1)
     # A story, which has many names, keeps closer to one neighbourhood than a post or a list does.
-    story = np.clip(np.log(np.maximum(candidates.company, 1) / 2), 0, 1)
+    story = np.clip(np.log(np.maximum(candidates.mentions_in_post, 1) / 2), 0, 1)
     yield Feature("related in a story", len(related), None, story * np.minimum(np.sqrt(related * 10), 1), sign=1)
     yield Feature("size among small places", 1, 0, np.log1p(local.sum(0)) * candidates.size, sign=-1)
     yield Feature("abroad from small places", _GROUPS, group, np.log1p(local[0]), sign=-1)
@@ -122,31 +122,31 @@ def context_features(candidates: Candidates, belief: Array) -> Iterator[Feature]
     yield Feature("isolated but famous", 1, 0, isolation * np.minimum(candidates.fame, 100) / 100, sign=1)
 
 
-def _qualifier_features(candidates: Candidates, belief: Array, settled: Array) -> Iterator[Feature]:
-    """What a name says of the one before it. This also marks the mentions that it has `settled`."""
+def _qualifier_features(candidates: Candidates, probability: Array, decided: Array) -> Iterator[Feature]:
+    """What a name says of the one before it. This also marks the mentions that it has `decided`."""
     mention, group, count = candidates.mention, _GROUP[candidates.kind], len(candidates.counts)
     # How likely each mention is a region or country. The last value, 0, is that of mention -1.
-    regional = np.bincount(mention, belief * ((group == _ADMIN1) | (group == _COUNTRY)), count + 1)
+    regional = np.bincount(mention, probability * ((group == _ADMIN1) | (group == _COUNTRY)), count + 1)
     is_regional = (regional[mention] > 0.5) * 1
 
     # The pattern "town, region" speaks for both, however unlikely either was alone. "Oregon, Wisconsin" is a list.
     inside, holds = np.zeros(len(candidates)), np.zeros(len(candidates))
     for level, parents in zip(LEVELS, candidates.parents, strict=True):
         towns, regions = candidates.find(candidates.qualifier, np.where(parents == candidates.row, -1, parents))
-        proper = (candidates.role[towns] < Role.ALIAS) | (belief[towns] > 0.1)
+        proper = (candidates.role[towns] < Role.ALIAS) | (probability[towns] > 0.1)
         towns, regions = towns[proper], regions[proper]
-        inside[towns] = np.maximum(inside[towns], 0.5 + np.sqrt(belief[regions]) / 2)
-        np.maximum.at(holds, regions, 0.5 + np.sqrt(belief[towns]) / 2)
-        settled[mention[regions]] = True
-        settled[mention[towns]] |= level != "country"
+        inside[towns] = np.maximum(inside[towns], 0.5 + np.sqrt(probability[regions]) / 2)
+        np.maximum.at(holds, regions, 0.5 + np.sqrt(probability[towns]) / 2)
+        decided[mention[regions]] = True
+        decided[mention[towns]] |= level != "country"
     yield Feature("inside its qualifier", 2, is_regional, inside, sign=1)
     yield Feature("holds what it qualifies", 1, 0, holds, sign=1)
     yield Feature("outside its qualifier", _GROUPS, group, regional[candidates.qualifier] * (inside == 0), sign=-1)
 
     # Where it is not inside, "Byala, Ruse" still says that it is near, and "Paris, Kenya" that it is not in France.
     likeliest = np.full(count + 1, -1)
-    best = best_of_each(mention, belief)
-    likeliest[mention[best]] = np.where(belief[best] > 0.3, candidates.row[best], -1)
+    best = best_of_each(mention, probability)
+    likeliest[mention[best]] = np.where(probability[best] > 0.3, candidates.row[best], -1)
     asked = (candidates.is_pair & (inside == 0) & (likeliest[candidates.qualifier] >= 0)).nonzero()[0]
     others = likeliest[candidates.qualifier[asked]]
     country, admin1 = candidates.parents[0][asked], candidates.parents[1][asked]

@@ -181,14 +181,14 @@ class NameMatcher:
         return derived | matches
 
     def _derived(self, words: Words, lang: str, trims: int) -> _Found:
-        index, speech = self.index, wording(lang)
+        index, usage = self.index, wording(lang)
         for form, rule in ((Form.INFLECTED, "ending"), (Form.ADJECTIVE, "adjective")):
-            for stem in speech.stems(words, rule):
+            for stem in usage.stems(words, rule):
                 yield form, index.prominent(index.named("".join(stem), lang))
-        for rest in speech.without_prefix(words):
+        for rest in usage.without_prefix(words):
             yield Form.PART, index.prominent(self._match(rest, lang, 0))
-        for rule, rest in speech.trimmed(words) if trims else ():
-            if "".join(rest) not in speech.nowhere:
+        for rule, rest in usage.trimmed(words) if trims else ():
+            if "".join(rest) not in usage.nowhere:
                 yield from self._trimmed(rule, self._match(rest, lang, trims - 1))
         yield from self.from_other_script(words, lang)
 

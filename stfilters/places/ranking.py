@@ -1,6 +1,6 @@
 """Choosing among namesakes: a log-linear model over each mention's candidates and "none of them".
 
-The first round weighs each mention alone. Each later round also hears what the round before made of the others.
+The first round weighs each mention alone. Each later round also sees what the round before made of the others.
 """
 
 from array import array
@@ -23,7 +23,7 @@ from stfilters.places.candidates import (
     PlaceMention,
     PostMentions,
     Toponym,
-    portions,
+    in_batches,
     read_key,
     relations,
 )
@@ -54,7 +54,7 @@ def scores(features: Iterable[Feature], weights: Weights, count: int) -> Array:
     return total
 
 
-def beliefs(mentions: Array, candidate_scores: Array) -> Array:
+def softmax(mentions: Array, candidate_scores: Array) -> Array:
     """Each candidate's probability. "None of them" scores 0, and gets what is left."""
     odds = np.exp(np.minimum(candidate_scores, 100))
     shares: Array = odds / (1 + np.bincount(mentions, odds))[mentions]
@@ -76,33 +76,33 @@ class Ranker:
             arrays |= archive.nest(str(number), weights)
         archive.write(path, _FILE_KIND, _FILE_VERSION, {"rounds": len(self.rounds)}, arrays)
 
-    def beliefs(self, candidates: Candidates) -> Array:
+    def probabilities(self, candidates: Candidates) -> Array:
         own = list(own_features(candidates))
         # Where every mention is alone in its post, all context features are 0 and only the last round matters.
         first, *later = self.rounds if len(candidates.counts) > len(candidates.posts) else self.rounds[-1:]
-        belief = beliefs(candidates.mention, scores(own, first, len(candidates)))
+        probability = softmax(candidates.mention, scores(own, first, len(candidates)))
         for weights in later:
-            features = [*own, *context_features(candidates, belief)]
-            belief = beliefs(candidates.mention, scores(features, weights, len(candidates)))
-        return belief
+            features = [*own, *context_features(candidates, probability)]
+            probability = softmax(candidates.mention, scores(features, weights, len(candidates)))
+        return probability
 
     def choose(self, candidates: Candidates) -> list[Resolution]:
         """The best candidate of each mention."""
         mention, count = candidates.mention, len(candidates.counts)
         rows, forms, confidences, rivals = np.full(count, -1), np.zeros(count, int), np.zeros(count), np.zeros(count)
         if len(candidates):
-            belief = self.beliefs(candidates)
-            best = best_of_each(mention, belief)
+            probability = self.probabilities(candidates)
+            best = best_of_each(mention, probability)
             rows[mention[best]], forms[mention[best]] = candidates.row[best], candidates.form[best]
             alike = relations(candidates.columns, candidates.row, rows[mention]) >= CLOSE_BY
-            confidences += np.bincount(mention, belief * alike, count)
-            np.maximum.at(rivals, mention, belief * ~alike)
+            confidences += np.bincount(mention, probability * alike, count)
+            np.maximum.at(rivals, mention, probability * ~alike)
         toss_ups = confidences < _LEAD * rivals
         return list(map(Resolution, rows.tolist(), forms.tolist(), confidences.round(2).tolist(), toss_ups.tolist()))
 
 
 _CACHE_SIZE = 12_000
-_MOST_CANDIDATES = 300
+_MOST_CANDIDATES = 300  # of one name, the largest; set by judgement, to bound time
 # A café called Roma is not Rome. One called Sahara is no desert either, but "Lake Tahoe" is the lake.
 _BUILDINGS = ("facility", "other")
 _UNSETTLED = [kind for kind in KINDS if kind not in SETTLED]
@@ -128,7 +128,7 @@ class Resolver:
 
     def choose(self, posts: list[PostMentions]) -> list[Resolution]:
         """The best candidate of each mention of these posts."""
-        return [one for some in portions(posts) for one in self._ranker.choose(Candidates(self.gazetteer, some))]
+        return [one for some in in_batches(posts) for one in self._ranker.choose(Candidates(self.gazetteer, some))]
 
     def _candidates(self, toponym: Toponym, lang: str) -> bytes:
         wider = self.matcher.matches(toponym.wider, lang) if toponym.wider else {}

@@ -60,7 +60,7 @@ def digest(key: str) -> int:
 # The rules are the language packs' places/letters.tsv and places/sounds.tsv.
 
 _EITHER_VOWEL = "?"
-_MOST_OPEN_VOWELS = 3
+_MOST_OPEN_VOWELS = 3  # Each doubles the keys to look up. Set by judgement.
 _VOWEL_RUNS = re.compile(r"([AI?])[AI?]+")
 
 

@@ -13,12 +13,14 @@ from stfilters.places.spelling import name_words
 
 Words = tuple[str, ...]
 
+# These bound the search for a name's stem. They are set by judgement, from the packs' phrases and endings.
 _LONGEST_PHRASE = 3
 _SHORTEST_STEM = 3
 _LONGEST_ENDING = 8
 _MOST_STEMS = 40
-_CACHED_WORDS = 2048
 _MOST_INFLECTED_WORDS = 3
+
+_CACHED_WORDS = 2048
 
 
 class Wording:

@@ -19,11 +19,11 @@ _LONGEST_BREAK = 2
 _SHORTEST_BRIDGED_TIMEX = 3
 # These are less often ambiguous than spatial entities and events, and so win a collision.
 _PREFERRED = ("LOCATION", "TIMEX")
-_SMALL_WORD = 3
+_SMALL_WORD = 3  # letters, by judgement: the "of" in a name, whose links are not followed
 # Punctuation is these signs, and Unicode's brackets and quotation marks. Those of "Mittel-" and "5%" belong to a word.
 _MARKS = '#.,;:!?…"'
 _ENCLOSING = ("Ps", "Pe", "Pi", "Pf")
-# A name with no link is looked for where this many tokens on either side of it are linked.
+# A name with no link is looked for where this many tokens on either side of it are linked (by judgement).
 _NEIGHBOURS = 2
 # The confidence of a span that only its spelling placed, and the most for one that had to take a whole hashtag.
 # Set by judgement: they only rank spans.

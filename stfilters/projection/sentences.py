@@ -12,7 +12,7 @@ from stfilters.text.tokens import tokenize
 _STOP = re.compile("[.!?…]+")
 # Unicode's closing brackets, and quotation marks of both kinds: one language's opening mark closes in another.
 _CLOSING = ("Pe", "Pi", "Pf")
-# A line of this length may have been wrapped in mid-sentence.
+# A line of this length may have been wrapped in mid-sentence. Set by judgement.
 _WRAPPED_LINE = 55
 
 

@@ -192,7 +192,7 @@ _TARGET_TOKEN = re.compile(r">>([a-z]{2,3})(?:_\w+)?<<|<2([a-z]{2,3})>")
 # M2M-100's "__bg__", NLLB's "bul_Cyrl" and mBART's "de_DE" start both the sentence and its translation.
 _LANGUAGE_TOKEN = re.compile(r"__([a-z]{2,3})__|([a-z]{3})_[A-Z][a-z]{3}|([a-z]{2})_[A-Z]{2}")
 _T5_TOKEN = "<extra_id_0>"
-# Less text than this, in characters, is too often taken for another language.
+# Less text than this, in characters, is too often taken for another language. Set by judgement.
 _ENOUGH_TO_IDENTIFY = 30
 
 

@@ -6,7 +6,7 @@
     posts       each post once, without its body. `arrival` is its row in `arrivals`, and `time` is in Unix seconds
     facts       `posts`, with positions in the `Legend`'s lists (or -1) for place, event and source
 
-A post's `lot` is its `post_key`. It tells repeats, and draws the same sample from any order of input.
+A post's `digest` is its `post_key`. It tells repeats, and draws the same sample from any order of input.
 """
 
 import sqlite3
@@ -25,18 +25,18 @@ _SETUP = """
     PRAGMA temp_store = FILE;
     PRAGMA cache_size = -16000;
     CREATE TABLE templates (event TEXT PRIMARY KEY, posts, body BLOB);
-    CREATE TABLE arrivals (lot, id, created_at, lang, event, source, place, lat, lon, body);
+    CREATE TABLE arrivals (digest, id, created_at, lang, event, source, place, lat, lon, body);
     CREATE TABLE errors (line);
 """
 _POSTS = """
     CREATE TABLE posts AS
-    SELECT lot, MIN(rowid) AS arrival, id, CAST(strftime('%s', created_at) AS INTEGER) AS time,
+    SELECT digest, MIN(rowid) AS arrival, id, CAST(strftime('%s', created_at) AS INTEGER) AS time,
            lang, event, source, place, lat, lon
-    FROM arrivals GROUP BY lot
+    FROM arrivals GROUP BY digest
 """
 _FACTS = """
     CREATE TABLE facts AS
-    SELECT lot, arrival, time,
+    SELECT digest, arrival, time,
            IFNULL(place.number, -1) AS place, IFNULL(event.number, -1) AS event, IFNULL(source.number, -1) AS source
     FROM posts
     LEFT JOIN numbers AS place ON place.list = 'places' AND place.key = posts.place
@@ -53,7 +53,7 @@ class Legend(NamedTuple):
     sources: list[str]
 
 
-class Store(NamedTuple):
+class ReportStore(NamedTuple):
     db: sqlite3.Connection
     legend: Legend
 
@@ -68,7 +68,7 @@ class Store(NamedTuple):
 
 
 @contextmanager
-def stored(records: Iterable[Record]) -> Iterator[Store]:
+def stored(records: Iterable[Record]) -> Iterator[ReportStore]:
     try:
         with closing(sqlite3.connect("")) as db:
             db.executescript(_SETUP)
@@ -77,7 +77,7 @@ def stored(records: Iterable[Record]) -> Iterator[Store]:
             db.execute(_POSTS)
             legend = _make_legend(db)
             db.execute(_FACTS)
-            yield Store(db, legend)
+            yield ReportStore(db, legend)
     except sqlite3.OperationalError as error:
         raise no_room("the posts", error) from error
 
@@ -96,13 +96,13 @@ def _insert(db: sqlite3.Connection, record: Record, number: int) -> None:
     else:
         identity, text = record["id"], record["text"]
         # Many people can write the same words in one second, so each post that came without an id counts.
-        lot = post_key({"id": number, "text": text} if identity.startswith(MADE_ID) else record)
+        digest = post_key({"id": number, "text": text} if identity.startswith(MADE_ID) else record)
         body = orjson.dumps((text, record.get("spans", ())))
-        row = lot, identity, record["created_at"], record["lang"], event, *_whereabouts(record), body
+        row = digest, identity, record["created_at"], record["lang"], event, *_location_columns(record), body
         db.execute("INSERT INTO arrivals VALUES (?,?,?,?,?,?,?,?,?,?)", row)
 
 
-def _whereabouts(post: Record) -> tuple[Any, ...]:
+def _location_columns(post: Record) -> tuple[Any, ...]:
     """Source, place, latitude and longitude."""
     if not (where := point(post)):
         return None, None, None, None

@@ -13,7 +13,7 @@ import orjson
 from stfilters.events.schema import Schema, Slot
 from stfilters.formats.rows import incident_columns, meaning, part, pieces, point, slot_rows
 from stfilters.records import MADE_ID, Record
-from stfilters.report.store import Store, stored
+from stfilters.report.store import ReportStore, stored
 
 SAMPLE_SIZE = 5_000
 
@@ -52,7 +52,7 @@ _EVENTS = "SELECT event FROM posts WHERE event NOTNULL UNION SELECT event FROM t
 _LANGUAGES = "SELECT IFNULL(lang, 'und'), COUNT(*) FROM posts GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 4"
 
 
-def _finest_period(store: Store) -> str:
+def _finest_period(store: ReportStore) -> str:
     """The shortest period that keeps the page small."""
     for period, start in _PERIODS.items():
         distinct = f"SELECT DISTINCT {start}, place, event, source FROM facts LIMIT {_MOST_CELLS + 1}"
@@ -61,13 +61,13 @@ def _finest_period(store: Store) -> str:
     return "year"
 
 
-def _cells(store: Store, period: str) -> list[tuple[int | None, list[int]]]:
+def _cells(store: ReportStore, period: str) -> list[tuple[int | None, list[int]]]:
     """For each period that has posts: its start, and a flat list of place, event, source and number of posts."""
     rows = store.db.execute(_CELLS.format(start=_PERIODS[period]))
     return [(start, [number for row in group for number in row[1:]]) for start, group in groupby(rows, itemgetter(0))]
 
 
-def _totals(store: Store) -> Record:
+def _totals(store: ReportStore) -> Record:
     posts, first, last = store.db.execute("SELECT COUNT(*), MIN(time), MAX(time) FROM facts").fetchone()
     return {
         "posts": posts,
@@ -90,17 +90,17 @@ _STRATA = ("place", "event", "time / 3600")
 # Two dumps may use one id for different posts. The event's own post is quoted, or else one that names no event;
 # never another event's, nor one of several.
 _QUOTED = f"""
-    SELECT quotes.event, id, IFNULL(MIN(own), MIN(lot))
-    FROM (SELECT id, event, lot, CASE WHEN event NOTNULL THEN lot END AS own FROM posts) AS posts
+    SELECT quotes.event, id, IFNULL(MIN(own), MIN(digest))
+    FROM (SELECT id, event, digest, CASE WHEN event NOTNULL THEN digest END AS own FROM posts) AS posts
     CROSS JOIN quotes USING (id)
     WHERE IFNULL(posts.event, quotes.event) = quotes.event
-    GROUP BY 1, 2 HAVING 1 IN (COUNT(DISTINCT own), COUNT(DISTINCT lot)) OR id GLOB '{MADE_ID}*'
+    GROUP BY 1, 2 HAVING 1 IN (COUNT(DISTINCT own), COUNT(DISTINCT digest)) OR id GLOB '{MADE_ID}*'
     ORDER BY MIN(rank), MIN(quotes.rowid)
 """
 _CHOSEN = """
-    SELECT facts.lot, id, time, lang, facts.place, facts.event, facts.source, body
-    FROM facts CROSS JOIN chosen USING (lot) CROSS JOIN arrivals ON arrivals.rowid = arrival
-    ORDER BY time IS NULL, time, facts.lot
+    SELECT facts.digest, id, time, lang, facts.place, facts.event, facts.source, body
+    FROM facts CROSS JOIN chosen USING (digest) CROSS JOIN arrivals ON arrivals.rowid = arrival
+    ORDER BY time IS NULL, time, facts.digest
 """
 
 
@@ -109,21 +109,22 @@ class _Sample(NamedTuple):
     quotes: dict[tuple[str, str], int]  # for an event and an id in its evidence, the position in `posts`
 
 
-def _draw_sample(store: Store, size: int) -> _Sample:
+def _draw_sample(store: ReportStore, size: int) -> _Sample:
     """Evidence gets up to half of the room. Then places, events, hours and the whole input take turns to add a post."""
     quoted = _quoted(store)
     evidence = islice(dict.fromkeys(quoted.values()), size // 2)
-    queries = [f"SELECT MAX(lot) FROM facts GROUP BY {stratum} ORDER BY COUNT(*) DESC, 1" for stratum in _STRATA]
-    queries.append("SELECT lot FROM facts ORDER BY lot")
+    queries = [f"SELECT MAX(digest) FROM facts GROUP BY {stratum} ORDER BY COUNT(*) DESC, 1" for stratum in _STRATA]
+    queries.append("SELECT digest FROM facts ORDER BY digest")
     draws = [store.db.execute(f"{query} LIMIT {size}").fetchall() for query in queries]
     in_turns = (row[0] for turn in zip_longest(*draws) for row in turn if row)
     posts = dict(_posts(store, islice(dict.fromkeys(chain(evidence, in_turns)), size)))
-    positions = {lot: position for position, lot in enumerate(posts)}
-    return _Sample(list(posts.values()), {quote: positions[lot] for quote, lot in quoted.items() if lot in positions})
+    positions = {digest: position for position, digest in enumerate(posts)}
+    quotes = {quote: positions[digest] for quote, digest in quoted.items() if digest in positions}
+    return _Sample(list(posts.values()), quotes)
 
 
-def _quoted(store: Store) -> dict[tuple[str, str], int]:
-    """The lot for each event and id in its evidence, with the summaries first, and then every slot's best post."""
+def _quoted(store: ReportStore) -> dict[tuple[str, str], int]:
+    """The digest for each event and id in its evidence, with the summaries first, and then every slot's best post."""
     quotes = (
         (post_id, event, rank)
         for event, template in store.templates()
@@ -133,7 +134,7 @@ def _quoted(store: Store) -> dict[tuple[str, str], int]:
     store.db.execute("CREATE TABLE quotes (id, event, rank)")
     store.db.execute("CREATE INDEX quotes_by_id ON quotes (id)")
     store.db.executemany("INSERT INTO quotes VALUES (?, ?, ?)", quotes)
-    return {(event, post_id): lot for event, post_id, lot in store.db.execute(_QUOTED)}
+    return {(event, post_id): digest for event, post_id, digest in store.db.execute(_QUOTED)}
 
 
 def _cited(template: Record) -> Iterator[tuple[int, str]]:
@@ -143,17 +144,17 @@ def _cited(template: Record) -> Iterator[tuple[int, str]]:
         yield from enumerate(row["posts"][:_QUOTES_PER_SLOT])
 
 
-def _posts(store: Store, lots: Iterator[int]) -> Iterator[tuple[int, Record]]:
-    store.db.execute("CREATE TABLE chosen (lot INTEGER PRIMARY KEY)")
-    store.db.executemany("INSERT INTO chosen VALUES (?)", zip(lots))
-    for lot, *values, body in store.db.execute(_CHOSEN):
+def _posts(store: ReportStore, digests: Iterator[int]) -> Iterator[tuple[int, Record]]:
+    store.db.execute("CREATE TABLE chosen (digest INTEGER PRIMARY KEY)")
+    store.db.executemany("INSERT INTO chosen VALUES (?)", zip(digests))
+    for digest, *values, body in store.db.execute(_CHOSEN):
         text, spans = orjson.loads(body)
         post = dict(zip(("id", "time", "lang", "place", "event", "source"), values, strict=True))
         shown = pieces(text[:_LONGEST_TEXT], spans)
         post["pieces"] = [(piece, span["label"], meaning(span)) if span else piece for piece, span in shown]
         if len(text) > _LONGEST_TEXT:
             post["pieces"].append(f" [… and {len(text) - _LONGEST_TEXT:,} more characters]")
-        yield lot, post
+        yield digest, post
 
 
 # An event's card: its slots, their units, and the first few posts behind each value.
@@ -161,7 +162,7 @@ def _posts(store: Store, lots: Iterator[int]) -> Iterator[tuple[int, Record]]:
 _UNIT_OF_TYPE = {"time": "UTC", "duration": "s"}
 
 
-def _cards(store: Store, schemas: Sequence[Schema], sample: _Sample, room: int) -> Iterator[Record]:
+def _cards(store: ReportStore, schemas: Sequence[Schema], sample: _Sample, room: int) -> Iterator[Record]:
     """A summary is a post's text too. If that post is not in the sample, it takes some of the `room` that is left."""
     for event, template in store.templates():
         card = _card(event, template, schemas, sample)

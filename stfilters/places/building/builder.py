@@ -173,6 +173,7 @@ _POINT_KINDS = ("city", "district", "facility", "other")
 LARGEST_POINT = 1_000_000  # people; London is in many regions
 _DIVISION_KINDS = (*_POINT_KINDS, "country", "admin1", "admin2")
 # A dump's feature is taken for a shipped one that lacks an id if it is of some note, and this near to it.
+# The limits are set by judgement, from how large each kind of feature can be.
 _SAME_FEATURE_FAME = 10
 _SAME_FEATURE_KM = {"sea": 2000, "river": 1500, "region": 300, "mountain": 300, "island": 200, "lake": 200}
 _SAME_POINT_KM = 5
