@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from stfilters import errors as errors
+
 __version__ = "0.1.0"
 __all__ = ["annotate", "annotate_stream"]
 

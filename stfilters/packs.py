@@ -22,6 +22,9 @@ LANG = _DATA / "lang"
 MODELS = _DATA / "models"
 
 _CODE = re.compile("[a-z]{2,3}")
+_LANGUAGE_MODELS = ("space", "timex", "event", "clusters", "aligner")
+# A spreadsheet saves a cell that holds a comma or a quotation mark between quotation marks, and doubles those inside.
+_QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"\t]|"")*)"(?![^\t])')
 
 
 @cache
@@ -61,9 +64,15 @@ def _check_folder(folder: Path, known: tuple[str, ...]) -> None:
         if (name := "/".join(below)) not in _LAYOUTS and not re.fullmatch(r"events/[^/]+\.tsv", name):
             raise StfiltersError(f"{path}: no table has this name; use one of {', '.join(_LAYOUTS)}, events/*.tsv")
         _check_has_pack(folder, lang, path, known)
-    for path in sorted(folder.glob("models/*/*.stf")):
-        if _CODE.fullmatch(path.parent.name):
-            _check_has_pack(folder, path.parent.name, path, known)
+    for path in sorted(folder.glob("models/**/[!.]*.stf")):
+        lang = str(path.parent.relative_to(folder / "models"))
+        if _CODE.fullmatch(lang):
+            _check_has_pack(folder, lang, path, known)
+            if path.stem not in _LANGUAGE_MODELS:
+                names = ", ".join(f"{name}.stf" for name in _LANGUAGE_MODELS)
+                raise StfiltersError(f"{path}: no model of a language has this name; use one of {names}, or move it")
+        elif path.stem in _LANGUAGE_MODELS:
+            raise StfiltersError(f"{path}: this model belongs in a folder with a language's code, such as models/fr/")
 
 
 def _check_has_pack(folder: Path, lang: str, path: Path, known: tuple[str, ...]) -> None:
@@ -118,7 +127,7 @@ def read_table(path: Path, layout: "Layout") -> list[Row]:
     if not path.is_file():
         return []
     table: list[Row] = []
-    for number, line in enumerate(_lines(path), 1):
+    for number, line in enumerate(map(_unquoted, _lines(path)), 1):
         if not line.strip("# \t") or line.startswith("# "):
             continue
         # A spreadsheet fills short rows up with tabs.
@@ -137,6 +146,10 @@ def read_table(path: Path, layout: "Layout") -> list[Row]:
             if (first := firsts.setdefault(row[0], row)) is not row:
                 raise row.error(f"{row[0]!r} is on line {first.line} already; keep one of the two rows")
     return table
+
+
+def _unquoted(line: str) -> str:
+    return _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), line) if '"' in line else line
 
 
 def _lines(path: Path) -> list[str]:
@@ -312,6 +325,8 @@ def _check_place_names(row: Row) -> None:
     _one_of(row[1], "name short demonym foremost main")
     if row[1] == "main" and len(row) > 3:
         raise ValueError("a place has only one main name; give the others the role 'name'")
+    if listed := next((name for name in row[2:] if ", " in name or "; " in name), None):
+        raise ValueError(f"{listed!r} is more than one name; put a tab between each two")
 
 
 def _check_sound(row: Row) -> None:

@@ -1,5 +1,6 @@
 """A damaged table of a language pack ends the run with its file and line."""
 
+import csv
 import os
 import shutil
 import subprocess
@@ -45,6 +46,15 @@ def test_a_table_reads_the_same_after_a_spreadsheet_has_saved_it(lang, table):
     assert packs.rows(*table.split("/", 1)) == before != []
 
 
+@pytest.mark.parametrize("table", TABLES)
+def test_a_table_reads_the_same_with_its_cells_in_quotation_marks(lang, table):
+    before = packs.rows(*table.split("/", 1))
+    lines = (lang / table).read_text("utf-8").splitlines()
+    with (lang / table).open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, "excel-tab", quoting=csv.QUOTE_ALL).writerows(line.split("\t") for line in lines)
+    assert packs.rows(*table.split("/", 1)) == before
+
+
 @pytest.mark.parametrize(
     ("table", "row", "cause"),
     [
@@ -64,6 +74,7 @@ def test_a_table_reads_the_same_after_a_spreadsheet_has_saved_it(lang, table):
         ("review.tsv", "SHELTER\tIst das {lable}?", "no braces"),
         ("places/countries.tsv", "3\tLU LI", "country code"),
         ("places/letters.tsv", "respell\tsz\ts", "one small letter"),
+        ("places/names.tsv", "2950159\tname\tSpree-Athen, Bärlin", "more than one name"),
         ("places/sounds.tsv", "k\t(ck)", "a group"),
         ("places/words.tsv", "ending\ts", "two or more"),
         ("events/units.tsv", "km\tzwei\tdoppel", "a number"),

@@ -123,6 +123,9 @@ def test_the_user_s_model_is_opened_in_place_of_the_shipped_one(tmp_path, model,
         ("lang/French/pack.tsv", "a folder with a language's code"),
         ("lang/fr/time.tsv", "the language fr has no pack"),
         ("models/fr/space.stf", "the language fr has no pack"),
+        ("models/en/places.stf", "no model of a language has this name; use one of space.stf"),
+        ("models/space.stf", "a folder with a language's code"),
+        ("models/English/space.stf", "a folder with a language's code"),
     ],
 )
 def test_what_would_be_passed_over_ends_the_run(tmp_path, file, message):
@@ -131,6 +134,18 @@ def test_what_would_be_passed_over_ends_the_run(tmp_path, file, message):
     done = run([tmp_path / "mine"], "tokenize")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("model", "saved_as", "cure"),
+    [("timex", "space", "--label LOCATION --label SPATIAL_ENTITY"), ("space", "event", "--label EVENT")],
+)
+def test_a_tagger_under_another_s_name_is_refused(tmp_path, model, saved_as, cure):
+    (tmp_path / "models/en").mkdir(parents=True)
+    (tmp_path / f"models/en/{saved_as}.stf").symlink_to(packs.MODELS / f"en/{model}.stf")
+    done = run([tmp_path], "annotate")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.endswith(f"train it with {cure}\n")
 
 
 def test_notes_and_an_editor_s_files_may_lie_among_the_tables(tmp_path):

@@ -9,7 +9,8 @@ import numpy as np
 
 from stfilters import packs
 from stfilters.arrays import Array, find_sorted
-from stfilters.records import Record, Span
+from stfilters.errors import StfiltersError
+from stfilters.records import SPATIAL_LABELS, Record, Span
 from stfilters.tagging.features import (
     BIGRAM_WINDOWS,
     NEIGHBOURS,
@@ -31,6 +32,8 @@ from stfilters.text.word_types import WordTypes, look_up, padded_tokens
 STRETCHES_AT_ONCE = 2048
 _ROUNDING = 0.001  # more than float32 loses in a token's score
 _WALL = -1e6  # an advantage that nothing makes up for
+# What each of a language's taggers is for. Its stage takes all its spans as that, so it must not find the others'.
+_LABELS_BY_NAME = {"space": SPATIAL_LABELS, "timex": frozenset({"TIMEX"}), "event": frozenset({"EVENT"})}
 
 
 class Tagger:
@@ -133,8 +136,13 @@ def open_tagger(model: Model | Path | str) -> Tagger:
 @cache
 def shipped_tagger(lang: str, name: str) -> Tagger | None:
     """The language's own tagger of this name, if it has one."""
-    path = packs.shipped_model(lang, name)
-    return open_tagger(path) if path else None
+    if not (path := packs.shipped_model(lang, name)):
+        return None
+    tagger, own = open_tagger(path), _LABELS_BY_NAME[name]
+    if others := sorted(tagger.model.labels & set().union(*_LABELS_BY_NAME.values()) - own):
+        options = " ".join(f"--label {label}" for label in sorted(own))
+        raise StfiltersError(f"{path} finds {others[0]} spans, which is another model's job; train it with {options}")
+    return tagger
 
 
 class _Emissions:
