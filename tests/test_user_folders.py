@@ -46,7 +46,7 @@ EDITS = [
     ("de/pack.tsv", "timezone\tAmerica/Lima", "found('value', 'Es bebte gestern', 'de')", ["2021-03-08"]),
     ("de/pack.tsv", "zones\tHZ=CET", "post('ok', created_at='2021-03-09 10:00 HZ').get('error') is None", True),
     ("en/pack.tsv", "decimal_sign\t,", "found('value', 'It took 1,500 hours')", ["PT1H30M"]),
-    ("en/events/flood.tsv", "dead\t_ drowned", "packs.rows('en', 'events/flood.tsv')", [["dead", "_ drowned"]]),
+    ("en/events/sinkhole.tsv", "dead\t_ fell in", "packs.rows('en', 'events/sinkhole.tsv')", [["dead", "_ fell in"]]),
 ]
 POST = '{"lang": "en", "created_at": "2021-03-09T10:00:00Z", "text": "Road closed 2morz"}\n'
 
@@ -101,7 +101,7 @@ def test_an_earlier_folder_wins_in_every_job(tmp_path):
         ("langid.stf", "tokenize"),
         ("gazetteer.stf", "ground"),
         ("place-ranker.stf", "ground"),
-        ("earthquake.stf", "extract-event"),
+        ("credence.stf", "extract-event"),
     ],
 )
 def test_the_user_s_model_is_opened_in_place_of_the_shipped_one(tmp_path, model, command):
