@@ -6,7 +6,7 @@ examples=$(cd "$(dirname "$0")" && pwd)
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 cd "$scratch"
-cp "$examples"/{dump.jsonl,kb.jsonl} .
+cp "$examples"/{dump.jsonl,kb.jsonl,stream.jsonl} .
 
 step() {
     printf '\n$ %s\n\n' "$1"
@@ -20,3 +20,6 @@ step 'extract-event annotated.jsonl > events.jsonl'
 stfilters convert --to terminal events.jsonl
 
 step 'score --gold kb.jsonl --table events.jsonl'
+
+step 'extract-event stream.jsonl > incidents.jsonl'
+stfilters convert --to terminal incidents.jsonl
