@@ -20,7 +20,7 @@ from stfilters.records import Record
 START = datetime(2021, 3, 9, tzinfo=timezone.utc)
 SECONDS = 24 * 3600  # All posts are from one day, so that no incident closes.
 LATER_RUNS = 1, 1_000  # posts, added to the state file that the first run leaves
-KINDS = ("Shooting", "Fire", "Explosion", "Bus crash", "Landslide")
+KINDS = ("Shooting", "Explosion", "Bus crash", "Landslide")  # None causes another, so one town can have all four.
 REPORTS = (
     "{kind} in {town} kills {dead}",
     "{kind} in {town}: {dead} dead",
@@ -73,7 +73,7 @@ def written(path: Path, records: Iterable[Record]) -> Path:
 def main(sizes: tuple[str, ...]) -> None:
     columns = "posts", "incidents", "found", "CPU s", "MB", "state MB", *(f"CPU s for {n:,} more" for n in LATER_RUNS)
     print(*columns, sep="\t")
-    for size in sizes or ("25000:100", "200000:100", "12000:10000", "60000:50000"):
+    for size in sizes or ("25000:100", "200000:100", "12000:12000", "60000:60000"):
         count, incidents = map(int, size.split(":"))
         stream = posts(count + sum(LATER_RUNS), incidents)
         with TemporaryDirectory() as folder:
