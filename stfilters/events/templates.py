@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from stfilters.events import cues, moments, votes
+from stfilters.events.attribution import name_key
 from stfilters.events.credence import confidence
 from stfilters.events.incident import Incident
 from stfilters.events.schema import DEAD, INJURED, Schema, Slot
@@ -188,7 +189,8 @@ def _name(incident: Incident) -> str | None:
     """A storm's name, or else the leading hashtag that was made up for it, not for the poster's own ends."""
     names, least = incident.names, max(_NAMING_SHARE * incident.anchored, 1)
     for name in names.ranked()[:1]:
-        if names[name] >= 2 * least or names[name] == incident.anchored:
+        count = sum(names[spelling] for spelling in names if name_key(spelling) == name_key(name))
+        if count >= 2 * least or count == incident.anchored:
             return name
     places = [site.name for site in incident.location if site]
     clues = [fold(word)[:_CLUE] for word in " ".join([*places, *incident.kinds]).replace("-", " ").split()]

@@ -162,6 +162,11 @@ def test_a_quake_felt_far_away_is_another(annotated):
     assert seattle == tacoma != tokyo is not None
 
 
+def test_small_towns_far_apart_with_tolls_of_their_own_have_an_incident_each(annotated):
+    posts = annotated("Floods in Dhaka kill 8 people", "Flooding in Kendal, 85 homes flooded and 2 dead", event_id=None)
+    assert len({record["event_id"] for record in assigned(posts, min_confidence=0)} - {None}) == 2
+
+
 def test_extraction_groups_as_the_command_does(records, templates):
     assert len(templates(records)) == 4
     assert templates(records) == templates(assigned(records))

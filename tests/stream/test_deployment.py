@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import orjson
 import pytest
 
 ROOT = Path(__file__).parents[2]
@@ -60,6 +61,18 @@ def test_the_crontab_line_can_be_run_again(shell, tmp_path, expected):
         written.st_ino,
         written.st_mtime_ns,
     )
+
+
+def test_the_crontab_line_for_incidents_carries_on_from_the_last_dump(shell, tmp_path):
+    command = documented("cron.md", "20 * * * * ").removeprefix("20 * * * * ").replace("/srv/tweets", ".")
+    posts = (ROOT / "examples" / "stream.jsonl").read_bytes().splitlines(keepends=True)
+    for folder in ("dumps", "incidents"):
+        (tmp_path / folder).mkdir()
+    for hour, part in (("06", posts[:2]), ("09", posts[2:3])):
+        (tmp_path / "dumps" / hour).write_bytes(b"".join(part))
+        assert shell(command) == b""
+    first, second = (orjson.loads((tmp_path / "incidents" / f"{hour}.jsonl").read_bytes()) for hour in ("06", "09"))
+    assert (first["event_id"], first["slots"]["dead"], second["slots"]["dead"]) == (second["event_id"], 2, 5)
 
 
 @pytest.mark.parametrize(
