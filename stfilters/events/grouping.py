@@ -388,7 +388,7 @@ def _points(
         heat = incident.heat * exp(-gap / DAY) if as_post else incident.named
         heat = heat if is_news else max(heat, incident.named**0.5)
         points += min((2.0 if is_frequent else 1.0) * log10(1 + heat), 4)
-    elif is_sole and (standing is None or _may_mean_a_namesake(report, incident, echo)):
+    elif is_sole and (standing is None or _may_mean_a_namesake(report, incident)):
         points += 2.0 - min(place_points, 0) * (not is_frequent)
     if as_post and not schema.lasting and age > _SETTLED and not echo and _tells_of_another(report, incident):
         has_its_size = any(size in incident.ballots.get(slot, ()) for slot, size in report.sizes)
@@ -397,10 +397,13 @@ def _points(
     return points
 
 
-def _may_mean_a_namesake(report: Report, incident: Incident, echo: float) -> bool:
-    """Whether a small town far from a large incident may be one near it. Not if it has figures of its own for there."""
-    has_own_news = report.sizes or (report.is_located and report.has_facts and not echo)
-    return incident.named >= _LARGE and not has_own_news and _is_doubtful(report.sites)
+def _may_mean_a_namesake(report: Report, incident: Incident) -> bool:
+    """Whether a small town far away may be one near the incident. Not if that is small, and no surer or has a toll."""
+    if report.sizes or not _is_doubtful(report.sites):
+        return False
+    tolls = incident.ballots.get(DEAD)
+    has_another_toll = tolls and any(claim.slot == DEAD and claim.value not in tolls for claim in report.claims)
+    return incident.named >= _LARGE or not (has_another_toll or _is_doubtful(incident.sites))
 
 
 def _is_told_from_afar(report: Report, incident: Incident, is_tagged: bool, kinds: Kinds) -> bool:
