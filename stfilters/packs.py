@@ -351,7 +351,7 @@ def _check_unit_size(unit: str, size: str) -> None:
 
 
 def _check_cue(row: Row) -> None:
-    _expect(row[0], r"<\w+>|[@=~]?\w[\w-]*", "a slot or a <list>, and then a tab")
+    _expect(row[0], r"<\w+>|[@=~]?\w[\w-]*\??", "a slot or a <list>, and then a tab")
 
 
 def _check_heading(row: Row) -> None:

@@ -44,7 +44,8 @@ EVENT_LAYERS = [
     "reading",
     "quantities votes",
     "cues knowledge_base",
-    "moments schema sites spool wording",
+    "moments schema sites spool",
+    "wording",
 ]
 # What only these parts may import, although it lies below others too.
 USERS = {

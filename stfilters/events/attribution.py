@@ -59,7 +59,7 @@ def threads(reading: Reading, kinds: Kinds) -> list[Thread]:
                 break
         else:
             groups.append([subject])
-    spare = [mention for mention, owner in owned if not owner.real and mention.kind in PLACE_KINDS]
+    spare = [mention for mention, owner in owned if mention.kind in PLACE_KINDS and not (owner.real and mention.marks)]
     found = []
     for group in groups:
         triggers = [subject.trigger for subject in group]

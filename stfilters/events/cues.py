@@ -43,6 +43,7 @@ PHRASE_MARKS = CALLED, UNREAL, ASIDE, FRESH, AFTERSHOCK = "@name", "@unreal", "@
 # Words that stand for this number, exactly or roughly. With a slot, as in "2-dead", they need no cue.
 COUNT = re.compile(r"(?P<sign>[=~]?)(?P<value>\d+)(?:-(?P<slot>\w+))?")
 TRIGGER = f"{EVENT}:"  # and a kind: the key of the words for it
+WEAK = "?"  # after that key: words such as "crash", which count only beside a toll and where there is no other
 
 _LONGEST_GAP = 4
 
@@ -175,7 +176,7 @@ class Cues:
         self._selections: dict[tuple[str, ...], Selection] = {}
         self._phrases = [pattern for pattern in self._patterns if pattern.middle]
         self._phrase_starts = reduce(or_, (pattern.middle[0].wanted for pattern in self._phrases), 0)
-        triggers = [pattern for pattern in self._phrases if pattern.slot.startswith(TRIGGER) and not pattern.veto]
+        triggers = [p for p in self._phrases if p.slot.startswith(TRIGGER) and not (p.veto or p.slot.endswith(WEAK))]
         # A post with none of these has no word for an incident or a casualty.
         self.alarming = reduce(or_, (pattern.middle[-1].wanted for pattern in triggers), CASUALTY)
 
@@ -227,6 +228,7 @@ class Cues:
         middle, right = self._steps((parts["middle"] or "").split()), self._steps(parts["right"].split())
         # An element such as "man|<number>" has several bits, of which none is needed.
         needs = reduce(or_, (step.wanted for step in left + middle + right if step.wanted.bit_count() == 1), 0)
+        needs |= CASUALTY if slot.endswith(WEAK) else 0
         value = DECIMAL if parts["decimal"] else ANY
         return Pattern(slot, bool(parts["veto"]), value, left, middle, right, needs, len(self._patterns))
 
@@ -262,8 +264,8 @@ class Cues:
 
 
 def _checked_key(key: str, table: str, kinds: Kinds) -> str:
-    if key == EVENT and table in kinds.schemas:
-        return TRIGGER + table
+    if key.removesuffix(WEAK) == EVENT and table in kinds.schemas:
+        return TRIGGER + table + key.removeprefix(EVENT)
     count = COUNT.fullmatch(key)
     if count and (count["slot"] in kinds.slots if count["slot"] else count["sign"]):
         return key

@@ -48,7 +48,11 @@ def index_keys(incident: Incident, kinds: Kinds) -> set[str]:
     """What an incident is filed under. A report looks under the same keys, and so meets few incidents."""
     least = 0.2 * incident.named
     notable = [kind for kind, count in incident.kinds.items() if count >= least]
-    if not kinds.schema(incident.kind).frequent or incident.named > 10:
+    if (
+        not kinds.schema(incident.kind).frequent
+        or incident.named > _LARGE
+        or max(incident.ballots.get(DEAD) or [0]) >= _FEW
+    ):
         notable.append("")
     places = _place_keys(filter(None, [incident.location.finest]))
     keys = {f"{kind}@{place}" for kind in notable for place in ["", *places]}

@@ -11,11 +11,26 @@ from operator import attrgetter, itemgetter, or_
 from typing import Any, NamedTuple
 
 from stfilters.events import cues, moments
-from stfilters.events.cues import BREAK, CASUALTY, INCIDENT, LOCAL, NUMBER, PLACE, SINCE, STOP, TAG, TIME, Cues, Pattern
+from stfilters.events.cues import (
+    BREAK,
+    CASUALTY,
+    INCIDENT,
+    LOCAL,
+    NAME,
+    NUMBER,
+    PLACE,
+    SINCE,
+    STOP,
+    TAG,
+    TIME,
+    Cues,
+    Pattern,
+)
 from stfilters.events.quantities import Quantities
 from stfilters.events.schema import DEAD, EVENT, INJURED, Kinds
-from stfilters.events.sites import site_in_hashtag, site_of
+from stfilters.events.sites import site_in_hashtag, site_of, well_known_site
 from stfilters.records import Record, Span, time_of_writing
+from stfilters.scoring.similarity import PLACE_KINDS
 from stfilters.text.forms import CACHED, URL, ByToken, normal
 from stfilters.text.tokens import span_over, tokens_under
 
@@ -46,6 +61,7 @@ class Trigger:
     kind: str
     real: bool  # or else it is a figure of speech, a forecast or a memory
     past: bool = False
+    weak: bool = False  # whether it needs a toll beside it
 
 
 @dataclass(slots=True)
@@ -138,6 +154,8 @@ class Reader:
         if reading.present & NUMBER:
             self._add_numbers(reading)
         self._add_phrases(reading)
+        if not reading.present & PLACE and not any(mention.kind in PLACE_KINDS for mention in reading.mentions):
+            self._add_unmarked_place(reading)
         reading.mentions.sort(key=_position)
         counts = []
         for mention in reading.mentions:
@@ -148,6 +166,8 @@ class Reader:
         if counts:
             self._judge_numbers(reading, counts)
         _set_apart(reading, past_years)
+        if reading.triggers and reading.triggers[0].weak and not any(map(_is_casualty, reading.mentions)):
+            reading.triggers.clear()
         if counts:
             _reckon([count for count in reading.mentions if count.cue in self._tolls and count.real], bits)
         return reading
@@ -182,14 +202,19 @@ class Reader:
 
     def _add_triggers(self, reading: Reading, starts: list[int]) -> None:
         """Of those that overlap, the first and longest counts: a "forest fire" is no "fire" too."""
-        bits, done = reading.bits, 0
+        bits, done, weak = reading.bits, 0, []
         for start in starts:
             if start < done or not (found := cues.bracketed(reading.words[start][1], bits, start, reading.present)):
                 continue
-            key = max(found, key=lambda key: (not found[key][1], key == self._own_kind, found[key][0]))
-            done, vetoed = found[key]
-            reading.triggers.append(Trigger(start, done, key.removeprefix(cues.TRIGGER), not vetoed))
-            for at in range(start, done):
+            for key in [key for key in found if key.endswith(cues.WEAK)]:
+                weak.append(Trigger(start, found.pop(key)[0], key[len(cues.TRIGGER) : -1], real=True, weak=True))
+            if found:
+                key = max(found, key=lambda key: (not found[key][1], key == self._own_kind, found[key][0]))
+                done, vetoed = found[key]
+                reading.triggers.append(Trigger(start, done, key.removeprefix(cues.TRIGGER), not vetoed))
+        reading.triggers = reading.triggers or weak[:1]
+        for trigger in reading.triggers:
+            for at in range(trigger.start, trigger.end):
                 bits[at] |= INCIDENT
             reading.present |= INCIDENT
         for trigger in reading.triggers:
@@ -224,6 +249,18 @@ class Reader:
             # A clock time has a date, too.
             reading.mentions.append(Mention(start, end, kind, value, slots + self._fitting("date") * (kind == "time")))
         return start if moments.is_long_past(span, written) else None
+
+    def _add_unmarked_place(self, reading: Reading) -> None:
+        """A well-known place that `tag-space` took for something else, where the cues expect one: "quake hits Crete"."""
+        tokens, bits = reading.record["tokens"], reading.bits
+        called = {at for start, end, mark in reading.phrases if mark == cues.CALLED for at in range(start, end)}
+        for at in [at for at, word in enumerate(bits) if word & (NAME | INCIDENT | TIME | NUMBER) == NAME]:
+            if at not in called and (site := well_known_site(tokens[at])):
+                mention = Mention(at, at + 1, site.kind, site, self._fitting(site.kind))
+                self._judge(reading, mention)
+                if mention.marks and cues.SCENE not in mention.vetoed:
+                    reading.mentions.append(replace(mention, marks=()))
+                    return
 
     def _add_numbers(self, reading: Reading) -> None:
         end = 0
@@ -335,6 +372,10 @@ class Reader:
         for count in group:
             count.cue = None if count.cue in self._tolls else count.cue
         return total
+
+
+def _is_casualty(mention: Mention) -> bool:
+    return mention.cue in (DEAD, INJURED) and mention.real and bool(mention.value)
 
 
 def _reckon(counts: list[Mention], bits: list[int]) -> None:

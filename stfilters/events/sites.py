@@ -8,6 +8,7 @@ from functools import lru_cache
 from math import exp, sqrt
 from typing import NamedTuple
 
+from stfilters.events.wording import is_common
 from stfilters.places.gazetteer import Place, open_gazetteer
 from stfilters.places.geometry import distance_km
 from stfilters.records import Record
@@ -116,6 +117,15 @@ def site_in_hashtag(tag: str) -> Site | None:
             is_whole = is_spelt_out or (tag[end].isupper() and site.kind != "region")
             if is_whole and (site.kind == "country" or site.population >= _LEAST_TAGGED_TOWN):
                 return site
+    return None
+
+
+@lru_cache(maxsize=_CACHED)
+def well_known_site(word: str) -> Site | None:
+    """The large town or region that is called just this, unless that is an everyday word too."""
+    for site in namesakes(word)[:1] if word.isalpha() and len(word) > 3 else ():
+        if site.population >= _LEAST_TAGGED_TOWN and fold(site.name) == fold(word) and not is_common(word.lower()):
+            return site
     return None
 
 

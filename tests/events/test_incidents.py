@@ -354,3 +354,21 @@ def test_a_storm_has_the_strength_of_its_peak(incidents):
         *many("Hurricane Morvin is now a category 1 storm over Florida", 9, 20),
     )
     assert picked(found, "category") == [(4,)]
+
+
+def test_an_everyday_word_is_an_incident_only_beside_a_toll(incidents):
+    assert picked(incidents("Two separate crashes near Leeds, one dead"), "kind", "dead") == [("road-accident", 1)]
+    assert incidents("Two separate crashes of the app near Leeds, my phone is dead", least=0) == []
+
+
+def test_a_well_known_place_that_the_tagger_missed_still_places_an_incident(stream, templates):
+    [record] = stream("Strong quake rattles Crete")
+    [found] = templates([record | {"spans": []}], None)
+    assert found["slots"]["country"] == "Greece"
+
+
+def test_a_toll_with_only_a_town_goes_to_the_incident_there(incidents):
+    found = incidents(
+        "Shooting in Toledo, Ohio leaves 6 dead", "Shooting in Denver leaves 15 dead", "Denver death toll now 17"
+    )
+    assert picked(found, "city", "dead") == [("Toledo", 6), ("Denver", 17)]
