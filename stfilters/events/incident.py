@@ -26,6 +26,7 @@ _MOST_WINDOWS = 4  # In a busy stream some post always fits, so even an incident
 _FAMOUS, _FAMOUS_WINDOW = 50, 7 * DAY  # With so many witnesses, any kind is talked about for so long.
 _OTHER_VICTIMS = ("injured", "missing", "displaced")
 _TAGGED_TOWN = 0.7  # the weight of such a hashtag, as that of a bare name
+_LANDMARK = 0.25  # A town with less weight for each witness is named only as being elsewhere: "200 km from Tokyo".
 _LOOSE = 0.7  # what a figure counts for, if it is less surely this incident's
 _BELIEVED = 0.6  # A report that is believed less than this votes with less weight.
 _LEAST_TAGGED, _TAG_SHARE = 3, 0.01  # how many of its posts, and what share, make a hashtag an incident's own
@@ -226,7 +227,8 @@ class Incident:
 
     def locate(self, schema: Schema) -> Location:
         """A town that its leading hashtag starts with, as in #MooreTornado, is named by all who use that."""
-        named, unplaced = {site: vote.weight for site, vote in self.sites.items()}, dict(self.unplaced)
+        sites = {s: v for s, v in self.sites.items() if s.kind != "city" or v.weight > _LANDMARK * v.witnesses}
+        named, unplaced = {site: vote.weight for site, vote in (sites or self.sites).items()}, dict(self.unplaced)
         if self.tags and self.has_tag(tag := max(self.tags, key=self.tags.__getitem__)):
             towns = [site for site in named if site.kind == "city" and _starts(tag, site.name)]
             names = [name for name in unplaced if _starts(tag, name)]

@@ -180,7 +180,13 @@ class Reporter:
         for mention in mentions:
             if mention.real and mention.kind in (*PLACE_KINDS, "place"):
                 weight = self._weight(mention)
-                if before and mention.start - before.end <= 1 and _goes_with(before, mention):  # "in Moore, Oklahoma"
+                if (
+                    before
+                    and cues.SCENE not in before.vetoed
+                    and mention.start - before.end <= 1
+                    and _goes_with(before, mention)
+                ):
+                    # "in Moore, Oklahoma"
                     weight = weights[before.value] = max(weight, weights[before.value])
                 weights[mention.value], before = max(weight, weights.get(mention.value, 0)), mention
         sites = sorted((site for site in weights if type(site) is Site), key=weights.__getitem__, reverse=True)

@@ -158,10 +158,10 @@ def locate(named: Mapping[Site, float], unplaced: Mapping[str, float], radius: f
     if region and town and not region.admin1 and distance(region, town) > radius:
         town = None
     country = next((site for site in sorted(at_home, key=_order) if site.kind == "country"), None)
-    if town and region and town.admin1 != region.admin1:
-        region = None  # An island or a range of mountains, which may not hold all of the town's own region.
     city = town if town and at_home[town] >= _TOWN_SHARE * least else None
-    if region and town and region.name != region.admin1:
+    if city and region and city.admin1 != region.admin1:
+        region = None  # An island or a range of mountains, which may not hold all of the town's own region.
+    if region and city and region.name != region.admin1:
         region = next((site for site in regions if site.name == site.admin1), None)  # A county may not be the town's.
     return Location(country, region, city, town or region or country)
 
