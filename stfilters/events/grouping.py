@@ -20,7 +20,7 @@ from stfilters.scoring.similarity import DAY
 
 NEVER = -100.0
 _REMEMBERED = 2 * 365 * DAY
-_LIVELY = 12 * HOUR
+_LIVELY, _FOLLOWING = 12 * HOUR, 1.5 * HOUR
 _SETTLED = 1.5 * DAY  # By now the towns that a sudden incident has struck have been named.
 _AFTERMATH = 60 * DAY  # For so long after the last report of a large incident, talk of its kind and place is about it.
 _LEAST_BELIEF = 0.2  # in a report that founds an incident
@@ -394,6 +394,9 @@ def _points(
         points += min((2.0 if is_frequent else 1.0) * log10(1 + heat), 4)
     elif is_sole and (standing is None or _may_mean_a_namesake(report, incident)):
         points += 2.0 - min(place_points, 0) * (not is_frequent)
+    if incident.named < _FEW and report.time % DAY != DAY - 1 and not (report.kinds and standing in range(_BEYOND)):
+        # One or two posts are no talk of the day, so a post that lacks their kind or their place must follow closely.
+        points -= min(gap / _FOLLOWING, 2)
     if as_post and not schema.lasting and age > _SETTLED and not echo and _tells_of_another(report, incident):
         has_its_size = any(size in incident.ballots.get(slot, ()) for slot, size in report.sizes)
         has_its_size &= max(report.misfits(incident.sizes, kinds), default=1) <= _SAME_SIZE

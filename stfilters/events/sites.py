@@ -24,6 +24,7 @@ _LEAST_TAGGED_TOWN = 100_000  # inhabitants; a smaller town's name starts a hash
 _LARGE_CITY = 500_000
 # Beside the most named place, how often a town must be named to give the point, and to be called the incident's town.
 _POINT_SHARE, _TOWN_SHARE = 0.01, 0.03
+_LEAST_TOWN = 0.1  # more than one post gives to a town that is only a dateline or the end of a route
 _DATELINE_SHARE = 0.05  # the same for a large city, which is also where news is written
 _SMALL_TOWN = 150_000  # inhabitants; the name of a smaller one may well mean a namesake that is not listed
 _LONE_TOWN = 0.5  # what such a name counts for in choosing the country
@@ -158,7 +159,7 @@ def locate(named: Mapping[Site, float], unplaced: Mapping[str, float], radius: f
     if region and town and not region.admin1 and distance(region, town) > radius:
         town = None
     country = next((site for site in sorted(at_home, key=_order) if site.kind == "country"), None)
-    city = town if town and at_home[town] >= _TOWN_SHARE * least else None
+    city = town if town and at_home[town] >= max(_TOWN_SHARE * least, _LEAST_TOWN) else None
     if city and region and city.admin1 != region.admin1:
         region = None  # An island or a range of mountains, which may not hold all of the town's own region.
     if region and city and region.name != region.admin1:

@@ -70,6 +70,11 @@ REPORTS = [
         "Самолет Боинг 737 със 112 души на борда се разби в Иран, има 3 оцелели",
         {"aboard": 112, "survivors": 3, "aircraft_type": "Боинг 737"},
     ),
+    ("shooting", "Мъж застреля жена си и се самоуби в Плевен", {"dead": 2}),
+    ("shooting", "Стрелба в Плевен: петима простреляни, двама от тях починаха", {"dead": 2, "injured": 3}),
+    ("storm", "Ураган с ветрове от 200 километра в час удари Куба", {"wind_speed": 200}),
+    ("road-accident", "Две катастрофи отнеха живота на 9 души в Нигерия", {"dead": 9}),
+    ("plane-crash", "Самолет се разби в Непал, никой от 93-мата на борда не оцеля", {"dead": 93}),
     ("plane-crash", "Самолетна катастрофа в Непал, загинали са 18 души", {"dead": 18, "country": "Nepal"}),
     (
         "plane-crash",
@@ -134,6 +139,14 @@ def test_a_report_of_each_kind(incidents, kind, text, slots):
         ("2 хил. души останаха без дом", {"displaced": 2000}),
         ("десетки хиляди са евакуирани", {"displaced": 20000}),
         ("няма жертви, но 8 души са ранени", {"injured": 8}),
+        ("мъж и две деца загинаха", {"dead": 3}),
+        ("загина известен актьор", {"dead": 1}),
+        ("момиченце на 2 години е загинало", {"dead": 1}),
+        ("хиляди загинаха", {"dead": 2000}),
+        ("5 хиляди души загинаха", {"dead": 5000}),
+        ("двама са тежко ранени, а трима леко", {"injured": 5}),
+        ("шофьорът загина на място, жена и две деца са в болница", {"dead": 1, "injured": 3}),
+        ("а 900 души починаха от холера", {}),
         ("загинаха 300 овце", {}),
         ("жертвите може да достигнат 500", {}),
     ],
@@ -174,14 +187,21 @@ def test_figures_of_speech_forecasts_and_memories_are_no_incidents(incidents, te
 
 @pytest.mark.parametrize(
     "words",
-    ["но никой не загина", "нито един човек не е загинал", "никой не е пострадал", "няма данни за жертви и пострадали"],
+    [
+        "но никой не загина",
+        "нито един човек не е загинал",
+        "не загина нито един човек",
+        "никой не е пострадал",
+        "никой не е ранен",
+        "мина без жертви",
+        "няма данни за жертви и пострадали",
+    ],
 )
 def test_a_denial_is_no_casualty(incidents, words):
     [found] = incidents(f"Земетресение в Чили събори комини, {words}")
     assert not any(tolls(found).values())
 
 
-@pytest.mark.xfail(reason="the reader of numbers takes an age that is written as one word for a count")
 def test_an_age_that_stands_for_a_person_is_no_toll(incidents):
     [found] = incidents("26-годишен загина при катастрофа край Русе")
     assert tolls(found) == {"dead": 1}
@@ -197,13 +217,21 @@ def test_a_toll_goes_to_the_incident_of_its_clause(incidents):
     assert {one["kind"]: tolls(one) for one in found} == {"storm": {"dead": 40}, "earthquake": {}}
 
 
-def test_an_earlier_disaster_takes_no_toll(incidents):
-    [found] = incidents("Хаити не се е възстановила от земетресението, а сега ураганът уби 300 души")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Хаити не се е възстановила от земетресението, а сега ураганът уби 300 души",
+        "Хаити така и не се съвзе след земетресението и сега ураганът взе 300 жертви",
+    ],
+)
+def test_an_earlier_disaster_takes_no_toll(incidents, text):
+    [found] = incidents(text)
     assert (found["kind"], tolls(found)) == ("storm", {"dead": 300})
 
 
-def test_a_comparison_is_no_incident(incidents):
-    [found] = incidents("Взрив в завод в Габрово уби петима, усетихме го като малко земетресение")
+@pytest.mark.parametrize("likeness", ["усетихме го като малко земетресение", "помислихме, че е земетресение"])
+def test_a_comparison_is_no_incident(incidents, likeness):
+    [found] = incidents(f"Взрив в завод в Габрово уби петима, {likeness}")
     assert (found["kind"], tolls(found)) == ("explosion", {"dead": 5})
 
 
@@ -269,6 +297,8 @@ def test_all_on_board_are_the_dead(incidents):
     "later",
     [
         "Проучване: силно земетресение в Лима означава 50 000 загинали",
+        "Учени: силен трус в Лима би убил 50 000 души",
+        "При силно земетресение в Лима ще има 50 000 жертви",
         "Земетресението в Лима напомня за Хаити, където загинаха 200 000 души",
     ],
 )
@@ -281,3 +311,32 @@ def test_studies_and_memories_give_no_toll(incidents, later):
 def test_a_storm_has_its_name_with_or_without_quotes(incidents, storm):
     [found] = incidents(f"{storm} връхлетя Япония")
     assert found["name"] == "Мирела"
+
+
+@pytest.mark.parametrize(
+    ("english", "later"),
+    [
+        ("Magnitude 6.4 earthquake hits Athens, 12 dead", "Жертвите на труса в Атина вече са 15"),
+        ("Hurricane Mirela kills 12 in Cuba", "Ураганът „Мирела“ взе 15 жертви"),
+        ("Floods in Venice leave 12 dead", "15 загинали при наводнението във Венеция"),
+        ("Plane crashes near Warsaw, 12 killed", "Самолет се разби в Полша, 15 загинали"),
+        ("Bomb attack in Brussels kills 12", "Атентатът в Брюксел отне живота на 15 души"),
+        ("12 dead in shooting in Vienna", "15 убити при стрелба във Виена"),
+        ("Train derails near Milan, 12 dead", "Влак дерайлира край Милано, 15 жертви"),
+        ("12 killed in bus crash near Prague", "Автобус катастрофира край Прага, 15 загинали"),
+    ],
+)
+def test_a_post_joins_an_incident_that_was_reported_in_english(annotated, templates, english, later):
+    posts = annotated({"text": english, "lang": "en"}, {"text": later, "lang": "bg"}, event_id=None)
+    [found] = templates(posts, None)
+    assert (found["post_count"], found["slots"]["dead"]) == (2, 15)
+
+
+def test_a_dateline_alone_gives_no_town(incidents):
+    [found] = incidents("АТИНА, Гърция -- Автобус катастрофира, 9 души загинаха")
+    assert (found["slots"]["country"], found["slots"].get("city")) == ("Greece", None)
+
+
+def test_a_lone_report_does_not_take_the_toll_of_a_post_with_no_place_hours_later(incidents):
+    found = incidents("Взрив в завод в Габрово", (0.4, "Трима загинаха при експлозия на борда на танкер"))
+    assert [tolls(one) for one in found if one["slots"].get("city") == "Gabrovo"] == [{}]

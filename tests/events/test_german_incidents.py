@@ -53,6 +53,13 @@ KINDS = [
     ("disruption", "Die U6 fällt in München bis zum Abend aus", {"line": "U6"}),
     ("disruption", "S1: Ersatzverkehr zwischen Potsdam und Berlin", {"line": "S1"}),
     ("disruption", "Stromausfall in Lübeck, 8000 Haushalte ohne Strom", {"without_power": 8000}),
+    ("disruption", "Die S2 hält heute nicht in Fellbach", {"line": "S2"}),
+    ("disruption", "Auf der A44 bei Soest kommt es zu Verzögerungen", {"road": "A44"}),
+    ("flood", "Flut in Pakistan: 1,5 Millionen Menschen obdachlos", {"displaced": 1_500_000}),
+    ("flood", "Nach heftigen Regenfällen in Nepal sind 14 Menschen gestorben", {"dead": 14}),
+    ("attack", "In Fulda hat ein Mann zwei Passanten mit einem Messer verletzt", {"injured": 2}),
+    ("train-crash", "Zwei Straßenbahnen sind in Kassel aus ungeklärter Ursache kollidiert", {"city": "Kassel"}),
+    ("plane-crash", "Flugzeugabsturz in Nepal, keiner der 93 Insassen überlebte", {"dead": 93}),
     ("disruption", "Lokführer streiken in Leipzig", {"city": "Leipzig"}),
 ]
 
@@ -76,6 +83,25 @@ COUNTS = [
     ("Erdbeben in Peru: Hunderte Tote und Dutzende Verletzte", {"dead": 200, "injured": 24}),
     ("Bei einer Explosion in Ulm wurde eine Frau getötet", {"dead": 1}),
     ("Flugzeugabsturz in Nepal: Alle 93 Menschen an Bord starben", {"dead": 93}),
+    ("Ein Radfahrer ist bei einem Unfall mit einem Auto in Ulm ums Leben gekommen", {"dead": 1}),
+    ("In Peru sind 98 Menschen bei Überschwemmungen und Erdrutschen getötet worden", {"dead": 98}),
+    ("Anschlag in Kabul: 30 Menschen, darunter fünf Kinder, wurden getötet", {"dead": 30}),
+    ("Bei einem Anschlag in Kabul wurden drei Imker getötet", {"dead": 3}),
+    ("Ein Taifun hat in Japan 12 Menschen das Leben gekostet", {"dead": 12}),
+    ("Beim Absturz eines Flugzeugs in Nepal starben alle 93 Menschen an Bord", {"dead": 93}),
+    # A verb in the singular counts one, and the culprit is no victim.
+    ("Der Minister wurde bei einem Anschlag in Kabul getötet", {"dead": 1}),
+    ("Nach dem Unfall in Ulm erlag er im Krankenhaus seinen Verletzungen", {"dead": 1}),
+    ("Ein 40-Jähriger soll in Ulm zwei Männer erschossen haben", {"dead": 2}),
+    # Counts add up, unless one is a part of another.
+    ("Unfall bei Ulm: zwei Schwerverletzte und drei Leichtverletzte", {"injured": 5}),
+    ("Bei einem Unfall in Ulm wurden zwei Menschen schwer und drei leicht verletzt", {"injured": 5}),
+    ("Brand in Ulm: 10 Verletzte, darunter 3 Schwerverletzte", {"injured": 10}),
+    ("Schüsse in Ulm: Mann erschoss seine Frau und dann sich selbst", {"dead": 2}),
+    ("Schüsse in Ulm: Fünf Menschen wurden angeschossen, zwei starben", {"dead": 2, "injured": 3}),
+    ("Brand in Ulm: Frau (82) stirbt, Mann (79) schwer verletzt", {"dead": 1, "injured": 1}),
+    ("Erdbeben in Peru, wo zudem 900 Menschen an Cholera starben", {}),
+    ("Erdbeben in Chile: Hotline für Angehörige der Toten: 030 5000 3000", {}),
     # Ages, roads and telephone numbers are no tolls.
     ("54-Jähriger stirbt bei Unfall in Ulm", {"dead": 1}),
     ("Unfall in Ulm: Eine 19-jährige Radfahrerin wurde schwer verletzt", {"injured": 1}),
@@ -93,7 +119,16 @@ def test_tolls_are_read_in_every_word_order(incidents, text, tolls):
 
 
 @pytest.mark.parametrize(
-    "denial", ["aber niemand wurde getötet", "kein Mensch starb", "verletzt wurde niemand", "es gab keine Toten"]
+    "denial",
+    [
+        "aber niemand wurde getötet",
+        "kein Mensch starb",
+        "nicht ein einziger Mensch kam ums Leben",
+        "verletzt wurde niemand",
+        "zum Glück ist niemand verletzt worden",
+        "es gab keine Toten",
+        "Verletzte oder Tote gab es nicht",
+    ],
 )
 def test_a_denial_is_no_toll(incidents, denial):
     [found] = incidents(f"Erdbeben in Chile, {denial}")
@@ -117,6 +152,10 @@ def test_a_denial_is_no_toll(incidents, denial):
         "Anschlag in Köln vereitelt",
         "Ein Erdbeben in Istanbul könnte 50.000 Menschen töten",
         "Immer wieder wüten Waldbrände in Portugal",
+        "Ein Anschlag auf einen Markt in Celle konnte offenbar verhindert werden",
+        "Gewerkschaft kündigt Streik am Flughafen Bremen an",
+        "Hochwasser: 12:45 in Husum",
+        "Bruchlandung für den Bürgermeister von Celle",
         "Erzieherinnen streiken in Bremen",
         "Die Signalstörung in Fulda ist behoben",
         "Der Stürmer aus Mainz ist für drei Spiele gesperrt",
@@ -137,8 +176,15 @@ def test_a_jam_is_not_at_the_ends_of_its_route(incidents, route):
     assert found["slots"]["city"] in ("Northeim", "Göttingen")
 
 
-def test_each_incident_of_a_post_keeps_its_own_toll(incidents):
-    found = incidents("Der Hurrikan in Florida tötete 40 Menschen, doch nun trifft ein Erdbeben der Stärke 6,9 Alaska")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Der Hurrikan in Florida tötete 40 Menschen, doch nun trifft ein Erdbeben der Stärke 6,9 Alaska",
+        "Sturm hat bisher 40 Menschen getötet und jetzt erschüttert ein Beben der Stärke 6,9 Alaska",
+    ],
+)
+def test_each_incident_of_a_post_keeps_its_own_toll(incidents, text):
+    found = incidents(text)
     assert {one["kind"]: one["slots"].get("dead") for one in found} == {"storm": 40, "earthquake": None}
 
 
@@ -146,6 +192,8 @@ def test_each_incident_of_a_post_keeps_its_own_toll(incidents):
     ("text", "kind", "dead"),
     [
         ("Haiti hat sich nie von dem Erdbeben erholt, und jetzt gibt es 300 Tote durch den Hurrikan", "storm", 300),
+        ("Haiti hat das Erdbeben nie verkraftet, nun sterben 300 Menschen durch den Hurrikan", "storm", 300),
+        ("Explosion in Texas mit 5 Toten. Anwohner dachten an ein Erdbeben", "explosion", 5),
         ("Explosion in Texas tötet 5 Menschen, es fühlte sich an wie ein kleines Erdbeben", "explosion", 5),
     ],
 )
@@ -200,9 +248,29 @@ def test_a_small_place_is_not_sought_on_another_continent(incidents):
     "aside",
     [
         "Studie: Ein großes Erdbeben in Lima bedeutet 50.000 Tote",
+        "Bei einem Erdbeben in Lima wäre mit 50.000 Toten zu rechnen",
         "Das Erdbeben in Lima weckt Erinnerungen an Haiti, wo 200.000 Menschen starben",
     ],
 )
 def test_studies_and_memories_give_no_toll(incidents, aside):
     [found] = incidents("Erdbeben der Stärke 6 erschüttert Lima", aside)
     assert "dead" not in found["slots"]
+
+
+@pytest.mark.parametrize(
+    ("english", "later"),
+    [
+        ("Magnitude 6.4 earthquake hits Athens, 12 dead", "Zahl der Toten nach dem Beben in Athen steigt auf 15"),
+        ("Hurricane Mirela kills 12 in Cuba", "Hurrikan „Mirela“ fordert 15 Todesopfer"),
+        ("Floods in Venice leave 12 dead", "Hochwasser in Venedig: 15 Tote"),
+        ("Plane crashes near Warsaw, 12 killed", "15 Tote bei Flugzeugabsturz in Polen"),
+        ("Bomb attack in Brussels kills 12", "Bei dem Anschlag in Brüssel starben 15 Menschen"),
+        ("12 dead in shooting in Vienna", "15 Tote nach Schüssen in Wien"),
+        ("Train derails near Milan, 12 dead", "Zugunglück bei Mailand: 15 Tote"),
+        ("12 killed in bus crash near Prague", "Busunfall bei Prag: 15 Menschen getötet"),
+    ],
+)
+def test_a_post_joins_an_incident_that_was_reported_in_english(annotated, templates, english, later):
+    posts = annotated({"text": english, "lang": "en"}, {"text": later, "lang": "de"}, event_id=None)
+    [found] = templates(posts, None)
+    assert (found["post_count"], found["slots"]["dead"]) == (2, 15)
