@@ -382,7 +382,8 @@ def _reckon(counts: list[Mention], bits: list[int]) -> None:
     """Make one post's tolls agree: add what comes besides, and take the dead from those who were hit."""
     for count in counts:
         if count.cue == INJURED and (count.implied or (count.counted and count.value == 1)):
-            count.marks += (cues.WITH_DEAD,)
+            marks = [mark for mark in count.marks if not (count.implied and mark == cues.BESIDES)]
+            count.marks = (*marks, cues.WITH_DEAD)
     if len(counts) > 1:
         sentences = list(accumulate(bool(word & STOP) for word in bits))
         _add_besides(counts, sentences)

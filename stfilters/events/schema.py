@@ -33,6 +33,7 @@ _DERIVATIONS = {
     "latitude": ["number"],
     "longitude": ["number"],
 }
+_SUM = re.compile(r"(\w+) ([-+]) (\w+)")  # another way, for a number: "passengers + crew"
 # How often a cause must be named, beside its effect, to give the incident its kind. Tuned on crisis-stream train.
 _CAUSE_SHARE = 0.3
 # For each key: the type of its value, and how an error describes that.
@@ -89,6 +90,12 @@ class Slot:
     @property
     def slot_type(self) -> SlotType:
         return SlotType(self.type, self.tolerance)
+
+    @property
+    def terms(self) -> dict[str, int]:
+        """If it is derived from two other slots, their names and signs."""
+        parts = _SUM.fullmatch(self.derived or "")
+        return {parts[1]: 1, parts[3]: 1 if parts[2] == "+" else -1} if parts else {}
 
     def can_hold(self, number: float) -> bool:
         return self.minimum <= number <= self.maximum and (number % 1 == 0 or not self.whole)
@@ -227,6 +234,10 @@ def parse_schema(source: dict[str, Any]) -> Schema:
     if not source.get("slots"):
         raise ValueError('no slots; declare one as [slots.dead] with type = "number"')
     slots = {name: _slot(name, fields) for name, fields in source["slots"].items()}
+    for slot in slots.values():
+        for term in slot.terms:
+            if term not in slots or slots[term].type != "number" or slots[term].multiple:
+                raise ValueError(f"slot {slot.name}: derived names {term}, which is no slot with one number")
     window, radius = source.get("window", _WINDOW_DAYS), source.get("radius", _RADIUS_KM)
     if not (0 < window < 36_500 and radius > 0):
         raise ValueError("window (in days) and radius (in kilometres) must be more than 0")
@@ -250,9 +261,10 @@ def _slot(name: str, fields: Any) -> Slot:
         raise ValueError(f"slot {name}: in every kind this is a number; give your slot another name")
     if slot.trend not in (None, "rising", "varying", "peak"):
         raise ValueError(f'slot {name}: trend is "rising", "varying" or "peak"')
-    if slot.derived and (slot.multiple or slot.type not in _DERIVATIONS.get(slot.derived, ())):
+    served = ["number"] if slot.terms else _DERIVATIONS.get(slot.derived or "", [])
+    if slot.derived and (slot.multiple or slot.type not in served):
         choices = "; ".join(f'"{way}" for a {" or ".join(types)}' for way, types in _DERIVATIONS.items())
-        raise ValueError(f"slot {name}: derived needs a slot with one value, and is {choices}")
+        raise ValueError(f'slot {name}: derived needs a slot with one value, and is {choices}; or a sum, "a + b"')
     return slot
 
 

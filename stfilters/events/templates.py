@@ -109,7 +109,23 @@ def _choose(slot: Slot, ballot: Ballot, incident: Incident, location: Location, 
         reach = 2 * schema.radius / _KM_A_DEGREE * (3 if site.kind == "country" else 1)
         if not choice or abs(choice.value - value) > reach or choice.support.witnesses < 0.01 * incident.named:
             choice = Choice(value, _support_of(site, incident), site.name, trust)
+    if not choice and slot.terms:
+        choice = _sum(slot, incident)
     return [choice] if choice else []
+
+
+def _sum(slot: Slot, incident: Incident) -> Choice | None:
+    """From the likeliest stated values of two other slots. It is as sure as the weaker of them."""
+    ballots = {name: incident.ballot(name) for name in slot.terms}
+    if not all(ballots.values()):
+        return None
+    values = {name: ballot.ranked()[0] for name, ballot in ballots.items()}
+    supports = [ballots[name][value] for name, value in values.items()]
+    if any(support.is_mostly(cues.PART) for support in supports):  # "Three survivors" need not be all.
+        return None
+    total = sum(sign * values[name] for name, sign in slot.terms.items())
+    support = min(supports, key=lambda support: support.weight)
+    return Choice(total, support, slot.derived) if total and slot.can_hold(total) else None
 
 
 def _count(slot: Slot, ballot: Ballot, incident: Incident) -> Choice | None:
@@ -226,7 +242,7 @@ def _evidence(slot: Slot, chosen: dict[Any, Choice], ballot: Ballot, plain: bool
         posts = dict.fromkeys(post for choice in chosen.values() for post in choice.support.posts)
         evidence["posts"] = list(posts)[:MOST_CITED]
         evidence["values"] = [{"value": value, **_support(choice.support)} for value, choice in chosen.items()]
-    elif slot.trend and not plain:
+    elif slot.trend and not plain and not best.basis:
         evidence["history"] = [
             {
                 "time": moments.stamp_of(time) if time else None,
