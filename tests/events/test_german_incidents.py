@@ -100,6 +100,8 @@ COUNTS = [
     ("Schüsse in Ulm: Mann erschoss seine Frau und dann sich selbst", {"dead": 2}),
     ("Schüsse in Ulm: Fünf Menschen wurden angeschossen, zwei starben", {"dead": 2, "injured": 3}),
     ("Brand in Ulm: Frau (82) stirbt, Mann (79) schwer verletzt", {"dead": 1, "injured": 1}),
+    ("Brand in Ulm: Ein Mann und seine Frau starben", {"dead": 2}),
+    ("Nach dem tödlichen Brand in Ulm ermittelt die Polizei", {}),
     ("Erdbeben in Peru, wo zudem 900 Menschen an Cholera starben", {}),
     ("Erdbeben in Chile: Hotline für Angehörige der Toten: 030 5000 3000", {}),
     # Ages, roads and telephone numbers are no tolls.
