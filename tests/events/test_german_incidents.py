@@ -102,6 +102,10 @@ COUNTS = [
     ("Brand in Ulm: Frau (82) stirbt, Mann (79) schwer verletzt", {"dead": 1, "injured": 1}),
     ("Brand in Ulm: Ein Mann und seine Frau starben", {"dead": 2}),
     ("Nach dem tödlichen Brand in Ulm ermittelt die Polizei", {}),
+    ("Zweites Todesopfer nach Brand in Ulm", {"dead": 2}),
+    ("Brand in Ulm: Polizei dementiert Berichte über 20 Tote", {}),
+    ("Brand in Ulm: Meldungen über 20 Tote sind falsch", {}),
+    ("Brand in Ulm: nicht 20 Tote, sondern 12 Tote", {"dead": 12}),
     ("Erdbeben in Peru, wo zudem 900 Menschen an Cholera starben", {}),
     ("Erdbeben in Chile: Hotline für Angehörige der Toten: 030 5000 3000", {}),
     # Ages, roads and telephone numbers are no tolls.
