@@ -95,7 +95,7 @@ def scan_timestamp(text: str, zone: str | None, order: str | None) -> tuple[str,
 def with_clock(day: object, clock: object) -> object:
     """A date with the time of day from another cell, unless it has its own. Midnight is how programs write "none"."""
     text = str(day).strip()[: _LONGEST + 1]
-    if _UNIX_TIME.fullmatch(text):  # pandas writes a date as its midnight in milliseconds.
+    if text[:9].isdigit() and _UNIX_TIME.fullmatch(text):  # pandas writes a date as its midnight in milliseconds.
         text, _, hours = unix_time(int(text.partition(".")[0])).partition("T")
         if hours != "00:00:00":
             return day
@@ -103,15 +103,20 @@ def with_clock(day: object, clock: object) -> object:
     if own and _time_of_day(own) != (0, 0, 0):
         return day
     written = str(clock).strip()[:_LONGEST]
-    given = _LOOSE_CLOCK.sub(lambda found: "{}:{}:{}".format(*found.groups("00")), written)
+    given = written if ":" in written[:3] else _LOOSE_CLOCK.sub(_with_colons, written)
     if "." in text[:10] or given[-1:].isalpha():  # Elsewhere, a lone 12 is more likely some other number.
         given = _HOUR.sub(r"\g<0>:00", given)
-    if not (found := _CLOCK.search(given)) or (parts := _time_of_day(found)) > _END_OF_DAY or max(parts) > 59:
+    found = _CLOCK.search(given)
+    if not found or found["minute"] > "59" or (int(found["hour"]) > 23 and _time_of_day(found) != _END_OF_DAY):
         raise BadRecord(f"cannot read the time of day {written!r}; write it as 14:30")
     if not own:
         return f"{text} {given[found.start() :]}"
     zone = own["zone"] if own["zone"] and not found["zone"] else ""
     return f"{text[: own.start()]}{given[found.start() :]} {zone}{text[own.end() :]}".strip()
+
+
+def _with_colons(clock: re.Match[str]) -> str:
+    return ":".join(clock.groups("00"))
 
 
 def assume_zone(record: Record, zone: str | None) -> None:
@@ -189,7 +194,7 @@ def _find_clock(text: str) -> tuple[str, re.Match[str] | None]:
         text = _COMPACT.sub(lambda found: "{}-{}-{} {}:{}:{}".format(*found.groups("00")), text)
     if "." in text or "h" in text:
         text = _DOTTED_CLOCK.sub(r"\1:\2", text)
-    return text, _CLOCK.search(text)
+    return text, _CLOCK.search(text) if ":" in text else None
 
 
 def _time_of_day(clock: re.Match[str]) -> tuple[int, int, int]:

@@ -408,7 +408,7 @@ class _Values:
 
     def _number(self, slot: Slot, text: str, size: float) -> float | None:
         """The number, if it is one. "1,234" has two readings, and is refused if nothing decides."""
-        digits = _SPACING.sub("", text).replace("−", "-")
+        digits = _SPACING.sub("", text).replace("−", "-").replace("．", ".")
         grouped = [digits.replace(mark, "") for mark, pattern in _GROUPED.items() if pattern.fullmatch(digits)]
         readings = []
         for spelling in (digits, *grouped):

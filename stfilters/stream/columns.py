@@ -98,10 +98,11 @@ class Columns(NamedTuple):
     """Where records with one set of keys have the fields that they lack under our names."""
 
     copies: list[tuple[str, str]]  # Each field that is taken as it stands, and its key.
-    parts: list[Any]  # The key of each part in `PART_OF`, or None.
+    point_keys: list[Any]  # The key of each part of `geo` in `PART_OF`, or None. Empty if there is no such key.
+    clock: str | None  # The key of the time of day.
     times: list[str]  # The keys that may give `created_at`, best first.
     zone: str | None  # The key that gives `timezone` by another name.
-    rivals: dict[str, str]  # For each field that is left unread because two keys have an equal claim, the message.
+    rivals: list[tuple[str, str]]  # Each field that is left unread because two keys have an equal claim, and why.
     tweet_keys: dict[str, list[str]] | None  # If they are flattened tweets: those of `_TWEET_COLUMNS` that they have.
 
 
@@ -151,7 +152,10 @@ def find(keys: tuple[str, ...]) -> Columns | None:
     if not (sources or zone or rivals) and times in ([], ["created_at"]) and tweet_keys is None:
         return None
     copies = [(ours, key) for ours, key in sources.items() if ours not in PART_OF]
-    return Columns(copies, [sources.get(part) for part in PART_OF], times, zone, rivals, tweet_keys)
+    point = [sources.get(part) for part, whole in PART_OF.items() if whole == "geo"]
+    return Columns(
+        copies, point if any(point) else [], sources.get("clock"), times, zone, [*rivals.items()], tweet_keys
+    )
 
 
 def _put_local_times_last(matches: dict[str, list[HeadingMatch]]) -> None:

@@ -97,11 +97,18 @@ def _known_language(tag: str) -> str | None:
     return None if is_missing(tag) or (code := language(tag)) in _NO_LANGUAGE else code
 
 
+def _degrees(value: Any) -> float:
+    try:
+        return float(value)
+    except ValueError:
+        return float(value.translate(_SIGNS))
+
+
 def point(lat: Any, lon: Any) -> dict[str, float] | None:
     if lat is None or lon is None:
         return None
     try:
-        lat, lon = (float(part.translate(_SIGNS) if isinstance(part, str) else part) for part in (lat, lon))
+        lat, lon = _degrees(lat), _degrees(lon)
     except (TypeError, ValueError):
         return None
     # Clients without a fix report 0, 0, which is open sea.

@@ -18,6 +18,7 @@ from stfilters.records import REJECTED, UNDETERMINED, Record, event_name, span_o
 from stfilters.stream import columns, fields, platforms
 from stfilters.stream.columns import TimeNote
 from stfilters.stream.options import Options
+from stfilters.stream.platforms.post import Complaint
 from stfilters.text import headings
 from stfilters.timestamps import AmbiguousDate, is_canonical, scan_timestamp, zone_name
 
@@ -62,6 +63,8 @@ class Normaliser:
             note = self._copy_columns(post, found, note)
         _set_clashing_fields_aside(post, tuple(post) if found else keys)
         self._set_standard_fields(post, note)
+        if not post["text"] and headings.is_total(label := str(next(iter(post.values())))):
+            raise Complaint(f'left out, as a row of totals: "{label:.60}"')
         if not post["id"].isdigit() and _ROUNDED_ID.fullmatch(post["id"]):
             self._doubts["id"] = f"the id {post['id']} was rounded, as by a spreadsheet; export that column as text"
         post["steps"] = []
@@ -122,6 +125,8 @@ class Normaliser:
             north, east = columns.degree_sizes(lat_heading, lon_heading)
             if north == east == 1 and (point := fields.point(lat, lon)):
                 return point
+            if is_missing(lat) or is_missing(lon):
+                return None
             degrees = headings.degrees(str(lat), "north", north), headings.degrees(str(lon), "east", east)
         except BadRecord as error:
             self._doubts["geo"] = f"{error}; such posts have no geo"
@@ -153,7 +158,7 @@ class Normaliser:
 
     def _copy_columns(self, post: Record, found: columns.Columns, note: TimeNote) -> TimeNote:
         """Returns what the headings say of the post's time. `note` is that of a field that the user has named."""
-        for ours, message in found.rivals.items():
+        for ours, message in found.rivals:
             if ours == "text":
                 raise BadRecord(message)
             if columns.PART_OF.get(ours) not in self._named:
@@ -164,7 +169,8 @@ class Normaliser:
         elif found.zone:
             self._copy_zone(post, values, found.zone)
         post.update(values)
-        self._copy_point(post, found)
+        if found.point_keys:
+            self._copy_point(post, found.point_keys, found.tweet_keys is not None)
         if found.tweet_keys is not None:
             for name, value in columns.tweet_fields(post, found.tweet_keys).items():
                 if name in values:  # The column that it was copied from is still there.
@@ -183,17 +189,15 @@ class Normaliser:
         return f'{given!r:.60} in the column "{key}" is no known time zone'
 
     def _copy_time(self, post: Record, values: Record, found: columns.Columns, note: TimeNote) -> TimeNote:
-        key, clock_key = found.times[0], found.parts[0]
+        key, clock_key = found.times[0], found.clock
         if (clock_key or len(found.times) > 1) and is_missing(post[key]) and "created_at" not in self._named:
-            key = next((other for other in (*found.times, clock_key) if not is_missing(post.get(other))), key)
+            key = next((other for other in (*found.times, clock_key or key) if not is_missing(post.get(other))), key)
         day = post[key]
-        if key != "created_at":
-            note = columns.time_note(key)
         if clock_key and (timed := self._with_clock(day, post[clock_key])) is not day:
             day, both = timed, columns.time_note(key, clock_key)
-            note = (
-                TimeNote(both.zone or note.zone, both.doubt or note.doubt, note.order) if key == "created_at" else both
-            )
+            note = both if note is _NO_NOTE else TimeNote(both.zone or note.zone, both.doubt or note.doubt, note.order)
+        elif key != "created_at":
+            note = columns.time_note(key)
         if found.zone and (doubt := self._copy_zone(post, values, found.zone)):
             note = note._replace(doubt=doubt)
         if key == "created_at":
@@ -202,18 +206,18 @@ class Normaliser:
             values["created_at"] = self._time_or_none(day, post.get("timezone", values.get("timezone")), note.order)
         return note
 
-    def _copy_point(self, post: Record, found: columns.Columns) -> None:
-        _, coordinates_key, pair_key, lat_key, lon_key = found.parts
+    def _copy_point(self, post: Record, keys: list[Any], is_tweet: bool) -> None:
+        coordinates_key, pair_key, lat_key, lon_key = keys
         coordinates = post.get(coordinates_key)
         # Beside Twitter's `coordinates`, its `geo` only looks like GeoJSON: it has the latitude first.
         if type(coordinates) is dict and "geo" not in self._named and (point := fields.geo(coordinates)):
             _replace_field(post, "geo", point)
         if pair_key and is_missing(post.get("geo")) and not is_missing(post[pair_key]):
             post["geo"] = self._pair(post[pair_key], pair_key)
-        if lat_key and lon_key and is_missing(post.get("geo")) and not is_missing(post[lat_key]):
+        if lat_key and lon_key and is_missing(post.get("geo")):
             post["geo"] = self._point(post[lat_key], post[lon_key], lat_key, lon_key)
         if type(coordinates) in (str, list) and is_missing(post.get("geo")) and not is_missing(coordinates):
-            if found.tweet_keys is None:
+            if not is_tweet:
                 post["geo"] = self._pair(coordinates, coordinates_key)
             else:  # Some tools that flatten tweets keep Twitter's order, which has the longitude first.
                 self._note_no_point(coordinates, is_unordered=True)
@@ -258,7 +262,7 @@ class Normaliser:
         if "event_id" in record:
             if is_missing(event_id := record["event_id"]):
                 record["event_id"] = None
-            elif str(event_id).endswith(".0"):
+            elif type(event_id) is float or (type(event_id) is str and event_id[-2:] == ".0"):
                 record["event_id"] = event_name(event_id)
         record["id"] = identity or fields.content_id(text, created_at)
         record["lang"], record["created_at"], record["geo"] = lang, created_at, geo

@@ -247,3 +247,7 @@ def test_a_sentinel_is_no_toll_and_a_years_total_is_no_event():
     events, warnings = read("event_id,dead,depth / 1.0,-999,-1.5 / 2,0,-99 / Total 2019,7,")
     assert events == {"1": {"depth": -1.5}, "2": {"dead": 0}}
     assert [word for word in ("Total 2019", "-999", "depth cannot be -99") if word not in " ".join(warnings)] == []
+
+
+def test_a_number_may_be_typed_in_full_width():
+    assert read("event_id,magnitude / q,６．８")[0] == {"q": {"magnitude": 6.8}}

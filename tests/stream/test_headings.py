@@ -114,6 +114,12 @@ def test_a_table_may_be_headed_in_any_packs_language(run, header):
     assert [done.column(name) for name in ("text", "lang", "created_at")] == [["Hagel"], ["de"], [f"{DAY}T00:00:00Z"]]
 
 
+def test_a_row_of_totals_is_no_post(run):
+    done = run("tokenize", stdin="id,likes,text\n1,4,Total\n2,3,\nTotal,7,\n")
+    assert done.column("id") == ["1", "2"]
+    assert 'line 4: left out, as a row of totals: "Total"' in done.messages[0]
+
+
 def test_reddits_body_can_be_had_without_the_title():
     record, _ = adopt({"subreddit": "x", "title": "Bath", "body": "Hail &amp; fog"}, text_field="body")
     assert record["text"] == "Hail & fog"

@@ -34,7 +34,7 @@ class Notice(BadRecord):
 
 
 class Complaint(Notice):
-    """A platform's notice that is worth a warning."""
+    """A notice that is worth a warning."""
 
 
 def api_error(reason: object) -> Complaint:
