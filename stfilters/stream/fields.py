@@ -8,7 +8,7 @@ from typing import Any
 from stfilters import packs
 from stfilters.cells import bare, is_missing
 from stfilters.records import MADE_ID
-from stfilters.text.headings import other_headings
+from stfilters.text.headings import SIGNS, other_headings
 from stfilters.timestamps import offset_name, zone_name
 
 _TEXT_NAMES = ("text", "fulltext", "tweettext", "tweet", "rawcontent", "content", "posttext", "statustext", "body")
@@ -22,7 +22,6 @@ _POINT = re.compile(
 _NO_ORIGINAL = frozenset({"0", "-1", "false", "no", "true", "yes"})
 _BARE_OFFSET = re.compile(r"(?![+-][01]\d{3}$)[+-]?\d{1,5}(?:\.\d+)?", re.ASCII)  # but not -0900
 _WELL_KNOWN_POINT = re.compile(r"POINT ?\( *(\S+) +([^\s)]+) *\)", re.IGNORECASE)
-_SIGNS = str.maketrans({",": ".", "．": ".", "−": "-", "－": "-", "°": None})
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*", re.ASCII)
 # ISO 639's codes for "undetermined", "none" and "several", and Twitter's for posts of only tags, links or media.
 _NO_LANGUAGE = frozenset({"und", "zxx", "mul", "unk", "qam", "qct", "qht", "qme", "qst"})
@@ -101,7 +100,7 @@ def _degrees(value: Any) -> float:
     try:
         return float(value)
     except ValueError:
-        return float(value.translate(_SIGNS))
+        return float(value.translate(SIGNS))
 
 
 def point(lat: Any, lon: Any) -> dict[str, float] | None:

@@ -15,6 +15,7 @@ from stfilters.errors import BadRecord
 
 FACTOR = "1"  # the unit of a word that only multiplies
 SECONDS = "s"
+SIGNS = str.maketrans({",": ".", "．": ".", "−": "-", "－": "-", "°": None})  # in decimal degrees, as float takes them
 
 _NOTE = re.compile(r"(.*\S)\s*[(\[]([^()\[\]]*)[)\]]\s*", re.DOTALL)
 _AROUND_UNIT = re.compile(r"^in |[\s.'’]|[°º](?=.)")
@@ -218,7 +219,7 @@ def degrees(text: str, unit: str, of_column: float) -> float | None:
     """The degrees `unit`, north or east, in a cell such as "33,4" or "33.4° S", if it holds a number."""
     figure, size = split_unit(text, unit, of_column)
     try:
-        number = float(figure.replace(",", ".").replace("−", "-"))
+        number = float(figure.translate(SIGNS))
     except ValueError:
         return None
     return float(scaled(number, size))

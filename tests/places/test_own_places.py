@@ -32,6 +32,12 @@ def test_what_is_left_out_is_named_once():
     assert [warning.split('"')[1] for warning in warnings] == ["Summe", "Total", "Beds"]
 
 
+def test_a_row_of_totals_is_no_place_even_if_its_sums_make_a_point():
+    places, [warning] = read("name,lat,lon", "Hut,５３．５,1", "Camp,-33,-70", "Total,20.5,-69")
+    assert [place[0] for place in places] == ["Hut", "Camp"]
+    assert "row of totals" in warning
+
+
 @pytest.mark.parametrize(
     ("lines", "message"),
     [(("name,lat (rad),lon", "Hut,0.9,0.1"), "no known unit"), (("name,lat,lon", "NA,53,1"), "line 2: no name")],

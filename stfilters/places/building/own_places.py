@@ -37,6 +37,7 @@ def own_places(source: str, rows: Iterable[tuple[int, dict[str, str]]], warn: Ca
     names = headings.Names({field: _called(field) for field in _FIELDS}, _is_unit)
     layouts: dict[tuple[str, ...], dict[str, headings.HeadingMatch]] = {}
     unread: dict[str, None] = {}
+    above: list[Entry] = []
     for line, row in rows:
         if (columns := layouts.get(tuple(row))) is None:
             columns = layouts[tuple(row)] = {field: found[0] for field, found in names.by_field(row).items()}
@@ -51,15 +52,24 @@ def own_places(source: str, rows: Iterable[tuple[int, dict[str, str]]], warn: Ca
             # A row with a point is a place, even a filling station called Total.
             if not headings.is_total(label) or _has_point(cells):
                 raise StfiltersError(f"{source}: line {line}: {error}") from None
+            entry = None
+        if entry is None or (headings.is_total(label) and _sums_up(entry, above)):
             warn(f'{source}: line {line}: left out, as a row of totals: "{label}"')
-        else:
-            read = {column.heading for column in columns.values()}
-            unread.update(dict.fromkeys(heading for heading in filled if heading not in read))
-            yield entry
+            continue
+        read = {column.heading for column in columns.values()}
+        unread.update(dict.fromkeys(heading for heading in filled if heading not in read))
+        above.append(entry)
+        yield entry
     if not line:
         raise StfiltersError(f"{source} has no rows; it needs a header with name, lat and lon, and a place a row")
     if unread:
         warn(f"{source}: left out: {headings.quoted(unread)}; one column each is read for {', '.join(_FIELDS)}")
+
+
+def _sums_up(entry: Entry, above: list[Entry]) -> bool:
+    """Whether its point is the sum of the others', as far as a spreadsheet shows it."""
+    lat, lon = sum(place.lat for place in above), sum(place.lon for place in above)
+    return len(above) > 1 and abs(entry.lat - lat) < 0.01 and abs(entry.lon - lon) < 0.01
 
 
 def _has_point(cells: dict[str, str]) -> bool:
