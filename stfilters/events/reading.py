@@ -381,19 +381,24 @@ def _is_casualty(mention: Mention) -> bool:
 def _reckon(counts: list[Mention], bits: list[int]) -> None:
     """Make one post's tolls agree: add what comes besides, and take the dead from those who were hit."""
     for count in counts:
-        if count.cue == INJURED and (count.implied or (count.counted and count.value == 1)):
-            marks = [mark for mark in count.marks if not (count.implied and mark == cues.BESIDES)]
-            count.marks = (*marks, cues.WITH_DEAD)
+        if count.cue == INJURED and count.implied:
+            count.marks = (*[mark for mark in count.marks if mark != cues.BESIDES], cues.WITH_DEAD)
     if len(counts) > 1:
         sentences = list(accumulate(bool(word & STOP) for word in bits))
         _add_besides(counts, sentences)
         _drop_implied(counts)
-        _take_out_dead([count for count in counts if count.cue], sentences)
+        _take_out_dead([count for count in counts if count.cue], sentences, bits)
     # If this post knows of no dead, the incident's other posts may.
     has_dead = any(count.cue == DEAD and count.value for count in counts)
     for count in counts:
-        is_open = count.cue == INJURED and not has_dead and cues.BESIDES not in count.marks
-        count.marks = tuple([m for m in count.marks if m not in cues.SUM_MARKS or (is_open and m == cues.WITH_DEAD)])
+        later = (cues.WITH_DEAD,) if not has_dead and cues.WITH_DEAD in count.marks and _may_die(count) else ()
+        count.marks = (*[mark for mark in count.marks if mark not in cues.SUM_MARKS], *later)
+
+
+def _may_die(count: Mention) -> bool:
+    """Whether it counts those who were hit, of whom some may be among the dead. One injured person always may."""
+    is_open = cues.WITH_DEAD in count.marks or (count.counted and count.value == 1)
+    return count.cue == INJURED and is_open and cues.BESIDES not in count.marks
 
 
 def _add_besides(counts: list[Mention], sentences: list[int]) -> None:
@@ -416,18 +421,26 @@ def _drop_implied(counts: list[Mention]) -> None:
             count.cue = None
 
 
-def _take_out_dead(counts: list[Mention], sentences: list[int]) -> None:
+def _take_out_dead(counts: list[Mention], sentences: list[int], bits: list[int]) -> None:
     """Five are injured in "7 shot, 2 fatally", and none in "A man was shot. He died". Not so in "2 dead, 7 shot"."""
     dead = [count for count in counts if count.cue == DEAD and cues.VAGUE not in count.marks]
     for hit in counts if dead else ():
-        if hit.cue != INJURED or cues.WITH_DEAD not in hit.marks or cues.BESIDES in hit.marks:
+        if not _may_die(hit):
             continue
         beside = [count for count in dead if sentences[count.start] == sentences[hit.start] and not count.implied]
-        if not hit.implied and any(count.start < hit.start or (count.counted and hit.counted) for count in beside):
+        if not hit.implied and any(_are_listed(count, hit, bits) for count in beside):
             continue
         hit.value -= max(count.value for count in dead)
         if hit.value <= 0:
             hit.cue = None
+
+
+def _are_listed(dead: Mention, hit: Mention, bits: list[int]) -> bool:
+    """Whether two counts in one sentence are of different people. They are not in "1 dead after 6 were shot"."""
+    if dead.start > hit.start and not (dead.counted and hit.counted):
+        return False
+    between = bits[min(dead.end, hit.end) : max(dead.start, hit.start)]
+    return cues.WITH_DEAD not in hit.marks or len(between) < _NEARBY or any(word & cues.JOINT for word in between)
 
 
 def _in_tag_list(tokens: list[str], at: int) -> bool:
