@@ -271,7 +271,7 @@ def _checked_key(key: str, table: str, kinds: Kinds) -> str:
         return key
     if key in kinds.slots or key in (EVENT, *FIGURE_MARKS, *SUM_MARKS, *PLACE_MARKS, *PHRASE_MARKS):
         return key
-    raise StfiltersError(f"{key!r} is no slot of any kind; see docs/schemas.md for the keys of a cue table")
+    raise StfiltersError(f"{key!r} is no slot of any kind; see docs/cues.md for the keys of a cue table")
 
 
 def bracketed(patterns: list[Pattern], bits: list[int], start: int, present: int) -> dict[str, tuple[int, bool]]:
