@@ -31,6 +31,7 @@ _TELLING_TOLL, _SAME_TOLL = 10, 1.25  # from which on two tolls are seldom withi
 # Two names may be one storm's if they come up within this time, and this share of one's posts give the other too.
 _ALIASED, _ALIAS_SHARE = 4 * DAY, 0.05
 _WORDING_LEAD = 1.0  # in `_shared_wording`: about two uncommon words
+_BURST = 4  # the factor by which talk must grow, from two days to the next two, to show that something new happened
 _FEW = 3  # witnesses
 _LARGE = 10  # witnesses
 _NEGLIGIBLE = 0.05  # An incident with less than this share of another's recent witnesses is no rival to it.
@@ -313,7 +314,9 @@ def _is_later(earlier: Incident, later: Incident, large: Incident, kinds: Kinds)
             return True
         if large.witnesses < _WELL_KNOWN:
             return apart > HOUR and DEAD not in later.ballots
-    if schema.lasting or apart <= _SETTLED or earlier.named < 3 or later.fresh < max(3, 0.1 * later.named):
+    if schema.lasting or apart <= _SETTLED or earlier.named < 3:
+        return False
+    if later.fresh < max(3, 0.1 * later.named) and not _bursts_after(later, earlier):
         return False
     # News breaks for days, as when the suspects are caught. Then the hashtag or the toll is still the same.
     if _has_toll_of(later, earlier):
@@ -322,6 +325,16 @@ def _is_later(earlier: Incident, later: Incident, large: Incident, kinds: Kinds)
     has_own_toll = any(claim.value > 1 and later.ballots[DEAD][claim.value].witnesses >= 3 for claim in report.claims)
     is_told_alike = any(map(earlier.has_tag, report.tags)) or _likeness(earlier, later) > _ALIKE
     return has_own_toll or bool(earlier.sizes) or not is_told_alike
+
+
+def _bursts_after(later: Incident, earlier: Incident) -> bool:
+    """Whether its first day has far more posts than the earlier one had left by then."""
+    day = int(later.first // DAY)
+    before, after = (
+        sum(one.witnesses_on(at) for at in days)
+        for one, days in ((earlier, (day - 2, day - 1)), (later, (day, day + 1)))
+    )
+    return after >= max(_LARGE, _BURST * before)
 
 
 def _sole(report: Report, incidents: list[Incident]) -> Incident | None:
@@ -336,7 +349,8 @@ def _sole(report: Report, incidents: list[Incident]) -> Incident | None:
 def _lively(report: Report, incidents: list[Incident]) -> list[Incident]:
     """The incidents of the report's kind that are being talked about. Beside others, a lone post is none."""
     kind = report.kinds[0] if report.kinds else None
-    reach = _LIVELY + DAY * (report.time % DAY == DAY - 1)  # A bare date stands for a whole day.
+    # A bare date stands for a whole day, and a toll is brought up to date when the talk has died down.
+    reach = _LIVELY + DAY * (report.time % DAY == DAY - 1) + DAY * _is_update(report)
     lively = [
         one for one in incidents if kind in (one.kind, None) and one.first - reach <= report.time <= one.last + reach
     ]
@@ -360,7 +374,9 @@ def _points(
     points = _kind_points(report, incident, kinds)
     if points == NEVER:
         return NEVER
-    is_frequent = schema.frequent and (not report.kinds or kinds.schema(report.kinds[0]).frequent)
+    is_frequent = schema.frequent and (
+        kinds.schema(report.kinds[0]).frequent if report.kinds else not _is_update(report)
+    )
     if incident.name_keys:
         points += _name_points(report, incident)
     if tag_uses:
@@ -411,6 +427,11 @@ def _may_mean_a_namesake(report: Report, incident: Incident) -> bool:
     tolls = incident.ballots.get(DEAD)
     has_another_toll = tolls and any(claim.slot == DEAD and claim.value not in tolls for claim in report.claims)
     return incident.named >= _LARGE or not (has_another_toll or _is_doubtful(incident.sites))
+
+
+def _is_update(report: Report) -> bool:
+    """Whether it gives several dead and no cause, and so takes for granted that readers know the incident."""
+    return not report.kinds and any(claim.slot == DEAD and claim.value >= _FEW for claim in report.claims)
 
 
 def _is_told_from_afar(report: Report, incident: Incident, is_tagged: bool, kinds: Kinds) -> bool:
@@ -513,6 +534,8 @@ def _standing(site: Site, own: Site, incident: Incident, schema: Schema) -> int:
         return _REGION
     else:
         standing = _REGION if radii <= 1 else _KNOWN if radii <= 2 else _BEYOND if radii <= 4 else _FAR
+    if standing == _BEYOND and incident.sizes and site.country != own.country and site in incident.sites:
+        return _KNOWN  # Its own posts say that it struck across the border.
     if standing > _KNOWN and (named := incident.sites.get(site)) and named.witnesses >= 3 and schema.lasting:
         return _KNOWN if site.country == own.country or incident.name_keys else standing
     return standing
@@ -557,8 +580,8 @@ def _rival_points(report: Report, incident: Incident) -> float:
     points = 0.0
     for claim in report.claims:
         if type(claim.value) is str and claim.slot != "date" and (ballot := incident.ballots.get(claim.slot)):
-            points += 1.0 if claim.value in ballot else -3.0
-    return max(min(points, 1.0), -3.0)
+            points += 1.0 if claim.value in ballot else -5.0
+    return max(min(points, 1.0), -5.0)
 
 
 def _size_points(report: Report, incident: Incident, kinds: Kinds, echo: float) -> float:

@@ -277,6 +277,10 @@ class Incident:
         others = [self.ballots.get(name) or Ballot() for name in _OTHER_VICTIMS if slot == DEAD]
         return votes.without_strays(self.ballot(slot), self.named, others)
 
+    def witnesses_on(self, day: int) -> int:
+        """Those with a word for it. Days are counted from 1970."""
+        return posts.witnesses if (posts := self.days.get((day, True))) else 0
+
     def first_day(self) -> Candidate | None:
         """The posts of the day on which it began, passing over a few strays before the rest."""
         named = {day: posts for (day, is_named), posts in self.days.items() if is_named}

@@ -206,8 +206,8 @@ class Reader:
         for start in starts:
             if start < done or not (found := cues.bracketed(reading.words[start][1], bits, start, reading.present)):
                 continue
-            for key in [key for key in found if key.endswith(cues.WEAK)]:
-                weak.append(Trigger(start, found.pop(key)[0], key[len(cues.TRIGGER) : -1], real=True, weak=True))
+            ends = {key: found.pop(key)[0] for key in list(found) if key.endswith(cues.WEAK)}
+            weak += [Trigger(start, end, key[len(cues.TRIGGER) : -1], True, weak=True) for key, end in ends.items()]
             if found:
                 key = max(found, key=lambda key: (not found[key][1], key == self._own_kind, found[key][0]))
                 done, vetoed = found[key]
@@ -251,7 +251,7 @@ class Reader:
         return start if moments.is_long_past(span, written) else None
 
     def _add_unmarked_place(self, reading: Reading) -> None:
-        """A well-known place that `tag-space` took for something else, where the cues expect one: "quake hits Crete"."""
+        """A well-known place that `tag-space` missed, where the cues expect one: "quake hits Crete"."""
         tokens, bits = reading.record["tokens"], reading.bits
         called = {at for start, end, mark in reading.phrases if mark == cues.CALLED for at in range(start, end)}
         for at in [at for at, word in enumerate(bits) if word & (NAME | INCIDENT | TIME | NUMBER) == NAME]:
@@ -322,7 +322,11 @@ class Reader:
     def _judge(self, reading: Reading, mention: Mention) -> None:
         """What the cues around a place or a time say."""
         selection = self._cues.around(mention.slots + (() if mention.kind in _TIMES else cues.PLACE_MARKS))
-        keys, mention.vetoed = selection.judge(reading.bits, reading.present, mention.start, mention.end)
+        bits, start, end = reading.bits, mention.start, mention.end
+        if mention.kind not in _TIMES and end < len(bits) and bits[end] & INCIDENT:
+            # In "donate to Haiti earthquake relief", the "to" says nothing of Haiti.
+            bits, start, end = bits[start:], 0, end - start
+        keys, mention.vetoed = selection.judge(bits, reading.present, start, end)
         if keys:
             mention.cue = next((key for key in keys if key[0] != "@"), None)
             mention.marks += tuple([key for key in keys if key[0] == "@"])
