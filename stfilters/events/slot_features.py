@@ -1,8 +1,8 @@
-"""What the slot CRF of Intxaurrondo et al. 2015 is told of a post: its words, its mentions, and features shared over an event."""
+"""What the slot CRF is told of a post: its words, its mentions, and features shared over an event (Diamonds 6)."""
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import cached_property, lru_cache
@@ -196,13 +196,13 @@ class Summary:
 Outline = tuple[tuple[int, int, str, tuple[str, ...]], ...]
 
 
-def outline_of(post: Post, summary: Summary, method: Method) -> Outline:
+def outline_of(post: Post, summary: Summary, method: Method, learnt_as: Mapping[str, str] | None = None) -> Outline:
     """All that the CRF is told of a post's mentions. Their kinds stand in for the paper's entity features."""
     outline = []
     for mention in post.mentions:
         features = summary.shared_features(mention) if method.aggregate and mention.kind in POOLED_KINDS else ()
         if mention.cue and not method.plain:
-            features = (f"=cue {mention.cue}", *features)
+            features = (f"=cue {(learnt_as or {}).get(mention.cue, mention.cue)}", *features)
         outline.append((mention.at, mention.end - mention.start, mention.kind, features))
     return tuple(outline)
 

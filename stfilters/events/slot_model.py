@@ -1,10 +1,11 @@
 """A template model: a CRF that labels tokens with slots, and the schema that it was trained for."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from itertools import accumulate, groupby
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from stfilters.events import templates
 from stfilters.events.incident import Incident
 from stfilters.events.reading import Mention
 from stfilters.events.reports import Claim, Report, Reporter
-from stfilters.events.schema import Kinds, Schema, parse_schema
+from stfilters.events.schema import FORMER_NAMES, Kinds, Schema, parse_schema
 from stfilters.events.slot_features import Background, Method, Outline, Post, Summary, marks_of, outline_of, read_post
 from stfilters.records import Record
 from stfilters.scoring.similarity import PLACE_KINDS
@@ -37,6 +38,7 @@ class TemplateModel:
     schema: Schema
     method: Method
     crf: Model
+    learnt_as: dict[str, str] = field(default_factory=dict)  # the slots that the CRF knows by a former name
 
     @cached_property
     def _tagger(self) -> Tagger:
@@ -45,14 +47,15 @@ class TemplateModel:
     @cached_property
     def columns(self) -> dict[str, int]:
         """Where each slot that the CRF has learnt stands in a row of probabilities. Column 0 is "no slot"."""
-        return {label: column for column, label in enumerate(self._tagger.labels) if column}
+        slots = {former: slot for slot, former in self.learnt_as.items()}
+        return {slots.get(label, label): column for column, label in enumerate(self._tagger.labels) if column}
 
     def score(self, posts: Sequence[tuple[Post, Summary]]) -> Iterator[Scored]:
         """For each post, its mentions with their marginals, averaged over their tokens (Diamonds footnote 10)."""
         # Posts that look alike to the CRF, as retweets and many short ones do, are decoded once.
         numbers: dict[tuple[tuple[str, ...], Outline], int] = {}
         looks = [
-            numbers.setdefault((post.words, outline_of(post, summary, self.method)), len(numbers))
+            numbers.setdefault((post.words, outline_of(post, summary, self.method, self.learnt_as)), len(numbers))
             for post, summary in posts
         ]
         marginals = self._tagger.marginals(
@@ -90,29 +93,26 @@ class TemplateModel:
 
     def fill_from(self, event_id: str, posts: Sequence[Post], kinds: Kinds, stated_only: bool = False) -> Record:
         summary, incident = Background(posts).summary(), Incident(event_id, given=True)
-        witnesses = sorted(posts, key=lambda post: post.report[:2], reverse=True)
-        witnesses = list({post.report.witness: post for post in witnesses}.values())[::-1]
-        for start in range(0, len(witnesses), _POSTS_AT_ONCE):
-            part = witnesses[start : start + _POSTS_AT_ONCE]
-            scores = (
-                self.score([(post, summary) for post in part if post.words]) if any(p.words for p in part) else iter(())
-            )
+        witnesses: dict[int, Post] = {}  # Of a post and its retweets, the first stands for all.
+        for post in sorted(posts, key=lambda post: post.report[:2]):
+            witnesses.setdefault(post.report.witness, post)
+        in_order, judged = list(witnesses.values()), self._as_in_the_paper if self.method.plain else self._with_cues
+        for start in range(0, len(in_order), _POSTS_AT_ONCE):
+            part = in_order[start : start + _POSTS_AT_ONCE]
+            worded = [(post, summary) for post in part if post.words]
+            scores = self.score(worded) if worded else iter(())
             for post in part:
-                report = self._as_in_the_paper if self.method.plain else self._with_cues
-                incident.add(report(post.report, next(scores) if post.words else [], summary), kinds)
+                incident.add(judged(post.report, next(scores) if post.words else [], summary), kinds)
         return templates.fill(incident, self.schema.name, self.schema, stated_only, self.method.plain)
 
     def _as_in_the_paper(self, report: Report, scored: Scored, summary: Summary) -> Report:
         """A mention votes for the slot that it is tagged with."""
-        claims = []
-        for mention, row in scored:
-            for slot in mention.slots:
-                if (column := self.columns.get(slot)) and row[column] == max(row):
-                    value = mention.value
-                    if mention.kind == "time":
-                        read = value.date if self.schema.slots[slot].type == "date" else value.resolve
-                        value = read(summary.zone, report.written)
-                    claims.append(Claim(slot, value, row[column]))
+        claims = [
+            Claim(slot, self._value(mention, slot, report, summary), row[column])
+            for mention, row in scored
+            for slot in mention.slots
+            if (column := self.columns.get(slot)) and row[column] == max(row)
+        ]
         return report._replace(places=(), unplaced=(), claims=tuple(claims))
 
     def _with_cues(self, report: Report, scored: Scored, summary: Summary) -> Report:
@@ -121,13 +121,26 @@ class TemplateModel:
         for mention, row in scored:
             for name in mention.slots if mention.real else ():
                 probability, slot = row[self.columns[name]] if name in self.columns else 0, self.schema.slots[name]
-                if slot.type in PLACE_KINDS and not slot.multiple:
+                is_main = slot is self.schema.single(slot.type)
+                if is_main and slot.type in PLACE_KINDS:
                     if mention.value in places:
                         places[mention.value] = max(places[mention.value], probability)
-                elif probability >= _TAGGED and mention.cue is None and name not in mention.vetoed:
-                    value = mention.value.name if slot.type in PLACE_KINDS else mention.value
-                    claims.append(Claim(slot.type if mention.kind in ("date", "time") else name, value, probability))
+                elif probability < _TAGGED or name in mention.vetoed:
+                    continue
+                elif is_main and slot.type in ("date", "time"):
+                    claims.append(Claim(slot.type, mention.value, probability))
+                elif slot.type in PLACE_KINDS:
+                    claims.append(Claim(name, mention.value.name, probability))
+                elif mention.cue is None or slot.type in ("date", "time"):
+                    claims.append(Claim(name, self._value(mention, name, report, summary), probability))
         return report._replace(places=tuple(places.items()), claims=tuple(claims))
+
+    def _value(self, mention: Mention, slot: str, report: Report, summary: Summary) -> Any:
+        """A clock time gives a date or an instant, as the slot needs."""
+        if mention.kind != "time":
+            return mention.value
+        read = mention.value.date if self.schema.slots[slot].type == "date" else mention.value.resolve
+        return read(summary.zone, report.written)
 
     def save(self, path: Path) -> None:
         crf, arrays = self.crf.pack()
@@ -138,12 +151,17 @@ class TemplateModel:
     @classmethod
     def load(cls, path: Path, schema: Schema | None = None) -> "TemplateModel":
         meta, arrays = archive.read(path, KIND, VERSION)
-        own = parse_schema(meta["schema"])
+        try:
+            own = parse_schema(meta["schema"])
+        except ValueError as error:
+            raise StfiltersError(f"{path}: in its schema, {error}, and train it again") from None
+        renamed = FORMER_NAMES.get(own.name, {}).items()
+        learnt_as = {slot: former for former, slot in renamed if slot in own.slots.keys() - meta["schema"]["slots"]}
         if schema and schema.slots.keys().isdisjoint(own.slots):
             raise StfiltersError(
                 f"{path} was trained for {own.name}, which has no slot of {schema.name}; omit --schema"
             )
-        return cls(schema or own, Method(**meta["method"]), Model.unpack(meta["crf"], arrays))
+        return cls(schema or own, Method(**meta["method"]), Model.unpack(meta["crf"], arrays), learnt_as)
 
 
 def _means(marginals: Array, starts: Array, lengths: Array) -> list[list[float]]:

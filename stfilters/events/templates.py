@@ -49,7 +49,7 @@ def fill(
     slots: Record = {}
     evidence = {}
     for name, slot in schema.slots.items():
-        ballot = _ballot(incident, slot)
+        ballot = _ballot(incident, slot) if _is_main(slot, schema) else incident.ballot(name)
         if plain:
             choices = [Choice(value, ballot[value]) for value in ballot.ranked()[: None if slot.multiple else 1]]
         else:
@@ -77,23 +77,29 @@ def fill(
     }
 
 
+def _is_main(slot: Slot, schema: Schema) -> bool:
+    """Whether it is the incident's own place, date or time. A second town, such as where a bus came from, is not."""
+    return slot.type in (*PLACE_KINDS, "date", "time") and slot is schema.single(slot.type)
+
+
 def _ballot(incident: Incident, slot: Slot) -> Ballot:
-    if slot.name in incident.ballots or slot.multiple:
+    if slot.name in incident.ballots:
         return incident.ballot(slot.name)
     if slot.type in PLACE_KINDS:
         return Ballot({site: support for site, support in incident.sites.items() if site.kind == slot.type})
-    return (slot.type in ("date", "time") and incident.ballots.get(slot.type)) or Ballot()
+    return incident.ballot(slot.type)
 
 
 def _choose(slot: Slot, ballot: Ballot, incident: Incident, location: Location, schema: Schema) -> list[Choice]:
     if slot.multiple:
         own = {name for site in location if site for name in (site.name, site.admin1, _country_name(site.country))}
         return [Choice(v, ballot[v]) for v in ballot.ranked() if v not in own and _is_backed(ballot[v], incident)]
-    if slot.type in PLACE_KINDS:
+    is_main = _is_main(slot, schema)
+    if is_main and slot.type in PLACE_KINDS:
         choice = _place(slot, incident, location)
-    elif slot.type == "date":
+    elif is_main and slot.type == "date":
         choice = _date(slot, ballot, incident, schema)
-    elif slot.type == "time":
+    elif is_main:
         choice = _time(slot, ballot, incident, schema)
     elif slot.trend:
         choice = _count(slot, ballot, incident)
