@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 import click
 
+import stfilters
+from benchmarks.event_corpora import knowledge_base, posts_of, score_kind
 from recipes.corpora import corpora_argument
-from recipes.templates import annotated_posts, knowledge_base, training_facts
+from stfilters.events import training
+from stfilters.events.knowledge_base import read_facts
 from stfilters.events.schema import load_schema
-from stfilters.events.templates.extraction import extract
-from stfilters.events.templates.features import Method
-from stfilters.events.templates.model import TemplateModel
-from stfilters.events.templates.store import store_posts
-from stfilters.events.training import validation
-from stfilters.events.training.trainer import Supervisor, train
+from stfilters.events.slot_features import Method
+from stfilters.events.tracking import NEEDS, Wanted, open_tracker
+from stfilters.events.training import Fold, PostStore, Supervisor
 from stfilters.records import Record
-from stfilters.scoring.templates import TemplateSettings, score_templates
+from stfilters.scoring.templates import TemplateSettings
 
 SCHEMA = load_schema("earthquake")
-BASELINE = "DS-CRF"
+BASELINE, UNTRAINED = "DS-CRF", "untrained"
 # The events on both sides of the split that the same bots report in the same words.
 PUERTO_RICO = "Puerto Rico"
 
@@ -38,7 +38,7 @@ VIEWS = {
 }
 
 # For each system, its models, each with the events that it is to be scored on.
-Systems = dict[str, list[tuple[TemplateModel, list[str]]]]
+Systems = dict[str, list[Fold]]
 
 
 def methods(threshold: float) -> dict[str, Method]:
@@ -54,20 +54,22 @@ def methods(threshold: float) -> dict[str, Method]:
 def table(systems: Systems, posts: list[Record], gold: list[Record], view: View) -> Iterator[str]:
     gold = list(filter(view.takes_event, gold))
     ids = {event["event_id"] for event in gold}
-    store = store_posts((post for post in posts if post["event_id"] in ids and view.takes_post(post)), SCHEMA)
+    posts = [post for post in posts if post["event_id"] in ids and view.takes_post(post)]
+    store = PostStore(SCHEMA, posts)
 
-    def filled(system: str, stated_only: bool = False) -> list[Record]:
-        parts = [
-            extract(store, model, stated_only, sorted(ids.intersection(unseen))) for model, unseen in systems[system]
-        ]
+    def filled(folds: list[Fold], stated_only: bool = False) -> list[Record]:
+        parts = (store.templates(model, sorted(ids.intersection(unseen)), stated_only) for model, unseen in folds)
         return [template for part in parts for template in part]
 
-    templates = {name: filled(name) for name in systems} | {"default, stated only": filled("default", stated_only=True)}
+    templates = {name: filled(folds) for name, folds in systems.items()}
+    templates["default, stated only"] = filled(systems["default"], stated_only=True)
+    with open_tracker(Wanted(SCHEMA)) as tracker:
+        templates[UNTRAINED] = list(tracker.extract([posts]))
     yield "| system | strict P | R | F1 | lenient P | R | F1 (95% interval) | p | F1 at 0.95 | p |"
     yield "|---|---|---|---|---|---|---|---|---|---|"
     for name, found in templates.items():
         usual, stricter = (
-            score_templates(gold, found, SCHEMA.slot_types, TemplateSettings(least, against=templates[BASELINE]))
+            score_kind(SCHEMA.name, gold, found, TemplateSettings(least, against=templates[BASELINE]))
             for least in (0, 0.95)
         )
         figures = [f"{figure:.1f}" for measure in ("strict", "lenient") for figure in usual[measure].values()]
@@ -80,22 +82,24 @@ def table(systems: Systems, posts: list[Record], gold: list[Record], view: View)
 
 @click.command(help=__doc__)
 @corpora_argument
-def main(corpora: Path) -> None:
-    posts = {split: annotated_posts(corpora, SCHEMA.name, split) for split in ("train", "test")}
-    gold = {split: knowledge_base(corpora, SCHEMA.name, split) for split in posts}
-    store, events = store_posts(posts["train"], SCHEMA), training_facts(corpora, SCHEMA)
-    tuned = validation.tune(store, events, SCHEMA, Method(aggregate=False, plain=True))
+@click.option("--test/--no-test", default=True, help="Whether to score on the test events too.")
+def main(corpora: Path, test: bool) -> None:
+    splits = ("train", "test") if test else ("train",)
+    posts = {split: stfilters.annotate(posts_of(corpora, SCHEMA.name, split), steps=NEEDS) for split in splits}
+    gold = {split: knowledge_base(corpora, SCHEMA.name, split) for split in splits}
+    store, events = PostStore(SCHEMA, posts["train"]), read_facts(gold["train"], SCHEMA)
+    tuned = training.tune(store, events, SCHEMA, Method(aggregate=False, plain=True))
     click.echo("Lenient F1 by the threshold of approximate matching, best first: " + str(tuned))
-    crossed: Systems = {}
-    final: Systems = {}
+    systems: dict[str, Systems] = {split: {} for split in splits}
     for name, method in methods(next(iter(tuned))).items():
-        crossed[name] = validation.folds(store, events, SCHEMA, method)
-        model = train(Supervisor(store, events, SCHEMA, method).examples, SCHEMA, method)
-        final[name] = [(model, [event["event_id"] for event in gold["test"]])]
-    for title, systems, split in (("Five-fold cross-validation", crossed, "train"), ("Test", final, "test")):
+        systems["train"][name] = training.folds(store, events, SCHEMA, method)
+        if test:
+            model = training.train(Supervisor(store, events, SCHEMA, method).examples, SCHEMA, method)
+            systems["test"][name] = [(model, [event["event_id"] for event in gold["test"]])]
+    for split, title in zip(splits, ("Five-fold cross-validation", "Test"), strict=False):
         for name, view in VIEWS.items():
             click.echo(f"\n### {title}: {name}, {sum(map(view.takes_event, gold[split]))} events\n")
-            click.echo("\n".join(table(systems, posts[split], gold[split], view)))
+            click.echo("\n".join(table(systems[split], posts[split], gold[split], view)))
 
 
 if __name__ == "__main__":

@@ -1,39 +1,78 @@
-"""Templates for the test events, from the shipped models."""
+"""`extract-event`: the incidents in raw streams, and the templates of events whose posts come with their ids."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.accuracy import Bounds, Figure
-from recipes.templates import annotated_posts, knowledge_base
-from stfilters.events.templates.extraction import extract
-from stfilters.events.templates.model import open_model
-from stfilters.events.templates.store import store_posts
-from stfilters.scoring.templates import score_templates
+from benchmarks.event_corpora import knowledge_base, posts_of, raw, run, score_kind
+from recipes.corpora import read
+from stfilters.scoring.incidents import Judgement, judge, summary
+from stfilters.stream.readers import read_objects
+
+# The bounds of found, tolls and sound, over a whole stream.
+STREAMS = {
+    "crisis-stream": (Bounds(target=95), Bounds(target=90), Bounds(target=90)),
+    "pheme": (Bounds(target=100), Bounds(target=100), Bounds(target=100)),
+}
+SHOOTINGS = {"dead": Bounds(target=85), "injured": Bounds(target=75)}
 
 
-class Run(NamedTuple):
-    schema: str
+class Catalogue(NamedTuple):
+    kind: str
     f1: Bounds
     precision: Bounds = Bounds()
-    stated_only: bool = False
+    options: tuple[str, ...] = ()
 
 
-RUNS = [
-    Run("earthquake", f1=Bounds(target=70, floor=71), precision=Bounds(target=75, floor=73)),
-    Run("earthquake", f1=Bounds(target=50, floor=53), precision=Bounds(target=75, floor=73), stated_only=True),
-    Run("plane-crash", f1=Bounds(floor=53)),
+CATALOGUES = [
+    Catalogue("earthquake", Bounds(target=73.5, floor=71), Bounds(target=75, floor=73)),
+    Catalogue("earthquake", Bounds(target=50, floor=53), Bounds(target=75, floor=73), ("--stated-only",)),
+    Catalogue("plane-crash", Bounds(target=57.6, floor=53)),
 ]
 
 
-def measure(corpora: Path) -> Iterator[Figure]:
-    for schema, f1, precision, stated_only in RUNS:
-        model = open_model(schema)
-        store = store_posts(annotated_posts(corpora, schema, "test"), model.schema)
-        templates = extract(store, model, stated_only)
-        scores = score_templates(knowledge_base(corpora, schema, "test"), templates, model.schema.slot_types)
-        name = f"{schema} --stated-only" if stated_only else schema
+def _stream(corpora: Path, name: str) -> Iterator[Figure]:
+    """The splits run as one. An incident is in the split of its posts, and a stray template in that of its summary."""
+    splits = {split: read(corpora, f"events/{name}", split) for split in ("train", "dev", "test")}
+    posts = sorted((post for part in splits.values() for post in part), key=lambda post: post["created_at"])
+    whole = judge(read_objects(corpora / "events/incidents" / f"{name}.jsonl"), run(raw(posts), "extract-event"))
+    test_incidents, test_posts = ({post[field] for post in splits["test"]} for field in ("event_id", "id"))
+    in_test = {one.event_id: (one.template["summary"] or {}).get("id") in test_posts for one, _ in whole.deadly}
+    in_test |= {main.event_id: incident.event_id in test_incidents for incident, main in whole.mains if main}
+    yield from _shares(name, whole, STREAMS[name])
+    for title, is_test in (("train and dev", False), ("test", True)):
+        mains = [(incident, main) for incident, main in whole.mains if (incident.event_id in test_incidents) == is_test]
+        deadly = [(one, is_sound) for one, is_sound in whole.deadly if in_test[one.event_id] == is_test]
+        yield from _shares(f"{name}, {title} incidents", Judgement(mains, deadly), (Bounds(),) * 3)
+
+
+def _shares(title: str, judgement: Judgement, bounds: tuple[Bounds, ...]) -> Iterator[Figure]:
+    scores = summary(judgement)
+    for (share, (part, total)), bound in zip(scores["counts"].items(), bounds, strict=True):
+        if total or bound != Bounds():
+            yield Figure(f"{title}, {share} ({part} of {total})", scores[share] or 0, bound)
+
+
+def _shootings(corpora: Path) -> Iterator[Figure]:
+    found = run(raw(posts_of(corpora, "shooting", "test"), "event_id"), "extract-event")
+    exact = score_kind("shooting", knowledge_base(corpora, "shooting", "test"), found)["exact_tolls"]
+    for toll, bounds in SHOOTINGS.items():
+        yield Figure(f"shootings, incidents with the exact {toll}", exact[toll], bounds)
+
+
+def _catalogues(corpora: Path) -> Iterator[Figure]:
+    for kind, f1, precision, options in CATALOGUES:
+        found = run(raw(posts_of(corpora, kind, "test"), "event_id"), "extract-event", "--schema", kind, *options)
+        scores, name = score_kind(kind, knowledge_base(corpora, kind, "test"), found), " ".join([kind, *options])
         yield Figure(f"{name}, lenient F1", scores["lenient"]["f1"], f1)
         yield Figure(f"{name}, lenient precision", scores["lenient"]["precision"], precision)
         yield Figure(f"{name}, lenient recall", scores["lenient"]["recall"])
         yield Figure(f"{name}, strict F1", scores["strict"]["f1"])
+
+
+def measure(corpora: Path) -> Iterator[Figure]:
+    for name in STREAMS:
+        yield from _stream(corpora, name)
+    yield from _shootings(corpora)
+    yield from _catalogues(corpora)

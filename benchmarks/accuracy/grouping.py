@@ -1,26 +1,25 @@
-"""Finding the earthquakes in a raw stream: their posts, without ids, among tweets about other things."""
+"""`group-events` on posts without their labels: which are about one incident, and which report one at all."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from math import inf
 from pathlib import Path
-from statistics import fmean
 
-import stfilters
 from benchmarks.accuracy import Bounds, Figure
+from benchmarks.event_corpora import posts_of, raw, run
 from recipes.corpora import fingerprint, read
-from stfilters.events.grouping.assignment import Assigner
-from stfilters.events.grouping.intake import NEEDS, Intake
-from stfilters.events.grouping.reports import report_of
-from stfilters.events.schema import load_schema
+from stfilters.events import moments
 from stfilters.records import Record
+from stfilters.scoring.posts import score_groups, score_reports
 
+EARTHQUAKES, SHOOTINGS = Bounds(target=91.9, floor=89), Bounds(target=80)
+REPORTS = {"german-incidents": Bounds(target=85), "disaster-or-not": Bounds(target=75)}
 # The pause that ends an event for the baseline: the best of 1, 3, 6, 12, 24, 48 and 96 hours on the training split.
-PAUSE = 48 * 3600
+PAUSE = 48 * moments.HOUR
 
 
 def mixed_stream(corpora: Path, split: str) -> list[Record]:
-    """The unrelated tweets are those collected for other crises, and those that people judged off topic."""
-    reports = read(corpora, "events/earthquakes", f"posts.{split}")
+    """The earthquakes' posts, among tweets that were collected for other crises or that people judged off topic."""
+    reports = posts_of(corpora, "earthquake", split)
     known = {fingerprint(post["text"]) for post in reports}
     unrelated = [
         tweet | {"event_id": None}
@@ -28,42 +27,37 @@ def mixed_stream(corpora: Path, split: str) -> list[Record]:
         if (tweet["event_type"] != "earthquake" or tweet["related"] is False)
         and fingerprint(tweet["text"]) not in known
     ]
-    return stfilters.annotate(reports + unrelated, steps=NEEDS)
+    return reports + unrelated
 
 
-def b_cubed(gold: Sequence[str | None], found: Sequence[str | None]) -> tuple[float, float, float]:
-    """Precision, recall and F1 over the posts that either side puts in an event. A null is a cluster of one."""
-    events = enumerate(zip(gold, found, strict=True))
-    pairs = [(right or number, given or number) for number, (right, given) in events if right or given]
-    in_both = Counter(pairs)
-    in_gold, in_found = map(Counter, zip(*pairs, strict=True))
-    precision = 100 * fmean(in_both[right, given] / in_found[given] for right, given in pairs)
-    recall = 100 * fmean(in_both[right, given] / in_gold[right] for right, given in pairs)
-    return precision, recall, 2 * precision * recall / (precision + recall)
-
-
-def by_time_alone(records: list[Record]) -> list[str | None]:
-    """The posts that have a word for the event, cut wherever they pause."""
-    intake = Intake(load_schema("earthquake"))
-    found: list[str | None] = [None] * len(records)
-    event, last = "", float("-inf")
-    posts = {at: post for at, record in enumerate(records) if (post := intake.naming_post(record))}
-    for time, at in sorted((report_of(records[at], post, intake.schema).time, at) for at, post in posts.items()):
+def by_time_alone(grouped: list[Record]) -> list[Record]:
+    """The posts that report an earthquake, cut wherever they pause."""
+    regrouped = [{"id": post["id"], "event_id": None} for post in grouped]
+    reports = [at for at, post in enumerate(grouped) if post["event_kind"] == "earthquake"]
+    event, last = "", -inf
+    for time, at in sorted((moments.latest(moments.seconds(grouped[at]["created_at"])), at) for at in reports):
         if time - last > PAUSE:
             event = f"from {time}"
-        found[at], last = event, time
-    return found
+        regrouped[at]["event_id"], last = event, time
+    return regrouped
+
+
+def _figures(title: str, figures: dict[str, float], f1: Bounds) -> Iterator[Figure]:
+    yield Figure(f"{title} F1", figures["f1"], f1)
+    yield Figure(f"{title} precision", figures["precision"])
+    yield Figure(f"{title} recall", figures["recall"])
 
 
 def measure(corpora: Path) -> Iterator[Figure]:
-    records = mixed_stream(corpora, "test")
-    gold = [record.pop("event_id") for record in records]
-    found = [record["event_id"] for record in Assigner(load_schema("earthquake")).assign(records)]
-    precision, recall, f1 = b_cubed(gold, found)
-    yield Figure("group-events, B-cubed F1", f1, Bounds(target=85, floor=89))
-    yield Figure("group-events, B-cubed precision", precision)
-    yield Figure("group-events, B-cubed recall", recall)
-    strays = [given for right, given in zip(gold, found, strict=True) if given and not right]
-    yield Figure("group-events, unrelated posts given an event", len(strays))
-    _, _, baseline_f1 = b_cubed(gold, by_time_alone(records))
-    yield Figure("by time alone, B-cubed F1", baseline_f1)
+    gold = mixed_stream(corpora, "test")
+    grouped = run(raw(gold), "group-events", "--schema", "earthquake")
+    scores = score_groups(gold, grouped)
+    yield from _figures("earthquakes, B-cubed", scores["b_cubed"], EARTHQUAKES)
+    yield Figure("earthquakes, unrelated posts given an event", scores["strays"])
+    yield Figure("earthquakes by time alone, B-cubed F1", score_groups(gold, by_time_alone(grouped))["b_cubed"]["f1"])
+    gold = posts_of(corpora, "shooting", "test")
+    yield from _figures("shootings, B-cubed", score_groups(gold, run(raw(gold), "group-events"))["b_cubed"], SHOOTINGS)
+    for name, bounds in REPORTS.items():
+        gold = read(corpora, f"events/{name}", "test")
+        scores = score_reports(gold, run(raw(gold), "group-events"))
+        yield from _figures(f"{name}, reports an incident,", scores["reports"], bounds)

@@ -156,6 +156,7 @@ class Reporter:
         # Of two sizes for one slot, the first counts.
         sizes = {c.slot: c.value for c in reversed(claims) if slots[c.slot].distinguishes is not None}
         times = [m for m in mentions if m.kind in ("date", "time") and m.real and not m.vetoed]
+        times = [mention for mention in times if mention.cue not in self.kinds.secondary]
         # A time is the incident's beside a size or a cue, and so is "5 min ago". Any other may as well be a speech's.
         clocks = [m.value for m in times if m.kind == "time" and (sizes or m.cue or (triggers and m.value.counted))]
         if triggers or claims:
@@ -204,7 +205,7 @@ class Reporter:
     def _weight(self, mention: Mention) -> float:
         if mention.cue and self.kinds.slots[mention.cue].multiple:
             return _FELT
-        if cues.SCENE in mention.vetoed:
+        if cues.SCENE in mention.vetoed or mention.cue in self.kinds.secondary:
             return _ELSEWHERE
         if mention.cue or cues.SCENE in mention.marks:
             return AT_THE_SCENE
@@ -213,6 +214,8 @@ class Reporter:
     def _claim(self, mention: Mention, reading: Reading, mentions: list[Mention]) -> Claim | None:
         if mention.kind == "boolean" and mention.vetoed:
             return Claim(mention.slots[0], False, _CUED)
+        if mention.cue in self.kinds.secondary and mention.kind == self.kinds.slots[mention.cue].type:
+            return Claim(mention.cue, getattr(mention.value, "name", mention.value), _CUED)
         if not mention.cue or mention.kind in ("date", "time", "place"):
             return None
         slot = self.kinds.slots[mention.cue]

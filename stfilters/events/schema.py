@@ -25,6 +25,7 @@ FORMER_NAMES = {"plane-crash": {"fatalities": DEAD}}  # by kind: the slots that 
 
 _SHIPPED = Path(__file__).parent / "schemas"
 _COMMON = "common"  # the file, and the cue table, of the slots that every kind has
+_SETTING = (*PLACE_KINDS, "date", "time")
 _WINDOW_DAYS, _RADIUS_KM = 7, 300  # unless the file says otherwise
 # The slot types that each way of deriving a value serves.
 _DERIVATIONS = {
@@ -123,6 +124,10 @@ class Schema:
         """The first slot of this type that takes one value, such as the event's own date."""
         return next((slot for slot in self.slots.values() if slot.type == kind and not slot.multiple), None)
 
+    def is_main(self, slot: Slot) -> bool:
+        """Whether it is the incident's own place, date or time. A second town, as where a bus came from, is not."""
+        return slot.type in _SETTING and slot is self.single(slot.type)
+
     @property
     def slot_types(self) -> dict[str, SlotType]:
         return {name: slot.slot_type for name, slot in self.slots.items()}
@@ -144,6 +149,12 @@ class Kinds:
                 # The other kinds go on following their tolls, even if the user's slot of that name has no trend.
                 if slot.trend and self.slots[name].type == slot.type and not self.slots[name].trend:
                     self.slots[name] = replace(self.slots[name], trend=slot.trend)
+        # The user's further places, dates and times, which say nothing of where and when the incident was.
+        self.secondary = {
+            name
+            for name, slot in (own.slots.items() if own else ())
+            if own and slot.type in _SETTING and not slot.multiple and not own.is_main(slot)
+        }
         self._related = {(schema.name, effect) for schema in self.schemas.values() for effect in schema.causes}
         self._related |= {(effect, cause) for cause, effect in self._related}
         self.related_to = cache(self._related_to)

@@ -121,16 +121,18 @@ class TemplateModel:
         for mention, row in scored:
             for name in mention.slots if mention.real else ():
                 probability, slot = row[self.columns[name]] if name in self.columns else 0, self.schema.slots[name]
-                is_main = slot is self.schema.single(slot.type)
+                is_main = self.schema.is_main(slot)
                 if is_main and slot.type in PLACE_KINDS:
                     if mention.value in places:
                         places[mention.value] = max(places[mention.value], probability)
                 elif probability < _TAGGED or name in mention.vetoed:
                     continue
-                elif is_main and slot.type in ("date", "time"):
+                elif is_main:
                     claims.append(Claim(slot.type, mention.value, probability))
                 elif slot.type in PLACE_KINDS:
                     claims.append(Claim(name, mention.value.name, probability))
+                    if not slot.multiple:
+                        places.pop(mention.value, None)
                 elif mention.cue is None or slot.type in ("date", "time"):
                     claims.append(Claim(name, self._value(mention, name, report, summary), probability))
         return report._replace(places=tuple(places.items()), claims=tuple(claims))

@@ -49,7 +49,7 @@ def fill(
     slots: Record = {}
     evidence = {}
     for name, slot in schema.slots.items():
-        ballot = _ballot(incident, slot) if _is_main(slot, schema) else incident.ballot(name)
+        ballot = _ballot(incident, slot) if schema.is_main(slot) else incident.ballot(name)
         if plain:
             choices = [Choice(value, ballot[value]) for value in ballot.ranked()[: None if slot.multiple else 1]]
         else:
@@ -77,11 +77,6 @@ def fill(
     }
 
 
-def _is_main(slot: Slot, schema: Schema) -> bool:
-    """Whether it is the incident's own place, date or time. A second town, such as where a bus came from, is not."""
-    return slot.type in (*PLACE_KINDS, "date", "time") and slot is schema.single(slot.type)
-
-
 def _ballot(incident: Incident, slot: Slot) -> Ballot:
     if slot.name in incident.ballots:
         return incident.ballot(slot.name)
@@ -94,7 +89,7 @@ def _choose(slot: Slot, ballot: Ballot, incident: Incident, location: Location, 
     if slot.multiple:
         own = {name for site in location if site for name in (site.name, site.admin1, _country_name(site.country))}
         return [Choice(v, ballot[v]) for v in ballot.ranked() if v not in own and _is_backed(ballot[v], incident)]
-    is_main = _is_main(slot, schema)
+    is_main = schema.is_main(slot)
     if is_main and slot.type in PLACE_KINDS:
         choice = _place(slot, incident, location)
     elif is_main and slot.type == "date":

@@ -282,6 +282,8 @@ class Tracker:
         own = self._wanted.schema
         kind = own.name if own and own.name in counts else self._kinds.leading(counts)
         fitting = (r for r in reports if not r.kinds or any(self._kinds.are_related(k, kind or "") for k in r.kinds))
+        if own and not self._reporter.has_words_for(own.name):
+            fitting = (r for r in reports)  # No post can name its kind, so none can be seen to be about another.
         if (report := next(fitting, None)) and (report.belief >= 0 or self._is_of_the_past(incident)):
             self._join(incident, report)
         else:

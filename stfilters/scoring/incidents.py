@@ -42,6 +42,7 @@ class Listed(NamedTuple):
 class Found(NamedTuple):
     """The part of a template that is judged."""
 
+    event_id: str
     kind: str
     date: str
     point: tuple[float, float] | None
@@ -107,7 +108,7 @@ def _described(found: Found) -> Record:
     slots = slot_values(found.template)
     place = ", ".join(str(slots[slot][0]) for slot in ("city", "region", "country") if slot in slots)
     return {
-        "event_id": found.template.get("event_id"),
+        "event_id": found.event_id,
         "kind": found.template.get("kind"),
         "date": found.date or None,
         "place": place or None,
@@ -122,7 +123,8 @@ def _found(template: Record) -> Found:
     if "latitude" in slots and "longitude" in slots:
         point = _number(template, slots["latitude"]), _number(template, slots["longitude"])
     dead = _number(template, slots.get("dead", 0))
-    return Found(str(template.get("kind")), str(slots.get("date", ""))[:10], point, dead, template)
+    day = str(slots.get("date", ""))[:10]
+    return Found(str(template.get("event_id")), str(template.get("kind")), day, point, dead, template)
 
 
 def _number(template: Record, value: Any) -> float:
