@@ -30,7 +30,7 @@ _WINDOW_DAYS, _RADIUS_KM = 7, 300  # unless the file says otherwise
 # The slot types that each way of deriving a value serves.
 _DERIVATIONS = {
     "first posts": ["date"],
-    "place": ["country", "region"],
+    "place": ["country", "region", "city"],
     "latitude": ["number"],
     "longitude": ["number"],
 }
@@ -126,7 +126,7 @@ class Schema:
 
     def is_main(self, slot: Slot) -> bool:
         """Whether it is the incident's own place, date or time. A second town, as where a bus came from, is not."""
-        return slot.type in _SETTING and slot is self.single(slot.type)
+        return slot.type in _SETTING and (slot is self.single(slot.type) or slot.derived == "place")
 
     @property
     def slot_types(self) -> dict[str, SlotType]:

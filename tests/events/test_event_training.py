@@ -166,3 +166,8 @@ def test_a_second_town_or_date_is_filled_by_its_own_cues_alone(template, tmp_pat
     assert {"bound_for", "reopens"}.isdisjoint(bare)
     expected = bare | {"bound_for": "Swindon", "reopens": "2021-03-10"}
     assert template(*texts, schema=tmp_path / "spill.toml")["slots"] == expected
+
+
+def test_a_crash_s_site_is_its_town(template):
+    slots = template("A plane carrying 81 people from Bolivia crashes near Medellín", schema="plane-crash")["slots"]
+    assert (slots["site"], slots["city"], slots["aboard"]) == ("Medellín", "Medellín", 81)

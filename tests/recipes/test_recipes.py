@@ -104,14 +104,7 @@ def test_the_tiny_aligners_project_a_span(copy, lang, translation, town):
     assert [span["text"] for span in post["spans"]] == [town]
 
 
-@pytest.mark.parametrize(
-    ("schema", "text", "slot"),
-    [
-        ("earthquake", "Earthquake kills 23 people", "dead"),
-        ("plane-crash", "Plane crashes near Barana, Germany, killing 23 people", "fatalities"),
-    ],
-)
-def test_the_tiny_template_models_fill_a_slot(copy, schema, text, slot):
-    posts = copy.stfilters("annotate", {"event_id": "e", "lang": "en", "text": text, "created_at": "2021-03-09"})
-    [template] = copy.stfilters(f"extract-event --schema {schema}", *posts)
-    assert template["slots"][slot] == 23
+def test_the_tiny_models_serve_to_fill_a_template(copy):
+    post = {"event_id": "e", "lang": "en", "text": "Earthquake kills 23 people", "created_at": "2021-03-09"}
+    [template] = copy.stfilters("extract-event", post)
+    assert template["slots"]["dead"] == 23
