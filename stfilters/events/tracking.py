@@ -37,7 +37,7 @@ _PROBATION = 6 * HOUR
 _COPIED_WITHIN = 30 * 24 * HOUR
 # Under --follow, each witness of so small an incident is looked at for a change. Later, only those with a claim are.
 _CLOSELY_FOLLOWED = 50
-_FOUND_ID = re.compile(r".+-(\d{8}|undated)-([a-z0-9-]+-)?[0-9a-f]{6}")  # as `founded_by` makes them
+_FOUND_ID = re.compile(r"(.+?)-(\d{8}|undated)-([a-z0-9-]+-)?[0-9a-f]{6}")  # as `founded_by` makes them
 _KEPT_FIELDS = ("id", "lang", "text", "created_at", "written_at", "tokens", "offsets", "spans", "location")
 
 Posts = Sorter[list[Report]]
@@ -76,8 +76,13 @@ class Intake:
         event_id = event_id_of(record)
         if is_error_record(record) or (not event_id and GROUPED in record.get("steps", ())):
             return []
-        is_found = event_id and _FOUND_ID.fullmatch(event_id)
+        is_found = self.is_found(event_id)
         return self._with_record(record, self._as_grouped(record) if is_found else self.reporter.read(record))
+
+    def is_found(self, event_id: str | None) -> bool:
+        """Whether grouping made the id. A user's "quake-20210309-061500" has the same form, but starts with no kind."""
+        parts = _FOUND_ID.fullmatch(event_id or "")
+        return parts is not None and parts[1] in self.reporter.kinds.schemas
 
     def read_anew(self, record: Record) -> list[Report]:
         return [] if is_error_record(record) else self.reporter.read(cleared(record))
@@ -229,7 +234,7 @@ class Tracker:
         for event_id in store.take_due(main.time):
             store.make_room()
             self._settle_when_due(event_id)
-        given = main.event_id if main.event_id and not _FOUND_ID.fullmatch(main.event_id) else None
+        given = None if self._intake.is_found(main.event_id) else main.event_id
         salt = number_for(given) if given else 0  # The same post may have been given to two events.
         key, witness = main.key ^ salt, main.witness ^ salt
         if self._is_counted(key, main) or self._is_copy(key, witness, main):

@@ -171,3 +171,8 @@ def test_a_second_town_or_date_is_filled_by_its_own_cues_alone(template, tmp_pat
 def test_a_crash_s_site_is_its_town(template):
     slots = template("A plane carrying 81 people from Bolivia crashes near Medellín", schema="plane-crash")["slots"]
     assert (slots["site"], slots["city"], slots["aboard"]) == ("Medellín", "Medellín", 81)
+
+
+def test_a_known_event_s_id_may_look_like_one_that_grouping_makes(template):
+    texts = "A plane crashed in Taiwan, 47 are dead", "The typhoon has hit Taiwan", "Typhoon winds lash Taiwan"
+    assert template(*texts, schema="plane-crash", event_id="crash-20210309-061500")["slots"]["dead"] == 47
