@@ -29,6 +29,7 @@ def test_a_schema_file_is_named_after_its_stem(tmp_path):
     [
         ("inherit = false", "no slots"),
         ('[slots.dead]\ntype = "text"', "in every kind this is a number"),
+        ('[slots.hit]\ntype = "number"\nderived = "dead + hurt"', "derived names hurt, which is no slot"),
         ("[slots.dead", "flood.toml: Expected ']'"),
         ('[slots.dead]\ntype = "count"', "slot dead: set type to one of number"),
         ('[slots.dead]\ntype = "number"\ntolerence = 1', "unknown key tolerence; try tolerance"),
