@@ -18,6 +18,8 @@ from stfilters.events.schema import Kinds
 from stfilters.events.wording import is_common
 from stfilters.scoring.similarity import PLACE_KINDS
 
+# Tokens, more than a tweet has. A longer text follows one storm from country to country, and is no list of several.
+_LONGEST_LIST = 100
 _SPELLINGS = ("kh", "h"), ("ph", "f"), ("th", "t"), ("c", "k"), ("w", "v"), ("z", "s")
 _NAME_IN_TAG = re.compile(r"(?<=[a-z])([A-Z][a-z]{2,})\d*$")  # #HurricaneSandy
 _COUNTRY_CODE = re.compile(r"(?<=[a-z]{3})[A-Z]{2}$")  # #PabloPH
@@ -49,7 +51,8 @@ def threads(reading: Reading, kinds: Kinds) -> list[Thread]:
     owners = _nearest_triggers(reading)
     owned = list(zip(reading.mentions, owners, strict=True))
     subjects = [_subject(reading, one, [mention for mention, owner in owned if owner is one]) for one in real]
-    is_list = any(_are_two(one, other) for one, other in combinations(subjects, 2))
+    is_short = len(reading.bits) <= _LONGEST_LIST
+    is_list = is_short and any(_are_two(one, other) for one, other in combinations(subjects, 2))
     groups: list[list[_Subject]] = []
     for subject in subjects:
         for group in groups:

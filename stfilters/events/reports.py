@@ -145,7 +145,7 @@ class Reporter:
         countries = {mention.value.country for mention in reading.mentions if mention.kind in PLACE_KINDS}
         base = base._replace(passing=len(threads) > 1 or len(countries) > 1)
         reports = [self._report(base, reading, *thread) for thread in threads]
-        return sorted(reports, key=lambda report: not report.claims)
+        return sorted(reports, key=lambda report: (not report.has_facts, not report.claims))
 
     def _report(self, base: Report, reading: Reading, triggers: list[Trigger], mentions: list[Mention]) -> Report:
         counts = dict.fromkeys((trigger.kind for trigger in triggers), 1)

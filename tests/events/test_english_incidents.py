@@ -186,6 +186,13 @@ def test_a_planes_dead_follow_from_a_full_count_of_survivors(incidents, later, d
     assert not dead or found["evidence"]["dead"]["derived_from"] == "aboard - survivors"
 
 
+def test_an_article_follows_one_storm_through_several_countries(incidents):
+    article = "On Monday a storm hit Cuba. The storm struck Mexico with winds of 90 mph. "
+    article += "It moved slowly, and it rained for most of the day. " * 8
+    [found] = incidents(f"{article}In all, the storm killed 14 people.", event_id="e")
+    assert stated(found, ("dead", "wind_speed")) == {"dead": 14, "wind_speed": 144.8}
+
+
 def test_those_aboard_are_passengers_and_crew(incidents):
     [found] = incidents("Plane with 56 passengers and 10 crew crashes in Nepal")
     assert stated(found, ("aboard", "passengers", "crew")) == {"aboard": 66, "passengers": 56, "crew": 10}
