@@ -157,6 +157,11 @@ def _place(slot: Slot, incident: Incident, location: Location) -> Choice | None:
     finer = location.city or location.point
     if not finer or slot.derived != "place":
         return None
+    if slot.type == "region" and finer.kind == "city":
+        # "Pernik" is a town and the region around it, so a post that names the one has stated the other.
+        named = (site for site in incident.sites if site.name == site.admin1 == finer.admin1 and site.kind == "city")
+        if namesake := next((site for site in named if site.country == finer.country), None):
+            return Choice(namesake.name, incident.sites[namesake])
     name = _country_name(finer.country) if slot.type == "country" else finer.admin1 if location.city else None
     return Choice(name, _support_of(finer, incident), finer.name) if name else None
 

@@ -206,3 +206,13 @@ def test_an_error_record_is_passed_on_before_the_next_batch_is_read():
     error = {"error": "not JSON", "text": "", "steps": ["rejected"]}
     with open_tracker() as tracker:
         assert next(tracker.extract(itertools.repeat([error]))) == error
+
+
+def test_a_region_is_stated_by_the_town_of_its_name(template):
+    assert template("Earthquake hits Pernik", stated_only=True)["slots"]["region"] == "Pernik"
+    assert "region" not in template("Earthquake hits Leipzig", stated_only=True)["slots"]
+
+
+def test_a_distant_landmark_is_not_the_town(template):
+    slots = template("Earthquake strikes Japan, 300 km northwest of Tokyo")["slots"]
+    assert (slots["country"], slots.get("city")) == ("Japan", None)
