@@ -73,12 +73,14 @@ def written(path: Path, records: Iterable[Record]) -> Path:
 def main(sizes: tuple[str, ...]) -> None:
     columns = "posts", "incidents", "found", "CPU s", "MB", "state MB", *(f"CPU s for {n:,} more" for n in LATER_RUNS)
     print(*columns, sep="\t")
-    for size in sizes or ("25000:100", "200000:100", "12000:12000", "60000:60000"):
+    for size in sizes or ("25000:100", "200000:100", "12000:12000", "72000:72000"):
         count, incidents = map(int, size.split(":"))
         stream = posts(count + sum(LATER_RUNS), incidents)
         with TemporaryDirectory() as folder:
             dump, state, found = (Path(folder, name) for name in ("dump", "state", "found"))
-            command = f"{quote(sys.executable)} -m stfilters extract-event --state {quote(str(state))}"
+            command = (
+                f"{quote(sys.executable)} -m stfilters extract-event --min-confidence 0 --state {quote(str(state))}"
+            )
             whole = whole_file(f"{command} -o {quote(str(found))}", written(dump, islice(stream, count)))
             figures = [whole.cpu, whole.memory, state.stat().st_size / 2**20]
             figures += [whole_file(command, written(dump, islice(stream, more))).cpu for more in LATER_RUNS]

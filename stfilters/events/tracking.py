@@ -34,6 +34,7 @@ _LEAST_BELIEF = 0.5  # in a report, for its post to have an `event_kind`
 _MOST_WAITING, _LONGEST_WAIT = 200, 2 * HOUR
 # A new incident has this long to show that it is one of its own, before it is compared with the larger ones.
 _PROBATION = 6 * HOUR
+_FAR_REACHING = 10  # witnesses, from which on an incident may take in one that was placed in another region
 _COPIED_WITHIN = 30 * 24 * HOUR
 # Under --follow, each witness of so small an incident is looked at for a change. Later, only those with a claim are.
 _CLOSELY_FOLLOWED = 50
@@ -386,7 +387,8 @@ class Tracker:
         for small, host in self._guesses.items():
             partners[small].append(host)
             partners[host].append(small)
-        seen = store.met | self._touched | self._revised | self._withdrawn
+        seen = self._touched | self._revised | self._withdrawn
+        seen |= self._within_reach(store.met - seen, seen)
         guesses: dict[str, str] = {}
         for event_id in (queue := sorted(seen)):
             store.make_room()
@@ -397,6 +399,25 @@ class Tracker:
             queue += (reached := sorted({*partners.get(event_id, ()), *merges.values()} - seen))
             seen.update(reached)
         self._guesses |= guesses
+
+    def _within_reach(self, others: set[str], changed: set[str]) -> set[str]:
+        """Those of the others that a changed incident might now take in: in its region, or anywhere if it is large."""
+        kinds: dict[tuple[str | None, ...], set[str]] = defaultdict(set)
+        for one in self._incidents(changed if others else ()):
+            kinds[_region(one) if one.witnesses < _FAR_REACHING else ()].add(one.kind or "")
+        return {
+            one.id
+            for one in self._incidents(others)
+            if not (region := _region(one))
+            or any(self._kinds.are_related(kind, one.kind or "") for kind in kinds[region] | kinds[()])
+        }
+
+    def _incidents(self, ids: Iterable[str]) -> Iterator[Incident]:
+        """For one that was merged, its host."""
+        for event_id in ids:
+            self._store.make_room()
+            if incident := self._store.get(event_id):
+                yield incident
 
     def _confirm_guesses(self) -> None:
         """A stream that is followed has no end at which to make them again."""
@@ -435,16 +456,13 @@ class Tracker:
     def _templates(self, is_live: bool) -> Iterator[Record]:
         """Those of the incidents that had posts, those of others that have changed, and what is taken back."""
         store = self._store
-        had_posts = self._current_ids(self._touched | self._withdrawn)
-        for event_id in sorted(had_posts | self._current_ids(self._revised)):
-            store.make_room()
-            if not (incident := store.get(event_id)):
-                continue
+        had_posts = {one.id for one in self._incidents(self._touched | self._withdrawn)}
+        for incident in self._incidents(sorted(had_posts | {one.id for one in self._incidents(self._revised)})):
             if not self._is_wanted(incident):
                 if not (own := self._wanted.schema) or own.name in incident.kinds:
                     self._withdraw(incident)
             elif not (is_live and self._is_held(incident)):
-                yield from self._written(incident, None if event_id in had_posts else "whole")
+                yield from self._written(incident, None if incident.id in had_posts else "whole")
         for event_id in sorted(self._withdrawn):
             store.make_room()
             if (incident := store.get(event_id)) and not store.shown(event_id):
@@ -452,15 +470,6 @@ class Tracker:
                 yield {"event_id": event_id, **cause, "slots": {}, "evidence": {}}
         for pending in (self._touched, self._revised, self._withdrawn):
             pending.clear()
-
-    def _current_ids(self, ids: set[str]) -> set[str]:
-        """With each that was merged replaced by its host."""
-        current = set()
-        for event_id in ids:
-            self._store.make_room()
-            if incident := self._store.get(event_id):
-                current.add(incident.id)
-        return current
 
     def _withdraw(self, incident: Incident) -> None:
         if self._store.shown(incident.id):
@@ -500,6 +509,11 @@ class Tracker:
         """Count the posts of a state file of version 1 again, each in the event that it was in."""
         for post in self._gather(map(self._intake.read, records), Sorter(_order)):
             self.add(post)
+
+
+def _region(incident: Incident) -> tuple[str | None, ...]:
+    town = incident.location.city
+    return (town.country, town.admin1) if town else ()
 
 
 def _order(post: list[Report]) -> tuple[float, bool, int]:
