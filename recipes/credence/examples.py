@@ -36,7 +36,7 @@ class Example(NamedTuple):
 
 def key_of(text: str) -> str:
     """What labels.tsv holds in place of a text."""
-    return blake2s(fingerprint(text).encode(), digest_size=6).hexdigest()
+    return blake2s(text.encode(), digest_size=6).hexdigest()
 
 
 def labelled_lines(corpora: Path) -> Iterator[Record]:
