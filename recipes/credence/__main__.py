@@ -18,7 +18,7 @@ from stfilters.packs import MODELS
 Features = dict[str, float]
 
 # Chosen by cross-validation on the labelled lines.
-BELIEF_PENALTIES = {"c1": 0.05, "c2": 4.0}
+BELIEF_PENALTIES = {"c1": 0.05, "c2": 6.0}
 SHARED_SCALE = 2.0  # A feature of all languages is made larger, so that the penalties hold it back less.
 LEAST_ORIGINS = 3  # A feature counts if so many disasters or separate texts have it.
 NOUNS_IN_CAPITALS = {"de"}

@@ -22,7 +22,7 @@ RAW = "en.tweets", "en.news", "de.tweets", "de.news", "bg.tweets", "bg.news", "b
 GERMAN_TYPES = {"Accident", "Disaster", "CanceledRoute", "CanceledStop", "Delay", "Obstruction"}
 GERMAN_TYPES |= {"RailReplacementService", "TrafficJam"}
 # Nearly every crisis tweet with a trigger is a report, so all of them would drown the other texts.
-PER_CRISIS = 70
+PER_CRISIS = 100
 # When a raw line is taken to be written. Without a time "on Monday" is no date, and only years long past would be.
 UNDATED = "2024-06-12T18:00:00Z"
 

@@ -29,6 +29,7 @@ _REACH = 30  # tokens on either side of the first trigger: all of a tweet, and a
 _STEM = 5
 _CLUSTER_DEPTHS = 5, 8, 11, 20
 _EDGE = "<edge>"
+_TELLING_SIGNS = "?!:$@"  # The others mostly tell which corpus a text is from.
 _MASKS = {PLACE: "<place>", TIME: "<time>", PLACE | TIME: "<place>"}
 _MASKED = PLACE | TIME
 _STAND_INS = {URL, USER, EMAIL, _EDGE, *_MASKS.values()}
@@ -147,8 +148,10 @@ def _shapes(token: str, word: str) -> Iterator[str]:
         yield "<tag>"
     elif word[0].isdigit():
         yield "<number>"
+    elif word[0] in _TELLING_SIGNS:
+        yield word[0]
     elif not word[0].isalpha():
-        yield word[0] if word[0] < "\u2100" else "<emoji>"
+        yield "<sign>" if word[0] < "\u2100" else "<emoji>"
 
 
 @cache
