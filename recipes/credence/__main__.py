@@ -4,21 +4,34 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import click
 import pycrfsuite
 
-from recipes.corpora import corpora_argument
-from recipes.credence.examples import Example, examples, training_posts
+from recipes.corpora import corpora_argument, held_out
+from recipes.credence.examples import Example, examples, key_of, training_posts
+from recipes.credence.streams import (
+    FITTED,
+    HELD_OUT,
+    TRAINING_STREAMS,
+    annotated,
+    incidents_of,
+    judged,
+    not_raw,
+    verdicts_in,
+)
 from stfilters import archive
-from stfilters.events.credence import KIND, MODEL, ROLES, VERSION, word_features
+from stfilters.events import credence
+from stfilters.events.credence import KIND, MODEL, ROLES, VERSION, incident_features, word_features
 from stfilters.events.schema import shipped_schemas
 from stfilters.packs import MODELS
 
 Features = dict[str, float]
 
-# Chosen by cross-validation on the labelled lines.
+# Chosen by cross-validation on the labelled lines and templates.
 BELIEF_PENALTIES = {"c1": 0.05, "c2": 6.0}
+CONFIDENCE_PENALTIES = {"c1": 0.0, "c2": 1.0}
 SHARED_SCALE = 2.0  # A feature of all languages is made larger, so that the penalties hold it back less.
 LEAST_ORIGINS = 3  # A feature counts if so many disasters or separate texts have it.
 NOUNS_IN_CAPITALS = {"de"}
@@ -80,18 +93,39 @@ def _rounded(weights: Features) -> Features:
     return {name: rounded for name, weight in sorted(weights.items()) if (rounded := round(weight, 3))}
 
 
-def save(data: list[Example]) -> None:
-    meta = {"languages": sorted({example.lang for example in data}), "kinds": shipped_schemas()}
-    archive.write(MODELS / MODEL, KIND, VERSION, meta | {"belief": fit_belief(data), "confidence": {}}, {})
+def fit_confidence(corpora: Path, kept_out: set[str], data: list[Example]) -> Features:
+    """With a belief that has not seen the streams' own posts, in which it would be surer than in a user's."""
+    streams = {name: annotated(stream(corpora, kept_out)) for name, stream in TRAINING_STREAMS.items()}
+    seen = {post["text"] for posts in streams.values() for post in posts}
+    model = credence.Model(_meta(data, fit_belief([example for example in data if example.origin not in seen]), {}))
+    verdicts = verdicts_in(FITTED)
+    with patch.object(credence, "open_model", lambda: model):
+        found = [pair for name, posts in streams.items() for pair in judged(name, incidents_of(posts), verdicts)]
+    if len({is_right for _, is_right in found}) < 2:
+        raise click.ClickException(
+            f"too few of the verdicts in {FITTED} fit these corpora; see the manifest's [sources]"
+        )
+    click.echo(f"{len(found)} of {len(verdicts)} verdicts on templates still hold")
+    return _rounded(
+        fit(((incident_features(incident), is_right) for incident, is_right in found), CONFIDENCE_PENALTIES)
+    )
+
+
+def _meta(data: list[Example], belief: Features, confidence: Features) -> dict[str, object]:
+    languages = sorted({example.lang for example in data})
+    return {"languages": languages, "kinds": shipped_schemas(), "belief": belief, "confidence": confidence}
 
 
 @click.command(help=__doc__)
 @corpora_argument
 def main(corpora: Path) -> None:
-    data = list(examples(training_posts(corpora)))
+    kept_out = held_out(corpora, "events")
+    measured = {key for _, key in verdicts_in(HELD_OUT)}
+    data = list(examples([post for post in training_posts(corpora, kept_out) if key_of(post["text"]) not in measured]))
     for (lang, is_report), count in sorted(Counter((example.lang, example.is_report) for example in data).items()):
         click.echo(f"{lang}: {count} {'reports' if is_report else 'other posts'}")
-    save(data)
+    confidence = fit_confidence(corpora, not_raw(corpora, kept_out), data)
+    archive.write(MODELS / MODEL, KIND, VERSION, _meta(data, fit_belief(data), confidence), {})
 
 
 if __name__ == "__main__":

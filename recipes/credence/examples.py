@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 import stfilters
-from recipes.corpora import fingerprint, held_out, raw_lines, read
+from recipes.corpora import fingerprint, raw_lines, read
 from stfilters import packs
 from stfilters.events.credence import Context, context
 from stfilters.events.reading import Reader
@@ -35,7 +35,7 @@ class Example(NamedTuple):
 
 
 def key_of(text: str) -> str:
-    """What labels.tsv holds in place of a text."""
+    """What a table of verdicts holds in place of a text."""
     return blake2s(text.encode(), digest_size=6).hexdigest()
 
 
@@ -84,8 +84,7 @@ def _post(record: Record, is_report: bool) -> Record:
     return fields | {"origin": record["text"], "is_report": is_report}
 
 
-def training_posts(corpora: Path) -> list[Record]:
-    kept_out = held_out(corpora, "events")
+def training_posts(corpora: Path, kept_out: set[str]) -> list[Record]:
     posts = [*labelled_lines(corpora), *crisis_tweets(corpora), *invented_posts()]
     return [post for post in posts if fingerprint(post["text"]) not in kept_out]
 

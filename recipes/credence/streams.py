@@ -40,7 +40,12 @@ class Verdict(NamedTuple):
     is_right: bool
 
 
-Stream = Callable[[Path, set[str]], list[Record]]  # from the corpus folder, and the fingerprints of dev and test texts
+Stream = Callable[[Path, set[str]], list[Record]]  # from the corpus folder, and what `not_raw` gives
+
+
+def not_raw(corpora: Path, kept_out: set[str]) -> set[str]:
+    """The fingerprints of the raw lines to leave out. Spread over a year, the crisis tweets would be no stream."""
+    return kept_out | {fingerprint(post["text"]) for post in read(corpora, "events/crisis-stream", "train")}
 
 
 def _corpus(name: str, split: str, corpora: Path, _: set[str]) -> list[Record]:

@@ -3,11 +3,11 @@
 Both are logistic models, whose weights recipes/credence fits to the features that are defined here.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, partial
 from itertools import repeat
 from math import exp, log, log1p, sqrt
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stfilters import archive, packs
 from stfilters.events import cues
@@ -39,6 +39,10 @@ _TOLLS = DEAD, "injured"
 
 # An incident with so many witnesses casts a shadow, which falls to a third in this time, and is so much fainter abroad.
 _LARGE, _FADING, _ABROAD = 10, 7 * DAY, 0.02
+# Its logarithm counts up to this, and falls with this power of an incident's own witnesses. Both were chosen by
+# cross-validation on the labelled templates.
+_DEEPEST, _OUTGROWN = 4.0, 0.25
+_FEW_VICTIMS = 4
 _LEAST_DOUBT = 0.02
 
 
@@ -57,9 +61,8 @@ class Context(NamedTuple):
         return 2 / sqrt(len(self.around))
 
 
-class _Model:
-    def __init__(self) -> None:
-        meta, _ = archive.read(packs.model_file(MODEL), KIND, VERSION)
+class Model:
+    def __init__(self, meta: Mapping[str, Any]) -> None:
         self.weights: dict[str, float] = meta["belief"]
         self.incident_weights: dict[str, float] = meta["confidence"]
         self.seen = {(lang, kind) for lang in meta["languages"] for kind in meta["kinds"]}
@@ -72,12 +75,14 @@ class _Model:
         return self.weigh(word_features(lang, role, token))
 
 
-_model = cache(_Model)
+@cache
+def open_model() -> Model:
+    return Model(archive.read(packs.model_file(MODEL), KIND, VERSION)[0])
 
 
 def belief(reading: Reading, triggers: list[Trigger]) -> float:
     """That the triggers report a real, current incident, and are no figure of speech, memory, forecast or mere talk."""
-    model, lang, found = _model(), reading.record["lang"], context(reading, triggers)
+    model, lang, found = open_model(), reading.record["lang"], context(reading, triggers)
     around, trigger, before, after = model.by_role(lang)
     odds = found.share * sum(map(around.__getitem__, found.around)) + model.weigh(found.traits)
     odds += trigger[found.trigger] + before[found.before] + after[found.after]
@@ -180,29 +185,39 @@ def shadow(first: "Report", others: Iterable["Incident"], kinds: Kinds) -> float
 
 def incident_features(incident: "Incident") -> dict[str, float]:
     """Of an incident that some post has a word for."""
-    named, location = incident.named, incident.location
+    named, point = incident.named, incident.location.point
     believed = min(max(incident.belief / named, _LEAST_DOUBT), 1 - _LEAST_DOUBT)
-    witnesses = log(named)
+    passing = incident.passing / named
+    stated = {slot for slot, ballot in incident.ballots.items() if ballot}
+    shadowed = 0 if _is_small_and_clear(incident) else min(log1p(incident.shadow), _DEEPEST) / named**_OUTGROWN
     return {
         "always": 1,
         "belief": log(believed / (1 - believed)),
-        "witnesses": witnesses,
-        "shadow": max(log1p(incident.shadow) - witnesses, 0),
-        "passing": incident.passing / named,
-        "scene": incident.located > 0,
-        "point": bool(location.point),
-        "town": bool(location.city),
-        "toll": any(incident.ballots.get(slot) for slot in _TOLLS),
+        "witnesses": log(named),
+        "many witnesses": max(log(named / _LARGE), 0),
+        "shadow": shadowed * (1 - passing),
+        # A post that lists several incidents tells them apart itself, so the shadow says less of it.
+        "shadow in passing": shadowed * passing,
+        "passing": passing,
+        "scene": incident.located / named,
+        "point": bool(point),
+        "only a country": bool(point and point.kind == "country"),
+        "facts": bool(stated - {"date", "time"}),
         "size": bool(incident.sizes),
-        "name": bool(incident.names),
+        "instant": incident.instant is not None,
+        "date": "date" in stated,
     }
 
 
+def _is_small_and_clear(incident: "Incident") -> bool:
+    """With a town and a few victims of its own, it is news however large the incidents around it are."""
+    tolls = [toll for slot in _TOLLS for toll in incident.ballots.get(slot, ())]
+    return bool(incident.located and incident.location.city and tolls and max(tolls) <= _FEW_VICTIMS)
+
+
 def confidence(incident: "Incident") -> float:
+    """That it is real and current, and no fragment or echo of another. With no word for it, there is no telling."""
     if not incident.named:
         return 0.5
-    odds = -1.6 + 0.9 * log(incident.named - 0.8 * incident.passing + 0.8 * bool(incident.passing))
-    odds += 1.4 * min(incident.located, 1) + 1.0 * bool(incident.ballots.keys() & {DEAD, "injured", "magnitude"})
-    odds += 0.6 * bool(incident.names) - 1.5 * (not incident.location.point) + 0.4 * bool(incident.location.city)
-    odds -= 2.0 * incident.passing / incident.named
-    return _probability(odds + 4 * (incident.belief / incident.named - 0.7))
+    weights = open_model().incident_weights
+    return _probability(sum(weights.get(name, 0) * value for name, value in incident_features(incident).items()))

@@ -35,6 +35,7 @@ class Copy:
         for table in [*self.root.glob("lang/*/places/names.tsv"), self.root / "models/gazetteer-names.txt"]:
             tiny.write(table, "".join(filter(kept.match, table.read_text("utf-8").splitlines(True))))
         tiny.write_corpora(folder / "corpora", SHIPPED.sources)
+        tiny.write_verdicts(self.root / "recipes/credence/templates.train.tsv")
         tiny.write_packages(folder / "packages")
         # transformers takes a folder of this name before the model hub's copy.
         tiny.write_base_model(self.root / BASE)

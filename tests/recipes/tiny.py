@@ -16,6 +16,7 @@ import shapefile
 from babel.messages.catalog import Catalog
 from babel.messages.mofile import write_mo
 
+from recipes.credence.examples import key_of
 from recipes.gazetteer import packages as pins
 
 # Each country is a square of four degrees, with its south-west corner here, and each of its regions a strip of it.
@@ -124,6 +125,30 @@ def incidents(corpus):
     return {"kb.train": events, "posts.train": posts}
 
 
+def crisis_posts(corpus):
+    """Posts that were collected for a fire: a report of it in each of some towns, a month apart, and a joke."""
+    for number, (_, town, code, *_) in enumerate(TOWNS[::5]):
+        texts = {
+            True: f"Three people were killed in a house fire in {town}, {COUNTRIES[code][0]}",
+            False: f"lol my {town} mixtape is a total explosion in {COUNTRIES[code][0]}",
+        }
+        for related, text in texts.items():
+            about = {
+                "id": f"{corpus} {town} {related}",
+                "event_id": town,
+                "related": related,
+                "source": "crisislex-t26",
+            }
+            about["informativeness"] = "Related and informative" if related else "Not related"
+            yield about | {"lang": "en", "text": text, "created_at": f"2020-{number + 1:02}-05T12:00:00Z"}
+
+
+def write_verdicts(path):
+    """On the templates of the tiny crisis-stream: every other fire is said to be real."""
+    reports = [post for post in crisis_posts("") if post["related"]]
+    write(path, tsv(("crisis-stream", key_of(post["text"]), "fire", 1, at % 2) for at, post in enumerate(reports)))
+
+
 def box(south, west, height, width):
     """A clockwise ring."""
     return [[west, south], [west, south + height], [west + width, south + height], [west + width, south], [west, south]]
@@ -154,6 +179,8 @@ def write_corpora(folder, names):
                 splits = {split: parallel(name) for split in ("train", "devtest", "test")}
             else:
                 splits = {split: annotated(name, split) for split in ("train", "dev", "test")}
+            if name.startswith(("events/crisis-", "events/pheme")):
+                splits["train"] = crisis_posts(name)
             for split, records in (splits | (incidents(name) if name.startswith("events/") else {})).items():
                 write(folder / name / f"{split}.jsonl.gz", json_lines(records))
 
