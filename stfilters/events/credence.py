@@ -193,6 +193,7 @@ def incident_features(incident: "Incident") -> dict[str, float]:
     return {
         "always": 1,
         "belief": log(believed / (1 - believed)),
+        "doubted": believed < 0.5 and not incident.sizes,  # A bare magnitude is seldom a joke.
         "witnesses": log(named),
         "many witnesses": max(log(named / _LARGE), 0),
         "shadow": shadowed * (1 - passing),

@@ -1,4 +1,4 @@
-"""Belief in a post, and confidence in an incident. All posts are invented, and none is one that the model learnt from."""
+"""Belief in a post, and confidence in an incident. All posts are invented, and the model learnt from none."""
 
 import pytest
 
@@ -55,14 +55,26 @@ def test_adverts_jokes_and_figures_of_speech_are_no_incidents(annotated, templat
     assert templates(annotated(post(text, lang)), None) == []
 
 
-def test_a_lone_post_beside_a_large_incident_is_trusted_less_than_on_its_own(annotated, templates):
-    lone = post("Our Toronto office is collecting for the earthquake in Canada, a magnitude 5.0", minute=90)
-    crowd = [post(f"Witness {'very ' * n}sure: magnitude 7.5 earthquake hits Chile", minute=n) for n in range(15)]
+@pytest.fixture
+def beside_a_wildfire(annotated, templates):
+    """The confidence of a post's template: on its own, and while many report a fire far away in the same country."""
+    crowd = [post(f"Witness {n} says: wildfire destroys homes in Redding, California", minute=n) for n in range(60)]
 
-    def confidences(*posts):
-        found = templates(annotated(*posts), None, min_confidence=0)
-        return {template["slots"]["country"]: template["confidence"] for template in found}
+    def confidences(text, region):
+        for posts in ([], crowd):
+            found = templates(annotated(*posts, post(text, minute=90)), None, min_confidence=0)
+            [own] = [template for template in found if template["slots"]["region"] == region]
+            yield own["confidence"]
+        assert max(template["confidence"] for template in found) > 0.9
 
-    together = confidences(*crowd, lone)
-    assert together["Canada"] < confidences(lone)["Canada"]
-    assert together["Chile"] > MIN_CONFIDENCE
+    return confidences
+
+
+def test_a_vague_post_beside_a_large_incident_may_be_a_fragment_of_it(beside_a_wildfire):
+    alone, beside = beside_a_wildfire("Benefit concert for victims of the wildfire in Atlanta, Georgia", "Georgia")
+    assert beside < MIN_CONFIDENCE < alone
+
+
+def test_a_small_incident_with_its_own_town_and_toll_loses_nothing_by_a_large_one(beside_a_wildfire):
+    alone, beside = beside_a_wildfire("Two people killed in a house fire in Atlanta, Georgia", "Georgia")
+    assert beside == alone > MIN_CONFIDENCE

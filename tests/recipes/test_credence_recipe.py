@@ -1,4 +1,4 @@
-"""The recipe for credence.stf on tiny invented corpora, with the shipped taggers, and how its verdicts find templates."""
+"""The recipe for credence.stf on tiny invented corpora, and how its verdicts find templates."""
 
 import pytest
 from click.testing import CliRunner
