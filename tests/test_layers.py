@@ -38,6 +38,7 @@ EVENT_LAYERS = [
     "tracking supervision",
     "slot_model store",
     "grouping slot_features templates",
+    "confidence",
     "incident",
     "reports",
     "attribution credence",

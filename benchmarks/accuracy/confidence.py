@@ -8,7 +8,7 @@ from statistics import fmean
 from benchmarks.accuracy import Bounds, Figure
 from recipes.corpora import held_out
 from recipes.credence.streams import HELD_OUT, HELD_OUT_STREAMS, annotated, incidents_of, judged, not_raw, verdicts_in
-from stfilters.events.credence import confidence
+from stfilters.events.confidence import confidence
 
 BANDS = 5
 

@@ -23,7 +23,8 @@ from recipes.credence.streams import (
 )
 from stfilters import archive
 from stfilters.events import credence
-from stfilters.events.credence import KIND, MODEL, ROLES, VERSION, incident_features, word_features
+from stfilters.events.confidence import incident_features
+from stfilters.events.credence import KIND, MODEL, ROLES, VERSION, word_features
 from stfilters.events.schema import shipped_schemas
 from stfilters.packs import MODELS
 

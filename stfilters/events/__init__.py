@@ -7,7 +7,7 @@
     reports, credence          -> a report for each incident that it speaks of, and how far to believe it
     grouping                   which incident a report is about, and which incidents are one
     incident, votes, sites     an incident as the sum of its reports; its ballots and tolls; where it happened
-    templates                  an incident -> its template
+    confidence, templates      an incident -> how likely it is to be real, and its template
     tracking, store, spool     the stream, and what is kept of it on disk
 
 `slot_features`, `slot_model`, `supervision`, `training`, `linking` and `knowledge_base` are the way of Intxaurrondo et

@@ -1,26 +1,22 @@
-"""How far to believe: that a post reports something that has happened, and that an incident is real and distinct.
+"""How far to believe that a post reports something that has happened.
 
-Both are logistic models, whose weights recipes/credence fits to the features that are defined here.
+It is a logistic model, whose weights recipes/credence fits to the features that are defined here.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from itertools import repeat
-from math import exp, log, log1p, sqrt
-from typing import TYPE_CHECKING, Any, NamedTuple
+from math import exp, sqrt
+from typing import Any, NamedTuple
 
 from stfilters import archive, packs
 from stfilters.events import cues
 from stfilters.events.cues import CASUALTY, PLACE, TIME
 from stfilters.events.reading import Reading, Trigger
-from stfilters.events.schema import DEAD, Kinds
-from stfilters.scoring.similarity import DAY, PLACE_KINDS
+from stfilters.events.schema import DEAD
+from stfilters.scoring.similarity import PLACE_KINDS
 from stfilters.text.forms import EMAIL, URL, USER, ByToken, normal
 from stfilters.text.word_table import shipped_clusters
-
-if TYPE_CHECKING:
-    from stfilters.events.incident import Incident
-    from stfilters.events.reports import Report
 
 MODEL, KIND, VERSION = "credence.stf", "credence", 1
 ROLES = "around", "trigger", "before", "after"  # where a word stands
@@ -35,15 +31,7 @@ _MASKED = PLACE | TIME
 _STAND_INS = {URL, USER, EMAIL, _EDGE, *_MASKS.values()}
 # For a kind or a language that the model has not seen, its log odds count half, and start from those of a plain report.
 _UNSEEN_SHARE, _UNSEEN_ODDS = 0.5, 1.0
-_TOLLS = DEAD, "injured"
-
-# An incident with so many witnesses casts a shadow, which falls to a third in this time, and is so much fainter abroad.
-_LARGE, _FADING, _ABROAD = 10, 7 * DAY, 0.02
-# Its logarithm counts up to this, and falls with this power of an incident's own witnesses. Both were chosen by
-# cross-validation on the labelled templates.
-_DEEPEST, _OUTGROWN = 4.0, 0.25
-_FEW_VICTIMS = 4
-_LEAST_DOUBT = 0.02
+TOLLS = DEAD, "injured"
 
 
 class Context(NamedTuple):
@@ -86,7 +74,7 @@ def belief(reading: Reading, triggers: list[Trigger]) -> float:
     around, trigger, before, after = model.by_role(lang)
     odds = found.share * sum(map(around.__getitem__, found.around)) + model.weigh(found.traits)
     odds += trigger[found.trigger] + before[found.before] + after[found.after]
-    return _probability(odds if (lang, triggers[0].kind) in model.seen else _UNSEEN_ODDS + _UNSEEN_SHARE * odds)
+    return probability(odds if (lang, triggers[0].kind) in model.seen else _UNSEEN_ODDS + _UNSEEN_SHARE * odds)
 
 
 def context(reading: Reading, triggers: list[Trigger]) -> Context:
@@ -126,7 +114,7 @@ def _claimed(reading: Reading, start: int, end: int) -> set[str]:
         elif mention.kind != "number":
             sorts.add(mention.kind)
         elif mention.cue:
-            sorts.add("toll" if mention.cue in _TOLLS else "figure")
+            sorts.add("toll" if mention.cue in TOLLS else "figure")
     return sorts
 
 
@@ -168,57 +156,5 @@ def _sorts(lang: str) -> list[tuple[str, set[str], tuple[str, ...]]]:
     return [(sort, set(words), tuple(w[:-1] for w in words if w[-1] == "*")) for sort, words in lists.items()]
 
 
-def _probability(odds: float) -> float:
+def probability(odds: float) -> float:
     return 1 / (1 + exp(-odds))
-
-
-def shadow(first: "Report", others: Iterable["Incident"], kinds: Kinds) -> float:
-    """How many witnesses the largest incident has had of late, of those that a new one might be a fragment of."""
-    countries, most = {site.country for site in first.sites}, 0.0
-    for other in others:
-        if other.named >= _LARGE and kinds.are_related(first.kinds[0], other.kind or ""):
-            is_abroad = countries and (point := other.location.point) and point.country not in countries
-            recent = other.named * exp(min(other.last - first.time, 0) / _FADING)
-            most = max(most, recent * _ABROAD if is_abroad else recent)
-    return most
-
-
-def incident_features(incident: "Incident") -> dict[str, float]:
-    """Of an incident that some post has a word for."""
-    named, point = incident.named, incident.location.point
-    believed = min(max(incident.belief / named, _LEAST_DOUBT), 1 - _LEAST_DOUBT)
-    passing = incident.passing / named
-    stated = {slot for slot, ballot in incident.ballots.items() if ballot}
-    shadowed = 0 if _is_small_and_clear(incident) else min(log1p(incident.shadow), _DEEPEST) / named**_OUTGROWN
-    return {
-        "always": 1,
-        "belief": log(believed / (1 - believed)),
-        "doubted": believed < 0.5 and not incident.sizes,  # A bare magnitude is seldom a joke.
-        "witnesses": log(named),
-        "many witnesses": max(log(named / _LARGE), 0),
-        "shadow": shadowed * (1 - passing),
-        # A post that lists several incidents tells them apart itself, so the shadow says less of it.
-        "shadow in passing": shadowed * passing,
-        "passing": passing,
-        "scene": incident.located / named,
-        "point": bool(point),
-        "only a country": bool(point and point.kind == "country"),
-        "facts": bool(stated - {"date", "time"}),
-        "size": bool(incident.sizes),
-        "instant": incident.instant is not None,
-        "date": "date" in stated,
-    }
-
-
-def _is_small_and_clear(incident: "Incident") -> bool:
-    """With a town and a few victims of its own, it is news however large the incidents around it are."""
-    tolls = [toll for slot in _TOLLS for toll in incident.ballots.get(slot, ())]
-    return bool(incident.located and incident.location.city and tolls and max(tolls) <= _FEW_VICTIMS)
-
-
-def confidence(incident: "Incident") -> float:
-    """That it is real and current, and no fragment or echo of another. With no word for it, there is no telling."""
-    if not incident.named:
-        return 0.5
-    weights = open_model().incident_weights
-    return _probability(sum(weights.get(name, 0) * value for name, value in incident_features(incident).items()))

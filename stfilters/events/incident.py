@@ -77,7 +77,7 @@ class Incident:
         self.belief = 0.0  # summed over those
         self.located = self.fresh = self.aftershocks = 0  # how many of them say where, that it is new, or an aftershock
         self.passing = 0  # how many speak of other incidents too
-        self.shadow = 0.0  # its `credence.shadow` when it began
+        self.shadow = 0.0  # its `confidence.shadow` when it began
         self.heat = 0.0  # how many witnesses it has had of late, as of `last`
         self.instant: float | None = None
         self.kinds, self.names, self.tags, self.words, self.unplaced = (Counts() for _ in self._COUNTS)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from stfilters.events import cues, moments, votes
 from stfilters.events.attribution import name_key
-from stfilters.events.credence import confidence
+from stfilters.events.confidence import confidence
 from stfilters.events.incident import Incident
 from stfilters.events.schema import DEAD, INJURED, Schema, Slot
 from stfilters.events.sites import Location, Site

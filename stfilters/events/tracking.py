@@ -13,7 +13,7 @@ from zlib import crc32
 
 import orjson
 
-from stfilters.events import credence, grouping, templates
+from stfilters.events import confidence, grouping, templates
 from stfilters.events.incident import Incident, founded_by
 from stfilters.events.moments import HOUR, Clock
 from stfilters.events.reports import Claim, Report, Reporter, When
@@ -342,7 +342,7 @@ class Tracker:
     def _join(self, incident: Incident, report: Report, may_merge: bool = True) -> None:
         if report.kinds and not (incident.named or incident.given):
             known = self._store.filed_under(grouping.search_keys(report))
-            incident.shadow = credence.shadow(report, known, self._kinds)
+            incident.shadow = confidence.shadow(report, known, self._kinds)
         incident.add(report, self._kinds)
         self._store.put(incident)
         self._touched.add(incident.id)
@@ -495,7 +495,7 @@ class Tracker:
             # Posts that came with an id need not name the kind, and cannot if it has no words.
             may_be = model or not kind or schema.name in incident.kinds or not self._reporter.has_words_for(schema.name)
             return bool(may_be) if incident.given else not kind
-        return incident.given or credence.confidence(incident) >= least or self._store.is_kept(incident)
+        return incident.given or confidence.confidence(incident) >= least or self._store.is_kept(incident)
 
     def _template(self, incident: Incident) -> Record:
         schema, model, stated_only, _ = self._wanted

@@ -14,7 +14,7 @@ import orjson
 import pytest
 
 from stfilters.errors import StfiltersError
-from stfilters.events import credence, grouping, store
+from stfilters.events import confidence, grouping, store
 from stfilters.events.incident import Incident
 from stfilters.events.schema import load_schema
 from stfilters.events.tracking import open_tracker, wanted_by
@@ -304,7 +304,7 @@ def test_an_incident_that_was_written_and_is_then_merged_is_taken_back_also_in_a
 def test_so_is_one_that_comes_into_doubt_until_it_is_believed_again(run, monkeypatch):
     [first] = run(PERU[:1])
     with monkeypatch.context() as patch:
-        patch.setattr(credence, "confidence", lambda *_: 0.1)
+        patch.setattr(confidence, "confidence", lambda *_: 0.1)
         assert run(PERU[1:2]) == [{"event_id": first["event_id"], "withdrawn": True, "slots": {}, "evidence": {}}]
     assert [found["post_count"] for found in run(PERU[1:])] == [3]
 
