@@ -19,11 +19,11 @@ from stfilters import packs
 from stfilters.records import Record
 from stfilters.tagging.lexicon import Lexicon
 from stfilters.tagging.model import Model
-from stfilters.tagging.tagger import open_tagger
+from stfilters.tagging.tagger import Tagger
 from stfilters.tagging.training import TrainingSettings, train
 from stfilters.temporal.context import read_timexes
 from stfilters.temporal.expression import Expression
-from stfilters.temporal.finding import CandidateFinder, ExtentTagger, TimeCandidate, excerpt
+from stfilters.temporal.finding import CandidateFinder, ExtentTagger, TimeCandidate, excerpts
 from stfilters.text.stage import Tokenizer
 
 # Gold corpora, and how often each is shown.
@@ -123,7 +123,7 @@ def projected(pairs: list[Record], lang: str) -> Iterator[Record]:
     One is a time if the English has a time with the same gist, and none if all the English times are accounted for.
     """
     find = CandidateFinder(lang)
-    english = ExtentTagger(open_tagger(packs.MODELS / "en" / "timex.stf"), "en")
+    english = ExtentTagger(Tagger(Model.load(packs.MODELS / "en" / "timex.stf")), "en")
     for pair in pairs:
         [record] = tokenised([{"text": pair["translation"]}], lang)
         candidates = dict(find([record])).get(0, [])
@@ -158,19 +158,14 @@ def training_records(corpora: Path, lang: str) -> list[Record]:
 
 
 def build(records: list[Record], lang: str) -> Model:
-    excerpts, marks = [], []
-    for at, candidates in CandidateFinder(lang)(records):
-        record = records[at]
-        first, stop, features = excerpt(record["offsets"], candidates)
-        excerpts.append(record | {field: record[field][first:stop] for field in ("tokens", "offsets")})
-        marks.append(features)
+    examples, marks = excerpts(records, lang)
     # Without their words, some examples teach the marks alone, which is all there is to know of an unseen form.
     chance = random.Random(0)
-    for at in range(0, len(excerpts), BLIND_EVERY):
-        noise = ["".join(chance.choices(ascii_lowercase, k=len(token))) for token in excerpts[at]["tokens"]]
-        excerpts.append(excerpts[at] | {"tokens": noise})
+    for at in range(0, len(examples), BLIND_EVERY):
+        noise = ["".join(chance.choices(ascii_lowercase, k=len(token))) for token in examples[at]["tokens"]]
+        examples.append(examples[at] | {"tokens": noise})
         marks.append(marks[at])
-    return train(excerpts, Lexicon.for_language(lang), SETTINGS, marks)
+    return train(examples, Lexicon.for_language(lang), SETTINGS, marks)
 
 
 @click.command(help=__doc__)

@@ -58,6 +58,12 @@ def is_archive(path: Path) -> bool:
 
 def read(path: Path, kind: str, version: int) -> tuple[Meta, dict[str, Array]]:
     """Open what `write` stored. The arrays are read-only views of the file."""
+    return read_any(path, {kind: version})[1:]
+
+
+def read_any(path: Path, versions: Mapping[str, int]) -> tuple[str, Meta, dict[str, Array]]:
+    """The same for a file of one of several kinds, of which errors name the first. Its kind is returned too."""
+    kind = next(iter(versions))
     if not is_archive(path):
         raise StfiltersError(f"{path} is not a stfilters {kind} file")
     with path.open("rb") as file:
@@ -67,14 +73,14 @@ def read(path: Path, kind: str, version: int) -> tuple[Meta, dict[str, Array]]:
         raise StfiltersError(f"{path} is damaged or cut off; copy, build or install it again")
     body = _PREAMBLE.size + length
     header = orjson.loads(data[_PREAMBLE.size : body])
-    if header["kind"] != kind:
+    if header["kind"] not in versions:
         raise StfiltersError(f"{path} is a {header['kind']} file, but a {kind} file is needed here")
-    if header["version"] != version:
+    if header["version"] != (version := versions[kind := header["kind"]]):
         found = f"{path} has {kind} format {header['version']}"
         raise StfiltersError(f"{found}, and this release reads format {version}; upgrade stfilters")
-    return header["meta"], {
-        name: np.ndarray(shape, dtype, data, body + offset) for name, (dtype, shape, offset) in header["arrays"].items()
-    }
+    layout = header["arrays"].items()
+    arrays = {name: np.ndarray(shape, dtype, data, body + offset) for name, (dtype, shape, offset) in layout}
+    return kind, header["meta"], arrays
 
 
 def nest(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:

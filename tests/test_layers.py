@@ -20,7 +20,7 @@ LAYERS = [
     "cli spark",
     "api kafka",
     "stream report",
-    "formats events",
+    "corrections formats events",
     "scoring",
     "projection",
     "pipeline",

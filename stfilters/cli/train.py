@@ -5,12 +5,21 @@ import click
 from stfilters.cli.filters import model_path, whole_input_command
 from stfilters.cli.options import InputFile
 from stfilters.clusters.paths import open_clusters
+from stfilters.corrections import Trained, compare, correct, open_base
+from stfilters.records import Record
 from stfilters.stream.run import Run
-from stfilters.tagging.custom import train_tagger
+from stfilters.tagging.custom import labelled, train_tagger
 from stfilters.tagging.training import TrainingSettings
 
 
 @whole_input_command
+@click.option(
+    "--from",
+    "base",
+    type=InputFile(),
+    metavar="space|time|FILE",
+    help="Improve the shipped model of the records' language, or your own.",
+)
 @click.option("--label", "labels", multiple=True, metavar="LABEL", help="Learn only this label. May be repeated.")
 @click.option("--clusters", type=InputFile(), help="A paths file to keep whole.  [default: the records' clusters]")
 @click.option(
@@ -30,13 +39,30 @@ from stfilters.tagging.training import TrainingSettings
     "--c2", type=click.FloatRange(0), default=TrainingSettings.c2, show_default=True, help="L-BFGS's L2 penalty."
 )
 def train(
-    run: Run, labels: tuple[str, ...], clusters: Path | None, algorithm: str, iterations: int, c1: float, c2: float
+    run: Run,
+    base: Path | None,
+    labels: tuple[str, ...],
+    clusters: Path | None,
+    algorithm: str,
+    iterations: int,
+    c1: float,
+    c2: float,
 ) -> None:
     """Train a tagger on records that have `text` and `spans`, for tag-space or tag-time to use as --model.
 
-    Example: stfilters train labelled.jsonl -o venues.stf && tag-space --model venues.stf dump.jsonl
+    Example: stfilters train --from space corrected.jsonl -o mine.stf && tag-space --model mine.stf dump.jsonl
     """
     path = model_path(run)
     settings = TrainingSettings(algorithm, iterations, c1, c2)
+    if base and (clusters or settings != TrainingSettings()):
+        raise click.UsageError("--clusters, --algorithm, --iterations, --c1 and --c2 cannot be used with --from")
+    earlier = open_base(base) if base else None
     kept = open_clusters(clusters) if clusters else None
-    train_tagger(run.posts("brown-featurize"), settings, labels, kept).save(path)
+
+    def trained(records: list[Record]) -> Trained:
+        return correct(records, earlier) if earlier else train_tagger(records, settings, clusters=kept)
+
+    examples = labelled(run.posts("brown-featurize"), labels)
+    trained(examples).save(path)
+    comparison = compare(examples, trained, None if isinstance(earlier, str) else earlier)
+    run.warn(str(comparison or "too few spans to hold some out and compare the model with the shipped one"))

@@ -11,8 +11,8 @@ from stfilters.errors import StfiltersError
 from stfilters.records import SPATIAL_LABELS, TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order
 from stfilters.space.rules import shipped_rules
 from stfilters.tagging.features import Stretch
-from stfilters.tagging.model import Model
-from stfilters.tagging.tagger import Tagger, open_tagger, shipped_tagger
+from stfilters.tagging.model import Corrected, Model
+from stfilters.tagging.tagger import Tagger, Taggers
 from stfilters.text.nicknames import nickname_finder
 
 _BREAK = re.compile("[\n\r\u2028]")
@@ -28,12 +28,12 @@ class SpaceTagger:
     needs = ("tokenize", "brown-featurize")
     keeps_tokens = True
 
-    def __init__(self, model: Model | Path | str | None = None) -> None:
-        self._given = None
+    def __init__(self, model: Model | Corrected | Path | str | None = None) -> None:
+        self._taggers = Taggers(model)
+        self._given = self._taggers.own
         self._labels = SPATIAL_LABELS
         if model is not None:
-            self._given = open_tagger(model)
-            if not (own := self._given.model.labels - TEMPORAL_LABELS):
+            if not (own := self._taggers.labels - TEMPORAL_LABELS):
                 raise StfiltersError("this model finds only times and events; give it to tag-time")
             self._labels = SPATIAL_LABELS | own if own & SPATIAL_LABELS else frozenset(own)
 
@@ -46,9 +46,9 @@ class SpaceTagger:
                 for record, spans in zip(group, _tag_by_line(self._given, group), strict=True):
                     _set_spans(record, self._labels, [span for span in spans if span["label"] in self._labels])
             elif self._labels >= SPATIAL_LABELS:
-                _tag_as_shipped(group, lang)
+                _tag_as_shipped(group, lang, self._taggers)
             else:  # A model for other labels leaves the places that a record has alone, in any language.
-                _tag_as_shipped([record for record in group if not _has_places(record)], lang)
+                _tag_as_shipped([record for record in group if not _has_places(record)], lang, self._taggers)
         return records
 
 
@@ -57,8 +57,8 @@ def _has_places(record: Record) -> bool:
     return SpaceTagger.name in record.get("steps", ()) or any(span["label"] in SPATIAL_LABELS for span in spans)
 
 
-def _tag_as_shipped(records: list[Record], lang: str) -> None:
-    if not records or not (tagger := shipped_tagger(lang, "space")):
+def _tag_as_shipped(records: list[Record], lang: str, taggers: Taggers) -> None:
+    if not records or not (tagger := taggers.of_language(lang, "space")):
         for record in records:
             record.setdefault("spans", [])
         return

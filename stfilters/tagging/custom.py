@@ -28,6 +28,17 @@ def train_tagger(
 
     A record with no `spans` field is unlabelled, not free of spans, and is left out.
     """
+    examples = labelled(records, labels)
+    wanted = {span["label"] for example in examples for span in example["spans"]}
+    lexicon = _shipped_lexicon(_commonest(examples, "lang"), wanted)
+    classes = _take_event_classes(examples)
+    model = train(examples, replace(lexicon, clusters=clusters) if clusters else _with_own(examples, lexicon), settings)
+    lexicon = replace(model.lexicon, tables={**model.lexicon.tables, **classes})
+    return replace(model, lexicon=lexicon, languages=served_languages(examples))
+
+
+def labelled(records: Iterable[Record], labels: Collection[str] = ()) -> list[Record]:
+    """Copies of those that have `spans`, with only what is learnt from."""
     examples = [
         {field: record[field] for field in _LEARNT_FROM} | {"spans": record["spans"]}
         for record in records
@@ -36,17 +47,24 @@ def train_tagger(
     found = {span["label"] for example in examples for span in example["spans"]}
     if missing := set(labels) - found:
         raise StfiltersError(f"no span has the label {min(missing)} (found: {', '.join(sorted(found)) or 'none'})")
-    wanted = set(labels) or found
-    for example in examples:
-        example["spans"] = [span for span in example["spans"] if span["label"] in wanted]
-    lexicon = _shipped_lexicon(_commonest(examples, "lang"), wanted)
-    classes = _take_event_classes(examples)
-    model = train(examples, replace(lexicon, clusters=clusters) if clusters else _with_own(examples, lexicon), settings)
-    lexicon = replace(model.lexicon, tables={**model.lexicon.tables, **classes})
-    return replace(model, lexicon=lexicon, languages=_languages(examples))
+    for example in examples if labels else ():
+        example["spans"] = [span for span in example["spans"] if span["label"] in labels]
+    return examples
 
 
-def _languages(records: list[Record]) -> tuple[str, ...]:
+def with_event_classes(model: Model, records: list[Record]) -> Model:
+    """For a model that has no classes among its tags: with the records' classes in its table, and taken off them."""
+    learnt = _take_event_classes(records).get(EVENT_CLASSES)
+    for record in records:
+        record["spans"] = [span | {"class": None} for span in record["spans"]]
+    if learnt is None:
+        return model
+    earlier = model.lexicon.tables.get(EVENT_CLASSES)
+    table = WordTable.build(dict(earlier.items() if earlier else ()) | dict(learnt.items()))
+    return replace(model, lexicon=replace(model.lexicon, tables={**model.lexicon.tables, EVENT_CLASSES: table}))
+
+
+def served_languages(records: list[Record]) -> tuple[str, ...]:
     """Less the strays: a few short posts are always taken for another language."""
     counts = Counter(record["lang"] for record in records if record["lang"] not in (None, UNDETERMINED))
     most = max(counts.values(), default=0)

@@ -16,6 +16,7 @@ from stfilters.tagging.tags import BEFORE_CLASS
 
 KIND = "tagger"
 VERSION = 1
+_CORRECTED_KIND, _CORRECTED_VERSION = "corrected tagger", 1
 
 # Posts quote a few words of other languages. Set by judgement, so that each shipped tagger keeps to its own.
 _FEWEST_SIGNALS, _SHARE_OF_SIGNALS = 3, 0.5
@@ -92,3 +93,30 @@ class Model:
     @classmethod
     def load(cls, path: Path) -> "Model":
         return cls.unpack(*archive.read(path, KIND, VERSION))
+
+
+class Corrected(dict[tuple[str, str], Model]):
+    """Fine-tuned copies of shipped models, by language and name. Each is run as the one whose place it takes."""
+
+    @property
+    def labels(self) -> set[str]:
+        return {label for model in self.values() for label in model.labels}
+
+    def save(self, path: Path) -> None:
+        parts, arrays = {}, {}
+        for (lang, name), model in sorted(self.items()):
+            parts[f"{lang}/{name}"], own = model.pack()
+            arrays |= archive.nest(f"{lang}/{name}", own)
+        archive.write(path, _CORRECTED_KIND, _CORRECTED_VERSION, parts, arrays)
+
+
+def load_model(path: Path) -> Model | Corrected:
+    """Whatever `stfilters train` writes."""
+    kind, meta, arrays = archive.read_any(path, {KIND: VERSION, _CORRECTED_KIND: _CORRECTED_VERSION})
+    if kind == KIND:
+        return Model.unpack(meta, arrays)
+    corrected = Corrected()
+    for part, own in meta.items():
+        lang, name = part.split("/")
+        corrected[lang, name] = Model.unpack(own, archive.section(part, arrays))
+    return corrected

@@ -23,7 +23,7 @@ from stfilters.tagging.features import (
     phrase_facts,
     word_templates,
 )
-from stfilters.tagging.model import Model
+from stfilters.tagging.model import Corrected, Model, load_model
 from stfilters.tagging.tags import BEFORE_CLASS, TagSet
 from stfilters.text.tokens import span_over
 from stfilters.text.word_types import WordTypes, look_up, padded_tokens
@@ -46,7 +46,7 @@ class Tagger:
         self._plain_labels, _, self._classes = zip(
             *(label.partition(BEFORE_CLASS) for label in self.labels), strict=True
         )
-        self._emissions = _Emissions(model)
+        self._emissions = Emissions(model)
         self.serves = cache(model.serves)
 
     def __reduce__(self) -> tuple[type["Tagger"], tuple[Model]]:
@@ -129,8 +129,17 @@ class Tagger:
             yield inputs, Lattice(scores, inputs.starts, inputs.lengths, self.model.transitions)
 
 
-def open_tagger(model: Model | Path | str) -> Tagger:
-    return Tagger(model if isinstance(model, Model) else Model.load(Path(model)))
+class Taggers:
+    """A stage's taggers, given what a user has trained: their `own` model, or corrected copies of shipped ones."""
+
+    def __init__(self, model: Model | Corrected | Path | str | None) -> None:
+        given = load_model(Path(model)) if isinstance(model, Path | str) else model
+        self.labels = given.labels if given else set()
+        self.own = Tagger(given) if isinstance(given, Model) else None
+        self._corrected = {key: Tagger(part) for key, part in given.items()} if isinstance(given, Corrected) else {}
+
+    def of_language(self, lang: str, name: str) -> Tagger | None:
+        return self._corrected.get((lang, name)) or shipped_tagger(lang, name)
 
 
 @cache
@@ -138,14 +147,14 @@ def shipped_tagger(lang: str, name: str) -> Tagger | None:
     """The language's own tagger of this name, if it has one."""
     if not (path := packs.shipped_model(lang, name)):
         return None
-    tagger, own = open_tagger(path), _LABELS_BY_NAME[name]
+    tagger, own = Tagger(Model.load(path)), _LABELS_BY_NAME[name]
     if others := sorted(tagger.model.labels & set().union(*_LABELS_BY_NAME.values()) - own):
         options = " ".join(f"--label {label}" for label in sorted(own))
         raise StfiltersError(f"{path} finds {others[0]} spans, which is another model's job; train it with {options}")
     return tagger
 
 
-class _Emissions:
+class Emissions:
     """The score of every tag at every token.
 
     Nearly every feature depends on one word type at one offset, so a type's weights are summed once, when it is first

@@ -7,7 +7,7 @@ those back into the tables of a `Model`. `train` does all three.
 import errno
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import pairwise
@@ -71,9 +71,9 @@ class Attributes:
         self._lexicon = lexicon
         self._names: dict[tuple[str, int, Any], str] = dict(named_as._names) if named_as else {}
         padded = padded_tokens(records)
-        self._inputs = TaggerInput(records, padded, lexicon)
+        self.inputs = TaggerInput(records, padded, lexicon)
         # Numbered anew, so that the model depends on no word that the shared table happens to hold.
-        numbers, self._types = np.unique(self._inputs.types, return_inverse=True)
+        numbers, self._types = np.unique(self.inputs.types, return_inverse=True)
         types = WordTypes(padded.table, numbers.tolist())
         self._templates = word_templates(lexicon)
         self._values = {name: template.values(types) for name, template in self._templates.items()}
@@ -81,7 +81,7 @@ class Attributes:
         self._phrases = phrase_codes(phrase_facts(types, lexicon)[self._types], lexicon)
         self._marks: dict[int, list[str]] = defaultdict(list)
         if marks is not None:
-            positions, names = self._inputs.place(marks)
+            positions, names = self.inputs.place(marks)
             for position, name in zip(positions.tolist(), names, strict=True):
                 self._marks[position].append(name)
 
@@ -103,6 +103,10 @@ class Attributes:
                 spelt |= self._spell(name, template.expand, self._values[name][number], offset)
         return spelt
 
+    def names_of(self, sources: Collection[str]) -> set[str]:
+        """Those that `sequences` has given for these templates' values at the token itself."""
+        return {name for (source, offset, _), name in self._names.items() if source in sources and not offset}
+
     def _phrase_features(self, name: str) -> Expand:
         return partial(phrase_features, self._lexicon.phrases[name])
 
@@ -116,7 +120,7 @@ class Attributes:
         for name, codes in self._phrases.items():
             spell = cache(partial(self._spell, f"phrase:{name}", self._phrase_features(name)))
             columns.append((codes.tolist(), NEIGHBOURS, spell))
-        for start, length in zip(self._inputs.starts.tolist(), self._inputs.lengths.tolist(), strict=True):
+        for start, length in zip(self.inputs.starts.tolist(), self.inputs.lengths.tolist(), strict=True):
             items = [{_BIAS: 1.0} for _ in range(length)]
             for position, item in enumerate(items, start):
                 for values, window, expand in columns:

@@ -54,7 +54,7 @@ class ExtentTagger:
         """For each record: where its expressions start and end, and what they say, if that has been read."""
         shortlist, stretches, marks = {}, [], []
         for at, candidates in self._candidates(records):
-            first, stop, own_marks = excerpt(records[at]["offsets"], candidates)
+            first, stop, own_marks = _excerpt(records[at]["offsets"], candidates)
             shortlist[at] = candidates
             stretches.append((at, first, stop))
             marks.append(own_marks)
@@ -62,7 +62,17 @@ class ExtentTagger:
             yield spans and _on_candidates(records[at], spans, shortlist[at])
 
 
-def excerpt(offsets: list[int], candidates: list[TimeCandidate]) -> tuple[int, int, list[tuple[int, str]]]:
+def excerpts(records: Sequence[Record], lang: str) -> tuple[list[Record], list[list[tuple[int, str]]]]:
+    """For training: those records that have candidates, cut to the tokens that the CRF sees, and their marks."""
+    cut, marks = [], []
+    for at, candidates in CandidateFinder(lang)(records):
+        first, stop, own_marks = _excerpt(records[at]["offsets"], candidates)
+        cut.append(records[at] | {field: records[at][field][first:stop] for field in ("tokens", "offsets")})
+        marks.append(own_marks)
+    return cut, marks
+
+
+def _excerpt(offsets: list[int], candidates: list[TimeCandidate]) -> tuple[int, int, list[tuple[int, str]]]:
     """The first token that the CRF needs to see of a post, the one behind the last, and the marks of the candidates."""
     begin = max(0, bisect_right(offsets, candidates[0].start) - 1 - _MARGIN)
     marks: list[tuple[int, str]] = []

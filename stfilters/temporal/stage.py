@@ -9,8 +9,8 @@ from stfilters import packs, timestamps
 from stfilters.errors import StfiltersError
 from stfilters.records import TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order, time_of_writing
 from stfilters.tagging.lexicon import EVENT_CLASSES
-from stfilters.tagging.model import Model
-from stfilters.tagging.tagger import open_tagger, shipped_tagger
+from stfilters.tagging.model import Corrected, Model
+from stfilters.tagging.tagger import Tagger, Taggers
 from stfilters.temporal import zones
 from stfilters.temporal.finding import ExtentTagger
 from stfilters.temporal.placing.normaliser import normalise
@@ -22,10 +22,9 @@ _DEFAULT_CLASS = "OCCURRENCE"
 _UNREAD = {"type": None, "value": None, "interval": None}
 
 
-@cache
-def _shipped_timex(lang: str) -> ExtentTagger | None:
-    tagger = shipped_tagger(lang, "timex")
-    return ExtentTagger(tagger, lang) if tagger else None
+@lru_cache(maxsize=16)
+def _extent_tagger(tagger: Tagger, lang: str) -> ExtentTagger:
+    return ExtentTagger(tagger, lang)
 
 
 @cache
@@ -63,19 +62,15 @@ class TimeTagger:
 
     def __init__(
         self,
-        model: Model | Path | str | None = None,
+        model: Model | Corrected | Path | str | None = None,
         timezone: str | None = None,
         reference_time: datetime | str | None = None,
     ) -> None:
-        self._given = None
-        self._given_labels: set[str] = set()
-        self._given_classes = None
-        if model is not None:
-            self._given = open_tagger(model)
-            self._given_labels = self._given.model.labels & TEMPORAL_LABELS
-            self._given_classes = self._given.model.lexicon.tables.get(EVENT_CLASSES)
-            if not self._given_labels:
-                raise StfiltersError("this model finds neither TIMEX nor EVENT spans; give it to tag-space")
+        self._taggers = Taggers(model)
+        self._given = self._taggers.own
+        self._given_labels = self._taggers.labels & TEMPORAL_LABELS
+        if model is not None and not self._given_labels:
+            raise StfiltersError("this model finds neither TIMEX nor EVENT spans; give it to tag-space")
         self._zone = None if timezone is None else zones.parse_zone(timezone)
         self._zone_name = timestamps.zone_name(timezone)
         self._reference = zones.parse_moment(reference_time) if isinstance(reference_time, str) else reference_time
@@ -95,7 +90,8 @@ class TimeTagger:
                 for record in group:
                     record.setdefault("spans", [])
                 continue
-            classes = _event_classes(lang, self._given_classes if given else None)
+            finder = self._given if "EVENT" in given else self._taggers.of_language(lang, "event")
+            classes = _event_classes(lang, finder.model.lexicon.tables.get(EVENT_CLASSES) if finder else None)
             for record, times, spans in zip(group, extents or _nothing(), events or _nothing(), strict=False):
                 for event in spans:
                     if "class" not in event:
@@ -112,8 +108,9 @@ class TimeTagger:
             if label in given_labels:
                 found.append(iter([[span for span in spans if span["label"] == label] for spans in given]))
             else:
-                tagger = _shipped_timex(lang) if label == "TIMEX" else shipped_tagger(lang, "event")
-                found.append(tagger.spans(records) if tagger else None)
+                tagger = self._taggers.of_language(lang, label.lower())
+                finder = _extent_tagger(tagger, lang) if tagger and label == "TIMEX" else tagger
+                found.append(finder.spans(records) if finder else None)
         return found
 
     def _with_times(self, record: Record, extents: list[Span], events: list[Span], keep_unread: bool) -> list[Span]:

@@ -1,0 +1,143 @@
+"""Improving a tagger with corrected posts, and telling how a user's model compares with the one it would replace."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+from stfilters.errors import StfiltersError
+from stfilters.records import TEMPORAL_LABELS, Record, by_language
+from stfilters.scoring.spans import score_spans
+from stfilters.space.stage import SpaceTagger
+from stfilters.tagging.custom import labelled, served_languages, with_event_classes
+from stfilters.tagging.fine_tuning import fine_tune
+from stfilters.tagging.model import Corrected, Model, load_model
+from stfilters.tagging.tagger import Tagger, shipped_tagger
+from stfilters.tagging.tags import BEFORE_CLASS, span_label
+from stfilters.temporal.finding import excerpts
+from stfilters.temporal.stage import TimeTagger
+
+SHIPPED = {"space": ("space",), "time": ("timex", "event")}  # for each stage, the names of its taggers
+
+_PARTS = 5  # One of so many is held out.
+_FEWEST_HELD_OUT = 5  # spans; a score on fewer tells nothing
+
+Trained = Model | Corrected
+
+
+def open_base(base: str | Path) -> Trained | str:
+    """What `--from` names: a key of `SHIPPED`, or else a file."""
+    if str(base) in SHIPPED:
+        return str(base)
+    if not Path(base).exists():
+        raise StfiltersError(f"there is no file {base}; give --from a model from `stfilters train`, or space or time")
+    return load_model(Path(base))
+
+
+def correct(records: Iterable[Record], base: Trained | str, labels: Collection[str] = ()) -> Trained:
+    """Improve a model, or the shipped ones of "space" or "time", with records that have been through `brown-featurize`.
+
+    Only the `labels` are corrected, or by default those of the model's that any record has.
+    """
+    examples = labelled(records, labels)
+    if not examples:
+        raise StfiltersError("nothing to learn from: no record has `spans`; give records with `text` and `spans`")
+    if isinstance(base, Model):
+        model = _tuned(base, examples, _corrected_labels(examples, base.labels))
+        return replace(
+            model, languages=base.languages and tuple(sorted({*base.languages, *served_languages(examples)}))
+        )
+    result = Corrected(base if isinstance(base, Corrected) else {})
+    stage = base if isinstance(base, str) else next(key for key in SHIPPED if next(iter(base))[1] in SHIPPED[key])
+    for lang, group in by_language(examples).items():
+        shipped = {name: tagger.model for name in SHIPPED[stage] if (tagger := shipped_tagger(lang, name))}
+        models = {name: result.get((lang, name), model) for name, model in shipped.items()}
+        if not models and lang in served_languages(examples):
+            raise StfiltersError(f"there is no {stage} model for the language {lang}; set --lang, or leave out --from")
+        known = {label for model in models.values() for label in model.labels}
+        wanted = _corrected_labels(group, known) if models else set()
+        for name, model in models.items():
+            if not wanted.isdisjoint(model.labels):
+                result[lang, name] = _tuned(model, group, wanted, lang if name == "timex" else None)
+    if not result:
+        raise StfiltersError("nothing to learn from: no record is in a language that has a model; set --lang")
+    return result
+
+
+def _corrected_labels(records: Sequence[Record], known: set[str]) -> set[str]:
+    """The other stage's spans are passed over. With none of this one's, the records say that there are none."""
+    found = {span["label"] for record in records for span in record["spans"]}
+    is_time = known <= TEMPORAL_LABELS
+    if new := sorted(label for label in found - known if not is_time and label not in TEMPORAL_LABELS):
+        cure = "leave it out by naming the others with --label, and train it without --from"
+        raise StfiltersError(f"the model does not know the label {new[0]}; {cure}")
+    return found & known or known
+
+
+def _tuned(model: Model, records: Sequence[Record], labels: set[str], timex_lang: str | None = None) -> Model:
+    """With `timex_lang`, it is a model that sees only the candidates of that language's time grammar."""
+    records = [
+        record | {"spans": [s for s in record["spans"] if s["label"] in labels & model.labels]} for record in records
+    ]
+    tags = {tag[2:] for tag in model.tags}
+    if not any(BEFORE_CLASS in tag for tag in tags):
+        model = with_event_classes(model, records)
+    elif unknown := sorted({span_label(span) for record in records for span in record["spans"]} - tags):
+        raise StfiltersError(f"the model does not know {unknown[0].replace(BEFORE_CLASS, ' ')}; train without --from")
+    if model.labels - labels:  # What the user has not corrected is taken to be right.
+        for record, found in zip(records, Tagger(model).spans(records), strict=True):
+            own = record["spans"]
+            apart = [s for s in found if not any(s["start"] < one["end"] and one["start"] < s["end"] for one in own)]
+            record["spans"] = own + [span for span in apart if span["label"] not in labels]
+    records, marks = excerpts(records, timex_lang) if timex_lang else (records, None)
+    return fine_tune(model, records, marks) if any(record["tokens"] for record in records) else model
+
+
+class Comparison(NamedTuple):
+    """Strict F1 on held-out posts. `before` is that of the model that was improved, or else the shipped one."""
+
+    posts: int
+    spans: int
+    own: float
+    shipped: float | None
+    before: float | None = None
+
+    def __str__(self) -> str:
+        rivals = (("the shipped model", self.shipped), ("the earlier model", self.before))
+        scores = "".join(f", {name} {f1:.1f}" for name, f1 in rivals if f1 is not None)
+        lack = "; no shipped model has these labels in this language" * (self.shipped is None)
+        held_out = f"on {self.posts} held-out posts with {self.spans} spans"
+        return f"{held_out}, strict F1: the new model {self.own:.1f}{scores}{lack}"
+
+
+def compare(
+    records: Sequence[Record], train: Callable[[list[Record]], Trained], before: Trained | None = None
+) -> Comparison | None:
+    """Train on most of the labelled records, and score on the rest. None if those have too few spans."""
+    parts: tuple[list[Record], list[Record]] = [], []
+    for record in records:
+        # By the words alone, so that a retweet lies on the side of its original.
+        words = [token.lower() for token in record["tokens"] if token.isalpha() and token != "RT"]
+        parts[crc32(" ".join(words[:10]).encode()) % _PARTS == 0].append(record)
+    taught, held_out = parts
+    if not any(record["spans"] for record in taught):
+        return None
+    model = train(taught)
+    labels = model.labels & {span["label"] for record in records for span in record["spans"]}
+    gold = [record | {"id": str(number)} for number, record in enumerate(held_out)]
+    if (spans := sum(span["label"] in labels for record in gold for span in record["spans"])) < _FEWEST_HELD_OUT:
+        return None
+
+    def f1(tagging: Trained | None) -> float:
+        found = [deepcopy(record | {"spans": []}) for record in gold]
+        if labels & TEMPORAL_LABELS:
+            TimeTagger(tagging)(found)
+        if labels - TEMPORAL_LABELS:
+            SpaceTagger(tagging)(found)
+        return float(score_spans(gold, found, labels=sorted(labels))["strict"]["f1"])
+
+    taggers = (shipped_tagger(lang, name) for lang in by_language(gold) for names in SHIPPED.values() for name in names)
+    is_shipped = any(tagger and labels & tagger.model.labels for tagger in taggers)
+    return Comparison(len(gold), spans, f1(model), f1(None) if is_shipped else None, f1(before) if before else None)
