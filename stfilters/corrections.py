@@ -39,13 +39,13 @@ def open_base(base: str | Path) -> Trained | str:
 def correct(records: Iterable[Record], base: Trained | str, labels: Collection[str] = ()) -> Trained:
     """Improve a model, or the shipped ones of "space" or "time", with records that have been through `brown-featurize`.
 
-    Only the `labels` are corrected, or by default those of the model's that any record has.
+    With `labels`, only those are corrected, and the model's other spans are taken to be right.
     """
     examples = labelled(records, labels)
     if not examples:
         raise StfiltersError("nothing to learn from: no record has `spans`; give records with `text` and `spans`")
     if isinstance(base, Model):
-        model = _tuned(base, examples, _corrected_labels(examples, base.labels))
+        model = _tuned(base, examples, _corrected_labels(examples, base.labels, labels))
         return replace(
             model, languages=base.languages and tuple(sorted({*base.languages, *served_languages(examples)}))
         )
@@ -57,7 +57,7 @@ def correct(records: Iterable[Record], base: Trained | str, labels: Collection[s
         if not models and lang in served_languages(examples):
             raise StfiltersError(f"there is no {stage} model for the language {lang}; set --lang, or leave out --from")
         known = {label for model in models.values() for label in model.labels}
-        wanted = _corrected_labels(group, known) if models else set()
+        wanted = _corrected_labels(group, known, labels) if models else set()
         for name, model in models.items():
             if not wanted.isdisjoint(model.labels):
                 result[lang, name] = _tuned(model, group, wanted, lang if name == "timex" else None)
@@ -66,14 +66,14 @@ def correct(records: Iterable[Record], base: Trained | str, labels: Collection[s
     return result
 
 
-def _corrected_labels(records: Sequence[Record], known: set[str]) -> set[str]:
-    """The other stage's spans are passed over. With none of this one's, the records say that there are none."""
+def _corrected_labels(records: Sequence[Record], known: set[str], labels: Collection[str]) -> set[str]:
+    """The other stage's spans are passed over. Records with times and not one event were not labelled for events."""
     found = {span["label"] for record in records for span in record["spans"]}
     is_time = known <= TEMPORAL_LABELS
     if new := sorted(label for label in found - known if not is_time and label not in TEMPORAL_LABELS):
         cure = "leave it out by naming the others with --label, and train it without --from"
         raise StfiltersError(f"the model does not know the label {new[0]}; {cure}")
-    return found & known or known
+    return known.intersection(labels) if labels else (is_time and found & known) or known
 
 
 def _tuned(model: Model, records: Sequence[Record], labels: set[str], timex_lang: str | None = None) -> Model:

@@ -23,8 +23,9 @@ _EPOCH = datetime(1970, 1, 1)
 # Most programs write this, and it needs no search for its parts: the day, the time of day and the zone.
 _ISO = re.compile(r"(\d{4}-\d\d-\d\d)[T ]((?!24)\d\d:\d\d:\d\d)(?:\.\d{1,9})?(Z|[+-]\d\d:?\d\d)?", re.ASCII)
 # Twelve digits that start with a year are a compact time: as milliseconds, they would all be in 1976.
+# So are ten that spell a date and an hour: as seconds, they would be after 2030.
 _UNIX_TIME = re.compile(
-    r"(?!(?:19|20)\d\d[01]\d[0-3]\d[0-2]\d(?:\d\d)?$)(?:\d{9,10}|\d{12,13}|\d{15,16}|\d{18,19})(?:\.\d+)?", re.ASCII
+    r"(?!(?:19|20)(?:\d{10}|\d\d[01]\d[0-3]\d[0-2]\d)$)(?:\d{9,10}|\d{12,13}|\d{15,16}|\d{18,19})(?:\.\d+)?", re.ASCII
 )
 _COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:T?(\d\d)(\d\d)?(\d\d)?)?(?!\d)")
 _CLOCK = re.compile(

@@ -60,7 +60,8 @@ def train(
     kept = open_clusters(clusters) if clusters else None
 
     def trained(records: list[Record]) -> Trained:
-        return correct(records, earlier) if earlier else train_tagger(records, settings, clusters=kept)
+        found = {span["label"] for record in records for span in record["spans"]}.intersection(labels)
+        return correct(records, earlier, found) if earlier else train_tagger(records, settings, clusters=kept)
 
     examples = labelled(run.posts("brown-featurize"), labels)
     trained(examples).save(path)

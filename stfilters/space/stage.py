@@ -9,6 +9,7 @@ from pathlib import Path
 from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.records import SPATIAL_LABELS, TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order
+from stfilters.space.name_list import NameList
 from stfilters.space.rules import shipped_rules
 from stfilters.tagging.features import Stretch
 from stfilters.tagging.model import Corrected, Model
@@ -22,13 +23,20 @@ class SpaceTagger:
     """Adds LOCATION and SPATIAL_ENTITY spans.
 
     `model` replaces the shipped ones of the languages that it serves. It may find further labels, but not `tag-time`'s.
+    `names` is a file of names that are always or never a place, which has the last word.
     """
 
     name = "tag-space"
     needs = ("tokenize", "brown-featurize")
     keeps_tokens = True
 
-    def __init__(self, model: Model | Corrected | Path | str | None = None) -> None:
+    def __init__(
+        self,
+        model: Model | Corrected | Path | str | None = None,
+        names: Path | str | None = None,
+        names_encoding: str | None = None,
+    ) -> None:
+        self._names = NameList(Path(names), names_encoding) if names else None
         self._taggers = Taggers(model)
         self._given = self._taggers.own
         self._labels = SPATIAL_LABELS
@@ -49,6 +57,10 @@ class SpaceTagger:
                 _tag_as_shipped(group, lang, self._taggers)
             else:  # A model for other labels leaves the places that a record has alone, in any language.
                 _tag_as_shipped([record for record in group if not _has_places(record)], lang, self._taggers)
+        if self._names:
+            for record in records:
+                spans = [span for span in record.get("spans", ()) if span["label"] in SPATIAL_LABELS]
+                _set_spans(record, SPATIAL_LABELS, self._names.applied(record, spans))
         return records
 
 

@@ -23,15 +23,20 @@ from stfilters.tagging.training import Attributes
 # posts each of nine train and dev splits in three languages, for the gain on like posts and the loss on other splits.
 _WORD_PENALTY, _PENALTY = (0.2, 0.3), (4.0, 0.7)
 _ITERATIONS, _STEP, _MOMENTUM = 40, 0.15, 0.8
+_UNSEEN_TAG = 4.0  # log odds, by judgement
 
 
 def fine_tune(model: Model, records: Sequence[Record], marks: Marks | None = None) -> Model:
     """The model, moved towards the `spans` of tokenised records. It must know their labels."""
+    mark_ends = any(tag[0] in "ES" for tag in model.tags)
+    tags = [tag for record in records for tag in encode(record, record["spans"], mark_ends)]
+    for tag in sorted(set(tags) - set(model.tags)):
+        model = _with_tag(model, tag)
     attributes = Attributes(records, model.lexicon, marks, bigrams=())
     inputs = attributes.inputs
     _, positions = spread(inputs.starts, inputs.starts + inputs.lengths)
     features = _Features([*chain.from_iterable(attributes.sequences())])
-    right = _right_tags(model, records)
+    right = np.array(tags)[:, None] == np.array(model.tags)
     base = Emissions(model)(inputs, marks)
     words = attributes.names_of(("word", "stem"))
     penalty, growth = np.array([_WORD_PENALTY if name in words else _PENALTY for name in features.names]).T
@@ -41,7 +46,7 @@ def fine_tune(model: Model, records: Sequence[Record], marks: Marks | None = Non
         scores = base.copy()
         scores[positions] += features.scores(change)
         marginals = Lattice(scores, inputs.starts, inputs.lengths, model.transitions).marginals()[positions]
-        gradient = features.sums((marginals - right) * right.any(axis=1, keepdims=True)) + penalties * change
+        gradient = features.sums(marginals - right) + penalties * change
         squares += gradient**2  # AdaGrad
         velocity = _MOMENTUM * velocity - gradient / (np.sqrt(squares) / _STEP + 1 + penalties)
         change += velocity
@@ -69,12 +74,14 @@ class _Features:
         return np.array([np.bincount(self._columns, of_tag[self._rows] * self._values) for of_tag in by_token.T]).T
 
 
-def _right_tags(model: Model, records: Sequence[Record]) -> Array:
-    """[tokens, tags], one-hot. A row is zero where the model lacks the tag, as for the second word of an event."""
-    mark_ends = any(tag[0] in "ES" for tag in model.tags)
-    tags = [tag for record in records for tag in encode(record, record["spans"], mark_ends)]
-    right: Array = np.array(tags)[:, None] == np.array(model.tags)
-    return right
+def _with_tag(model: Model, tag: str) -> Model:
+    """For a model that has seen no span of this length. The tag starts as a much less likely twin of "O"."""
+    columns = [*range(len(model.tags)), 0]
+    bias = model.bias[columns]
+    bias[-1] -= _UNSEEN_TAG
+    weights = {name: own[..., columns] for name, own in model.weights.items()}
+    transitions = model.transitions[columns][:, columns]
+    return replace(model, tags=[*model.tags, tag], transitions=transitions, bias=bias, weights=weights)
 
 
 def _added(model: Model, change: Model) -> Model:

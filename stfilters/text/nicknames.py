@@ -61,7 +61,8 @@ class NicknameFinder:
     "The Smoke" must not match "the smoke", so only a name that is listed in lower case is found in any case.
     """
 
-    def __init__(self, nicknames: list[Nickname]) -> None:
+    def __init__(self, nicknames: list[Nickname], label: str = "LOCATION") -> None:
+        self._label = label
         self._by_first_word: dict[str, set[str]] = defaultdict(set)
         self._hashtags = {fold("".join(_WORD.findall(one.text))) for one in nicknames if one.role != "short"}
         for nickname in nicknames:
@@ -75,7 +76,7 @@ class NicknameFinder:
             around = ((span["start"], span["end"]) for span in spans if span["start"] <= start and end <= span["end"])
             if all(extent == (start, end) for extent in around):
                 spans[:] = [span for span in spans if span["end"] <= start or end <= span["start"]]
-                spans.append({"start": start, "end": end, "text": record["text"][start:end], "label": "LOCATION"})
+                spans.append({"start": start, "end": end, "text": record["text"][start:end], "label": self._label})
                 spans.sort(key=span_order)
 
     def _extents(self, record: Record) -> Iterator[tuple[int, int]]:

@@ -1,0 +1,42 @@
+"""`train --from space` with 200 corrected posts: on those, on more from their source, and on other text."""
+
+import random
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import stfilters
+from benchmarks.accuracy import Bounds, Figure, bare_posts
+from benchmarks.accuracy.space import merged_f1
+from recipes.corpora import read
+from recipes.space.gold import TRAIN_LINE
+from stfilters.corrections import correct
+from stfilters.records import Record
+from stfilters.space.stage import SpaceTagger
+from stfilters.tagging.model import Corrected
+
+CORRECTED, ALIKE = 200, 3000
+# The corpus whose dev split stands for a user's posts, and the one whose test split stands for all other text.
+RUNS = {"wnut17": "wnut16", "mobie-tweets": "germeval14", "wikiann-bg": "slavicner-bg"}
+
+
+def _f1(gold: list[Record], model: Corrected | None = None) -> float:
+    return merged_f1(gold, stfilters.annotate(bare_posts(gold), steps=[SpaceTagger(model)]))
+
+
+def measure(corpora: Path) -> Iterator[Figure]:
+    for corpus, other in RUNS.items():
+        posts, elsewhere = read(corpora, f"space/{corpus}", "dev"), read(corpora, f"space/{other}", "test")
+        random.Random(0).shuffle(posts)
+        taught, alike = posts[:CORRECTED], posts[CORRECTED:][:ALIKE]
+        records = [
+            record | {"spans": [span for span in gold["spans"] if span.get("source_label") != TRAIN_LINE]}
+            for record, gold in zip(stfilters.annotate(bare_posts(taught), ["brown-featurize"]), taught, strict=True)
+        ]
+        started = time.process_time()
+        model = correct(records, "space")
+        assert isinstance(model, Corrected)
+        yield Figure(f"{corpus}: CPU seconds", time.process_time() - started, Bounds(target=60), lower_is_better=True)
+        yield Figure(f"{corpus}: F1 on the corrected posts", _f1(taught, model), Bounds(target=90, floor=90))
+        yield Figure(f"{corpus}: gain on its other posts", _f1(alike, model) - _f1(alike), Bounds(target=0, floor=-1))
+        yield Figure(f"{corpus}: gain on {other}", _f1(elsewhere, model) - _f1(elsewhere), Bounds(target=-1, floor=-2))
