@@ -67,7 +67,8 @@ def features_of(example: Example) -> Features:
 
 def general_features(data: list[Example]) -> set[str]:
     """Those that name no person or incident: several origins have them, in words that are no hashtags or names."""
-    origins, plain = defaultdict(set), set()
+    origins = defaultdict(set)
+    plain: set[str] = set()
     for example in data:
         for feature in features_of(example):
             origins[feature].add(example.origin)

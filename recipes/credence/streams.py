@@ -71,13 +71,15 @@ TRAINING_STREAMS: dict[str, Stream] = {
     "crisis-stream": partial(_corpus, "crisis-stream", "train"),
     "pheme": partial(_corpus, "pheme", "train"),
     "earthquakes": _earthquakes,
-} | {name: partial(_raw, name, 0) for name in RAW}
+    **{name: partial(_raw, name, 0) for name in RAW},
+}
 # The shootings state no licence, so they are only measured on.
 HELD_OUT_STREAMS: dict[str, Stream] = {
     "crisis-stream": partial(_corpus, "crisis-stream", "dev"),
     "pheme": partial(_corpus, "pheme", "dev"),
     "shootings": partial(_corpus, "shootings", "posts.dev"),
-} | {name: partial(_raw, name, 1) for name in RAW}
+    **{name: partial(_raw, name, 1) for name in RAW},
+}
 
 
 def annotated(posts: list[Record]) -> list[Record]:
