@@ -43,7 +43,7 @@ EVENT_LAYERS = [
     "reports",
     "attribution credence",
     "reading",
-    "quantities votes",
+    "aggregation quantities",
     "cues knowledge_base",
     "moments schema sites spool",
     "wording",

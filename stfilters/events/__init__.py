@@ -6,7 +6,8 @@
     attribution, wording       which of those belong to which incident; its rare words and hashtags
     reports, credence          -> a report for each incident that it speaks of, and how far to believe it
     grouping                   which incident a report is about, and which incidents are one
-    incident, votes, sites     an incident as the sum of its reports; its ballots and tolls; where it happened
+    incident, sites            an incident as the sum of its reports; where it happened
+    aggregation                each slot's value from the posts' votes, by noisy-or; tolls and their history
     confidence, templates      an incident -> how likely it is to be real, and its template
     tracking, store, spool     the stream, and what is kept of it on disk
 

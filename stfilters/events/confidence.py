@@ -35,7 +35,7 @@ def incident_features(incident: Incident) -> dict[str, float]:
     named, point = incident.named, incident.location.point
     believed = min(max(incident.belief / named, _LEAST_DOUBT), 1 - _LEAST_DOUBT)
     passing = incident.passing / named
-    stated = {slot for slot, ballot in incident.ballots.items() if ballot}
+    stated = {slot for slot, votes in incident.votes.items() if votes}
     shadowed = 0 if _is_small_and_clear(incident) else min(log1p(incident.shadow), _DEEPEST) / named**_OUTGROWN
     return {
         "always": 1,
@@ -59,7 +59,7 @@ def incident_features(incident: Incident) -> dict[str, float]:
 
 def _is_small_and_clear(incident: Incident) -> bool:
     """With a town and a few victims of its own, it is news however large the incidents around it are."""
-    tolls = [toll for slot in TOLLS for toll in incident.ballots.get(slot, ())]
+    tolls = [toll for slot in TOLLS for toll in incident.votes.get(slot, ())]
     return bool(incident.located and incident.location.city and tolls and max(tolls) <= _FEW_VICTIMS)
 
 

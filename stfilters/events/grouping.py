@@ -8,13 +8,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import exp, hypot, log10
 
 from stfilters.events import cues
+from stfilters.events.aggregation import ECHO, standing_toll
 from stfilters.events.attribution import name_key
 from stfilters.events.incident import Incident
 from stfilters.events.moments import HOUR
 from stfilters.events.reports import AT_THE_SCENE, Report
 from stfilters.events.schema import DEAD, Kinds, Schema
 from stfilters.events.sites import Site, distance, namesake_near
-from stfilters.events.votes import ECHO, standing_toll
 from stfilters.events.wording import is_coinage, stem_of
 from stfilters.scoring.similarity import DAY
 
@@ -32,6 +32,7 @@ _TELLING_TOLL, _SAME_TOLL = 10, 1.25  # from which on two tolls are seldom withi
 _ALIASED, _ALIAS_SHARE = 4 * DAY, 0.05
 _WORDING_LEAD = 1.0  # in `_shared_wording`: about two uncommon words
 _BURST = 4  # the factor by which talk must grow, from two days to the next two, to show that something new happened
+_ONE_TOWN = 100  # km; a kind with no larger radius strikes one town
 _FEW = 3  # witnesses
 _LARGE = 10  # witnesses
 _NEGLIGIBLE = 0.05  # An incident with less than this share of another's recent witnesses is no rival to it.
@@ -52,7 +53,7 @@ def index_keys(incident: Incident, kinds: Kinds) -> set[str]:
     if (
         not kinds.schema(incident.kind).frequent
         or incident.named > _LARGE
-        or max(incident.ballots.get(DEAD) or [0]) >= _FEW
+        or max(incident.votes.get(DEAD) or [0]) >= _FEW
     ):
         notable.append("")
     places = _place_keys(filter(None, [incident.location.finest]))
@@ -180,18 +181,18 @@ def with_echoes_marked(report: Report, own: Incident | None, incidents: Sequence
     else:
         here = (own and own.location.point) or next(iter(report.sites), None)
         least = max(_LARGE, 3 * own.named if own else 0)
-        larger = [one for one in incidents if one.named >= least and DEAD in one.ballots]
+        larger = [one for one in incidents if one.named >= least and DEAD in one.votes]
         echoes = {toll for toll in tolls if any(_is_echo(toll, here, report.time, one) for one in larger)}
     marked = (c._replace(marks=(*c.marks, ECHO)) if c.slot == DEAD and c.value in echoes else c for c in report.claims)
     return report._replace(claims=tuple(marked)) if echoes else report
 
 
 def _is_echo(toll: float, here: Site | None, time: float, other: Incident) -> bool:
-    there, age, ballot = other.location.point, time - other.last, other.ballots[DEAD]
+    there, age, votes = other.location.point, time - other.last, other.votes[DEAD]
     if here and there and here.country != there.country:
-        is_exact = toll >= _TELLING_TOLL and toll % 10 > 0 and toll in ballot
-        return is_exact and age < _SETTLED and ballot[toll].witnesses >= _FEW
-    theirs = (age <= _AFTERMATH and standing_toll(ballot)) or 0
+        is_exact = toll >= _TELLING_TOLL and toll % 10 > 0 and toll in votes
+        return is_exact and age < _SETTLED and votes[toll].witnesses >= _FEW
+    theirs = (age <= _AFTERMATH and standing_toll(votes)) or 0
     return toll == theirs or (toll >= 2 * _TELLING_TOLL and _is_about(toll, theirs))
 
 
@@ -313,7 +314,7 @@ def _is_later(earlier: Incident, later: Incident, large: Incident, kinds: Kinds)
         if max(steps) > _SAME_SIZE and apart > HOUR:
             return True
         if large.witnesses < _WELL_KNOWN:
-            return apart > HOUR and DEAD not in later.ballots
+            return apart > HOUR and DEAD not in later.votes
     if schema.lasting or apart <= _SETTLED or earlier.named < 3:
         return False
     if later.fresh < max(3, 0.1 * later.named) and not _bursts_after(later, earlier):
@@ -322,7 +323,7 @@ def _is_later(earlier: Incident, later: Incident, large: Incident, kinds: Kinds)
     if _has_toll_of(later, earlier):
         return False
     report = later.as_report()
-    has_own_toll = any(claim.value > 1 and later.ballots[DEAD][claim.value].witnesses >= 3 for claim in report.claims)
+    has_own_toll = any(claim.value > 1 and later.votes[DEAD][claim.value].witnesses >= 3 for claim in report.claims)
     is_told_alike = any(map(earlier.has_tag, report.tags)) or _likeness(earlier, later) > _ALIKE
     return has_own_toll or bool(earlier.sizes) or not is_told_alike
 
@@ -408,25 +409,29 @@ def _points(
         heat = incident.heat * exp(-gap / DAY) if as_post else incident.named
         heat = heat if is_news else max(heat, incident.named**0.5)
         points += min((2.0 if is_frequent else 1.0) * log10(1 + heat), 4)
-    elif is_sole and (standing is None or _may_mean_a_namesake(report, incident)):
+    elif is_sole and (standing is None or _may_mean_a_namesake(report, incident, schema)):
         points += 2.0 - min(place_points, 0) * (not is_frequent)
     if incident.named < _FEW and report.time % DAY != DAY - 1 and not (report.kinds and standing in range(_BEYOND)):
         # One or two posts are no talk of the day, so a post that lacks their kind or their place must follow closely.
         points -= min(gap / _FOLLOWING, 2)
     if as_post and not schema.lasting and age > _SETTLED and not echo and _tells_of_another(report, incident):
-        has_its_size = any(size in incident.ballots.get(slot, ()) for slot, size in report.sizes)
+        has_its_size = any(size in incident.votes.get(slot, ()) for slot, size in report.sizes)
         has_its_size &= max(report.misfits(incident.sizes, kinds), default=1) <= _SAME_SIZE
         points -= 0 if has_its_size else 5
     return points
 
 
-def _may_mean_a_namesake(report: Report, incident: Incident) -> bool:
-    """Whether a small town far away may be one near the incident. Not if that is small, and no surer or has a toll."""
+def _may_mean_a_namesake(report: Report, incident: Incident, schema: Schema) -> bool:
+    """Whether a small town far away may be one near the incident that the gazetteer lacks."""
     if report.sizes or not _is_doubtful(report.sites):
         return False
-    tolls = incident.ballots.get(DEAD)
-    has_another_toll = tolls and any(claim.slot == DEAD and claim.value not in tolls for claim in report.claims)
-    return incident.named >= _LARGE or not (has_another_toll or _is_doubtful(incident.sites))
+    if report.is_located and incident.location.city and not (schema.lasting or schema.radius > _ONE_TOWN):
+        return False  # It has its town already.
+    known = incident.votes.get(DEAD) or {}
+    tolls = [claim.value for claim in report.claims if claim.slot == DEAD and known and claim.value not in known]
+    if incident.named >= _LARGE:
+        return not (tolls and report.is_located and 2 * max(tolls) < min(known))
+    return not (tolls or _is_doubtful(incident.sites))
 
 
 def _is_update(report: Report) -> bool:
@@ -550,11 +555,11 @@ def _echo_points(report: Report, incident: Incident, standing: int | None) -> fl
     """For a toll that the incident has already. The larger and less round it is, the less that can be chance."""
     points = 0.0
     for claim in report.claims:
-        if claim.slot == DEAD and claim.value >= 4 and (ballot := incident.ballots.get(DEAD)):
+        if claim.slot == DEAD and claim.value >= 4 and (votes := incident.votes.get(DEAD)):
             is_round = claim.value % 10 == 0 or cues.VAGUE in claim.marks
-            if claim.value in ballot:
+            if claim.value in votes:
                 points = max(points, (2.0 if is_round else 3.0) * log10(claim.value))
-            elif standing != _FAR and any(claim.value / 1.5 <= known <= claim.value * 1.5 for known in ballot):
+            elif standing != _FAR and any(claim.value / 1.5 <= known <= claim.value * 1.5 for known in votes):
                 points = max(points, 1.5 * log10(claim.value))
     return points
 
@@ -579,8 +584,8 @@ def _rival_points(report: Report, incident: Incident) -> float:
     """Against a report that names another road or line."""
     points = 0.0
     for claim in report.claims:
-        if type(claim.value) is str and claim.slot != "date" and (ballot := incident.ballots.get(claim.slot)):
-            points += 1.0 if claim.value in ballot else -5.0
+        if type(claim.value) is str and claim.slot != "date" and (votes := incident.votes.get(claim.slot)):
+            points += 1.0 if claim.value in votes else -5.0
     return max(min(points, 1.0), -5.0)
 
 

@@ -6,13 +6,13 @@ from hashlib import blake2s
 from math import exp
 from typing import Any
 
-from stfilters.events import moments, votes
+from stfilters.events import aggregation, moments
+from stfilters.events.aggregation import NoisyOr, Support
 from stfilters.events.attribution import name_key
 from stfilters.events.moments import HOUR, Clock
 from stfilters.events.reports import AT_THE_SCENE, Claim, Report, When
 from stfilters.events.schema import DEAD, INJURED, Kinds, Schema
 from stfilters.events.sites import Location, Site, distance, locate
-from stfilters.events.votes import Ballot, Candidate
 from stfilters.events.wording import is_coinage
 from stfilters.records import Record
 from stfilters.scoring.similarity import DAY
@@ -81,9 +81,9 @@ class Incident:
         self.heat = 0.0  # how many witnesses it has had of late, as of `last`
         self.instant: float | None = None
         self.kinds, self.names, self.tags, self.words, self.unplaced = (Counts() for _ in self._COUNTS)
-        self.days = Ballot()  # the witnesses of each day
-        self.sites = Ballot()
-        self.ballots: dict[str, Ballot] = defaultdict(Ballot)
+        self.days = NoisyOr()  # the witnesses of each day
+        self.sites = NoisyOr()
+        self.votes: dict[str, NoisyOr] = defaultdict(NoisyOr)
         self.summaries: dict[
             float, tuple[float, str, str]
         ] = {}  # by toll: how telling the best post is, its id and text
@@ -119,9 +119,9 @@ class Incident:
                 self.names.add(report.name)
             self._learn_wording(report)
         if report.written is not None and report.belief >= 0:
-            self.days.vote((int(report.written // DAY), bool(report.kinds)), Candidate.voted(0.5, time, post_id))
+            self.days.vote((int(report.written // DAY), bool(report.kinds)), Support.voted(0.5, time, post_id))
         for site, weight in report.places:
-            self.sites.vote(site, Candidate.voted(-exp(weight * _SCENE_LOG) + 1, time, post_id))
+            self.sites.vote(site, Support.voted(-exp(weight * _SCENE_LOG) + 1, time, post_id))
         for name, weight in report.unplaced:
             self.unplaced.add(name, -weight * _SCENE_LOG)
         if self.instant is None and report.when and self.could_be_at(report.when):
@@ -168,8 +168,8 @@ class Incident:
                 continue
             voted.add((claim.slot, value))
             is_count = (slot := kinds.slots.get(claim.slot)) is not None and slot.trend
-            vote = Candidate.voted(claim.probability * trust, report.time, report.id, claim.marks if is_count else None)
-            self.ballots[claim.slot].vote(value, vote)
+            vote = Support.voted(claim.probability * trust, report.time, report.id, claim.marks if is_count else None)
+            self.votes[claim.slot].vote(value, vote)
             dead = max(dead, value) if claim.slot == DEAD else dead
         merit = _merit(report)
         has_room = dead in self.summaries or len(self.summaries) < _MOST_COUNTED
@@ -203,9 +203,9 @@ class Incident:
             for key, weight in getattr(other, name).items():
                 getattr(self, name).add(key, weight)
         pairs = [(self.days, other.days), (self.sites, other.sites)]
-        for ours, theirs in pairs + [(self.ballots[slot], ballot) for slot, ballot in other.ballots.items()]:
-            for value, candidate in theirs.items():
-                ours.vote(value, candidate)
+        for ours, theirs in pairs + [(self.votes[slot], votes) for slot, votes in other.votes.items()]:
+            for value, support in theirs.items():
+                ours.vote(value, support)
         for dead, summary in other.summaries.items():
             self.summaries[dead] = max(summary, self.summaries.get(dead, summary))
         if self.witnesses >= self._reviewed * _REVIEW_GROWTH:
@@ -248,7 +248,7 @@ class Incident:
         least = max(_SECOND_NAME_SHARE * most, _NAME_SHARE * self.anchored)
         self.name_keys = {name_key(name) for name, count in self.names.items() if count >= least}
         sized = [name for name, slot in kinds.schema(self.kind).slots.items() if slot.distinguishes is not None]
-        self.sizes = {name: self.ballots[name].ranked()[0] for name in sized if self.ballots.get(name)}
+        self.sizes = {name: self.votes[name].ranked()[0] for name in sized if self.votes.get(name)}
 
     @property
     def name(self) -> str | None:
@@ -266,22 +266,22 @@ class Incident:
             return self.first - DAY < when.instant <= self.first + moments.SKEW
         return abs(self.instant - when.instant) <= when.slack
 
-    def ballot(self, slot: str) -> Ballot:
-        ballot = self.ballots.get(slot) or Ballot()
-        if slot == INJURED and ballot:
-            return votes.survivors(ballot, votes.standing_toll(self.counts(DEAD)) or 0)
-        return ballot
+    def votes_for(self, slot: str) -> NoisyOr:
+        votes = self.votes.get(slot) or NoisyOr()
+        if slot == INJURED and votes:
+            return aggregation.survivors(votes, aggregation.standing_toll(self.counts(DEAD)) or 0)
+        return votes
 
-    def counts(self, slot: str) -> Ballot:
-        """The ballot for a count, less its strays."""
-        others = [self.ballots.get(name) or Ballot() for name in _OTHER_VICTIMS if slot == DEAD]
-        return votes.without_strays(self.ballot(slot), self.named, others)
+    def counts(self, slot: str) -> NoisyOr:
+        """The votes for a count, less its strays."""
+        others = [self.votes.get(name) or NoisyOr() for name in _OTHER_VICTIMS if slot == DEAD]
+        return aggregation.without_strays(self.votes_for(slot), self.named, others)
 
     def witnesses_on(self, day: int) -> int:
         """Those with a word for it. Days are counted from 1970."""
         return posts.witnesses if (posts := self.days.get((day, True))) else 0
 
-    def first_day(self) -> Candidate | None:
+    def first_day(self) -> Support | None:
         """The posts of the day on which it began, passing over a few strays before the rest."""
         named = {day: posts for (day, is_named), posts in self.days.items() if is_named}
         days = named or {day: posts for (day, _), posts in self.days.items()}
@@ -304,8 +304,8 @@ class Incident:
         at_home = sum(weight for site, weight in named if finest and site.country == finest.country)
         weight = min(2.5 * at_home, AT_THE_SCENE if self.located else 0.5)
         others = [(site, share) for site, share in named[:4] if site != finest and share >= 0.3 * named[0][1]]
-        dead = votes.standing_toll(self.counts(DEAD))
-        marks = tuple(mark for mark in self.ballots[DEAD][dead].marks) if dead else ()
+        dead = aggregation.standing_toll(self.counts(DEAD))
+        marks = tuple(mark for mark in self.votes[DEAD][dead].marks) if dead else ()
         least = 0.2 * self.anchored
         return Report(
             time=self.first,
@@ -335,7 +335,7 @@ class Incident:
         return {name: getattr(self, name) for name in plain} | {
             "days": _dump(self.days),
             "sites": _dump(self.sites),
-            "ballots": {slot: _dump(ballot) for slot, ballot in self.ballots.items()},
+            "votes": {slot: _dump(votes) for slot, votes in self.votes.items()},
             "summaries": list(self.summaries.items()),
             "review": [
                 self.kind,
@@ -353,9 +353,9 @@ class Incident:
             setattr(incident, name, stored[name])
         for name in cls._COUNTS:
             setattr(incident, name, Counts(stored[name]))
-        incident.days = Ballot({tuple(day): posts for day, posts in _load(stored["days"])})
-        incident.sites = Ballot({Site(*site): votes for site, votes in _load(stored["sites"])})
-        incident.ballots.update({slot: Ballot(_load(rows)) for slot, rows in stored["ballots"].items()})
+        incident.days = NoisyOr({tuple(day): posts for day, posts in _load(stored["days"])})
+        incident.sites = NoisyOr({Site(*site): support for site, support in _load(stored["sites"])})
+        incident.votes.update({slot: NoisyOr(_load(rows)) for slot, rows in stored["votes"].items()})
         incident.summaries = {dead: tuple(summary) for dead, summary in stored["summaries"]}
         incident.kind, sites, names, incident.sizes, incident._reviewed = stored["review"]
         incident.location, incident.name_keys = Location(*(site and Site(*site) for site in sites)), set(names)
@@ -388,7 +388,7 @@ def _merit(report: Report) -> float:
     return round(max(2 * bool(report.kinds) + 2 * abs(report.belief) + 2 * place + facts / 2 - clutter, 0), 3)
 
 
-def _dump(ballot: Ballot) -> list[Any]:
+def _dump(votes: NoisyOr) -> list[Any]:
     return [
         [
             tuple(value) if isinstance(value, tuple) else value,
@@ -398,12 +398,12 @@ def _dump(ballot: Ballot) -> list[Any]:
             [*c.hours.items()],
             c.marks,
         ]
-        for value, c in ballot.items()
+        for value, c in votes.items()
     ]
 
 
-def _load(rows: list[Any]) -> list[tuple[Any, Candidate]]:
+def _load(rows: list[Any]) -> list[tuple[Any, Support]]:
     return [
-        (value, Candidate(weight, witnesses, list(map(tuple, cited)), dict(hours), marks))
+        (value, Support(weight, witnesses, list(map(tuple, cited)), dict(hours), marks))
         for value, weight, witnesses, cited, hours, marks in rows
     ]

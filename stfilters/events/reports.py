@@ -5,12 +5,12 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from stfilters.events import attribution, credence, cues, moments
+from stfilters.events.aggregation import LOOSE
 from stfilters.events.cues import BREAK, INCIDENT, PLACE, STOP, TAG, TIME
 from stfilters.events.moments import Clock
 from stfilters.events.reading import Mention, Reader, Reading, Trigger
 from stfilters.events.schema import Kinds, Schema, shipped_schemas
 from stfilters.events.sites import Site, site_of
-from stfilters.events.votes import LOOSE
 from stfilters.events.wording import rare_stem, witness_of
 from stfilters.records import Record, event_id_of, post_key, time_of_writing
 from stfilters.scoring.similarity import PLACE_KINDS

@@ -5,13 +5,13 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from stfilters.events import cues, moments, votes
+from stfilters.events import aggregation, cues, moments
+from stfilters.events.aggregation import MOST_CITED, NoisyOr, Support
 from stfilters.events.attribution import name_key
 from stfilters.events.confidence import confidence
 from stfilters.events.incident import Incident
 from stfilters.events.schema import DEAD, INJURED, Schema, Slot
 from stfilters.events.sites import Location, Site
-from stfilters.events.votes import MOST_CITED, Ballot, Candidate
 from stfilters.events.wording import is_coinage
 from stfilters.places.gazetteer import open_gazetteer
 from stfilters.records import Record
@@ -28,7 +28,7 @@ _LEAST_CONFIDENCE = 0.5  # of a stated value
 # The share of its posts that must use a hashtag for that to name an incident; and if it does not hold the first so many
 # letters of its place or kind, the share and the number. Tuned on crisis-stream train and dev.
 _NAMING_SHARE, _CLUE, _UNTELLING_SHARE, _LEAST_TAGGED = 0.02, 5, 0.1, 5
-_TRENDS = {"rising": votes.standing_toll, "varying": votes.latest_count, "peak": votes.peak}
+_TRENDS = {"rising": aggregation.standing_toll, "varying": aggregation.latest_count, "peak": aggregation.peak}
 _QUALIFIERS = {cues.VAGUE: "approximate", cues.ABOUT: "approximate", cues.AT_LEAST: "at_least", cues.FEARED: "feared"}
 
 
@@ -36,7 +36,7 @@ class Choice(NamedTuple):
     """A value with its evidence. `basis` is what it was derived from, if no post states it."""
 
     value: Any
-    support: Candidate
+    support: Support
     basis: str | None = None
     trust: float = 1.0
 
@@ -49,11 +49,11 @@ def fill(
     slots: Record = {}
     evidence = {}
     for name, slot in schema.slots.items():
-        ballot = _ballot(incident, slot) if schema.is_main(slot) else incident.ballot(name)
+        votes = _votes_for(incident, slot) if schema.is_main(slot) else incident.votes_for(name)
         if plain:
-            choices = [Choice(value, ballot[value]) for value in ballot.ranked()[: None if slot.multiple else 1]]
+            choices = [Choice(value, votes[value]) for value in votes.ranked()[: None if slot.multiple else 1]]
         else:
-            choices = _choose(slot, ballot, incident, location, schema)
+            choices = _choose(slot, votes, incident, location, schema)
         # Namesakes are written alike, and the likelier stands for both.
         chosen: dict[Any, Choice] = {}
         for choice in choices:
@@ -61,7 +61,7 @@ def fill(
                 chosen.setdefault(_written(slot, choice.value), choice)
         if chosen:
             slots[name] = list(chosen) if slot.multiple else next(iter(chosen))
-            evidence[name] = _evidence(slot, chosen, ballot, plain)
+            evidence[name] = _evidence(slot, chosen, votes, plain)
     first, last = [moments.stamp_of(time) for time in incident.written] or (None, None)
     return {
         "event_id": incident.id,
@@ -77,32 +77,32 @@ def fill(
     }
 
 
-def _ballot(incident: Incident, slot: Slot) -> Ballot:
-    if slot.name in incident.ballots:
-        return incident.ballot(slot.name)
+def _votes_for(incident: Incident, slot: Slot) -> NoisyOr:
+    if slot.name in incident.votes:
+        return incident.votes_for(slot.name)
     if slot.type in PLACE_KINDS:
-        return Ballot({site: support for site, support in incident.sites.items() if site.kind == slot.type})
-    return incident.ballot(slot.type)
+        return NoisyOr({site: support for site, support in incident.sites.items() if site.kind == slot.type})
+    return incident.votes_for(slot.type)
 
 
-def _choose(slot: Slot, ballot: Ballot, incident: Incident, location: Location, schema: Schema) -> list[Choice]:
+def _choose(slot: Slot, votes: NoisyOr, incident: Incident, location: Location, schema: Schema) -> list[Choice]:
     if slot.multiple:
         own = {name for site in location if site for name in (site.name, site.admin1, _country_name(site.country))}
-        return [Choice(v, ballot[v]) for v in ballot.ranked() if v not in own and _is_backed(ballot[v], incident)]
+        return [Choice(v, votes[v]) for v in votes.ranked() if v not in own and _is_backed(votes[v], incident)]
     is_main = schema.is_main(slot)
     if is_main and slot.type in PLACE_KINDS:
         choice = _place(slot, incident, location)
     elif is_main and slot.type == "date":
-        choice = _date(slot, ballot, incident, schema)
+        choice = _date(slot, votes, incident, schema)
     elif is_main:
-        choice = _time(slot, ballot, incident, schema)
+        choice = _time(slot, votes, incident, schema)
     elif slot.trend:
-        choice = _count(slot, ballot, incident)
+        choice = _count(slot, votes, incident)
     elif slot.type == "boolean":
-        choice = Choice(True, ballot[True]) if True in ballot and not _is_drowned(ballot) else None
+        choice = Choice(True, votes[True]) if True in votes and not _is_drowned(votes) else None
     else:
-        likeliest = next((value for value in ballot.ranked() if ballot[value].confidence >= _LEAST_CONFIDENCE), None)
-        choice = None if likeliest is None else Choice(likeliest, ballot[likeliest])
+        likeliest = next((value for value in votes.ranked() if votes[value].confidence >= _LEAST_CONFIDENCE), None)
+        choice = None if likeliest is None else Choice(likeliest, votes[likeliest])
     if slot.derived in ("latitude", "longitude") and (site := location.point):
         trust, decimals = _POINT[site.kind]
         value = round(site.lat if slot.derived == "latitude" else site.lon, decimals)
@@ -117,11 +117,11 @@ def _choose(slot: Slot, ballot: Ballot, incident: Incident, location: Location, 
 
 def _sum(slot: Slot, incident: Incident) -> Choice | None:
     """From the likeliest stated values of two other slots. It is as sure as the weaker of them."""
-    ballots = {name: incident.ballot(name) for name in slot.terms}
-    if not all(ballots.values()):
+    votes = {name: incident.votes_for(name) for name in slot.terms}
+    if not all(votes.values()):
         return None
-    values = {name: ballot.ranked()[0] for name, ballot in ballots.items()}
-    supports = [ballots[name][value] for name, value in values.items()]
+    values = {name: votes.ranked()[0] for name, votes in votes.items()}
+    supports = [votes[name][value] for name, value in values.items()]
     if any(support.is_mostly(cues.PART) for support in supports):  # "Three survivors" need not be all.
         return None
     total = sum(sign * values[name] for name, sign in slot.terms.items())
@@ -129,24 +129,24 @@ def _sum(slot: Slot, incident: Incident) -> Choice | None:
     return Choice(total, support, slot.derived) if total and slot.can_hold(total) else None
 
 
-def _count(slot: Slot, ballot: Ballot, incident: Incident) -> Choice | None:
+def _count(slot: Slot, votes: NoisyOr, incident: Incident) -> Choice | None:
     """A great disaster's "10 injured" from its first hour is no count of its injured."""
     if not (count := _TRENDS[slot.trend or ""](incident.counts(slot.name))):
         return None
     if slot.name == INJURED and count < max(dead := incident.counts(DEAD), default=0):
-        return None if votes.is_outdated(ballot[count], dead) else Choice(count, ballot[count])
-    return Choice(count, ballot[count])
+        return None if aggregation.is_outdated(votes[count], dead) else Choice(count, votes[count])
+    return Choice(count, votes[count])
 
 
-def _is_backed(candidate: Candidate, incident: Incident) -> bool:
-    return candidate.confidence >= _LEAST_CONFIDENCE and candidate.witnesses >= 0.005 * incident.witnesses
+def _is_backed(support: Support, incident: Incident) -> bool:
+    return support.confidence >= _LEAST_CONFIDENCE and support.witnesses >= 0.005 * incident.witnesses
 
 
-def _is_drowned(ballot: Ballot) -> bool:
+def _is_drowned(votes: NoisyOr) -> bool:
     """Whether one post stands alone against several that deny it or only warn of it, and that have the last word."""
-    doubts = ballot.get(False)
+    doubts = votes.get(False)
     return bool(
-        doubts and ballot[True].witnesses == 1 and doubts.witnesses >= 3 and doubts.cited[-1] >= ballot[True].cited[0]
+        doubts and votes[True].witnesses == 1 and doubts.witnesses >= 3 and doubts.cited[-1] >= votes[True].cited[0]
     )
 
 
@@ -166,45 +166,45 @@ def _place(slot: Slot, incident: Incident, location: Location) -> Choice | None:
     return Choice(name, _support_of(finer, incident), finer.name) if name else None
 
 
-def _support_of(site: Site, incident: Incident) -> Candidate:
+def _support_of(site: Site, incident: Incident) -> Support:
     """For a place that was first taken for its namesake, or not found at all, that of the name."""
     named = [support for other, support in incident.sites.items() if other.name == site.name]
     support = incident.sites.get(site) or next(iter(named), None)
-    return support or Candidate(incident.unplaced.get(site.name, 0.7), 1, _first_posts(incident))
+    return support or Support(incident.unplaced.get(site.name, 0.7), 1, _first_posts(incident))
 
 
 def _first_posts(incident: Incident) -> list[tuple[float, str]]:
     return [(0.0, summary[1]) for summary in sorted(incident.summaries.values(), reverse=True)[:1]]
 
 
-def _date(slot: Slot, ballot: Ballot, incident: Incident, schema: Schema) -> Choice | None:
+def _date(slot: Slot, votes: NoisyOr, incident: Incident, schema: Schema) -> Choice | None:
     """The date of its instant, or one that posts state and that is not after the first of them, or else theirs."""
     time = schema.single("time")
-    instant = _time(time, _ballot(incident, time), incident, schema) if time else None
-    if instant and (support := ballot.get(day := moments.date_of(instant.value))):
+    instant = _time(time, _votes_for(incident, time), incident, schema) if time else None
+    if instant and (support := votes.get(day := moments.date_of(instant.value))):
         return Choice(day, support)
     if (first := incident.first_day()) is None:
-        return Choice(ballot.ranked()[0], ballot[ballot.ranked()[0]]) if ballot else None
+        return Choice(votes.ranked()[0], votes[votes.ranked()[0]]) if votes else None
     earliest, latest = moments.date_of(first.first - schema.window), moments.date_of(first.first)
     least = max(0.02 * first.witnesses + 0.003 * incident.named, 1 + (first.witnesses >= _CROWDED_DAY))
-    for day in ballot.ranked():
-        if earliest <= day <= latest and ballot[day].witnesses >= least:
-            return Choice(day, ballot[day])
-    post = Candidate.voted(_FIRST_POST_CONFIDENCE, *first.cited[0])
+    for day in votes.ranked():
+        if earliest <= day <= latest and votes[day].witnesses >= least:
+            return Choice(day, votes[day])
+    post = Support.voted(_FIRST_POST_CONFIDENCE, *first.cited[0])
     return Choice(latest, post, "first posts") if slot.derived else None
 
 
-def _time(slot: Slot, ballot: Ballot, incident: Incident, schema: Schema) -> Choice | None:
+def _time(slot: Slot, votes: NoisyOr, incident: Incident, schema: Schema) -> Choice | None:
     """Reports of one instant differ by a minute or two, so each is backed by those near it."""
     first = incident.first_day()
-    instants = sorted(at for at in ballot if not first or first.first - schema.window <= at <= first.first + DAY / 4)
-    sums, reach = [0.0, *accumulate(ballot[at].weight for at in instants)], slot.slot_type.allowance / 2
+    instants = sorted(at for at in votes if not first or first.first - schema.window <= at <= first.first + DAY / 4)
+    sums, reach = [0.0, *accumulate(votes[at].weight for at in instants)], slot.slot_type.allowance / 2
 
     def backing(at: float) -> tuple[float, bool, float]:
         near = sums[bisect_right(instants, at + reach)] - sums[bisect_left(instants, at - reach)]
-        return round(near, 4), at % 60 != 0, ballot[at].weight
+        return round(near, 4), at % 60 != 0, votes[at].weight
 
-    return Choice(best := max(instants, key=backing), ballot[best]) if instants else None
+    return Choice(best := max(instants, key=backing), votes[best]) if instants else None
 
 
 def _name(incident: Incident) -> str | None:
@@ -232,9 +232,9 @@ def _summary(incident: Incident, dead: float) -> Record | None:
     return {"id": best[1], "text": best[2]} if best else None
 
 
-def _evidence(slot: Slot, chosen: dict[Any, Choice], ballot: Ballot, plain: bool) -> Record:
+def _evidence(slot: Slot, chosen: dict[Any, Choice], votes: NoisyOr, plain: bool) -> Record:
     best = next(iter(chosen.values()))
-    rivals = [(value, ballot[rival]) for rival in ballot.ranked() if (value := _written(slot, rival)) not in chosen]
+    rivals = [(value, votes[rival]) for rival in votes.ranked() if (value := _written(slot, rival)) not in chosen]
     evidence = {
         **_support(best.support, best.trust),
         "alternatives": [
@@ -253,23 +253,23 @@ def _evidence(slot: Slot, chosen: dict[Any, Choice], ballot: Ballot, plain: bool
             {
                 "time": moments.stamp_of(time) if time else None,
                 "value": _written(slot, value),
-                "witnesses": ballot[value].witnesses,
-                **_qualifiers(ballot[value]),
+                "witnesses": votes[value].witnesses,
+                **_qualifiers(votes[value]),
             }
-            for time, value in votes.history(ballot, best.value, slot.trend != "varying")
+            for time, value in aggregation.history(votes, best.value, slot.trend != "varying")
         ]
     return evidence
 
 
-def _support(candidate: Candidate, trust: float = 1.0) -> Record:
-    figures = {"confidence": round(candidate.confidence * trust, 3), "witnesses": candidate.witnesses}
-    return figures | {"posts": candidate.posts} | _qualifiers(candidate)
+def _support(support: Support, trust: float = 1.0) -> Record:
+    figures = {"confidence": round(support.confidence * trust, 3), "witnesses": support.witnesses}
+    return figures | {"posts": support.posts} | _qualifiers(support)
 
 
-def _qualifiers(candidate: Candidate) -> Record:
+def _qualifiers(support: Support) -> Record:
     """ "Dozens" is at least 24, and only roughly that."""
-    found = {name: True for mark, name in _QUALIFIERS.items() if candidate.marks and candidate.is_mostly(mark)}
-    return found | {"at_least": True} if candidate.is_mostly(cues.VAGUE) else found
+    found = {name: True for mark, name in _QUALIFIERS.items() if support.marks and support.is_mostly(mark)}
+    return found | {"at_least": True} if support.is_mostly(cues.VAGUE) else found
 
 
 def _written(slot: Slot, value: Any) -> Any:

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stfilters.events import spool, store
+from stfilters.events.aggregation import NoisyOr, Support
 from stfilters.events.schema import load_schema, shipped_schemas
 from stfilters.events.tracking import open_tracker
-from stfilters.events.votes import Ballot, Candidate
 
 REPORTS = (
     "A magnitude 6.8 earthquake strikes Chile",
@@ -18,10 +18,10 @@ REPORTS = (
 
 
 def test_noisy_or_lets_several_weak_mentions_outvote_a_strong_one():
-    ballot = Ballot()
+    votes = NoisyOr()
     for number, (value, probability) in enumerate([(7.1, 0.7), (7.3, 0.5), (7.3, 0.6)]):
-        ballot.vote(value, Candidate.voted(probability, number, str(number)))
-    assert [(value, round(ballot[value].confidence, 4), ballot[value].posts) for value in ballot.ranked()] == [
+        votes.vote(value, Support.voted(probability, number, str(number)))
+    assert [(value, round(votes[value].confidence, 4), votes[value].posts) for value in votes.ranked()] == [
         (7.3, 0.8, ["1", "2"]),
         (7.1, 0.7, ["0"]),
     ]

@@ -258,7 +258,10 @@ def test_later_news_of_an_incident_is_no_new_one(incidents):
     assert picked(found, "post_count", "name") == [(18, "#velodromeattack")]
 
 
-@pytest.mark.parametrize(("place", "city"), [("Gdansk, Poland", "Gdańsk"), ("Marseille", "Marseille")])
+@pytest.mark.parametrize(
+    ("place", "city"),
+    [("Gdansk, Poland", "Gdańsk"), ("Marseille", "Marseille"), ("Hastings, England", "Hastings"), ("Passau", "Passau")],
+)
 def test_a_lone_clear_report_comes_out_beside_a_large_incident(incidents, place, city):
     large = many("Explosion at a refinery in Lyon kills 40", 30)
     found = incidents(*large, (2, f"Gas explosion in {place} kills 2"))
