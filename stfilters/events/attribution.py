@@ -40,7 +40,7 @@ class _Subject(NamedTuple):
     trigger: Trigger
     name: str | None
     countries: set[str | None]
-    has_figure: bool
+    figures: set[float]
 
 
 def threads(reading: Reading, kinds: Kinds) -> list[Thread]:
@@ -97,13 +97,15 @@ def _nearest_triggers(reading: Reading) -> list[Trigger]:
 def _subject(reading: Reading, trigger: Trigger, mentions: list[Mention]) -> _Subject:
     name = name_of(reading, [trigger])
     countries = {mention.value.country for mention in mentions if is_located(mention)}
-    has_figure = any(mention.kind == "number" and mention.cue and mention.real for mention in mentions)
-    return _Subject(trigger, name and name_key(name), countries, has_figure)
+    figures = {mention.value for mention in mentions if mention.kind == "number" and mention.cue and mention.real}
+    return _Subject(trigger, name and name_key(name), countries, figures)
 
 
 def _are_two(one: _Subject, other: _Subject, in_list: bool = False) -> bool:
     """Whether two words that could be for one incident are not. In a list of several, a figure each is enough."""
-    have_figures = one.has_figure and other.has_figure
+    have_figures = bool(one.figures and other.figures)
+    if have_figures and one.figures == other.figures:  # a headline, and the lead that repeats it
+        return False
     if one.name and other.name:
         # "Typhoon Bopha, or #TyphoonPablo" is one storm.
         return one.name != other.name and (have_figures or bool(one.countries and other.countries))

@@ -466,13 +466,22 @@ def _set_apart(reading: Reading, past_years: list[int]) -> None:
             stretches.append(range(start, stop))
     for year in past_years:
         if not any(word & SINCE for word in bits[max(year - _NEARBY, 0) : year]):
-            stretches.append(past := _clause_around(reading, year))
+            past = _clause_around(reading, year)
+            if _is_dateline(reading, year, past):
+                past = range(past.start, _clause_around(reading, min(past.stop + 1, len(bits) - 1)).stop)
+            stretches.append(past)
             for trigger in reading.triggers:
                 trigger.past |= trigger.start in past
     for stretch in stretches:
         for found in reading.findings:
             if found.start in stretch:
                 found.real = False
+
+
+def _is_dateline(reading: Reading, date: int, clause: range) -> bool:
+    """In "3 May 1947 | Blast kills 300", a full date with no incident of its own dates the next sentence."""
+    dates = [mention for mention in reading.mentions if mention.kind in ("date", "time")]
+    return [mention.start for mention in dates] == [date] and all(one.start >= clause.stop for one in reading.triggers)
 
 
 def _clause_around(reading: Reading, at: int) -> range:

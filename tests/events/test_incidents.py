@@ -375,3 +375,12 @@ def test_a_toll_with_only_a_town_goes_to_the_incident_there(incidents):
         "Shooting in Toledo, Ohio leaves 6 dead", "Shooting in Denver leaves 15 dead", "Denver death toll now 17"
     )
     assert picked(found, "city", "dead") == [("Toledo", 6), ("Denver", 17)]
+
+
+def test_an_old_front_page_is_no_news(incidents):
+    assert incidents("From the archive, 3 May 1947 | Explosion in Lyon kills 300", least=0) == []
+
+
+def test_a_headline_and_its_lead_are_one_report(incidents):
+    post = "Quake kills 48 in Peru - Boston Herald: Boston quake kills 48 in Pe..."
+    assert len(incidents(post, least=0)) == 1
