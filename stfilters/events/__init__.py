@@ -5,7 +5,7 @@
     reading                    a record -> its words for incidents, and the values that it states
     attribution, wording       which of those belong to which incident; its rare words and hashtags
     reports, credence          -> a report for each incident that it speaks of, and how far to believe it
-    grouping                   which incident a report is about, and which incidents are one
+    fit, grouping, merging     how well a report fits an incident; which one it is about; which incidents are one
     incident, sites            an incident as the sum of its reports; where it happened
     aggregation                each slot's value from the posts' votes, by noisy-or; tolls and their history
     confidence, templates      an incident -> how likely it is to be real, and its template

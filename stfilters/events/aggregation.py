@@ -26,6 +26,7 @@ _CORRECTION, _OLD_NEWS = 2.0, 0.35
 _CROWD, _HEADLINE_TOLL, _HEADLINE_STEP = 200, 50, 3
 _LOOSE_CROWD, _LOOSE_TOLL = 20, 10  # the same for a figure whose clause does not say what it is the toll of
 _FEW = 3  # witnesses
+_STALE_HOURS = 3  # after which a few witnesses' figure no longer tells against a much higher one
 _SMALL_CROWD = 50  # Among more witnesses than this, "a man was hurt" from a few of them is not the count.
 _PEAK_SHARE = 0.15  # of the witnesses of the commonest figure
 _OUTGROWN = 5  # the factor by which a death toll must grow for the other counts of its time to be out of date
@@ -197,7 +198,8 @@ def _is_credible(value: float, votes: NoisyOr, exact: list[float]) -> bool:
             if other and value > factor * other:
                 # The figures on the way there vouch for it, as do those that are a little higher.
                 near = (votes[step].weight for step in exact if max(value / factor, other * _STEP) <= step <= value * 2)
-                if support.witnesses > 1 and sum(near) < min(share * support.weight, enough):
+                is_old = support.witnesses <= _FEW and max(support.hours) + _STALE_HOURS <= since
+                if support.witnesses > 1 and not is_old and sum(near) < min(share * support.weight, enough):
                     return False
                 break
     return True

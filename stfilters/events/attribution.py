@@ -4,9 +4,12 @@
 """
 
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, combinations
+from operator import attrgetter
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -20,6 +23,8 @@ from stfilters.scoring.similarity import PLACE_KINDS
 
 # Tokens, more than a tweet has. A longer text follows one storm from country to country, and is no list of several.
 _LONGEST_LIST = 100
+_RIVALS = 8  # triggers on either side, which keeps a long text linear
+_start = attrgetter("start")
 _SPELLINGS = ("kh", "h"), ("ph", "f"), ("th", "t"), ("c", "k"), ("w", "v"), ("z", "s")
 _NAME_IN_TAG = re.compile(r"(?<=[a-z])([A-Z][a-z]{2,})\d*$")  # #HurricaneSandy
 _COUNTRY_CODE = re.compile(r"(?<=[a-z]{3})[A-Z]{2}$")  # #PabloPH
@@ -50,13 +55,16 @@ def threads(reading: Reading, kinds: Kinds) -> list[Thread]:
         return [Thread(real, reading.mentions)] if real else []
     owners = _nearest_triggers(reading)
     owned = list(zip(reading.mentions, owners, strict=True))
-    subjects = [_subject(reading, one, [mention for mention, owner in owned if owner is one]) for one in real]
+    by_owner = defaultdict(list)
+    for mention, owner in owned:
+        by_owner[owner.start].append(mention)
+    subjects = [_subject(reading, trigger, by_owner[trigger.start]) for trigger in real]
     is_short = len(reading.bits) <= _LONGEST_LIST
     is_list = is_short and any(_are_two(one, other) for one, other in combinations(subjects, 2))
     groups: list[list[_Subject]] = []
     for subject in subjects:
         for group in groups:
-            is_related = any(kinds.are_related(subject.trigger.kind, other.trigger.kind) for other in group)
+            is_related = any(kinds.are_related(subject.trigger.kind, other.trigger.kind) for other in group[:_RIVALS])
             if is_related and not (is_list and any(_are_two(subject, other, in_list=True) for other in group)):
                 group.append(subject)
                 break
@@ -66,9 +74,9 @@ def threads(reading: Reading, kinds: Kinds) -> list[Thread]:
     found = []
     for group in groups:
         triggers = [subject.trigger for subject in group]
-        mentions = [mention for mention, owner in owned if owner in triggers]
+        mentions = [mention for trigger in triggers for mention in by_owner[trigger.start]]
         has_place = any(mention.kind in PLACE_KINDS for mention in mentions)
-        found.append(Thread(triggers, mentions if has_place else mentions + spare))
+        found.append(Thread(triggers, sorted(mentions if has_place else mentions + spare, key=_start)))
     return found
 
 
@@ -88,14 +96,16 @@ def _nearest_triggers(reading: Reading) -> list[Trigger]:
             return is_abroad, *apart, any(apart) and start > at, abs(start - at)
 
         # A figure of speech ends with its clause, but a story of the past may go on in the next.
-        rivals = [t for t in reading.triggers if t.real or clauses[t.start] == clauses[at] or (t.past and t.start < at)]
-        return min(rivals, key=remoteness)
+        middle = bisect_left(reading.triggers, at, key=_start)
+        near = reading.triggers[max(middle - _RIVALS, 0) : middle + _RIVALS]
+        rivals = [t for t in near if t.real or clauses[t.start] == clauses[at] or (t.past and t.start < at)]
+        return min(rivals or near, key=remoteness)
 
     return [nearest(mention.start) for mention in reading.mentions]
 
 
 def _subject(reading: Reading, trigger: Trigger, mentions: list[Mention]) -> _Subject:
-    name = name_of(reading, [trigger])
+    name = name_of(reading, [trigger]) if len(reading.bits) <= _LONGEST_LIST else None
     countries = {mention.value.country for mention in mentions if is_located(mention)}
     figures = {mention.value for mention in mentions if mention.kind == "number" and mention.cue and mention.real}
     return _Subject(trigger, name and name_key(name), countries, figures)

@@ -39,7 +39,9 @@ VAGUE = "@vague"  # the mark of a count such as "dozens"
 # How a count stands to the others in its post. Only the last can outlast reading, if the post tells of no dead.
 SUM_MARKS = PLUS, BESIDES, WITH_DEAD = "@plus", "@besides", "@with-dead"
 PLACE_MARKS = SCENE, NEAR = "@scene", "@near"
-PHRASE_MARKS = CALLED, UNREAL, ASIDE, FRESH, AFTERSHOCK = "@name", "@unreal", "@aside", "@fresh", "@aftershock"
+CALLED, UNREAL, ASIDE, FRESH, AFTERSHOCK = "@name", "@unreal", "@aside", "@fresh", "@aftershock"
+REACTION, HINDSIGHT = "@reaction", "@hindsight"
+PHRASE_MARKS = CALLED, UNREAL, ASIDE, FRESH, AFTERSHOCK, REACTION, HINDSIGHT
 # Words that stand for this number, exactly or roughly. With a slot, as in "2-dead", they need no cue.
 COUNT = re.compile(r"(?P<sign>[=~]?)(?P<value>\d+)(?:-(?P<slot>\w+))?")
 TRIGGER = f"{EVENT}:"  # and a kind: the key of the words for it

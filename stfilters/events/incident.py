@@ -25,7 +25,8 @@ _REVIEW_GROWTH = 1.2  # What follows from all reports is worked out again when t
 _MOST_WINDOWS = 4  # In a busy stream some post always fits, so even an incident that is still talked about ends.
 _FAMOUS, _FAMOUS_WINDOW = 50, 7 * DAY  # With so many witnesses, any kind is talked about for so long.
 _OTHER_VICTIMS = ("injured", "missing", "displaced")
-_TAGGED_TOWN = 0.7  # the weight of such a hashtag, as that of a bare name
+_SCENE_LOG = -1.6  # log(1 - the probability of a place that a cue puts the incident at)
+_TAGGED_TOWN = 0.7  # the weight that each use of #MooreTornado gives to Moore, as a bare name does
 _LANDMARK = 0.25  # A town with less weight for each witness is named only as being elsewhere: "200 km from Tokyo".
 _LOOSE = 0.7  # what a figure counts for, if it is less surely this incident's
 _BELIEVED = 0.6  # A report that is believed less than this votes with less weight.
@@ -71,7 +72,8 @@ class Incident:
         self.given = given  # whether posts came with this id, rather than being grouped
         self.first = self.last = 0.0  # the `time` of its first and last reports
         self.written: list[float] = []  # when its first and last posts were written, if any says
-        self.posts = self.witnesses = 0  # without and with retweets and copies left out
+        self.posts = 0
+        self.witnesses = 0  # the posts that are no retweets or copies
         self.named = 0  # the witnesses that have a word for the incident
         self.anchored = 0  # those of them that say which incident they mean, by a place, a name, a size or its hashtag
         self.belief = 0.0  # summed over those
@@ -108,7 +110,7 @@ class Incident:
         time, post_id = report.time, report.id
         if report.kinds:
             self.named += 1
-            self.belief += abs(report.belief)
+            self.belief += report.belief
             self.located += bool(report.places and report.places[0][1] == AT_THE_SCENE)
             self.fresh += report.fresh
             self.passing += report.passing
@@ -118,7 +120,7 @@ class Incident:
             if report.name and self._may_be_called(report.name, report):
                 self.names.add(report.name)
             self._learn_wording(report)
-        if report.written is not None and report.belief >= 0:
+        if report.written is not None and not report.of_the_past:
             self.days.vote((int(report.written // DAY), bool(report.kinds)), Support.voted(0.5, time, post_id))
         for site, weight in report.places:
             self.sites.vote(site, Support.voted(-exp(weight * _SCENE_LOG) + 1, time, post_id))
@@ -160,11 +162,11 @@ class Incident:
         # With no word for the incident, or with several incidents, a figure is less surely this one's.
         trust = 1 if self.given or (report.kinds and not report.passing) else _LOOSE
         if report.kinds and not self.given:
-            trust *= min(abs(report.belief) / _BELIEVED, 1)
+            trust *= min(report.belief / _BELIEVED, 1)
         for claim in report.claims:
             if (value := self._value(claim, report)) is None or (claim.slot, value) in voted:
                 continue
-            if claim.site and not report.name and self._is_abroad(claim.site, kinds):
+            if claim.site and not report.name and self._is_abroad(claim.site, report, kinds):
                 continue
             voted.add((claim.slot, value))
             is_count = (slot := kinds.slots.get(claim.slot)) is not None and slot.trend
@@ -176,10 +178,13 @@ class Incident:
         if has_room and merit > self.summaries.get(dead, (-1,))[0]:
             self.summaries[dead] = merit, report.id, report.text
 
-    def _is_abroad(self, site: Site, kinds: Kinds) -> bool:
+    def _is_abroad(self, site: Site, report: Report, kinds: Kinds) -> bool:
         own = self.location.point
-        if not own or self.witnesses < 3 or own.country == site.country:
+        if not own or own.country == site.country:
             return False
+        is_confirmed = self.witnesses > 1 and report.places and report.sites[0].country == own.country
+        if self.witnesses < 3 and not is_confirmed:
+            return False  # Its own place is not sure yet.
         return distance(own, site) > 4 * kinds.schema(self.kind).radius
 
     def _value(self, claim: Claim, report: Report) -> Any:
@@ -227,8 +232,11 @@ class Incident:
 
     def locate(self, schema: Schema) -> Location:
         """A town that its leading hashtag starts with, as in #MooreTornado, is named by all who use that."""
-        sites = {s: v for s, v in self.sites.items() if s.kind != "city" or v.weight > _LANDMARK * v.witnesses}
-        named, unplaced = {site: vote.weight for site, vote in (sites or self.sites).items()}, dict(self.unplaced)
+        name = self.name  # "Milton hits Tampa" is not in Milton.
+        others = {site: vote for site, vote in self.sites.items() if site.name != name}
+        sites = {s: v for s, v in others.items() if s.kind != "city" or v.weight > _LANDMARK * v.witnesses}
+        named = {site: vote.weight for site, vote in (sites or others).items()}
+        unplaced = {place: weight for place, weight in self.unplaced.items() if place != name}
         if self.tags and self.has_tag(tag := max(self.tags, key=self.tags.__getitem__)):
             towns = [site for site in named if site.kind == "city" and _starts(tag, site.name)]
             names = [name for name in unplaced if _starts(tag, name)]
@@ -363,9 +371,6 @@ class Incident:
         return incident
 
 
-_SCENE_LOG = -1.6  # log(1 - the probability of a place that a cue puts the incident at)
-
-
 def _starts(tag: str, name: str) -> bool:
     return len(name) > 3 and tag[0] == name[0].lower() and fold(tag).startswith(re.sub(r"\W", "", fold(name)))
 
@@ -385,7 +390,7 @@ def _merit(report: Report) -> float:
     place = report.places[0][1] if report.places else 0
     facts = min(len({claim.slot for claim in report.claims}), 3)
     clutter = len(report.tags) / 5 + report.text.count("@") / 3 + report.text.rstrip().endswith(("…", "..."))
-    return round(max(2 * bool(report.kinds) + 2 * abs(report.belief) + 2 * place + facts / 2 - clutter, 0), 3)
+    return round(max(2 * bool(report.kinds) + 2 * report.belief + 2 * place + facts / 2 - clutter, 0), 3)
 
 
 def _dump(votes: NoisyOr) -> list[Any]:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from stfilters.records import Span
+from stfilters.records import Record, Span, time_of_writing
 from stfilters.scoring.similarity import DAY, SlotType, canonical
 
 _VALUE = re.compile(r"(?P<day>(?:1[6-9]|2[0-2])\d\d-\d\d-\d\d)(?P<clock>T(?:[01]\d|2[0-3]):\d\d(?::\d\d)?)?")
@@ -50,6 +50,17 @@ class Clock(NamedTuple):
 
 def seconds(stamp: str) -> float:
     return (datetime.fromisoformat(stamp[:19]) - _EPOCH).total_seconds()
+
+
+def written_at(record: Record) -> float | None:
+    """Years 1 and 9999 are what databases write for "unknown"."""
+    stamp = time_of_writing(record)
+    return seconds(stamp) if stamp and "1000" < stamp < "3000" else None
+
+
+def is_bare_date(time: float) -> bool:
+    """Whether a time is what `latest` makes of a date."""
+    return time % DAY == DAY - 1
 
 
 def latest(written: float) -> float:

@@ -29,7 +29,7 @@ from stfilters.events.cues import (
 from stfilters.events.quantities import Quantities
 from stfilters.events.schema import DEAD, EVENT, INJURED, Kinds
 from stfilters.events.sites import site_in_hashtag, site_of, well_known_site
-from stfilters.records import Record, Span, time_of_writing
+from stfilters.records import Record, Span
 from stfilters.scoring.similarity import PLACE_KINDS
 from stfilters.text.forms import CACHED, URL, ByToken, normal
 from stfilters.text.tokens import span_over, tokens_under
@@ -140,8 +140,7 @@ class Reader:
     def finish(self, reading: Reading) -> Reading:
         """The mentions too, in order, from a record that has its times and places by now."""
         record, bits = reading.record, reading.bits
-        stamp = time_of_writing(record)
-        written = moments.seconds(stamp) if stamp else None
+        written = moments.written_at(record)
         spans = (span for span in record.get("spans") or () if span["label"] != "EVENT")
         past_years = [start for span in spans if (start := self._add_span(reading, span, written)) is not None]
         for trigger in reading.triggers:
@@ -154,7 +153,7 @@ class Reader:
         if reading.present & NUMBER:
             self._add_numbers(reading)
         self._add_phrases(reading)
-        if not reading.present & PLACE and not any(mention.kind in PLACE_KINDS for mention in reading.mentions):
+        if not any(mention.kind in (*PLACE_KINDS, "place") for mention in reading.mentions):
             self._add_unmarked_place(reading)
         reading.mentions.sort(key=_position)
         counts = []
@@ -251,11 +250,11 @@ class Reader:
         return start if moments.is_long_past(span, written) else None
 
     def _add_unmarked_place(self, reading: Reading) -> None:
-        """A well-known place that `tag-space` missed, where the cues expect one: "quake hits Crete"."""
+        """A well-known place that `tag-space` missed, where the cues expect one: "fire at Paris hotel"."""
         tokens, bits = reading.record["tokens"], reading.bits
         called = {at for start, end, mark in reading.phrases if mark == cues.CALLED for at in range(start, end)}
         for at in [at for at, word in enumerate(bits) if word & (NAME | INCIDENT | TIME | NUMBER) == NAME]:
-            if at not in called and (site := well_known_site(tokens[at])):
+            if at not in called and (site := well_known_site(tokens[at], bool(bits[at] & PLACE))):
                 mention = Mention(at, at + 1, site.kind, site, self._fitting(site.kind))
                 self._judge(reading, mention)
                 if mention.marks and cues.SCENE not in mention.vetoed:

@@ -1,7 +1,9 @@
 """A post's reports: for each incident that it speaks of, all that grouping and voting need to know."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache, partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from stfilters.events import attribution, credence, cues, moments
@@ -12,7 +14,7 @@ from stfilters.events.reading import Mention, Reader, Reading, Trigger
 from stfilters.events.schema import Kinds, Schema, shipped_schemas
 from stfilters.events.sites import Site, site_of
 from stfilters.events.wording import rare_stem, witness_of
-from stfilters.records import Record, event_id_of, post_key, time_of_writing
+from stfilters.records import Record, event_id_of, post_key
 from stfilters.scoring.similarity import PLACE_KINDS
 from stfilters.text.forms import ByToken
 
@@ -30,6 +32,7 @@ _FRESH = moments.HOUR  # While it is this fresh, a clock time that fits the plac
 _LONGEST_SUMMARY = 500
 _NO_WORDING = INCIDENT | TIME | STOP
 _MOST_WORDS = 40
+_start = attrgetter("start")
 _MOST_SKIMMED = 5000  # more than a batch holds
 
 
@@ -69,6 +72,8 @@ class Report(NamedTuple):
     when: When | None = None
     fresh: bool = False  # whether it says that the incident has only just happened, or is a new one
     aftershock: bool = False
+    looks_back: bool = False  # whether it takes the incident to be known, as news of a vigil or a trial does
+    of_the_past: bool = False  # for a post with an id: whether all its words for incidents are memories or forecasts
     passing: bool = False  # whether the post speaks of other incidents or countries too
     record: bytes = b""  # as JSON, if a trained model is to read it again
 
@@ -90,12 +95,15 @@ class Report(NamedTuple):
         return [schema.slots[slot].steps(size, sizes[slot]) for slot, size in self.sizes if slot in sizes]
 
 
+_reader = lru_cache(maxsize=32)(Reader)
+
+
 class Reporter:
     """Turns records into reports."""
 
     def __init__(self, kinds: Kinds) -> None:
         self.kinds = kinds
-        self.reader = cache(lambda lang: Reader(kinds, lang))
+        self.reader = cache(partial(_reader, kinds))
         self._stem = ByToken(rare_stem).__getitem__
         self._skimmed: dict[int, tuple[Record, Reading | None]] = {}  # by the record's `id`, until it is read
 
@@ -132,13 +140,14 @@ class Reporter:
             words=tuple(dict(filter(None, stems)).items())[:_MOST_WORDS],
             fresh=reading.has(cues.FRESH),
             aftershock=reading.has(cues.AFTERSHOCK),
+            looks_back=reading.has(cues.HINDSIGHT),
         )
         threads = attribution.threads(reading, self.kinds)
         if not threads and base.event_id and reading.triggers:
             # Whoever gave it an id knows better: a post that only looks back is about the incident of the past.
             for found in reading.findings:
                 found.real = True
-            threads, base = attribution.threads(reading, self.kinds), base._replace(belief=-1.0)
+            threads, base = attribution.threads(reading, self.kinds), base._replace(belief=1.0, of_the_past=True)
         if not threads:
             report = self._report(base, reading, [], [] if reading.triggers else reading.mentions)
             return [report] if report.event_id or report.claims or (report.tags and not reading.triggers) else []
@@ -151,8 +160,12 @@ class Reporter:
         counts = dict.fromkeys((trigger.kind for trigger in triggers), 1)
         kind = self.kinds.leading(counts)
         slots = self.kinds.slots
-        places, unplaced = self._places(reading, mentions)
-        claims = [claim for mention in mentions if mention.real and (claim := self._claim(mention, reading, mentions))]
+        name = attribution.name_of(reading, triggers)
+        named = [m for m in mentions if m.real and m.kind in (*PLACE_KINDS, "place") and not _is_called(m, name)]
+        if is_reaction := reading.has(cues.REACTION):  # "vigil in Toronto"
+            named = [mention for mention in named if cues.SCENE in mention.marks]
+        places, unplaced = self._places(reading, named)
+        claims = [claim for mention in mentions if mention.real and (claim := self._claim(mention, reading, named))]
         # Of two sizes for one slot, the first counts.
         sizes = {c.slot: c.value for c in reversed(claims) if slots[c.slot].distinguishes is not None}
         times = [m for m in mentions if m.kind in ("date", "time") and m.real and not m.vetoed]
@@ -164,7 +177,8 @@ class Reporter:
         return base._replace(
             kinds=tuple(sorted(counts, key=lambda other: other != kind)),
             belief=base.belief or (credence.belief(reading, triggers) if triggers else 0.0),
-            name=attribution.name_of(reading, triggers),
+            name=name,
+            looks_back=base.looks_back or (is_reaction and not named),
             places=places,
             unplaced=unplaced,
             claims=tuple(claims),
@@ -179,17 +193,11 @@ class Reporter:
         weights: dict[Any, float] = {}
         before: Mention | None = None
         for mention in mentions:
-            if mention.real and mention.kind in (*PLACE_KINDS, "place"):
-                weight = self._weight(mention)
-                if (
-                    before
-                    and cues.SCENE not in before.vetoed
-                    and mention.start - before.end <= 1
-                    and _goes_with(before, mention)
-                ):
-                    # "in Moore, Oklahoma"
-                    weight = weights[before.value] = max(weight, weights[before.value])
-                weights[mention.value], before = max(weight, weights.get(mention.value, 0)), mention
+            weight = self._weight(mention)
+            is_next = before and cues.SCENE not in before.vetoed and mention.start - before.end <= 1
+            if before and is_next and _goes_with(before, mention):  # "in Moore, Oklahoma"
+                weight = weights[before.value] = max(weight, weights[before.value])
+            weights[mention.value], before = max(weight, weights.get(mention.value, 0)), mention
         sites = sorted((site for site in weights if type(site) is Site), key=weights.__getitem__, reverse=True)
         if not sites:
             location = reading.record.get("location")
@@ -211,7 +219,7 @@ class Reporter:
             return AT_THE_SCENE
         return _NEAR if cues.NEAR in mention.marks else _NAMED
 
-    def _claim(self, mention: Mention, reading: Reading, mentions: list[Mention]) -> Claim | None:
+    def _claim(self, mention: Mention, reading: Reading, places: list[Mention]) -> Claim | None:
         if mention.kind == "boolean" and mention.vetoed:
             return Claim(mention.slots[0], False, _CUED)
         if mention.cue in self.kinds.secondary and mention.kind == self.kinds.slots[mention.cue].type:
@@ -224,12 +232,15 @@ class Reporter:
         marks = mention.marks
         if mention.counted and mention.value in (1, 2):
             marks += (cues.PART,)  # "A boy was killed" does not say that nobody else was.
-        is_doubtful = cues.FEARED in marks or cues.PART in marks or mention.counted
+        is_doubtful = cues.FEARED in marks or cues.PART in marks or (mention.counted and mention.value)
         site = None
         if slot.trend:
             clause = _clause_of(mention, reading.bits)
-            if located := [m for m in mentions if m.start in clause and attribution.is_located(m)]:
-                site = min(located, key=lambda place: abs(place.start - mention.start - 1)).value
+            first, stop = (bisect_left(places, at, key=_start) for at in (clause.start, clause.stop))
+            # "90 killed in Peru", or "Haiti's 90 dead"
+            beside = [m for m in places[first:stop] if attribution.is_located(m) or _is_owner(m, mention)]
+            if beside:
+                site = min(beside, key=lambda place: abs(place.start - mention.start - 1)).value
             elif not any(reading.bits[at] & (INCIDENT | PLACE | TAG) for at in clause):
                 marks += (LOOSE,)
         return Claim(slot.name, mention.value, _DOUBTFUL if is_doubtful else _CUED, tuple(dict.fromkeys(marks)), site)
@@ -237,8 +248,7 @@ class Reporter:
 
 def bare_report(record: Record) -> Report:
     """What a post is, apart from what it says."""
-    stamp, text = time_of_writing(record), record["text"]
-    written = moments.seconds(stamp) if stamp else None
+    written, text = moments.written_at(record), record["text"]
     tags = [token[1:] for token in record["tokens"] if token[0] == "#" and len(token) > 2] if "#" in text else ()
     time = 0.0 if written is None else moments.latest(written)
     summary = text if len(text) <= _LONGEST_SUMMARY else text[: _LONGEST_SUMMARY - 1] + "…"
@@ -254,6 +264,15 @@ def _clause_of(mention: Mention, bits: list[int]) -> range:
     while end < len(bits) and not bits[end] & (STOP | BREAK):
         end += 1
     return range(start, end)
+
+
+def _is_called(place: Mention, name: str | None) -> bool:
+    """Hurricane Milton is not in Milton."""
+    return bool(name) and getattr(place.value, "name", place.value) == name
+
+
+def _is_owner(place: Mention, count: Mention) -> bool:
+    return place.kind in PLACE_KINDS and cues.SCENE not in place.vetoed and 0 <= count.start - place.end <= 2
 
 
 def _goes_with(one: Mention, other: Mention) -> bool:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -183,6 +183,12 @@ class Kinds:
         return max(causes, key=counts.__getitem__, default=kind)
 
 
+@lru_cache(maxsize=16)
+def kinds_with(own: Schema | None) -> Kinds:
+    """The same for the same schema, so that runs in one process share their compiled cues."""
+    return Kinds(own)
+
+
 @cache
 def shipped_schemas() -> list[str]:
     return sorted(path.stem for path in _SHIPPED.glob("*.toml") if path.stem != _COMMON)
@@ -190,7 +196,15 @@ def shipped_schemas() -> list[str]:
 
 def load_schema(name_or_file: str | Path) -> Schema:
     """A shipped schema by its name, or the user's own from a file."""
-    path = _SHIPPED / f"{name_or_file}.toml" if name_or_file in shipped_schemas() else Path(name_or_file)
+    return _shipped(name_or_file) if name_or_file in shipped_schemas() else _load(Path(name_or_file))
+
+
+@cache
+def _shipped(name: str) -> Schema:
+    return _load(_SHIPPED / f"{name}.toml")
+
+
+def _load(path: Path) -> Schema:
     try:
         schema = parse_schema(_with_inherited(_renamed({"name": path.stem, **_read(path)})))
         _check_languages(schema)

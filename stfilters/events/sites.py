@@ -22,6 +22,7 @@ _LEAST_TAGGED_TOWN = 100_000  # inhabitants; a smaller town's name starts a hash
 # The following were tuned on crisis-stream train and dev, and on the earthquakes' train split.
 # A city of this size is named twice as often as a village that has suffered as much, since readers live there.
 _LARGE_CITY = 500_000
+_UNDISCOUNTED = 0.7  # Still, to be the scene once counts for more than a village's bare name.
 # Beside the most named place, how often a town must be named to give the point, and to be called the incident's town.
 _POINT_SHARE, _TOWN_SHARE = 0.01, 0.03
 _LEAST_TOWN = 0.1  # more than one post gives to a town that is only a dateline or the end of a route
@@ -122,11 +123,15 @@ def site_in_hashtag(tag: str) -> Site | None:
 
 
 @lru_cache(maxsize=_CACHED)
-def well_known_site(word: str) -> Site | None:
+def well_known_site(word: str, in_a_place_name: bool) -> Site | None:
     """The large town or region that is called just this, unless that is an everyday word too."""
-    for site in namesakes(word)[:1] if word.isalpha() and len(word) > 3 else ():
-        if site.population >= _LEAST_TAGGED_TOWN and fold(site.name) == fold(word) and not is_common(word.lower()):
-            return site
+    foremost = namesakes(word)[:2] if word.isalpha() and len(word) > 3 else []
+    # A town goes before the region that is named after it.
+    for site in [one for one in foremost if one.kind == "city" and one.country == foremost[0].country][:1] or foremost[
+        :1
+    ]:
+        if site.population >= _LEAST_TAGGED_TOWN and fold(site.name) == fold(word):
+            return site if (in_a_place_name and site.population > _LARGE_CITY) or not is_common(word.lower()) else None
     return None
 
 
@@ -174,7 +179,8 @@ def _sureness(site: Site, named: Iterable[Site]) -> float:
 
 
 def _discounted(site: Site, weight: float) -> float:
-    return weight / (1 + sqrt(site.population / _LARGE_CITY)) if site.kind == "city" else weight
+    discounted = weight / (1 + sqrt(site.population / _LARGE_CITY)) if site.kind == "city" else weight
+    return max(discounted, min(weight, _UNDISCOUNTED))
 
 
 def _read_again(

@@ -13,11 +13,11 @@ from zlib import crc32
 
 import orjson
 
-from stfilters.events import confidence, grouping, templates
+from stfilters.events import confidence, grouping, merging, templates
 from stfilters.events.incident import Incident, founded_by
 from stfilters.events.moments import HOUR, Clock
 from stfilters.events.reports import Claim, Report, Reporter, When
-from stfilters.events.schema import Kinds, Schema, load_schema
+from stfilters.events.schema import Schema, kinds_with, load_schema
 from stfilters.events.sites import Site
 from stfilters.events.slot_model import TemplateModel
 from stfilters.events.spool import RecordSpool, Sorter
@@ -69,7 +69,7 @@ class Intake:
     """Turns records into the reports that a tracker counts. It keeps nothing, so any number can work at once."""
 
     def __init__(self, wanted: Wanted) -> None:
-        self.reporter = Reporter(Kinds(wanted.schema))
+        self.reporter = Reporter(kinds_with(wanted.schema))
         self._keeps_records = wanted.model is not None  # Its CRF reads all of an incident's posts together.
 
     def read(self, record: Record) -> list[Report]:
@@ -221,7 +221,7 @@ class Tracker:
         for reports in filter(None, read):
             if event_id := reports[0].event_id:
                 self._given_kinds[event_id].update(report.kinds[0] for report in reports if report.kinds)
-                self._looking_back[event_id] += (reports[0].belief < 0) - (reports[0].belief > 0)
+                self._looking_back[event_id] += 1 if reports[0].of_the_past else -bool(reports[0].kinds)
             posts.add(reports)
         return posts
 
@@ -290,7 +290,7 @@ class Tracker:
         fitting = (r for r in reports if not r.kinds or any(self._kinds.are_related(k, kind or "") for k in r.kinds))
         if own and not self._reporter.has_words_for(own.name):
             fitting = (r for r in reports)  # No post can name its kind, so none can be seen to be about another.
-        if (report := next(fitting, None)) and (report.belief >= 0 or self._is_of_the_past(incident)):
+        if (report := next(fitting, None)) and (not report.of_the_past or self._is_of_the_past(incident)):
             self._join(incident, report)
         else:
             self._count(incident, reports[0])
@@ -444,7 +444,7 @@ class Tracker:
     def _same_as(self, incident: Incident) -> Incident | None:
         report = incident.as_report()
         others = [one for one in self._store.filed_under(grouping.search_keys(report)) if one.id != incident.id]
-        return grouping.same_as(incident, report, others, self._kinds)
+        return merging.same_as(incident, report, others, self._kinds)
 
     def _likely_host(self, incident: Incident) -> Incident | None:
         """What it would be merged into as things stand. Asking changes nothing."""

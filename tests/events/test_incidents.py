@@ -384,3 +384,103 @@ def test_an_old_front_page_is_no_news(incidents):
 def test_a_headline_and_its_lead_are_one_report(incidents):
     post = "Quake kills 48 in Peru - Boston Herald: Boston quake kills 48 in Pe..."
     assert len(incidents(post, least=0)) == 1
+
+
+@pytest.mark.parametrize(
+    ("post", "lang"),
+    [
+        ("Boeing 737 crashes near Omsk, killing 61", "en"),
+        ("Antonov An-26 crashes near Omsk, 61 dead", "en"),
+        ("Боинг 737 се разби край Омск, 61 загинали", "bg"),
+    ],
+)
+def test_a_plane_may_be_named_by_its_model(incidents, post, lang):
+    assert picked(incidents((0, post, lang)), "kind", "dead") == [("plane-crash", 61)]
+
+
+@pytest.mark.parametrize(
+    ("post", "lang"),
+    [
+        ("Vigil in Toronto for the 38 killed in the train crash", "en"),
+        ("Canada mourns 38 killed in train crash", "en"),
+        ("Proteste in Athen nach Zugunglück mit 38 Toten", "de"),
+        ("Протести в Атина заради влаковата катастрофа с 38 загинали", "bg"),
+    ],
+)
+def test_mourning_and_protest_elsewhere_are_about_the_same_incident(incidents, post, lang):
+    found = incidents("Two trains collide near Larissa, Greece, 36 dead", (10, post, lang), least=0)
+    assert picked(found, "city", "dead") == [("Larissa", 38)]
+
+
+def test_an_attack_on_mourners_is_an_incident(incidents):
+    assert picked(incidents("Bomb at funeral in Kabul kills 30"), "city", "dead") == [("Kabul", 30)]
+
+
+@pytest.mark.parametrize(
+    ("post", "lang"),
+    [
+        ("Driver jailed for crash that killed two in Leeds", "en"),
+        ("Trial opens over Lyon bridge collapse that killed 43", "en"),
+        ("Mann nach Anschlag in Kassel mit 9 Toten zu lebenslanger Haft verurteilt", "de"),
+        ("Осъдиха шофьора за катастрофата край Варна с 20 загинали", "bg"),
+        ("Flash flood warning for Houston, Texas", "en"),
+        ("Severe thunderstorm warning for Dallas, Texas until 5 PM", "en"),
+        ("Ferry crash in Hong Kong kills 39", "en"),
+    ],
+)
+def test_trials_warnings_and_other_kinds_start_no_incident(incidents, post, lang):
+    assert incidents((0, post, lang), least=0) == []
+
+
+@pytest.mark.parametrize(
+    ("post", "lang"),
+    [
+        ("Peru earthquake victims envy Haiti's 200,000 dead", "en"),
+        ("The last big earthquake in Peru killed 595 people", "en"),
+        ("It is not true that 300 people died in the Peru earthquake", "en"),
+        ("Beim letzten großen Erdbeben in Peru starben 595 Menschen", "de"),
+        ("Es stimmt nicht, dass beim Erdbeben in Peru 300 Menschen starben", "de"),
+        ("При предишното силно земетресение в Перу загинаха 595 души", "bg"),
+        ("Не е вярно, че има 300 загинали при земетресението в Перу", "bg"),
+    ],
+)
+def test_earlier_foreign_and_denied_tolls_are_not_its_own(incidents, post, lang):
+    assert picked(incidents(QUAKE, (1, post, lang)), "country", "dead") == [("Peru", None)]
+
+
+def test_two_wildfires_at_the_ends_of_one_state_stay_two(incidents):
+    found = incidents(
+        "Wildfire near Redding, California kills 5",
+        "Wildfire near San Diego, California kills 2",
+        (5, "Redding fire death toll rises to 8"),
+    )
+    assert picked(found, "kind", "city", "dead") == [("wildfire", "Redding", 8), ("wildfire", "San Diego", 2)]
+
+
+def test_a_toll_with_no_place_brings_the_only_such_incident_up_to_date(incidents):
+    assert picked(incidents("Fire in Leeds kills 2", (25, "Fire death toll hits 4")), "city", "dead") == [("Leeds", 4)]
+
+
+def test_a_first_figure_of_two_posts_does_not_hold_back_a_later_leap(incidents):
+    found = incidents(*many("Earthquake in Chile kills 12", 2), (7, "Chile earthquake death toll rises to 114"))
+    assert picked(found, "dead") == [(114,)]
+
+
+def test_a_storm_does_not_lie_in_the_town_of_its_name(incidents):
+    assert picked(incidents("Hurricane Madison hits Florida, 14 dead"), "city", "region") == [(None, "Florida")]
+
+
+@pytest.mark.parametrize("wording", ["jumps from 19 to 25", "rises by 6 to 25"])
+def test_a_toll_that_rises_is_no_range(incidents, wording):
+    [found] = incidents(f"Death toll in Nepal floods {wording}")
+    assert (found["dead"], "feared" in found["evidence"]["dead"]) == (25, False)
+
+
+@pytest.mark.parametrize("later", ["Nepal floods: all 30 missing found alive", "Nepal floods: no one missing"])
+def test_the_missing_can_fall_to_none(incidents, later):
+    assert picked(incidents("Floods in Nepal: 30 missing", (5, later)), "missing") == [(None,)]
+
+
+def test_a_post_of_the_year_1_is_undated(annotated, templates):
+    [found] = templates(annotated("Flood in Peru kills 7", event_id=None, created_at="0001-01-01T00:00:00Z"), None)
+    assert (found["slots"]["dead"], found["first_post_at"]) == (7, None)
