@@ -164,7 +164,7 @@ def _kind_points(report: Report, incident: Incident, kinds: Kinds) -> float:
         return NEVER
     shared = max(incident.kinds.get(own, 0) for own in report.kinds) / max(incident.named, 1)
     # An effect seldom has a cause that the first reports did not name, and what is frequent is mostly on its own.
-    return -0.3 if shared >= 0.15 else -2.5 if kinds.schema(kind).frequent else -1.2
+    return -0.3 if shared >= 0.15 else -2.5 if kinds.schema(kind).frequent and not is_update(report) else -1.2
 
 
 def _name_points(report: Report, incident: Incident) -> float:
