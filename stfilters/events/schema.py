@@ -37,6 +37,7 @@ _DERIVATIONS = {
 _SUM = re.compile(r"(\w+) ([-+]) (\w+)")  # another way, for a number: "passengers + crew"
 # How often a cause must be named, beside its effect, to give the incident its kind. Tuned on crisis-stream train.
 _CAUSE_SHARE = 0.3
+_LASTING_CAUSE_SHARE = 0.1  # by judgement
 # For each key: the type of its value, and how an error describes that.
 _Expected = dict[str, tuple[Any, str]]
 _NUMBER = (int | float, "a number")
@@ -169,6 +170,10 @@ class Kinds:
         """Whether the two can be words for one incident, as "hurricane" and "flood" can."""
         return one == other or (one, other) in self._related
 
+    def _share(self, cause: str, effect: str) -> float:
+        """Once a wildfire is known, most posts call it just "the fire"."""
+        return _LASTING_CAUSE_SHARE if self.schema(cause).lasting and self.schema(effect).frequent else _CAUSE_SHARE
+
     def leading(self, counts: Mapping[str, float]) -> str | None:
         """The kind of an incident for which posts use these kinds' words so often. A cause goes before its effect."""
         if not counts:
@@ -178,7 +183,9 @@ class Kinds:
         causes = [
             other
             for other, count in counts.items()
-            if kind in self.schema(other).causes and other not in effects and count >= _CAUSE_SHARE * counts[kind]
+            if kind in self.schema(other).causes
+            and other not in effects
+            and count >= self._share(other, kind) * counts[kind]
         ]
         return max(causes, key=counts.__getitem__, default=kind)
 

@@ -484,3 +484,8 @@ def test_the_missing_can_fall_to_none(incidents, later):
 def test_a_post_of_the_year_1_is_undated(annotated, templates):
     [found] = templates(annotated("Flood in Peru kills 7", event_id=None, created_at="0001-01-01T00:00:00Z"), None)
     assert (found["slots"]["dead"], found["first_post_at"]) == (7, None)
+
+
+def test_a_wildfire_stays_one_when_most_posts_call_it_a_fire(incidents):
+    found = incidents("Wildfire breaks out near Redding, California", *many("Fire in Redding kills 5", 5, 1))
+    assert picked(found, "kind", "dead") == [("wildfire", 5)]
