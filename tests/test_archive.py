@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from stfilters.atomic import atomic
 
 from stfilters import archive
 from stfilters.errors import StfiltersError
+from stfilters.outputs import open_output
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_a_private_file_stays_private(path):
 
 def test_a_failed_write_leaves_the_old_file(path):
     before = path.read_bytes()
-    with pytest.raises(KeyboardInterrupt), atomic(path) as file:
+    with pytest.raises(KeyboardInterrupt), open_output(path) as file:
         file.write(b"half")
         raise KeyboardInterrupt
     assert path.read_bytes() == before

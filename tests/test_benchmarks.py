@@ -7,7 +7,6 @@ from xopen import xopen
 
 from benchmarks.accuracy import Bounds, Figure
 from benchmarks.accuracy.__main__ import row
-from benchmarks.accuracy.grouping import b_cubed
 from benchmarks.speed import inputs
 from benchmarks.speed.__main__ import chosen, with_needs
 from benchmarks.speed.cases import CASES
@@ -29,10 +28,6 @@ from stfilters.cli.commands import COMMANDS
 )
 def test_a_figure_is_judged_by_its_target_and_its_floor(figure, ending):
     assert row(figure).endswith(ending)
-
-
-def test_b_cubed_counts_a_split_event_against_recall_and_gives_nothing_for_right_nulls():
-    assert b_cubed(["a", "a", None], ["x", "y", None]) == pytest.approx((100, 50, 200 / 3))
 
 
 def test_every_command_is_timed_by_default():
