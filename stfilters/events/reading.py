@@ -28,7 +28,7 @@ from stfilters.events.cues import (
 )
 from stfilters.events.quantities import Quantities
 from stfilters.events.schema import DEAD, EVENT, INJURED, Kinds
-from stfilters.events.sites import site_in_hashtag, site_of, well_known_site
+from stfilters.events.sites import is_guess, site_in_hashtag, site_of, well_known_site
 from stfilters.records import Record, Span
 from stfilters.scoring.similarity import PLACE_KINDS
 from stfilters.text.forms import CACHED, URL, ByToken, normal
@@ -70,7 +70,7 @@ class Mention:
 
     start: int
     end: int
-    kind: str  # a slot type; "place" for a name that `ground` could not place
+    kind: str  # a slot type; "place" for a name that `ground` could not place, or only by a guess
     value: Any  # a `Site` for a place, a `Clock` for a time, and text for a date
     slots: tuple[str, ...]
     cue: str | None = None  # the slot that the words around it point to
@@ -233,11 +233,12 @@ class Reader:
             bits[at] |= (TIME if is_time else PLACE) | (0 if bits[at] & STOP else cues.GAP)
         reading.present |= TIME if is_time else PLACE
         if not is_time:
-            if site := span["place"] and site_of(span["place"]):
+            site = span["place"] and site_of(span["place"])
+            if site and not is_guess(span, site, record["spans"]):
                 # "Pernik" is a town and the region around it, and a post seldom says which it means.
                 region = self._fitting("region") if site.kind == "city" and site.name == site.admin1 else ()
                 reading.mentions.append(Mention(start, end, site.kind, site, self._fitting(site.kind) + region))
-            elif span["label"] == "LOCATION" and not span["place"]:
+            elif span["label"] == "LOCATION" and (site or not span["place"]):
                 reading.mentions.append(Mention(start, end, "place", span["text"].lstrip("#"), ()))
             return None
         local = reading.present & LOCAL and any(word & LOCAL for word in bits[start : end + _NEARBY])

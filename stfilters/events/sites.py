@@ -11,7 +11,7 @@ from typing import NamedTuple
 from stfilters.events.wording import is_common
 from stfilters.places.gazetteer import Place, open_gazetteer
 from stfilters.places.geometry import distance_km
-from stfilters.records import Record
+from stfilters.records import Record, Span
 from stfilters.scoring.similarity import PLACE_TYPES
 from stfilters.temporal.zones import zone_named
 from stfilters.text.forms import fold
@@ -25,11 +25,12 @@ _LARGE_CITY = 500_000
 _UNDISCOUNTED = 0.7  # Still, to be the scene once counts for more than a village's bare name.
 # Beside the most named place, how often a town must be named to give the point, and to be called the incident's town.
 _POINT_SHARE, _TOWN_SHARE = 0.01, 0.03
-_LEAST_TOWN = 0.1  # more than one post gives to a town that is only a dateline or the end of a route
+_LEAST_TOWN = 0.2  # more than one post gives to a town that is only a dateline or the end of a route
 _DATELINE_SHARE = 0.05  # the same for a large city, which is also where news is written
 _SMALL_TOWN = 150_000  # inhabitants; the name of a smaller one may well mean a namesake that is not listed
 _LONE_TOWN = 0.5  # what such a name counts for in choosing the country
 _MOST_COMPARED = 25
+_SURE = 0.7  # `ground`'s confidence. Below it, about half of such guesses were wrong in raw German and Bulgarian.
 
 
 class Site(NamedTuple):
@@ -78,6 +79,16 @@ class Location(NamedTuple):
 def site_of(place: Record) -> Site | None:
     """From a span's `place` or a post's `location`. A building is in its town; a sea or a continent is no site."""
     return _site(*map(place.get, ("geonames_id", *Site._fields[:-1])))
+
+
+def is_guess(span: Span, site: Site, spans: Iterable[Span]) -> bool:
+    """Whether `ground` was unsure, took the words for a place that is spelt otherwise, and no span bears it out."""
+    if site.kind == "country" or span["place"].get("confidence", 1) >= _SURE:
+        return False
+    if fold(span["text"].lstrip("#")) == fold(site.name):
+        return False
+    others = (site_of(place) for other in spans if (place := other.get("place")))
+    return not any(other and other != site and other.country == site.country for other in others)
 
 
 @lru_cache(maxsize=_CACHED)
@@ -131,7 +142,8 @@ def well_known_site(word: str, in_a_place_name: bool) -> Site | None:
         :1
     ]:
         if site.population >= _LEAST_TAGGED_TOWN and fold(site.name) == fold(word):
-            return site if (in_a_place_name and site.population > _LARGE_CITY) or not is_common(word.lower()) else None
+            is_sure = in_a_place_name and site.population > _LARGE_CITY
+            return site if is_sure or not is_common(word.lower(), 1) else None
     return None
 
 
@@ -142,8 +154,8 @@ def distance(one: Site, other: Site) -> float:
 
 def locate(named: Mapping[Site, float], unplaced: Mapping[str, float], radius: float) -> Location:
     """From how strongly posts put the incident at each site, and at each name that alone could not be placed."""
-    if not named:
-        return Location()
+    if not any(site.kind != "country" or weight >= _LEAST_TOWN for site, weight in named.items()):
+        return Location()  # A country that is named only as being elsewhere tells nothing. A town tells its country.
     countries = _sums((site.country, weight * _sureness(site, named)) for site, weight in named.items())
     code = max(sorted(countries, key=str), key=countries.__getitem__)
     at_home = _read_again(named, unplaced, code, radius)

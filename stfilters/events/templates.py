@@ -157,7 +157,7 @@ def _place(slot: Slot, incident: Incident, location: Location) -> Choice | None:
     finer = location.city or location.point
     if not finer or slot.derived != "place":
         return None
-    if slot.type == "region" and finer.kind == "city":
+    if slot.type == "region" and location.city:
         # "Pernik" is a town and the region around it, so a post that names the one has stated the other.
         named = (site for site in incident.sites if site.name == site.admin1 == finer.admin1 and site.kind == "city")
         if namesake := next((site for site in named if site.country == finer.country), None):

@@ -183,6 +183,10 @@ def test_tolls_in_any_word_order(incidents, words, expected):
         "10 години от атентата в Мадрид",
         "Пловдив не е подготвен за силно земетресение",
         "Осуетиха атентат в Париж",
+        "През 1641 земетресение разрушава Видин",
+        "Пожар в Пловдив през 251 г. убива 200 души",
+        "Земетресението от 1909 г. разрушава Шумен",
+        "За взрива в Габрово двама бяха осъдени на 10 години затвор",
         "Слух за предстоящо силно земетресение изплаши Варна",
         "През изминалото денонощие в България са станали 19 ПТП с 22 ранени",
     ],
@@ -206,6 +210,20 @@ def test_figures_of_speech_forecasts_and_memories_are_no_incidents(incidents, te
 def test_a_denial_is_no_casualty(incidents, words):
     [found] = incidents(f"Земетресение в Чили събори комини, {words}")
     assert not any(tolls(found).values())
+
+
+def test_a_comparison_with_an_early_year_is_no_memory(incidents):
+    [found] = incidents("Най-силното земетресение от 1909 г. насам разтърси Шумен")
+    assert found["slots"]["city"] == "Shumen"
+
+
+@pytest.mark.parametrize(("confidence", "country"), [(0.5, None), (0.9, "Bulgaria")])
+def test_a_place_that_is_only_a_guess_is_left_out(annotated, templates, confidence, country):
+    [post] = annotated("Тежка катастрофа край Габрово", lang="bg", event_id=None)
+    [span] = [span for span in post["spans"] if span.get("place")]
+    span["place"] = span["place"] | {"confidence": confidence}
+    [found] = templates([post], None, min_confidence=0)
+    assert found["slots"].get("country") == country
 
 
 def test_an_age_that_stands_for_a_person_is_no_toll(incidents):

@@ -168,10 +168,62 @@ def test_a_denial_is_no_toll(incidents, denial):
         "Erzieherinnen streiken in Bremen",
         "Die Signalstörung in Fulda ist behoben",
         "Der Stürmer aus Mainz ist für drei Spiele gesperrt",
+        "Wegen eines Brandanschlags in Celle steht ein Mann vor Gericht",
+        "Heute vor drei Jahren: Trauer in Celle. Wir denken an die Opfer des Anschlags",
+        "1531 zerstörte ein Erdbeben Coimbra",
+        "Das Hochwasser von 1501 zerstörte halb Passau",
+        "Im 16. Jahrhundert zerstörte ein Großbrand Celle",
+        "Schwere Gewitter werden am Abend vor allem im Süden Bayerns erwartet",
+        "Die Wahl in Celle ist ein Dammbruch",
+        "Bei Celle hat ein Jäger einen ausgebrochenen Affen erschossen",
+        "Im Freizeitpark bei Celle kam es am Montag zu einem schweren Unfall",
     ],
 )
 def test_figures_of_speech_memories_and_forecasts_are_no_incidents(incidents, text):
     assert incidents(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "country", "city"),
+    [
+        ("Zwölf Tote bei Unwettern im Norden des Landes", None, None),
+        ("Explosion nahe der Grenze zu Peru: zwei Tote", None, None),
+        ("Stau auf der A27 in Richtung Bremen", "Germany", None),
+        ("Erdbeben in Kroatien, es war bis Graz zu spüren", "Croatia", None),
+        ("Die Opfer des Busunfalls in Ungarn sind in Linz beigesetzt worden", "Hungary", None),
+    ],
+)
+def test_a_place_that_is_not_the_scene_is_left_out(incidents, text, country, city):
+    [found] = incidents(text)
+    assert [found["slots"].get(slot) for slot in ("country", "region", "city")] == [country, None, city]
+
+
+@pytest.mark.parametrize(
+    ("text", "tolls"),
+    [
+        ("Bei einem Brand in Celle ist ein Mensch zu Tode gekommen", {"dead": 1}),
+        ("Die Zahl der Erdbebenopfer in Chile ist nach Angaben der Regierung auf 300 gestiegen", {"dead": 300}),
+        ("Die Polizei sucht den Amokläufer von Celle, der 4 Menschen tötete.", {"dead": 4}),
+        ("Großbrand in Celle, viele der Bewohner flohen", {}),
+    ],
+)
+def test_tolls_in_whole_sentences(incidents, text, tolls):
+    [found] = incidents(text)
+    assert stated(found, TOLLS) == tolls
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1500 Feuerwehrleute bekämpfen den Waldbrand in Portugal",
+        "Schüsse vor Gericht in Portugal: zwei Tote",
+        "Anschlag in Portugal am Jahrestag der Staatsgründung",
+        "Anschlag in Portugal. Der Täter stand schon einmal vor Gericht",
+    ],
+)
+def test_words_of_the_past_beside_a_new_incident(incidents, text):
+    [found] = incidents(text)
+    assert found["slots"]["country"] == "Portugal"
 
 
 def test_a_storm_has_its_name(incidents):
