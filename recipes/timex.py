@@ -48,7 +48,7 @@ PARALLEL = {
 }
 # The certainties of candidates that are times whatever the context, and those that are behind a preposition.
 CERTAIN = ("sure", "ref", "end date to", "end date until", "end date and", "end length to", "end length until")
-CERTAIN_IF_LED = ("year", "clock", "season", "part")
+CERTAIN_IF_LED = ("year", "clock", "full clock", "season", "part")
 LEADS = ("in", "since", "until", "on", "at", "time at", "time to", "time until")
 EXAMPLES = Path(__file__).parent / "time_examples"
 VARIANTS = 25  # of one invented example, at most

@@ -236,9 +236,9 @@ _FIXED_DAY = r"(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(?<!02-3.)(?<!0[469]-31)(?<!
 # The meanings of docs/time-words.md, and a pattern for what follows the colon of each.
 TIME_MEANINGS = {
     **dict.fromkeys(("th", "few", "a", "the", "more", "joint", "tail", "stop", "comma", "week", "s", "eve"), ""),
-    **dict.fromkeys(("oclock", "past", "short", "less", "recent", "then", "ahead", "before", "after", "every"), ""),
-    **dict.fromkeys(("times", "idiom", "to", "and", "or"), ""),
-    **dict.fromkeys(("at", "on", "in", "of", "since", "until", "link"), f"|the|a|{_MODIFIERS}"),
+    **dict.fromkeys(("past", "short", "less", "recent", "then", "ahead", "before", "after", "every"), ""),
+    **dict.fromkeys(("times", "idiom", "to", "and", "or", "lasting", "workdays"), ""),
+    **dict.fromkeys(("at", "on", "in", "of", "since", "until", "link"), f"|the|a|range|{_MODIFIERS}"),
     **dict.fromkeys(("number", "scale", "fraction"), _AMOUNT),
     **dict.fromkeys(("day", "step", "ago", "half"), r"[-+]?\d{1,3}"),
     **dict.fromkeys(("ordinal", "year"), r"\d{1,4}"),
@@ -252,6 +252,7 @@ TIME_MEANINGS = {
     "holiday": rf"{_FIXED_DAY}|(easter|orthodox)([-+]\d{{1,3}})?|{_MONTH}/(-1|[1-5])/[1-7](/-?\d{{1,3}})?",
     "part": "MO|MI|AF|EV|NI|DT",
     "clock": _CLOCK,
+    "oclock": "|hour",
     "meridiem": "am|pm",
     "zone": rf"{_ZONE}(\|{_ZONE})*",
     "mod": _MODIFIERS,
@@ -387,7 +388,9 @@ _LAYOUTS = {
     "numbers.tsv": _TIME_WORDS,
     "event_classes.tsv": Layout("a class and its words", cells=_check_event_class),
     "tense.tsv": Layout(
-        "a cue and its words", keys="past past? present future none on for since until article superlative"
+        "a cue and its words",
+        keys="past past? perfect participle present happened future none "
+        "on of for from since until article superlative",
     ),
     "signals.tsv": Layout("a word and its two priors", 3, 3, cells=_check_signal, unique=True),
     "headings.tsv": Layout("a field and its other headings", most=None, cells=_check_heading),

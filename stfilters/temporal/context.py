@@ -5,33 +5,25 @@ The ends of a range complete each other, a time of day takes the day named near 
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import IntEnum
-from functools import cache, partial
-from itertools import islice, pairwise
+from functools import lru_cache, partial
+from itertools import pairwise
 
 from stfilters import packs
 from stfilters.records import Record, Span
 from stfilters.temporal.expression import NAME_FIELDS, Expression, clock_hour
 from stfilters.temporal.reading.parser import read_phrase
 from stfilters.temporal.reading.vocabulary import lowered, vocabulary
-from stfilters.text.forms import LONGEST_WORD, ByToken
+from stfilters.temporal.tense import SENTENCE_ENDS, Tense, follows_count, tense_around
 
 # The distances and lengths in this module are set by judgement, from how long phrases, sentences and posts are.
 _LONGEST_PHRASE = 120  # code points
 _NEAR = 12  # tokens between a time of day and the date that it lies on
-_DATE_FIELDS = (*NAME_FIELDS, "step", "unit", "length", "direction", "anaphoric", "every")
-
-
-class Tense(IntEnum):
-    """A verb's form alone gives only a LIKELY one: "closed" may be a participle, and "is" need not be a plan."""
-
-    PAST = -2
-    LIKELY_PAST = -1
-    NONE = 0
-    LIKELY_FUTURE = 1
-    FUTURE = 2
+_DATE_FIELDS = (*NAME_FIELDS, "step", "unit", "length", "direction", "anaphoric", "every", "workdays")
+_RANGE = ("to", "until")
+# What a word or comma that parts a time from a date weighs, and the other end of its range, in tokens.
+_PARTED, _BEYOND_RANGE = 3, 2
+_FIGURES = re.compile(r"(?<![\d/])(\d\d?)/(\d\d?)(?!\d)")
 
 
 @dataclass(slots=True)
@@ -44,7 +36,8 @@ class Timex:
     stop: int
     expression: Expression
     tense: Tense = Tense.NONE
-    continues: bool = False  # it is the far end of a range that the timex before it opens
+    connector: str | None = None  # what ties it to the timex before: "to", "and" and so on
+    continues: int = 0  # for the far end of a range, how many timexes back the near end is
 
 
 def read_timexes(record: Record, spans: list[Span], month_first: bool) -> list[Timex]:
@@ -63,47 +56,95 @@ def read_timexes(record: Record, spans: list[Span], month_first: bool) -> list[T
             lowered(text[start : min(end, start + _LONGEST_PHRASE)]),
             lead if lead in words.leads else "",
             lang,
-            month_first,
+            _order_shown(spans, text, month_first) if "/" in text[start:end] else month_first,
         )
         for reading in readings:
             a = start if reading is readings[0] else start + reading.start
             b = end if reading is readings[-1] else start + reading.end
             timexes.append(Timex(a, b, bisect_left(offsets, a), bisect_left(offsets, b), reading.expression))
-    for timex in timexes:
-        _read_context(timex, tokens, lang)
+    for at, timex in enumerate(timexes):
+        _read_context(timex, timexes[at - 1] if at else None, record)
     if len(timexes) > 1:
-        _join_ranges(timexes, text, lang)
+        _join_ranges(timexes, record)
         if _take_in_years(timexes, text):
-            _join_ranges(timexes, text, lang)
-        _place_times(timexes, tokens)
+            _join_ranges(timexes, record)
+        _place_weekdays(timexes, text, lang)
+        _place_times(timexes, record)
     return timexes
 
 
-def _read_context(timex: Timex, tokens: list[str], lang: str) -> None:
+def _order_shown(spans: list[Span], text: str, month_first: bool) -> bool:
+    """Whether the month comes first in this text: one "5/20" settles it for "5/6" too."""
+    for span in spans:
+        for first, second in _FIGURES.findall(text, span["start"], span["end"]):
+            if (int(first) > 12) != (int(second) > 12):
+                return int(second) > 12
+    return month_first
+
+
+def _read_context(timex: Timex, previous: Timex | None, record: Record) -> None:
+    tokens, lang = record["tokens"], record["lang"]
     if timex.expression.dial == "written" and packs.setting(lang, "clock") != "12":
         timex.expression = timex.expression._replace(dial=None)
-    expression = timex.expression
-    is_fixed = expression.unit or expression.year or expression.ref or (expression.length and not expression.tentative)
-    if is_fixed and not expression.names_time:
+    e = timex.expression
+    is_fixed = e.unit or e.year or e.ref or (e.length and not (e.tentative or e.or_clock))
+    if is_fixed and not e.names_time:
         return
-    timex.tense = _tense_around(tokens, timex.first, timex.stop, lang)
-    if not expression.tentative or timex.tense == Tense.FUTURE:
-        return
-    if timex.tense < Tense.NONE or _follows_count(tokens, timex.first, lang):
-        timex.expression = expression._replace(direction=None, tentative=None)
+    timex.tense = tense_around(tokens, timex.first, timex.stop, lang, e)
+    if e.or_clock and e.length:
+        follows_day = previous and previous.stop == timex.first and previous.expression.gives_day
+        if (follows_day or timex.tense == Tense.FUTURE) and timex.first + 1 < timex.stop:
+            timex.first += 1  # The word for "before" is a preposition now.
+            timex.start = record["offsets"][timex.first]
+            timex.expression = Expression(hour=int(e.length[0][0] or 0), minute=0)
+    elif e.tentative and timex.tense != Tense.FUTURE:
+        looks_back = timex.tense < Tense.NONE or follows_count(tokens, timex.first, lang)
+        if looks_back:
+            timex.expression = e._replace(direction=None, tentative=None)
 
 
-def _join_ranges(timexes: list[Timex], text: str, lang: str) -> None:
-    connectors = vocabulary(lang).connectors
-    pairs = [
-        (left, right, connector)
-        for left, right in pairwise(timexes)
-        if (connector := connectors.get(text[left.end : right.start].strip().lower()))
-    ]
+@lru_cache(maxsize=1024)
+def _connector(between: str, lang: str) -> str | None:
+    """The kind of word that ties two timexes with this text between them, as "bis" does in ", bis etwa"."""
+    words = vocabulary(lang)
+    if exact := words.connectors.get(between.strip().lower()):
+        return exact
+    first, *others = between.lower().strip(" ,.)]").split() or [""]
+    kind = words.connectors.get(first)
+    return kind if len(others) <= 2 and (kind == "until" or words.leads.issuperset(others)) else None
+
+
+def _join_ranges(timexes: list[Timex], record: Record) -> None:
+    text, lang = record["text"], record["lang"]
+    pairs = []
+    for at, (left, right) in enumerate(pairwise(timexes)):
+        right.connector = _connector(text[left.end : right.start], lang) if _distance(left, right) <= 4 else None
+        if right.connector == "and" and _is_between(timexes, at, record):
+            right.connector = "to"
+        if right.connector:
+            pairs.append((left, right))
+        if right.connector in (None, "comma") and _distance(left, right) <= 2:
+            for one, other in ((left, right), (right, left)):  # With a time of its own, "20.04" is a date.
+                if one.expression.or_clock and other.expression.hour is not None:
+                    one.expression = one.expression._replace(or_clock=None)
     # Backwards, so that the month of "3, 4 and 5 May" reaches the first item; then forwards for "May 3, 4 and 5".
-    for left, right, connector in (*reversed(pairs), *pairs):
+    for left, right in (*reversed(pairs), *pairs):
         left.expression, right.expression = complete_range(left.expression, right.expression)
-        right.continues = connector in ("to", "until")
+        are_weekdays = right.connector == "and" and left.expression.is_weekday_only and right.expression.is_weekday_only
+        right.continues = int(right.connector in _RANGE or are_weekdays)
+
+
+def _is_between(timexes: list[Timex], at: int, record: Record) -> bool:
+    """Whether "between" leads up to this timex, or to the time and date that go with it."""
+    openers = vocabulary(record["lang"]).range_openers
+    for timex in timexes[max(0, at - 2) : at + 1][::-1]:
+        if _distance(timex, timexes[at]) > _NEAR // 2:
+            break
+        if any(token.lower() in openers for token in record["tokens"][max(0, timex.first - 2) : timex.first]):
+            return True
+        if timex.connector not in (None, "comma"):
+            break
+    return False
 
 
 def _take_in_years(timexes: list[Timex], text: str) -> bool:
@@ -126,22 +167,108 @@ def _take_in_years(timexes: list[Timex], text: str) -> bool:
     return changed
 
 
-def _place_times(timexes: list[Timex], tokens: list[str]) -> None:
-    """Put each bare time of day on the nearest day that its sentence names."""
-    for at, timex in enumerate(timexes):
-        if not timex.expression.lacks_day:
+def _place_weekdays(timexes: list[Timex], text: str, lang: str) -> None:
+    """A weekday lies on the date in brackets beside it, or in the week named next to it."""
+    for at in range(1, len(timexes)):
+        left, right = timexes[at - 1], timexes[at]
+        if right.first - left.stop > 2 or not (left.expression.weekday or right.expression.weekday):
             continue
-        if dates := [other for other in timexes[max(0, at - 3) : at + 4] if _may_lie_on(timex, other, tokens)]:
-            date = min(dates, key=partial(_distance, timex))
-            timex.expression = _on_day_of(timex.expression, date.expression)
-            timex.tense = date.tense or timex.tense
+        between = text[left.end : right.start].strip().lower()
+        is_bracket = between.startswith(("(", "[")) and (len(between) == 1 or between[1:] in vocabulary(lang).leads)
+        if not (is_bracket or between in ("", ",", ":") or (between in vocabulary(lang).leads and not right.connector)):
+            continue
+        pairs = [(left, right)]
+        inner = timexes[at + 1 : at + 2]
+        if (
+            is_bracket
+            and left.connector
+            and inner
+            and inner[0].connector
+            and ")" not in text[right.end : inner[0].start]
+        ):
+            pairs = [(timexes[at - 2], right), (left, inner[0])]  # "Friday to Sunday (29 to 31 May)"
+        for one, other in pairs:
+            weekday, date = (one, other) if one.expression.is_weekday_only else (other, one)
+            if weekday.expression.is_weekday_only:
+                _put_on(weekday, date, is_apposed=is_bracket or between == ":")
+
+
+def _put_on(weekday: Timex, date: Timex, is_apposed: bool) -> None:
+    e = date.expression
+    if e.weekday or e.every or e.is_duration or e.is_vague:
+        return
+    is_week = (e.smallest_unit or e.unit) == "week" and not (e.weekend or e.nth) and weekday.expression.step is None
+    if is_week or (is_apposed and (e.day or e.holiday or e.unit == "day")):
+        number = weekday.expression.weekday
+        own_step = weekday.expression.step if e.day and not e.month else None
+        weekday.expression = weekday.expression._replace(step=own_step).filled_from(e, *_DATE_FIELDS)
+        if e.day:
+            date.expression = e._replace(weekday=number).filled_from(weekday.expression, "step")
+        weekday.tense = date.tense = weekday.tense or date.tense
+
+
+def _place_times(timexes: list[Timex], record: Record) -> None:
+    """Put each bare time of day on the nearest day that its sentence names."""
+    day_of: dict[int, int] = {}  # positions in `timexes`
+    for at, timex in enumerate(timexes):
+        if timex.expression.lacks_day:
+            nearby = range(max(0, at - 3), min(at + 4, len(timexes)))
+            if dates := [other for other in nearby if _may_lie_on(timex, timexes[other], record["tokens"])]:
+                day_of[at] = min(dates, key=partial(_remoteness, timexes, record, at))
+    if not day_of:
+        return
+    for at, timex in enumerate(timexes):
+        if timex.connector in _RANGE:
+            _join_dated_ends(timexes, day_of, at, record["text"])
+    for at, day in day_of.items():
+        time, date = timexes[at], timexes[day]
+        time.expression = _on_day_of(time.expression, date.expression)
+        time.tense = date.tense or time.tense
 
 
 def _may_lie_on(time: Timex, date: Timex, tokens: list[str]) -> bool:
     both_parts = time.expression.hour is None and date.expression.part
     if date is time or both_parts or not date.expression.gives_day or _distance(time, date) > _NEAR:
         return False
-    return _SENTENCE_ENDS.isdisjoint(tokens[min(time.stop, date.stop) : max(time.first, date.first)])
+    between = _tokens_between(time, date, tokens)
+    if date.expression.month and between[:1] == ["."] and "".join(between[1:2]).islower():
+        del between[0]  # the last stop of "на 18.05. от 10 ч."
+    return SENTENCE_ENDS.isdisjoint(between)
+
+
+def _remoteness(timexes: list[Timex], record: Record, time: int, date: int) -> int:
+    """How far a date is from a time: in "8pm on Friday to 6am on Monday", Friday is further from 6am than Monday."""
+    mate = time + (1 if date > time else -1)
+    if mate != date and timexes[mate].expression.lacks_day and timexes[max(time, mate)].connector:
+        return _remoteness(timexes, record, mate, date) + _BEYOND_RANGE
+    connectors = vocabulary(record["lang"]).connectors
+    between = _tokens_between(timexes[time], timexes[date], record["tokens"])
+    return sum((token != ")") + _PARTED * (token.lower() in connectors) for token in between)
+
+
+def _join_dated_ends(timexes: list[Timex], day_of: dict[int, int], far: int, text: str) -> None:
+    """Make one range of two ends that are each a time and a day, in either order."""
+    near = far - 1
+    near_day, far_day = day_of.get(near, near), day_of.get(far, far)
+    near_time, far_time = (
+        next((at for at in (end, end + side) if day_of.get(at) == day), end)
+        for end, day, side in ((near, near_day, -1), (far, far_day, 1))
+    )
+    if near_day == far_day:
+        start, end, date = timexes[near].expression, timexes[far_time].expression, timexes[far_day].expression
+        is_dash = not any(map(str.isalpha, text[timexes[near].end : timexes[far].start]))
+        ends_on_it = far_day >= far and date.part != "NI" and (date.unit == "day" or (far_day == far and not is_dash))
+        if ends_on_it and start.hour is not None and end.hour is not None and clock_hour(start) > clock_hour(end):
+            timexes[near].expression = start._replace(eve=True)  # "from 10pm to 6am tomorrow"
+    elif near_day <= near and far_day >= far:
+        first, last = timexes[near_day], timexes[far_day]
+        first.expression, last.expression = complete_range(first.expression, last.expression)
+        for at in {far, far_day, far_time}:
+            timexes[at].continues = at - min(near_time, near)
+
+
+def _tokens_between(one: Timex, other: Timex, tokens: list[str]) -> list[str]:
+    return tokens[min(one.stop, other.stop) : max(one.first, other.first)]
 
 
 def _distance(one: Timex, other: Timex) -> int:
@@ -161,11 +288,12 @@ def _on_day_of(time: Expression, date: Expression) -> Expression:
 
 def complete_range(left: Expression, right: Expression) -> tuple[Expression, Expression]:
     """Complete both ends of a range or list: "10 to 12 May 2015", "8-10 pm", "two or three weeks"."""
+    left, right = _clock_like(left, right), _clock_like(right, left)
     if left.number is not None and right.number is None:
         left = _counting_like(left, right)
     elif right.number is not None and left.number is None and not left.length:
         right = _counting_like(right, left)
-    if left.hour is not None and right.hour is not None:
+    if left.hour is not None and right.hour is not None and not (left.gives_day and right.gives_day):
         left, right = _share_clock(left, right)
     if right.month and left.day and not left.month and left.unit is None:
         left = left._replace(month=right.month if left.day <= (right.day or 31) else (right.month - 2) % 12 + 1)
@@ -174,12 +302,19 @@ def complete_range(left: Expression, right: Expression) -> tuple[Expression, Exp
     if left.weekday and left.step is None and not left.day and right.weekday and right.unit == "week":
         left = left.filled_from(right, "step", "unit")  # "Monday to Wednesday next week"
     if right.year and not left.year and left.unit is None and (left.month or left.division):
-        left = left._replace(year=right.year - ((left.month or 0) > (right.month or 12)))
+        is_later = (left.month or 0, left.day or 0) > (right.month or 12, right.day or 31)
+        left = left._replace(year=right.year - is_later)
     if right.era and (left.year or left.epoch):
         left = left.filled_from(right, "era")
     if left.every and right.weekday:
         right = right.filled_from(left, "every")
     return left, right
+
+
+def _clock_like(end: Expression, other: Expression) -> Expression:
+    """The "18.05" of "18.05 - 19.30 Uhr" is a time."""
+    is_time = (other.hour is not None and not (other.day or other.weekday)) or isinstance(other.number, float)
+    return Expression(hour=end.day, minute=end.month) if end.or_clock and end.day and is_time else end
 
 
 def _counting_like(bare: Expression, other: Expression) -> Expression:
@@ -220,83 +355,3 @@ def _share_clock(left: Expression, right: Expression) -> tuple[Expression, Expre
     elif right.either_half:  # "from 9 to 5"
         right = right._replace(meridiem="pm" if clock_hour(left) > last else "am")
     return left.filled_from(right, "zone"), right.filled_from(left, "zone")
-
-
-# Tense, by the cues in lang/xx/tense.tsv
-
-
-_REACH = 25  # tokens
-_CACHED_WORDS = 20_000
-REPORT_LENGTH = 120  # tokens; a longer text is no post but a report, and mostly of what has happened
-_SENTENCE_ENDS = frozenset({".", "!", "?", "|", ";", "!!", "!!!"})
-
-
-_TENSES = {"past": Tense.PAST, "past?": Tense.LIKELY_PAST, "future": Tense.FUTURE}
-
-
-class _CueTable:
-    """Gives a token the name of its row in the language's table, "end" for the end of a sentence, or else ""."""
-
-    def __init__(self, lang: str) -> None:
-        entries = [(entry, cue) for cue, entries in packs.rows(lang, "tense.tsv") for entry in entries.split(", ")]
-        self._words = {entry: cue for entry, cue in entries if "*" not in entry} | dict.fromkeys(_SENTENCE_ENDS, "end")
-        patterns = [(re.escape(entry).replace(r"\*", r"\w{2,}"), cue) for entry, cue in entries if "*" in entry]
-        self._pattern = re.compile("|".join(f"({pattern})" for pattern, _ in patterns))
-        self._cue_of_group = ["", *(cue for _, cue in patterns)]
-        self._capitals_mark_nouns = packs.setting(lang, "capitalised") == "nouns"
-
-    def __call__(self, token: str) -> str:
-        word = token[:LONGEST_WORD].lower().replace("’", "'")
-        cue = self._words.get(word, "")
-        if not (cue or (self._capitals_mark_nouns and token.istitle())) and (match := self._pattern.fullmatch(word)):
-            cue = self._cue_of_group[match.lastindex or 0]
-        return cue
-
-
-@cache
-def _cues(lang: str) -> ByToken[str]:
-    return ByToken(_CueTable(lang), _CACHED_WORDS)
-
-
-def _tense_around(tokens: list[str], first: int, stop: int, lang: str) -> Tense:
-    """The tense of tokens[first:stop]: that of the nearest cue before them in their sentence, else behind them."""
-    cue_of = _cues(lang).__getitem__
-    before = tokens[max(0, first - _REACH) : first][::-1]
-    lead = cue_of(before[0]) if before else ""
-    if lead == "article" and first > 1:
-        lead = cue_of(before[1])
-    if lead == "since":
-        return Tense.PAST
-    cue = _nearest(map(cue_of, before))
-    if lead == "until":
-        return Tense.NONE if cue.startswith("past") else Tense.FUTURE
-    cue = cue or _nearest(map(cue_of, tokens[stop : stop + _REACH]))
-    is_report = len(tokens) > REPORT_LENGTH
-    if lead == "for" and cue != "future" and not is_report:
-        return Tense.LIKELY_FUTURE
-    if cue in _TENSES:
-        return _TENSES[cue]
-    if is_report:
-        return Tense.LIKELY_PAST
-    is_plan = lead == "on" and "present" in map(cue_of, before)
-    return Tense.LIKELY_FUTURE if is_plan else Tense.NONE
-
-
-def _nearest(cues: Iterator[str]) -> str:
-    """The first cue to a tense. A verb that only looks past gives way to an auxiliary beyond it: "will be closed"."""
-    for cue in cues:
-        if cue == "end":
-            break
-        if cue == "past?":
-            beyond = list(islice(cues, 3))
-            return "future" if "future" in beyond else "present" if "present" in beyond else cue
-        if cue in _TENSES:
-            return cue
-    return ""
-
-
-def _follows_count(tokens: list[str], first: int, lang: str) -> bool:
-    """Whether the span ends a phrase that looks back: "the worst flood in 20 years", "9 fires in 7 days"."""
-    if any(token[0].isdecimal() for token in tokens[max(0, first - 4) : first]):
-        return True
-    return "superlative" in map(_cues(lang).__getitem__, tokens[max(0, first - 8) : first])

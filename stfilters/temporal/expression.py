@@ -43,11 +43,13 @@ class Expression(NamedTuple):
     anaphoric: bool | None = None  # moves from the date named before, not from the present
 
     every: bool | None = None
+    workdays: bool | None = None  # a set of the days from Monday to Friday
     times: int | None = None
     mod: str | None = None
     ref: str | None = None  # PAST_REF, PRESENT_REF or FUTURE_REF
     number: float | None = None  # alone, as the "10" of "10 to 12 May": the other end tells what it counts
     rank: bool | None = None  # that number is an ordinal
+    or_clock: bool | None = None  # the date "18.05" or the offset "преди 18 ч." may be a time of day after all
 
     @property
     def names_date(self) -> bool:
@@ -94,8 +96,19 @@ class Expression(NamedTuple):
         """Whether this names one day, which a time of day nearby can lie on."""
         if self.length:
             return self.smallest_unit == "day" and not self.is_duration
-        named = self.day or self.weekday or self.holiday or self.unit == "day"
+        named = self.day or self.weekday or self.holiday or self.workdays or self.unit == "day"
         return bool(named) or (self.part is not None and self.hour is None)
+
+    @property
+    def is_weekday_only(self) -> bool:
+        """Whether a weekday is all that tells the date, as in "Friday night" and "next Friday"."""
+        return self.weekday is not None and not (self.day or self.unit or self.length or self.every)
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether this names a day or month, and leaves open which of them: "Friday", "3 May"."""
+        tied = self.year or self.short_year is not None or self.step is not None or self.length or self.unit
+        return not tied and self.number is None and self.names_date
 
     def filled_from(self, other: "Expression", *fields: str) -> "Expression":
         """With the other's values in those of these fields that are empty."""

@@ -118,6 +118,7 @@ class CandidateFinder:
     def __init__(self, lang: str) -> None:
         self._lang = lang
         self._prefilter = _Prefilter(lang)
+        self._articles = vocabulary(lang).words_for("a")
 
     def __call__(self, records: Sequence[Record]) -> Iterator[tuple[int, list[TimeCandidate]]]:
         """The number of each record that has candidates, and those."""
@@ -127,9 +128,14 @@ class CandidateFinder:
                 span = span_over(record, first, stop)
                 at, run = span["start"], lowered(span["text"][:_LONGEST_RUN])
                 for start, end, certainty, lead, expression, _ in _in_run(run, self._lang):
-                    found.append(TimeCandidate(at + start, at + end, certainty, lead, expression, at))
+                    if not (certainty == "unit" and start == 0 and self._is_described(record["tokens"], first)):
+                        found.append(TimeCandidate(at + start, at + end, certainty, lead, expression, at))
             if found:
                 yield post, found
+
+    def _is_described(self, tokens: list[str], unit: int) -> bool:
+        """Whether the unit is the noun of "a horrible week", which names no time."""
+        return unit > 1 and tokens[unit - 2].lower() in self._articles
 
 
 @lru_cache(maxsize=12_000)
@@ -144,7 +150,7 @@ def _in_run(run: str, lang: str) -> tuple[TimeCandidate, ...]:
         if (certainty := _certainty_in_run(readings, at, atoms, first, stop)) is None:
             continue
         before, inside = atoms[:first], atoms[first:stop]
-        if before and before[-1].kind == "more" and e.length and before[-1].end > before[-1].start + 1:
+        if before and before[-1].kind == "more" and (e.length or e.division) and before[-1].end > before[-1].start + 1:
             start = before.pop().start  # "the whole day"
         if before and _takes_article(e, before[-1].kind, inside):
             start = before.pop().start
@@ -176,6 +182,9 @@ def _takes_article(e: Expression, article: str, atoms: list[Atom]) -> bool:
 _NO_SUPPORT = ("a", "the", "of", "comma", "then", "step")
 _CLOCK_SIGNS = ("oclock", "meridiem", "clock", "half", "part", "less", "past", "fraction")
 _FIGURES_TO_FIGURES = re.compile("figures (to|until) figures")
+_IN_FIGURES = ("figures", "date figures", "dotted", "full dotted", "clock", "full clock")
+_WINNING_MARGIN = 7  # Scores such as "21:19" lie this close together. Set by judgement.
+_LONGEST_THREAD = 6  # posts, mostly
 _MEASURED = ("number", "figures", "ordinal", "unit", "units")
 
 
@@ -187,9 +196,23 @@ def _certainty_in_run(
     certainty = _certainty(e, inside) if e.number is None else _range_end(readings, at, atoms)
     if certainty == "figures" and _FIGURES_TO_FIGURES.search(" ".join(atom.kind for atom in atoms)):
         certainty = "sure"  # "5/20 to 5/25"
+    elif certainty in _IN_FIGURES and _has_company(readings, at):  # "18.05 от 9:00", "Friday at 21:19"
+        is_page_number = certainty == "figures" and max(inside[0].value) <= _LONGEST_THREAD  # "(1/2)"
+        certainty = "figures in company" if is_page_number else "sure"
     if certainty is None or _is_measure(e, certainty, atoms[max(0, first - 2) : first], inside, atoms[stop : stop + 1]):
         return None
     return certainty
+
+
+def _has_company(readings: list[ParsedExpression], at: int) -> bool:
+    """Whether a day or a time of day stands next to this reading. Not so in "5.10 to 6.12" or "3:16, 8:28"."""
+    own = readings[at]
+    for other in readings[max(0, at - 1) : at] + readings[at + 1 : at + 2]:
+        e, is_long = other.expression, min(other.end - other.start, own.end - own.start) > len("5.10")
+        is_alike = (e.hour is None) == (own.expression.hour is None) and other.end - other.start <= len("18.05")
+        if (e.gives_day or e.hour is not None) and (is_long or not is_alike):
+            return True
+    return False
 
 
 def _certainty(e: Expression, atoms: list[Atom]) -> str:
@@ -203,7 +226,10 @@ def _certainty(e: Expression, atoms: list[Atom]) -> str:
     first, last = atoms[0].kind, atoms[-1].kind
     if e.epoch and e.epoch.startswith("XX") and kinds == {"number", "s"}:
         return "decade"  # "in the 80s" may be a temperature
-    if any(atom.weak and atom.kind in ("unit", "units", "oclock") for atom in atoms) and not (e.direction or e.year):
+    if kinds == {"ordinal"} and not all(atom.digits for atom in atoms):
+        return "ordinals"  # "am ersten sechsten"
+    is_borne_out = e.direction or e.year or e.day or e.minute or e.step or "figures" in kinds
+    if not is_borne_out and any(atom.weak and atom.kind in ("unit", "units", "oclock") for atom in atoms):
         return "weak unit"
     if e.is_duration and (first, last) == ("ordinal", "unit"):
         return "nth"
@@ -216,16 +242,23 @@ def _certainty(e: Expression, atoms: list[Atom]) -> str:
 
 def _certainty_alone(e: Expression, atom: Atom) -> str:
     if atom.kind == "figures":
-        return "figures" if len(atom.value) == 2 and "/" in atom.digits else "sure"
+        if len(atom.value) > 2 or "/" not in atom.digits:
+            return "sure"
+        # "9/10" and "1/2" are marks and fractions more often than days.
+        is_padded = atom.digits.startswith("0") or "/0" in atom.digits
+        return "date figures" if is_padded or (max(atom.value) > 12 and atom.value[1] != 10) else "figures"
     if atom.kind in ("number", "ordinal"):
         if "." in atom.digits or (atom.digits.startswith("0") and e.hour is not None):
-            return "clock" if e.hour is not None else "sure"
+            return "clock" if e.hour is not None else "dotted" if len(atom.digits) < 5 else "full dotted"
         return "hour" if e.hour is not None else "year" if e.year else "day"
     if atom.weak:
         return f"weak {atom.kind}"
     if atom.kind == "clock":  # "3:16" may be a score or a verse
-        return "clock" if atom.digits.count(":") == 1 else "sure"
-    return "sure" if atom.kind in ("day", "weekday", "month", "holiday", "division") else atom.kind
+        if atom.digits.count(":") != 1 or e.hour is None:
+            return "sure"
+        is_close = e.hour >= 10 and abs(e.hour - (e.minute or 0)) <= _WINNING_MARGIN
+        return "full clock" if len(atom.digits) == 5 and e.hour < 24 and not is_close else "clock"
+    return "sure" if atom.kind in ("day", "weekday", "workdays", "month", "holiday", "division") else atom.kind
 
 
 def _range_end(readings: list[ParsedExpression], at: int, atoms: list[Atom]) -> str | None:
@@ -243,7 +276,8 @@ def _range_end(readings: list[ParsedExpression], at: int, atoms: list[Atom]) -> 
 def _is_measure(e: Expression, certainty: str, before: list[Atom], inside: list[Atom], behind: list[Atom]) -> bool:
     """Whether a word on either side makes this a price, a count or an age: "$2015", "2000 people", "12 years old"."""
     if behind and behind[0][:2] == ("measure", "age" if e.length else None):
-        return inside[-1].kind in _MEASURED
+        is_announced = e.month and e.day and (e.year or (len(inside) > 1 and before and before[-1].kind == "on"))
+        return inside[-1].kind in _MEASURED and not is_announced  # "the blast on Aug. 7 killed 259"
     if not before or not inside[0].digits or (certainty == "sure" and (len(inside) > 1 or len(inside[0].digits) > 5)):
         return False
     neighbour = before[0] if before[-1].kind == "to" else before[-1]
@@ -256,14 +290,14 @@ def _is_measure(e: Expression, certainty: str, before: list[Atom], inside: list[
 
 # From the least part to the greatest. A word with several senses plays the greatest.
 _KINDS_BY_ROLE = {
-    "c": "to and or comma of joint",  # connects the words of an expression
+    "c": "to and or comma of joint stop",  # connects the words of an expression
     "p": "",  # precedes them, as every kind does that is not named here
     "l": "at on half",  # leads a number into being a time
-    "m": "measure idiom",  # stands on either side, and says that it is none
+    "m": "measure idiom lasting",  # stands on either side, and says that it is none, or a length
     "u": "th s era oclock meridiem zone ago times tail",  # follows a number or a unit
     "k": "",  # is the key word of a phrase that is a time: the "moment" of "at the moment"
     "n": "number scale ordinal fraction",
-    "T": "decade week unit units weekday month season division holiday part clock day ref",  # is a time by itself
+    "T": "decade week unit units weekday workdays month season division holiday part clock day ref",  # is a time alone
 }
 _RANK = {role: rank for rank, role in enumerate(["-", *_KINDS_BY_ROLE])}
 _ROLE = dict.fromkeys(TIME_MEANINGS, "p")

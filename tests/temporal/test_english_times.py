@@ -95,7 +95,55 @@ EXAMPLES = {
         Built in [May 1998=1998-05], the bridge collapsed on [30 April=2015-04-30]
         It began on [April 2=2015-04-02]. [The next day=2015-04-03] it was over.
     """,
+    "ranges with a day at each end": """
+        Shut from [9pm=2015-05-16T21:00] on [Saturday=2015-05-16] to [5am=2015-05-19T05:00] on [Tuesday=2015-05-19]
+        Shut from [Friday=2015-05-15] at [7pm=2015-05-15T19:00] to [Monday=2015-05-18] at [5am=2015-05-18T05:00]
+        Off between [9am=2015-05-18T09:00] on [Monday=2015-05-18] and [5pm=2015-05-21T17:00] on [Thursday=2015-05-21]
+        Shut from [9pm=2011-04-02T21:00] on [2 April=2011-04-02] to [5am=2011-04-04T05:00] on [4 April 2011=2011-04-04]
+        Closed from [10pm=2015-05-13T22:00] to [6am tomorrow=2015-05-14T06:00]
+        Open [Friday=2015-05-15] at [8pm=2015-05-15T20:00], [Saturday=2015-05-16] at [9pm=2015-05-16T21:00]
+        Open [Monday=2015-05-18] from [9=2015-05-18T09:00] to [5=2015-05-18T17:00]
+        Strike from [Friday=2015-05-15] to [Friday=2015-05-22]
+        No rain from [Friday=2015-05-08] until [today=2015-05-13]
+    """,
+    "dates in figures": """
+        Applications due [6/15=2015-06-15]
+        Reopening [18/5=2015-05-18] at [9am=2015-05-18T09:00]
+        Closed [5/6=2015-05-06] to [5/20=2015-05-20]
+        Valid until [08/2017=2017-08]
+        Filed on [23/Sep/2014=2014-09-23]
+    """,
+    "weekdays": """
+        We fly to Rome on [Tuesday=2015-05-19]
+        See you [Sunday=2015-05-17]
+        Road closed on [Monday=2015-05-18] for repairs
+        Quake kills 5 on [Friday=2015-05-08]
+        Photos from [Saturday=2015-05-09]
+        The count is on [Tuesday=2015-06-02] ([2 June=2015-06-02])
+        The count is on [2 June=2015-06-02] ([Tuesday=2015-06-02])
+        It runs [Friday=2015-05-29] to [Sunday=2015-05-31] ([29=2015-05-29]-[31 May=2015-05-31])
+        See you [next week=2015-W21] on [Thursday=2015-05-21]
+        The count is [two weeks on Monday=2015-06-01]
+        The count is [a fortnight tomorrow=2015-05-28]
+        It was [a week last Friday=2015-05-01]
+        We meet [Friday in two weeks=2015-05-29]
+        Closed for [two weeks=P2W] on [Monday=2015-05-18]
+        Away over [Labor Day weekend=2015-W36-WE]
+    """,
+    "sets and fractions": """
+        We meet [every week on Sunday=XXXX-WXX-7] at [5pm=XXXX-WXX-7T17:00]
+        Rent is due [every month on the 5th=XXXX-XX-05]
+        Open [weekdays=XXXX-WXX-WD] from [9am=XXXX-WXX-WDT09:00]
+        Quiz on [Tuesday nights=XXXX-WXX-2TNI]
+        Power went off [3/4 of an hour ago=2015-05-13T13:45]
+        Waited [1 1/2 hours=PT1H30M]
+        Bus 7 is [0:12:00=PT12M] late
+    """,
     "no time at all": """
+        M 5.4, 10.5 km deep, 1900 homeless
+        What a dreadful week
+        Goal in the 88th minute
+        Rated 9/10 by us
         They may want a boat, can you lend one?
         Students march on parliament
         We sat in the sun

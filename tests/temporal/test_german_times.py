@@ -65,7 +65,40 @@ EXAMPLES = {
         Es brannte in [der Nacht von Samstag=2015-05-09TNI] auf [Sonntag=2015-05-10]
         Probe [jeden Montag=XXXX-WXX-1]
     """,
+    "announcements": """
+        Zu von [21 Uhr=2015-05-16T21:00] am [Samstag=2015-05-16] bis [4 Uhr=2015-05-19T04:00] am [Dienstag=2015-05-19]
+        Zu von [Freitag, 20 Uhr=2015-05-15T20:00], bis voraussichtlich [Montag, 5 Uhr=2015-05-18T05:00]
+        Strom aus am [19.05=2015-05-19] von [9:00=2015-05-19T09:00] bis [16:00=2015-05-19T16:00]
+        Offen von [18.05=2015-05-13T18:05] bis [19.30 Uhr=2015-05-13T19:30]
+        Demo am [Samstag=2015-05-30] ([30.5.=2015-05-30]) um [14 Uhr=2015-05-30T14:00]
+        Wir heiraten am [dritten zehnten=2015-10-03]
+        Wir fahren [Montag in einer Woche=2015-05-25]
+        Wir fahren [Freitag in 14 Tagen=2015-05-29]
+        Wir fahren [nächste Woche=2015-W21] am [Donnerstag=2015-05-21]
+        Stau am [Osterwochenende=2015-W14-WE]
+        Die S4 [16:52=2015-05-13T16:52] ab Backnang
+        Bus 7 hat [0:12:00=PT12M] Verspätung
+        [Vor einer 1/2 Stunde=2015-05-13T16:00] fiel der Strom aus
+        Es brannte [gestern spätabends=2015-05-12TEV]
+    """,
+    "plans and reports": """
+        Am [Dienstag=2015-05-19] fällt die Schule aus
+        Am [Dienstag=2015-05-12] fiel die Schule aus
+        [Sonntag=2015-05-17] wählt die Stadt
+        Am [Montag=2015-05-18] haben wir geschlossen
+        Am [Freitag=2015-05-08] hat es gebrannt
+        Am [Freitag=2015-05-08] sind wir nach Bonn gefahren
+        Unfall auf der A3 am [Freitag=2015-05-08]
+    """,
+    "sets": """
+        Markt [jede Woche am Freitag=XXXX-WXX-5]
+        [Freitagabends=XXXX-WXX-5TEV] ist immer Stau
+        Am [Montag abends=2015-05-18TEV] kommt er
+        Der Bus fährt [werktags=XXXX-WXX-WD] um [7 Uhr=XXXX-WXX-WDT07:00]
+    """,
     "no time at all": """
+        Die Zukunft der Rente
+        Tor in der 88. Minute
         Beben der Stärke 5,8 vor der Küste
         Endstand 2:1 für Kiel
         Rund 2000 Helfer sind im Einsatz

@@ -9,16 +9,17 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from stfilters.temporal.context import Tense
 from stfilters.temporal.expression import CLOCK_UNITS, Expression, clock_hour
 from stfilters.temporal.placing import periods
 from stfilters.temporal.placing.periods import DAY, Period, containing, shifted
+from stfilters.temporal.tense import Tense
 
 # How far into a cycle of years the wanted month or date may lie ahead, in days, when no word says "last" or "next".
 # A verb's ending is only a hint ("road closed on 20 May" may be a notice), so it leaves some room.
 # Set by judgement: with no tense, about half a cycle, so that the nearest one wins.
-_YEAR_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 75, Tense.NONE: 190, Tense.LIKELY_FUTURE: 250, Tense.FUTURE: 320}
+_YEAR_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 100, Tense.NONE: 190, Tense.LIKELY_FUTURE: 250, Tense.FUTURE: 300}
 _MONTH_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 3, Tense.NONE: 18, Tense.LIKELY_FUTURE: 25, Tense.FUTURE: 31}
+_AGAINST_TENSE = 4  # "Friday the 13th" is on the wrong side of today if it is this many times nearer there.
 _WEEK_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 0, Tense.NONE: 3, Tense.LIKELY_FUTURE: 6, Tense.FUTURE: 6}
 
 
@@ -57,19 +58,25 @@ def _date(e: Expression, anchor: Anchor) -> Period:
     if e.nth:
         return _nth_within(period, *e.nth)
     if period.grain == "day" and e.grain in ("week", "weekend"):
-        return containing(period.start, "week") if e.grain == "week" else periods.weekend(period.start)
+        if e.grain == "week":
+            return containing(period.start, "week")
+        return periods.weekend(period.start - 2 * DAY)  # The weekend of a Monday or Tuesday is the one before it.
     return period
 
 
 def _offset(e: Expression, anchor: Anchor) -> Period:
     """As in "3 days ago", or "3 days before Easter"."""
     assert e.length and e.direction
-    origin = e._replace(length=None, direction=None, weekday=None if e.anaphoric is None else e.weekday)
-    day = _date(origin, anchor).start if origin.names_date else _today(anchor)
+    # "A week on Friday" counts from a Friday; "Friday in a week" is the Friday of the week reached.
+    from_weekday = e.anaphoric or e.step is not None or e.day
+    origin = e._replace(length=None, direction=None, weekday=e.weekday if from_weekday else None)
+    day = start = _date(origin, anchor).start if origin.names_date else _today(anchor)
     for amount, unit in periods.whole_units(e.length):
         day = shifted(day, e.direction * (amount or 0), unit)
     if e.weekday and not origin.weekday:
-        return _weekday_of(containing(day, "week"), e.weekday)
+        found = _weekday_of(containing(day, "week"), e.weekday)
+        # "Monday in a week" lies beyond the coming Monday.
+        return found if abs(found.start - start) >= 7 * DAY else containing(found.start + 7 * e.direction * DAY, "day")
     # Weeks counted from a named day give a day; "two weeks ago" is not that exact.
     exact = e.names_time or origin.unit == "day" or (unit == "week" and bool(e.anaphoric or origin.names_date))
     return containing(
@@ -179,13 +186,20 @@ def _choose_month(e: Expression, anchor: Anchor) -> Period:
 
     if anchor.narrated:
         return monthly(0)
-    candidates = _matching_weekday(_existing(monthly, range(-2, 3)), e)
+    if e.weekday:  # A day of the month falls on each weekday within 20 months.
+        side = e.step or anchor.tense
+        return min(
+            _matching_weekday(_existing(monthly, range(-10, 11)), e),
+            key=lambda day: abs(gap := (day.start - today).days) * (_AGAINST_TENSE if gap * side < 0 else 1),
+        )
+    candidates = _existing(monthly, range(-2, 3))
     return _choose(candidates, today, e.step, _MONTH_AHEAD[anchor.tense])
 
 
 def _choose_week(e: Expression, anchor: Anchor) -> Period:
     today = _today(anchor)
-    candidates = [_weekday_of(containing(today + 7 * n * DAY, "week"), e.weekday) for n in range(-2, 3)]
+    reach = abs(e.step or 0) + 1
+    candidates = [_weekday_of(containing(today + 7 * n * DAY, "week"), e.weekday) for n in range(-reach, reach + 1)]
     undecided = anchor.tense == Tense.NONE and (e.step == 0 or e.weekend or anchor.narrated)
     ahead = _WEEK_AHEAD[Tense.FUTURE if undecided else anchor.tense]
     return _choose(candidates, today, e.step, ahead)
@@ -253,6 +267,8 @@ def open_value(e: Expression) -> str | None:
     """The value as far as the words alone give it, such as "XXXX-04-30"; None if they give none."""
     if e.ref:
         return e.ref
+    if e.workdays:
+        return "XXXX-WXX-WD" + _open_time(e)
     if e.is_vague:
         return "PAST_REF" if e.direction == -1 else "FUTURE_REF"
     if e.epoch and e.era == "BC":

@@ -8,10 +8,11 @@ from operator import attrgetter
 from stfilters import packs
 from stfilters.records import Record, Span
 from stfilters.temporal import zones
-from stfilters.temporal.context import REPORT_LENGTH, Tense, Timex, read_timexes
+from stfilters.temporal.context import Timex, read_timexes
 from stfilters.temporal.expression import Expression
-from stfilters.temporal.placing.periods import DAY, Period, containing, shifted, whole_units
+from stfilters.temporal.placing.periods import DAY, Period, containing, moved, shifted, whole_units
 from stfilters.temporal.placing.timeline import InContext, Placement, anchor_all
+from stfilters.temporal.tense import REPORT_LENGTH, Tense
 from stfilters.temporal.zones import Interval
 
 _IN_CONTEXT = attrgetter("expression", "tense", "continues")
@@ -179,9 +180,7 @@ def _nearest_day(e: Expression, tense: Tense, today: Period, now: datetime) -> P
     behind, ahead = _WINDOW[Tense.LIKELY_PAST if e.zone and tense == Tense.NONE else tense]  # as bulletins write
     if e.hour == 24 and tense < Tense.NONE:
         ahead = timedelta()
-    move = -DAY if today.start - now > ahead else DAY if now - today.start > behind else timedelta()
-    day = datetime.fromisoformat(today.value[:10]) + move
-    return Period(day.isoformat()[:10] + today.value[10:], today.start + move, today.end + move, today.grain)
+    return moved(today, -1 if today.start - now > ahead else 1 if now - today.start > behind else 0)
 
 
 def _widened(e: Expression, tense: Tense, interval: Interval, now: datetime, floating: bool) -> Interval:

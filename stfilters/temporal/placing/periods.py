@@ -74,6 +74,14 @@ def containing(moment: datetime, unit: str) -> Period:
     return Period(value, start, shifted(start, 1, unit), unit)
 
 
+def moved(period: Period, days: int) -> Period:
+    """The same time of day, or the same part of it, so many days later."""
+    day = datetime.fromisoformat(period.value[:10]) + days * DAY
+    return Period(
+        day.isoformat()[:10] + period.value[10:], period.start + days * DAY, period.end + days * DAY, period.grain
+    )
+
+
 def weekend(moment: datetime) -> Period:
     """The weekend that ends the moment's week."""
     week = containing(moment, "week")

@@ -7,15 +7,15 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from stfilters.temporal.context import Tense
 from stfilters.temporal.expression import CLOCK_UNITS, Expression
 from stfilters.temporal.placing.anchoring import Anchor, locate, open_value, timex_type
-from stfilters.temporal.placing.periods import DAY, EPOCHS, SECONDS, Period, containing, shifted
+from stfilters.temporal.placing.periods import DAY, EPOCHS, SECONDS, Period, containing, moved, shifted
+from stfilters.temporal.tense import Tense
 
 _ASIDE = 3  # A bare year that is further from a narrative's date than this is named in passing.
 
-# An expression, its tense, and whether it is the far end of a range that the one before it opens.
-InContext = tuple[Expression, Tense, bool]
+# An expression, its tense, and for the far end of a range, how many expressions back the near end is.
+InContext = tuple[Expression, Tense, int]
 # The day of writing for each expression, since one that names a zone goes by that zone's day.
 Days = tuple[datetime | None, ...]
 
@@ -54,7 +54,7 @@ def _placement(e: Expression, period: Period | None, narrative: bool) -> Placeme
     if period is None:
         if e.number is not None:
             return None
-        if e.anaphoric and e.length and not e.is_vague:
+        if e.anaphoric and e.length:
             e = e._replace(direction=None)  # Nothing is known of "two days later" but its length.
         rolling = bool(e.is_duration and e.step and not (narrative or e.anaphoric))
         return Placement(timex_type(e), open_value(e), seconds=_clock_offset(e), rolling=rolling)
@@ -83,13 +83,14 @@ def _follow(expressions: tuple[InContext, ...], days: Days, narrative: bool) -> 
             continue
         if narrative or e.era:
             e = _in_era(e, focus)
-        before = found[-1] if continues and found else None
-        period = _far_end(e, before) if before else None
+        before = found[-continues] if continues else None
+        near = expressions[len(found) - continues][0]
+        period = _far_end(e, before) if before and not (e.is_weekday_only and near.month and not near.weekday) else None
         period = period or _period(
             e, tense, today, narrative_date if narrative and not e.anaphoric else focus, narrative
         )
-        if before and period and e.hour is not None and before.start - DAY < period.start < before.start:
-            period = locate(_time_only(e), Anchor(containing(before.start, "day").end))  # "22:00 to 2:00"
+        if before and period and period.end <= before.start:
+            period = _in_order(e, period, before, expressions, found)
         found.append(period)
         if period and period.grain not in EPOCHS.values():
             focus = period if _moves(focus, period, None) else focus
@@ -105,15 +106,37 @@ def _moves(reached: Period | None, named: Period, limit: int | None) -> bool:
     return years > 0 and (limit is None or years <= limit or reached.grain == "year")
 
 
-def _time_only(e: Expression) -> Expression:
-    return Expression(hour=e.hour, minute=e.minute, second=e.second, meridiem=e.meridiem)
-
-
 def _far_end(e: Expression, near_end: Period) -> Period | None:
     """The first such day or month from the range's beginning on: "28 December to 3 January"."""
-    if e.step is None and not (e.year or e.short_year or e.length or e.unit) and e.number is None and e.names_date:
-        return locate(e, Anchor(containing(near_end.start, "day").start, Tense.FUTURE))
-    return None
+    if not e.is_loose:
+        return None
+    day = containing(near_end.start, "day").start
+    period = locate(e, Anchor(day, Tense.FUTURE))
+    is_too_early = period and period.end <= day
+    if is_too_early or (period and e.is_weekday_only and period == near_end):  # "Friday to Friday"
+        return locate(e._replace(step=1), Anchor(day)) if not (e.day and e.month) else _next_year(e, day)
+    return period
+
+
+def _next_year(e: Expression, day: datetime) -> Period | None:
+    return locate(e._replace(year=day.year + ((e.month, e.day) < (day.month, day.day))), Anchor(day))
+
+
+def _in_order(
+    e: Expression, far: Period, near: Period, expressions: tuple[InContext, ...], found: list[Period | None]
+) -> Period:
+    """The far end of a range that came out before its near end. If it is fixed, the near end in `found` gives way."""
+    if e.is_loose and far.start < containing(near.start, "day").start and (first := _far_end(e, near)):
+        far = first
+    if far.end > near.start:
+        return far
+    if far.grain in ("minute", "second", "part") and far.start > near.start - DAY:  # "22:00 to 2:00"
+        return moved(far, 1)
+    for at in range(max(0, len(found) - 3), len(found)):  # "from Friday until today"
+        early, period = expressions[at][0], found[at]
+        if early.is_loose and period and period.start <= near.start < containing(period.end - DAY / 1440, "day").end:
+            found[at] = locate(early, Anchor(containing(far.start, "day").start, Tense.PAST)) or period
+    return far
 
 
 def _period(

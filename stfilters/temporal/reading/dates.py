@@ -8,6 +8,7 @@ from stfilters.temporal.reading.vocabulary import Atom
 RULES = RuleTable()
 
 _DAY = "number|ordinal"
+_DOTTED_DATE = re.compile(r"(0?[1-9]|[12]\d|3[01])\.(0?[1-9]|1[012])")
 
 
 def _is_day(atom: Atom) -> bool:
@@ -44,12 +45,24 @@ def _roman_month(day: Atom, month: Atom, year: Atom, *_: Atom) -> Fields | None:
     return {"day": day.value, "month": month.value, "year": year.value} if fits else None
 
 
+def _dotted_date(date: Atom) -> Fields | None:
+    match = _DOTTED_DATE.fullmatch(date.digits)
+    return {"day": int(match[1]), "month": int(match[2])} if match else None
+
+
 @RULES.add("on|weekday number")
 def _announced_figures(first: Atom, date: Atom) -> Fields | None:
     """Both "am 10.10" and "Monday 21.08" are dates, though they lack the last stop; "Monday 21.30" is a time."""
-    if not (match := re.fullmatch(r"(\d\d?)\.(0?[1-9]|1[012])", date.digits)) or not 1 <= int(match[1]) <= 31:
-        return None
-    return {"weekday": first.value if first.kind == "weekday" else None, "day": int(match[1]), "month": int(match[2])}
+    if first.value == "the" and date.digits and _is_day(date):  # "am 18", whose stop has ended the sentence
+        return {"day": date.value}
+    fields = _dotted_date(date)
+    return fields and fields | {"weekday": first.value if first.kind == "weekday" else None}
+
+
+@RULES.add("number unit")
+def _figures_of_this_year(date: Atom, year: Atom) -> Fields | None:
+    """As in "18.05 г."."""
+    return _dotted_date(date) if year.weak and year.value == "year" and date.digits[-3:-2] == "." else None
 
 
 @RULES.add("figures")
@@ -57,7 +70,7 @@ def _figures(date: Atom) -> Fields | None:
     """Day first; the phrase reader has swapped the figures where the month leads."""
     first, month, *year = date.value
     if first > 31:
-        return {"year": first, "month": month, "day": year[0]} if year and first > 99 else None
+        return {"year": first, "month": month, "day": year[0] if year else None} if first > 99 else None
     fields = {"day": first, "month": month}
     if year:
         fields["year" if year[0] > 99 else "short_year"] = year[0]
@@ -66,8 +79,8 @@ def _figures(date: Atom) -> Fields | None:
 
 @RULES.add("ordinal ordinal", "ordinal ordinal number")
 def _spaced_figures(day: Atom, month: Atom, year: Atom | None = None) -> Fields | None:
-    """As in "23. 3. 1976"."""
-    if not (day.digits and month.digits and _is_day(day) and 1 <= month.value <= 12 and month.start <= day.end + 1):
+    """As in "23. 3. 1976" and "am ersten sechsten"."""
+    if day.weak or not (_is_day(day) and 1 <= month.value <= 12 and month.start <= day.end + 1):
         return None
     return None if year and not is_year(year) else {"day": day.value, "month": month.value, "year": year and year.value}
 
@@ -80,6 +93,8 @@ def is_year(atom: Atom) -> bool:
 def _year_or_number(number: Atom) -> Fields:
     if is_year(number):
         return {"year": number.value}
+    if number.digits[-3:-2] == "." and (date := _dotted_date(number)):  # "18.05", but not "18.5"
+        return date | {"or_clock": date["day"] < 24 or None}
     return {"number": number.value, "rank": number.kind == "ordinal" or None}
 
 
@@ -96,6 +111,13 @@ def _spoken_year_or_time(high: Atom, low: Atom) -> Fields | None:
     if 17 <= high.value <= 20:
         return {"year": high.value * 100 + low.value}
     return {"hour": high.value, "minute": low.value} if high.value <= 12 and low.value < 60 else None
+
+
+@RULES.add("month number number")
+def _month_of_spoken_year(month: Atom, high: Atom, low: Atom) -> Fields | None:
+    """In "January nineteen ninety-seven", nineteen is no day."""
+    said = _spoken_year_or_time(high, low)
+    return said | {"month": month.value} if said and "year" in said else None
 
 
 @RULES.add("number era", f"{UNIT} number", f"{UNIT} number era", "number unit era")
@@ -135,6 +157,8 @@ def _decade(decade: Atom, *rest: Atom) -> Fields | None:
 @RULES.add("ordinal unit|units")
 def numbered_unit(nth: Atom, unit: Atom) -> Fields | None:
     """As in "the 19th century", "the third quarter", "the first week"."""
+    if (unit.kind, unit.value) == ("unit", "minute"):
+        return {}  # "the 90th minute" of a match is no time
     if unit.value == "year" and is_year(nth):
         return {"year": nth.value}
     if unit.value == "century" and 1 <= nth.value <= 30:
@@ -156,6 +180,18 @@ def _calendar_week(*atoms: Atom) -> Fields | None:
 @RULES.add("ordinal fraction")
 def _half_of_year(nth: Atom, _: Atom) -> Fields | None:
     return {"nth": (nth.value, "halfyear")} if nth.value in (1, 2) else None
+
+
+@RULES.add("weekday part s")
+def _habitual(weekday: Atom, part: Atom, _: Atom) -> Fields | None:
+    """The one word "montagabends" is a set, which "am Montag abends" is not."""
+    return {"every": True, "weekday": weekday.value, "part": part.value} if weekday.start == part.start else None
+
+
+@RULES.add("holiday unit")
+def _around_holiday(holiday: Atom, unit: Atom) -> Fields | None:
+    """As in "Memorial Day weekend", "Easter week"."""
+    return {"holiday": holiday.value, "grain": unit.value} if unit.value in ("day", "week", "weekend") else None
 
 
 @RULES.add("ordinal weekday")

@@ -3,6 +3,7 @@
 from stfilters.temporal.expression import CLOCK_UNITS, Length
 from stfilters.temporal.reading.dates import is_year, numbered_unit
 from stfilters.temporal.reading.grammar import UNIT, Fields, RuleTable
+from stfilters.temporal.reading.senses import FIRST_WAKING_HOUR
 from stfilters.temporal.reading.vocabulary import Atom
 
 RULES = RuleTable()
@@ -45,9 +46,12 @@ def _duration_and_a_half(*atoms: Atom) -> Fields:
     return {"length": ((whole + atoms[-1].value, unit.value),)}
 
 
-@RULES.add("figures unit|units")
-def _fraction_in_digits(fraction: Atom, unit: Atom) -> Fields | None:
-    return {"length": ((0.5, unit.value),)} if fraction.digits == "1/2" else None
+@RULES.add("before number units")
+def _hours_ago_or_before_the_hour(_: Atom, amount: Atom, unit: Atom) -> Fields | None:
+    """As in "преди 18 ч.", which the tense decides."""
+    if unit.value != "hour" or not unit.weak or amount.value not in range(FIRST_WAKING_HOUR, 24):
+        return None
+    return {"length": _length(amount, unit), "direction": -1, "or_clock": True}
 
 
 @RULES.add(UNIT)
@@ -78,6 +82,18 @@ def _day_before(_: Atom, step: Atom, unit: Atom) -> Fields | None:
 def _fortnightly(_: Atom, nth: Atom, __: Atom) -> Fields | None:
     """As in "every other Tuesday"."""
     return {"every": True, "length": ((2, "week"),)} if nth.value == 2 else None
+
+
+@RULES.add("number every weekday ago")
+def _weekdays_away(count: Atom, _: Atom, weekday: Atom, ago: Atom) -> Fields | None:
+    """As in "two Sundays ago"."""
+    return {"step": count.value * ago.value, "weekday": weekday.value} if count.value in (2, 3, 4) else None
+
+
+@RULES.add("number step units")
+def _counted_steps(amount: Atom, step: Atom, unit: Atom) -> Fields | None:
+    """As in "den beiden folgenden Tagen"."""
+    return {"length": _length(amount, unit), "step": step.value} if step.value and not amount.digits else None
 
 
 @RULES.add("recent", "recent unit")

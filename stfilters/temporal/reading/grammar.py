@@ -55,9 +55,14 @@ def _flag(atom: Atom) -> Fields:
     return {atom.kind: True}
 
 
+@RULES.add("workdays")
+def _workdays(_: Atom) -> Fields:
+    return {"workdays": True, "every": True}
+
+
 @RULES.add("link")
 def _about(link: Atom) -> Fields:
-    return {"mod": link.value if link.value != "the" else None}
+    return {"mod": link.value if link.value not in ("the", "range") else None}
 
 
 @RULES.add("then")

@@ -9,21 +9,22 @@ from typing import NamedTuple
 from stfilters.temporal.expression import CLOCK_UNITS, NAME_FIELDS, Expression
 from stfilters.temporal.reading import dates, durations, grammar, times_of_day
 from stfilters.temporal.reading.grammar import Fields, RuleTable
+from stfilters.temporal.reading.senses import significant
 from stfilters.temporal.reading.vocabulary import CONNECTORS, PREPOSITIONS, Atom, vocabulary
 
 # Times of day come before durations, so that "1400 hrs" is a time.
 _RULES = RuleTable(times_of_day.RULES, dates.RULES, durations.RULES, grammar.RULES).by_kinds
 _RULE_BEGINNINGS = frozenset(kinds[:length] for kinds in _RULES for length in range(1, len(kinds) + 1))
-_SILENT = frozenset({"the", "of", "more", "comma", "joint", "unknown"})
 _OUTSIDE = PREPOSITIONS | CONNECTORS
-_BREAKS = (_OUTSIDE | {"idiom", "measure", "ahead", "stop"}) - {"of"}
+_BREAKS = (_OUTSIDE | {"idiom", "measure", "ahead", "stop", "lasting"}) - {"of"}
 # Words that qualify what follows them.
 _PREFIXES = frozenset(
     {"step", "recent", "then", "mod", "every", "eve", "before", "after", "ahead", "in", "link", "times"}
 )
 _CLOCK_WORDS = ("past", "short", "before", "after", "clock", "part", "less")
-_STEPPED = frozenset({"number", "few", "unit", "units", "weekday", "season"})
-_STEPS = {"PAST_REF": ("recent", None), "PRESENT_REF": ("step", 0), "FUTURE_REF": ("step", 1)}
+_RECURS_ON = {"week": "weekday", "month": "day", "year": "month"}
+
+_Constituent = tuple[Fields, list[Atom], str | None]
 
 
 class ParsedExpression(NamedTuple):
@@ -45,10 +46,13 @@ def read_phrase(phrase: str, lead: str, lang: str, month_first: bool) -> tuple[P
 def parse(atoms: list[Atom], month_first: bool = False) -> list[ParsedExpression]:
     """The expressions that the atoms hold: usually one, but "10-12 May" has two."""
     partials: list[_PartialExpression] = []
-    for fields, taken, connector in _constituents(_significant(atoms, month_first)):
+    constituents = list(_constituents(significant(atoms, month_first)))
+    for at, (fields, taken, connector) in enumerate(constituents):
         joins = partials and (connector is None or _bridges(partials[-1], connector, fields))
+        if joins and "hour" in partials[-1].fields and _opens_next_item(atoms, partials[-1], constituents[at : at + 2]):
+            joins = False
         if not (joins and partials[-1].take(fields, taken)):
-            partials.append(_PartialExpression(fields, taken))
+            partials.append(_PartialExpression(fields, taken, connector))
     if not partials:
         return []
     # Where a definite word starts: behind its article, or with it if the article is its ending.
@@ -56,40 +60,56 @@ def parse(atoms: list[Atom], month_first: bool = False) -> list[ParsedExpression
     readings = [_reading(partial, articles) for partial in partials if not _AUXILIARY.issuperset(partial.fields)]
     if len(readings) < 2:
         return readings
+    _read_bare_hours(readings, atoms)
     # A compound that falls into two expressions is some other word.
     torn = {at + side for at, (a, b) in enumerate(pairwise(readings)) if b.start < a.end for side in (0, 1)}
     return [reading for at, reading in enumerate(readings) if at not in torn]
 
 
+def _read_bare_hours(readings: list[ParsedExpression], atoms: list[Atom]) -> None:
+    """Make hours of the two numbers in "Monday from 9 to 5"."""
+    for at in range(2, len(readings)):
+        day, first, last = readings[at - 2 : at + 1]
+        if not all(end.expression.number in range(1, 25) and not end.expression.rank for end in (first, last)):
+            continue
+        between = [atom.kind for atom in atoms if day.end <= atom.start < last.start]
+        if day.expression.gives_day and len(between) == 3 and between[0] in _OUTSIDE and between[2] in ("to", "until"):
+            for place, end in ((at - 1, first), (at, last)):
+                hour = int(end.expression.number or 0)
+                clock = Expression(hour=hour, minute=0, dial="spoken" if hour < 12 else None)
+                readings[place] = end._replace(expression=clock)
+
+
 def _bridges(partial: "_PartialExpression", connector: str, fields: Fields) -> bool:
     """Whether a word that mostly parts expressions joins these: "2 years and 9 months", "the last Sunday in May"."""
+    have = partial.fields
     if connector == "and":
-        return "length" in fields and "length" in partial.fields
+        return "length" in fields and "length" in have
+    if connector in ("ahead", "in") and "length" in fields and "weekday" in have:
+        return _is_weeks_away(fields)
     if connector == "ahead" and "length" in fields:
-        return partial.fields.get("unit") == "day"
-    is_nth = "nth" in partial.fields or (partial.fields.get("step") == -1 and "weekday" in partial.fields)
-    return connector in ("in", "ahead", "link") and is_nth and "month" in fields and "day" not in fields
+        return have.get("unit") == "day"
+    if connector in ("on", "at") and "length" in have and "hour" not in fields:
+        (amount, unit), *_ = have["length"]
+        if "every" in have:  # "every week on Sunday"
+            return amount == 1 and "times" not in have and _RECURS_ON.get(unit) in fields
+        return connector == "on" and fields.keys() == {"weekday"} and partial.counts_weeks()
+    is_last = partial.atoms[0][:2] == ("step", -1) and ("weekday" in have or have.get("unit") in ("day", "week"))
+    if connector not in ("in", "ahead", "link") or not ("nth" in have or is_last or {"step", "weekday"} <= have.keys()):
+        return False
+    is_month = fields.get("unit") == "month" or fields.get("length") == ((1, "month"),)
+    return ("month" in fields and "day" not in fields and have.get("step", -1) < 1) or (is_month and "every" in have)
 
 
-def _significant(atoms: list[Atom], month_first: bool) -> list[Atom]:
-    """The atoms that rules look at, with the day first in a date's figures, and with what is a step settled."""
-    kept: list[Atom] = []
-    for atom in atoms:
-        last = kept[-1] if kept else None
-        if last and last.kind == "step" and atom.kind in ("the", "a") and atom.start > last.start:
-            kept.pop()  # "following the quake"
-        elif atom.kind == "figures":
-            first, second, *year = atom.value
-            if first <= 12 and (second > 12 or (month_first and "." not in atom.digits)):
-                atom = atom._replace(value=(second, first, *year))
-        elif last and last.kind == "ref" and last.weak and atom.kind in _STEPPED:
-            kept[-1] = Atom(*_STEPS[last.value], last.start, last.end)  # "the past", but "the past week"
-        if atom.kind not in _SILENT:
-            kept.append(atom)
-    return kept
+def _opens_next_item(atoms: list[Atom], time: "_PartialExpression", ahead: list[_Constituent]) -> bool:
+    """Whether a day behind a time and a comma has a time of its own: "today 3 to 8 pm, tomorrow from 10"."""
+    if len(ahead) < 2 or ahead[1][2] in CONNECTORS or {"hour", "number"}.isdisjoint(ahead[1][0]):
+        return False
+    has_comma = any(atom.kind == "comma" and time.atoms[-1].end <= atom.start < ahead[0][1][0].start for atom in atoms)
+    return has_comma and not {"weekday", "day", "unit"}.isdisjoint(ahead[0][0])
 
 
-def _constituents(atoms: list[Atom]) -> Iterator[tuple[Fields, list[Atom], str | None]]:
+def _constituents(atoms: list[Atom]) -> Iterator[_Constituent]:
     """The fields and atoms of each rule that applies, joined by its prefixes, and the break before it, if any."""
     prefix: Fields = {}
     held: list[Atom] = []
@@ -147,7 +167,7 @@ def _splits_number(kinds: tuple[str, ...], following: str) -> bool:
         numbered = following in ("unit", "units", "weekday", "fraction", "ordinal")
         return (kinds[0] == "on" and numbered) or (kinds[0] == "at" and (numbered or following == "month"))
     if following in ("meridiem", "oclock", "zone"):
-        return kinds[-2] in ("month", "weekday", "unit", "units")
+        return kinds[-2] in ("month", "weekday", "unit", "units", "on")
     if following == "to":  # "Fri 9-5 pm"
         return kinds[-2] == "weekday"
     if following == "month":
@@ -186,7 +206,7 @@ _WITHIN = {
     "month": {"day", "nth"},
     "year": {"month", "day", "division", "holiday", "nth"},
 }
-_DOTTED_CLOCK = re.compile(r"([01]?\d|2[0-3])\.([0-5]\d)")
+_DOTTED_CLOCK = re.compile(r"(0\d(?=\d)|(?:[01]?\d|2[0-3])(?=\.))\.?([0-5]\d)")  # or "0805", which is no year
 _AMOUNTS = ("number", "a", "few", "fraction")
 PORTION_MODS = ("START", "MID", "END")
 
@@ -202,9 +222,18 @@ def _is_days_away(fields: Fields) -> bool:
     return all(amount is not None and unit not in CLOCK_UNITS for amount, unit in fields["length"])
 
 
+def _is_weeks_away(fields: Fields) -> bool:
+    """As in "in two weeks", "in 14 Tagen", and "in acht Tagen", which is one week."""
+    if not _is_days_away(fields) or len(fields["length"]) > 1:
+        return False
+    amount, unit = fields["length"][0]
+    return bool(unit == "week" or (unit == "day" and amount in (7, 8, 14)))
+
+
 def _fit_together(have: Fields, new: Fields) -> bool:
     """Whether these can describe one time, each saying something else of it."""
-    if (have.keys() & new.keys()) - {"mod", "anaphoric", "every"}:
+    twice = (have.keys() & new.keys()) - {"mod", "anaphoric", "every"}
+    if twice and (twice != {"part"} or have["part"] != new["part"]):  # "the early hours of Friday morning"
         return False
     both = have.keys() | new.keys()
     named, unit = _NAMES & both, have.get("unit") or new.get("unit")
@@ -218,9 +247,16 @@ def _fit_together(have: Fields, new: Fields) -> bool:
 class _PartialExpression:
     """The fields and atoms gathered so far. Each `_and_...` method gives the fields of both, or None."""
 
-    def __init__(self, fields: Fields, atoms: list[Atom]) -> None:
+    def __init__(self, fields: Fields, atoms: list[Atom], lead: str | None) -> None:
         self.fields = fields
         self.atoms = atoms
+        self._lead = lead
+
+    def counts_weeks(self) -> bool:
+        """Whether this is the "two weeks" that may go on "on Friday", and not that of "for two weeks"."""
+        if self.fields.keys() != {"length"} or self._lead not in (None, "until", "to"):
+            return False
+        return _counts(self.atoms) and self.fields["length"] in (((1, "week"),), ((2, "week"),), ((3, "week"),))
 
     def take(self, new: Fields, atoms: list[Atom]) -> bool:
         """Add what a rule has read, unless that begins another expression."""
@@ -233,9 +269,11 @@ class _PartialExpression:
         have = self.fields
         if not have or not new:
             return have | new
-        if "number" in have or "ref" in have or "ref" in new:
+        if "number" in have:
+            return self._number_and(new, atoms)
+        if "ref" in have or "ref" in new:
             return None
-        if "number" in new:
+        if "number" in new or ("or_clock" in new and "day" in have):
             return self._and_number(new, atoms[-1].digits)
         if have.get("epoch", "").startswith("XX") and (decade := self._and_century(new)):
             return decade
@@ -246,12 +284,17 @@ class _PartialExpression:
             return None if is_doubtful_month else self._length_and(new)
         if have.keys() == {"step", "unit"} and have["unit"] == "day" and _is_days_away(new):  # "heute in einer Woche"
             return have | new | {"tentative": None}
+        if have.keys() - {"part"} == {"weekday"} and _is_weeks_away(new):  # "Freitag in einer Woche"
+            amount, unit = new["length"][0]
+            return have | new | {"length": ((amount // 7 if unit == "day" else amount, "week"),), "tentative": None}
+        if "every" in have and "weekday" in have and new.get("length") == ((1, "month"),) and not _counts(atoms):
+            return have  # "jeden letzten Samstag im Monat"
         if "length" in new:
             return None if _counts(atoms) or len(new) > 1 else self._and_bare_unit(*new["length"][0])
         if "direction" in new:  # "the morning after"
             follows = new.keys() == {"direction", "anaphoric"} and have.keys() <= {"part", "weekday", "mod"}
             return have | {"step": new["direction"], "anaphoric": True} if follows else None
-        if "weekend" in have and "day" in new and "step" not in have:  # "the weekend of 2 May"
+        if "weekend" in have and ("day" in new or "holiday" in new) and "step" not in have:  # "the weekend of 2 May"
             return new | {"grain": "weekend"}
         if "eve" in have or "eve" in new:
             return have | new if "eve" in have or _NAMES.isdisjoint(have) else None
@@ -260,11 +303,21 @@ class _PartialExpression:
     def _and_number(self, new: Fields, digits: str) -> Fields | None:
         """As in "the night of the 8th" and "17 August 13.00"."""
         have = self.fields
-        if have.keys() <= {"part", "mod"} and new.keys() == {"number", "rank"} and new["number"] <= 31:
-            return have | {"day": new["number"]}
+        if new.keys() == {"number", "rank"} and new["number"] <= 31:
+            is_monthly = have == {"every": True, "length": ((1, "month"),)}
+            return have | {"day": new["number"]} if is_monthly or have.keys() <= {"part", "mod"} else None
         if "day" in have and "hour" not in have and (clock := _DOTTED_CLOCK.fullmatch(digits)):
-            return have | {"hour": int(clock[1]), "minute": int(clock[2])}
+            return have | {"hour": int(clock[1]), "minute": int(clock[2]), "mod": new.get("mod", have.get("mod"))}
         return None
+
+    def _number_and(self, new: Fields, atoms: list[Atom]) -> Fields | None:
+        """As in "the 20th of next month"."""
+        if not self.fields.get("rank") or self.fields["number"] > 31:
+            return None
+        if new.keys() <= {"step", "unit", "anaphoric"} and new.get("unit") == "month":
+            return new | {"day": self.fields["number"]}
+        is_the_month = new == {"length": ((1, "month"),)} and not _counts(atoms)
+        return {"day": self.fields["number"]} if is_the_month else None
 
     def _and_century(self, new: Fields) -> Fields | None:
         """As in "the 90s of the 19th century" and "of the last century"."""
@@ -299,14 +352,22 @@ class _PartialExpression:
             counted = amount is not None and more is not None and _counts(self.atoms)
             return have | {"length": have["length"] + new["length"]} if descends and counted and len(new) == 1 else None
         if "direction" in new:  # "3 days ago", "3 days before Easter"
-            return None if "step" in have or "every" in have else have | new | {"tentative": None}
+            if "step" in have or "every" in have or "or_clock" in new:
+                return None
+            return have | ({"step": 0} if "weekday" in new and "day" not in new else {}) | new | {"tentative": None}
         if unit in CLOCK_UNITS:
             return None
         if _is_days_away(have) and new.keys() == {"step", "unit"} and new["unit"] == "day":  # "a year ago today"
             return have | new | {"tentative": None}
+        if self.counts_weeks() and (new.keys() - {"step"} == {"weekday"} or new.get("unit") == "day"):
+            origin = {"step": 0} | new  # "a week tomorrow", "a week on Friday", "a week last Friday"
+            return None if "anaphoric" in new else have | origin | {"direction": -1 if origin["step"] < 0 else 1}
+        if "every" in have and "year" in new:
+            return None
         if "every" in have or ("direction" in have and new.keys() <= {"part", "hour", "minute", "meridiem", "dial"}):
             return have | new if have.keys().isdisjoint(new) else None  # "every day 8 pm"
-        if amount == 1 and not _counts(self.atoms) and (_NAMES | {"unit"}) & new.keys():  # "the week of 4 May"
+        is_named = new["unit"] != unit if "unit" in new else not _NAMES.isdisjoint(new)
+        if amount == 1 and not _counts(self.atoms) and is_named:  # "the week of 4 May"
             return {key: value for key, value in have.items() if key != "length"} | new | {"grain": unit}
         return None
 
@@ -315,7 +376,9 @@ class _PartialExpression:
         definite = article is not None
         fields = dict(self.fields)
         length = fields.get("length")
-        offset = length and not fields.get("every") and ("step" not in fields or "unit" in fields)
+        offset = (
+            length and not fields.get("every") and ("step" not in fields or "unit" in fields or "weekday" in fields)
+        )
         if not offset or (fields.get("tentative") and (definite or not _counts(self.atoms))):
             fields.update(direction=None, tentative=None)
         if length and self._is_current_unit(fields, article == "the"):  # "im Jahr" is "a year"
@@ -326,6 +389,10 @@ class _PartialExpression:
             nth, what = fields.pop("nth")
             amount = nth if fields.get("every") and self.atoms[-1].kind == "unit" else 1  # "every second day"
             fields |= {"weekday": what} if isinstance(what, int) else {"length": ((amount, what),)}
+        if fields.get("every") and length and length[0][0] == 1 and not {"weekday", "day"}.isdisjoint(fields):
+            fields["length"] = None  # "Every week on Sunday" is "every Sunday".
+        if "or_clock" in fields and fields.keys() - {"or_clock", "day", "month", "length", "direction", "tentative"}:
+            del fields["or_clock"]
         if fields.get("rank") and definite and fields["number"] <= 31 and self.atoms[-1].digits:
             fields.update(day=fields["number"], number=None, rank=None)
         if fields.get("mod") not in (*PORTION_MODS, "APPROX", None) and length is None:

@@ -32,6 +32,8 @@ def _clock(atom: Atom, bare: bool = False) -> Fields | None:
 def _time_of_day(time: Atom, *marks: Atom) -> Fields | None:
     if marks and marks[0].kind == "part" and time.kind == "number" and not time.digits and time.value == 1:
         return None  # "one morning"
+    if time.kind == "figures" and marks[0].kind != "oclock":
+        return None  # "am 19.09. morgens"
     clock = _clock(time)
     return clock and clock | {mark.kind: mark.value for mark in marks if mark.kind != "oclock"}
 
@@ -75,7 +77,8 @@ def _hour_less_minutes(*atoms: Atom) -> Fields | None:
     return _around_the_hour(minutes, less._replace(kind="short"), hour)
 
 
-@RULES.add(f"{_HOUR} in|ahead part", "at number in|ahead|link part", "number oclock in|ahead part")
+@RULES.add("number|clock in|ahead part", "at number in|ahead|link|on part", "number oclock in|ahead|on part")
+@RULES.add("clock on part")
 def _time_in_part_of_day(*atoms: Atom) -> Fields | None:
     """As in "8 in the morning"."""
     clock = _clock(atoms[1] if atoms[0].kind == "at" else atoms[0])
@@ -98,13 +101,30 @@ def _hour_then_minutes(*atoms: Atom) -> Fields | None:
     return {"hour": hour.value, "minute": minute.value}
 
 
+@RULES.add(f"at number oclock|{UNIT} and number units", f"at number oclock|{UNIT} number units")
+def _hour_and_counted_minutes(_: Atom, hour: Atom, word: Atom, *rest: Atom) -> Fields | None:
+    """As in "в 5 часа и 20 минути"."""
+    minutes, unit = rest[-2:]
+    is_clock = (word.kind == "oclock" or (word.value == "hour" and word.weak)) and unit.value == "minute"
+    fits = is_clock and hour.value in range(24) and minutes.value in range(60)
+    return {"hour": hour.value, "minute": minutes.value} if fits else None
+
+
+@RULES.add("at number number")
+def _spoken_time(at: Atom, hour: Atom, minute: Atom) -> Fields | None:
+    """As in "at three twenty"."""
+    if hour.digits or minute.digits or hour.value not in range(1, 13) or minute.value not in range(10, 60):
+        return None
+    return {"hour": hour.value, "minute": minute.value, "dial": "spoken" if hour.value < 12 else None, "mod": at.value}
+
+
 @RULES.add(f"number {UNIT}")
 def _hours_on_the_clock(time: Atom, unit: Atom) -> Fields | None:
     """Neither "1400 hrs" nor "18.30 часа" is a length."""
     return _clock(time) if unit.value == "hour" and re.fullmatch(r"\d\d?\.[0-5]\d|\d{4}", time.digits) else None
 
 
-@RULES.add("half number", "number past|short|before|after number|clock", "number before|after half number")
+@RULES.add("half number|clock", "number past|short|before|after number|clock", "number before|after half number")
 @RULES.add("number units past|short|before|after number|clock")
 def _around_the_hour(*atoms: Atom) -> Fields | None:
     """As in "halb acht", "ten past six" and "fünf vor halb acht". A "half" atom holds its minutes from the hour."""
@@ -113,7 +133,7 @@ def _around_the_hour(*atoms: Atom) -> Fields | None:
         return None
     minutes = sum(atom.value for atom in atoms if atom.kind == "half")
     if atoms[0].kind == "number":
-        if atoms[0].value not in range(1, 31):
+        if atoms[0].value not in range(1, 60 if atoms[1].kind == "units" else 31):
             return None
         minutes += atoms[0].value * (-1 if any(atom.kind in ("short", "before") for atom in atoms) else 1)
     hour, minute = divmod(clock["hour"] * 60 + minutes, 60)

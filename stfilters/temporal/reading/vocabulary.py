@@ -34,6 +34,7 @@ class Atom(NamedTuple):
 PREPOSITIONS = frozenset({"at", "on", "in", "since", "until", "of", "link"})
 # Words that stand between the two ends of a range or the items of a list.
 CONNECTORS = frozenset({"to", "until", "and", "or"})
+FRACTIONS = ("1/2", "1/4", "3/4")  # the figures that may be an amount and no date
 
 _CHOICES = re.compile(r"\{(.*?)\}")
 _NAMED_CHOICE = re.compile(r"\{([^|{}]*)\}")
@@ -42,7 +43,7 @@ _LONGEST_COMPOUND = 40
 # Kinds of word that can be part of a compound such as "Freitagabend", "zweitägig" or "#lastnight".
 _COMPOUNDING = frozenset({
     "number", "scale", "ordinal", "and", "a", "few", "unit", "units", "weekday", "month", "season", "part", "holiday",
-    "mod", "step", "day", "clock", "fraction",
+    "mod", "step", "day", "clock", "fraction", "every",
 })  # fmt: skip
 _SHORT_PARTS = ("number", "unit", "and", "a")
 
@@ -81,7 +82,15 @@ class Vocabulary:
             if (kind := sense.meanings[0][0]) in CONNECTORS or kind == "comma"
         }
         self.connectors |= dict.fromkeys(_DASHES, "to")
+        self.range_openers = self.words_for("link", "range")
         self._heads = frozenset(word[:3] for word in self._parts)
+
+    def words_for(self, kind: str, value: str | None = None) -> frozenset[str]:
+        """The single words whose plain sense is just this meaning."""
+        meanings = ((kind, value),)
+        return frozenset(
+            key[0] for key, senses in self.senses.items() if not key[1:] and senses[-1].meanings == meanings
+        )
 
     def _add_table(self, rows: list[packs.Row]) -> None:
         """A word in a user's file gives up the senses that the files before it have listed."""
@@ -207,7 +216,7 @@ _NUMERAL = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?(?![\d:])"
     r"|\d\d?/\d\d?/\d\d(?:\d\d)?(?!\d)|\d\d?\.\d\d?\.\d\d(?:\d\d)?(?!\d)|\d\d?-\d\d?-\d\d(?:\d\d)?(?![\d:])"
     r"|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?!\d)"
-    r"|\d\d?/\d\d?(?![\d:])"
+    r"|\d\d?/\d\d?(?![\d:])|\d\d?/(?:19|20)\d\d(?![\d/])"
     r"|\d+(?:\.\d+|,\d{3}(?!\d)|,\d\d?(?![\d.:]))*"
 )
 _PARTS_OF_NUMBERS = frozenset({"number", "ordinal", "scale", "th", "fraction", "figures"})
@@ -305,7 +314,7 @@ def _combined(left: Atom, right: Atom, linked: bool) -> float | None:
         return a if isinstance(a, int) and not linked and left.end >= right.start - 1 else None
     if right.kind == "fraction":
         return a + b if linked or left.digits or left.start == right.start else None
-    if right.kind == "figures" and right.digits in ("1/2", "1/4", "3/4") and left.digits.isdecimal():
+    if right.kind == "figures" and right.digits in FRACTIONS and left.digits.isdecimal():
         return a + float(Fraction(right.digits))
     if right.kind not in ("number", "ordinal") or left.digits or right.digits or not b:
         return None
