@@ -12,7 +12,7 @@ from stfilters.events.cues import BREAK, INCIDENT, PLACE, STOP, TAG, TIME
 from stfilters.events.moments import Clock
 from stfilters.events.reading import Mention, Reader, Reading, Trigger
 from stfilters.events.schema import Kinds, Schema, shipped_schemas
-from stfilters.events.sites import Site, site_of
+from stfilters.events.sites import Site, namesakes, site_of
 from stfilters.events.wording import rare_stem, witness_of
 from stfilters.records import Record, event_id_of, post_key
 from stfilters.scoring.similarity import PLACE_KINDS
@@ -198,7 +198,7 @@ class Reporter:
             if before and is_next and _goes_with(before, mention):  # "in Moore, Oklahoma"
                 weight = weights[before.value] = max(weight, weights[before.value])
             weights[mention.value], before = max(weight, weights.get(mention.value, 0)), mention
-        sites = sorted((site for site in weights if type(site) is Site), key=weights.__getitem__, reverse=True)
+        sites = sorted(_possible_sites(weights), key=weights.__getitem__, reverse=True)
         if not sites:
             location = reading.record.get("location")
             if location and location.get("source") not in ("profile", "mention") and (site := site_of(location)):
@@ -273,6 +273,16 @@ def _is_called(place: Mention, name: str | None) -> bool:
 
 def _is_owner(place: Mention, count: Mention) -> bool:
     return place.kind in PLACE_KINDS and cues.SCENE not in place.vetoed and 0 <= count.start - place.end <= 2
+
+
+def _possible_sites(weights: Mapping[Site | str, float]) -> list[Site]:
+    """If the scene is a name that several places have, a site in none of their countries is only talked of."""
+    sites = [site for site in weights if type(site) is Site]
+    scenes = [name for name, weight in weights.items() if type(name) is str and weight == AT_THE_SCENE]
+    countries = {site.country for name in scenes for site in namesakes(name)}
+    if not countries or any(weights[site] == AT_THE_SCENE for site in sites):
+        return sites
+    return [site for site in sites if site.country in countries]
 
 
 def _goes_with(one: Mention, other: Mention) -> bool:

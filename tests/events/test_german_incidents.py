@@ -230,6 +230,14 @@ def test_words_of_the_past_beside_a_new_incident(incidents, text):
     assert found["slots"]["country"] == "Portugal"
 
 
+def test_a_place_in_another_country_does_not_stand_in_for_a_scene_with_namesakes(annotated, templates):
+    [post] = annotated("Zwei Tote bei Brand in Córdoba. Das bewegt auch Hamburg", lang="de", event_id=None)
+    [scene] = [span for span in post["spans"] if span["text"] == "Córdoba"]
+    scene["place"] = None
+    [found] = templates([post], None, min_confidence=0)
+    assert stated(found, ["country", "dead"]) == {"dead": 2}
+
+
 def test_a_storm_has_its_name(incidents):
     [found] = incidents("Orkan Wilma wütet in Bremen")
     assert "Wilma" in found["name"]
