@@ -18,6 +18,7 @@ from recipes.credence.streams import (
     annotated,
     incidents_of,
     judged,
+    lone_incidents,
     not_raw,
     verdicts_in,
 )
@@ -33,6 +34,7 @@ Features = dict[str, float]
 # Chosen by cross-validation on the labelled lines and templates.
 BELIEF_PENALTIES = {"c1": 0.05, "c2": 6.0}
 CONFIDENCE_PENALTIES = {"c1": 0.0, "c2": 1.0}
+LONE_WEIGHT = 2  # An invented template counts twice, since each stands for a sort of post that the streams lack.
 SHARED_SCALE = 2.0  # A feature of all languages is made larger, so that the penalties hold it back less.
 LEAST_ORIGINS = 3  # A feature counts if so many disasters or separate texts have it.
 NOUNS_IN_CAPITALS = {"de"}
@@ -103,13 +105,14 @@ def fit_confidence(corpora: Path, kept_out: set[str], data: list[Example]) -> Fe
     verdicts = verdicts_in(FITTED)
     with patch.object(credence, "open_model", lambda: model):
         found = [pair for name, posts in streams.items() for pair in judged(name, incidents_of(posts), verdicts)]
+        lone = LONE_WEIGHT * list(lone_incidents())
     if len({is_right for _, is_right in found}) < 2:
         raise click.ClickException(
             f"too few of the verdicts in {FITTED} fit these corpora; see the manifest's [sources]"
         )
     click.echo(f"{len(found)} of {len(verdicts)} verdicts on templates still hold")
     return _rounded(
-        fit(((incident_features(incident), is_right) for incident, is_right in found), CONFIDENCE_PENALTIES)
+        fit(((incident_features(incident), is_right) for incident, is_right in found + lone), CONFIDENCE_PENALTIES)
     )
 
 
@@ -122,7 +125,7 @@ def _meta(data: list[Example], belief: Features, confidence: Features) -> dict[s
 @corpora_argument
 def main(corpora: Path) -> None:
     kept_out = held_out(corpora, "events")
-    measured = {key for _, key in verdicts_in(HELD_OUT)}
+    measured = {key for _, key, _ in verdicts_in(HELD_OUT)}
     data = list(examples([post for post in training_posts(corpora, kept_out) if key_of(post["text"]) not in measured]))
     for (lang, is_report), count in sorted(Counter((example.lang, example.is_report) for example in data).items()):
         click.echo(f"{lang}: {count} {'reports' if is_report else 'other posts'}")

@@ -74,8 +74,8 @@ def crisis_tweets(corpora: Path) -> Iterator[Record]:
             yield _post(record, is_related) | {"origin": crisis}
 
 
-def invented_posts() -> Iterator[Record]:
-    for lang, verdict, text in packs.read_table(INVENTED, packs.Layout("a language, a verdict and a post", 3, 3)):
+def invented_posts(table: Path = INVENTED) -> Iterator[Record]:
+    for lang, verdict, text in packs.read_table(table, packs.Layout("a language, a verdict and a post", 3, 3)):
         yield _post({"text": text, "lang": lang}, verdict == "1")
 
 

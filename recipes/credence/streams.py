@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import stfilters
 from recipes.corpora import fingerprint, raw_lines, read
-from recipes.credence.examples import key_of
+from recipes.credence.examples import invented_posts, key_of
 from stfilters import packs
 from stfilters.events.incident import Incident
 from stfilters.events.store import open_store
 from stfilters.events.tracking import NEEDS, Intake, Tracker, Wanted
 from stfilters.records import Record, post_key
 
-FITTED, HELD_OUT = (Path(__file__).with_name(f"templates.{split}.tsv") for split in ("train", "held-out"))
+FITTED, HELD_OUT, LONE = (Path(__file__).with_name(f"templates.{n}.tsv") for n in ("train", "held-out", "invented"))
 
 # For each raw corpus: a year that its lines are from, and how many make a stream. They are shuffled, and have no times.
 RAW = {
@@ -35,11 +35,11 @@ SAME_SIZE = 3
 
 
 class Verdict(NamedTuple):
-    kind: str
     witnesses: int
     is_right: bool
 
 
+Verdicts = dict[tuple[str, str, str], Verdict]
 Stream = Callable[[Path, set[str]], list[Record]]  # from the corpus folder, and what `not_raw` gives
 
 
@@ -69,16 +69,19 @@ def _raw(name: str, part: int, corpora: Path, kept_out: set[str]) -> list[Record
 
 TRAINING_STREAMS: dict[str, Stream] = {
     "crisis-stream": partial(_corpus, "crisis-stream", "train"),
+    "crisis-stream.dev": partial(_corpus, "crisis-stream", "dev"),
     "pheme": partial(_corpus, "pheme", "train"),
+    "pheme.dev": partial(_corpus, "pheme", "dev"),
     "earthquakes": _earthquakes,
     **{name: partial(_raw, name, 0) for name in RAW},
+    **{f"{name}.2": partial(_raw, name, 1) for name in RAW},
 }
+# A held-out template is from these, or is one of a training stream that no verdict in `FITTED` covers.
 # The shootings state no licence, so they are only measured on.
-HELD_OUT_STREAMS: dict[str, Stream] = {
-    "crisis-stream": partial(_corpus, "crisis-stream", "dev"),
-    "pheme": partial(_corpus, "pheme", "dev"),
+STREAMS: dict[str, Stream] = {
+    **TRAINING_STREAMS,
     "shootings": partial(_corpus, "shootings", "posts.dev"),
-    **{name: partial(_raw, name, 1) for name in RAW},
+    **{f"{name}.3": partial(_raw, name, 2) for name in RAW},
 }
 
 
@@ -108,22 +111,25 @@ def incidents_of(posts: list[Record]) -> list[tuple[Incident, list[Record]]]:
         return [(incident, own) for event_id, own in found.items() if (incident := store.get(event_id))]
 
 
-def verdicts_in(table: Path) -> dict[tuple[str, str], Verdict]:
-    """By stream and the `key_of` a post."""
+def lone_incidents() -> Iterator[tuple[Incident, bool]]:
+    """Those of the invented posts, each in a stream of its own, and whether they are right."""
+    for post in invented_posts(LONE):
+        yield from ((incident, post["is_report"]) for incident, _ in incidents_of(annotated([post | {"id": "1"}])))
+
+
+def verdicts_in(table: Path) -> Verdicts:
+    """By stream, the `key_of` a post, and kind, since one post can tell of several incidents."""
     rows = packs.read_table(table, packs.Layout("a stream, a key, a kind, a number of witnesses and a verdict", 5, 5))
-    return {(stream, key): Verdict(kind, int(size), right == "1") for stream, key, kind, size, right in rows}
+    return {(stream, key, kind): Verdict(int(size), right == "1") for stream, key, kind, size, right in rows}
 
 
 def judged(
-    stream: str, incidents: Iterable[tuple[Incident, list[Record]]], verdicts: dict[tuple[str, str], Verdict]
+    stream: str, incidents: Iterable[tuple[Incident, list[Record]]], verdicts: Verdicts
 ) -> Iterator[tuple[Incident, bool]]:
     """Those for which a verdict still holds. One that has taken in a real incident and its fragments is right."""
     for incident, posts in incidents:
-        found = filter(None, (verdicts.get((stream, key_of(post["text"]))) for post in posts))
-        holding = [
-            verdict.is_right
-            for verdict in found
-            if verdict.kind in incident.kinds and 1 / SAME_SIZE <= incident.witnesses / verdict.witnesses <= SAME_SIZE
-        ]
+        keys = {key_of(post["text"]) for post in posts}
+        found = filter(None, (verdicts.get((stream, key, kind)) for key in keys for kind in incident.kinds))
+        holding = [one.is_right for one in found if 1 / SAME_SIZE <= incident.witnesses / one.witnesses <= SAME_SIZE]
         if holding:
             yield incident, any(holding)

@@ -1,13 +1,14 @@
 """How likely an incident is to be real and distinct: a second logistic model, which shares the file of `credence`."""
 
 from collections.abc import Iterable
+from itertools import compress
 from math import exp, log, log1p
 
 from stfilters.events import credence
 from stfilters.events.credence import TOLLS, probability
 from stfilters.events.incident import Incident
 from stfilters.events.reports import Report
-from stfilters.events.schema import Kinds
+from stfilters.events.schema import DEAD, Kinds
 from stfilters.scoring.similarity import DAY
 
 # An incident with so many witnesses casts a shadow, which falls to a third in this time, and is so much fainter abroad.
@@ -17,6 +18,9 @@ _LARGE, _FADING, _ABROAD = 10, 7 * DAY, 0.02
 _DEEPEST, _OUTGROWN = 4.0, 0.25
 _FEW_VICTIMS = 4
 _LEAST_DOUBT = 0.02
+_SURE_ODDS = 1.0  # Below these log odds, belief has a second weight.
+_TIES = "shared time", "shared words", "shared place", "shared figures"
+_OFTEN = 0.05  # the share of an incident's witnesses that makes a word or a place its own
 
 
 def shadow(first: Report, others: Iterable[Incident], kinds: Kinds) -> float:
@@ -30,37 +34,58 @@ def shadow(first: Report, others: Iterable[Incident], kinds: Kinds) -> float:
     return most
 
 
+def ties(first: Report, others: Iterable[Incident]) -> list[str]:
+    """What the first report of an incident shares with the large ones, of any kind, that are still open."""
+    tolls = {claim.value for claim in first.claims if claim.slot == DEAD and claim.value > _FEW_VICTIMS}
+    found = set()
+    for other in others:
+        if other.named >= _LARGE and first.time <= other.closes:
+            often = _OFTEN * other.named
+            shared = (
+                True,
+                any(other.words.get(stem, 0) > often for stem, _ in first.words),
+                any(site in other.sites and other.sites[site].witnesses > often for site in first.sites),
+                not tolls.isdisjoint(other.votes.get(DEAD, ())) or not other.sizes.items().isdisjoint(first.sizes),
+            )
+            found.update(compress(_TIES, shared))
+    return sorted(found)
+
+
 def incident_features(incident: Incident) -> dict[str, float]:
-    """Of an incident that some post has a word for."""
+    """Of an incident that some post has a word for. A sign counts by the share of those posts that have it."""
     named, point = incident.named, incident.location.point
     believed = min(max(incident.belief / named, _LEAST_DOUBT), 1 - _LEAST_DOUBT)
-    passing = incident.passing / named
-    stated = {slot for slot, votes in incident.votes.items() if votes}
-    shadowed = 0 if _is_small_and_clear(incident) else min(log1p(incident.shadow), _DEEPEST) / named**_OUTGROWN
-    return {
+    odds = log(believed / (1 - believed))
+    toll = max((toll for slot in TOLLS for toll in incident.votes.get(slot, ())), default=0)
+    # With a town and a few victims of its own, it is news however large the incidents around it are.
+    is_clear = incident.located and incident.location.city and 0 < toll <= _FEW_VICTIMS
+    has_figures = bool(toll or incident.sizes)
+    is_nameless = not (incident.sites or incident.unplaced or incident.names)
+    is_slight = is_nameless and toll <= _FEW_VICTIMS
+    signs = {sign: count / named for sign, count in incident.signs.items() if not (is_clear and sign in _TIES)}
+    return signs | {
         "always": 1,
-        "belief": log(believed / (1 - believed)),
-        "doubted": believed < 0.5 and not incident.sizes,  # A bare magnitude is seldom a joke.
+        "belief": odds,
+        "disbelief": 0 if incident.sizes else min(odds - _SURE_ODDS, 0),  # A bare magnitude is seldom a joke.
         "witnesses": log(named),
         "many witnesses": max(log(named / _LARGE), 0),
-        "shadow": shadowed * (1 - passing),
-        # A post that lists several incidents tells them apart itself, so the shadow says less of it.
-        "shadow in passing": shadowed * passing,
-        "passing": passing,
+        "shadow": 0 if is_clear else min(log1p(incident.shadow), _DEEPEST) / named**_OUTGROWN,
+        "passing": incident.passing / named,
         "scene": incident.located / named,
         "point": bool(point),
         "only a country": bool(point and point.kind == "country"),
-        "facts": bool(stated - {"date", "time"}),
+        "nameless": is_nameless,
         "size": bool(incident.sizes),
         "instant": incident.instant is not None,
-        "date": "date" in stated,
+        "date": bool(incident.votes.get("date")),
+        # "The attacker was shot" is a scrap of a story that is told elsewhere, however many words for it it has.
+        "refers back": is_slight * signs.get("refers back", 0),
+        "several triggers": (not is_slight) * signs.get("several triggers", 0),
+        # Comment on a real incident is little believed too, but runs long.
+        "short and doubted": (believed < 0.5 and not incident.sizes) * (1 - signs.get("over 20 tokens", 0)),
+        # What has figures has struck, whatever else its posts warn of or recall.
+        **{sign: (not has_figures) * signs.get(sign, 0) for sign in ("<warning>", "set apart")},
     }
-
-
-def _is_small_and_clear(incident: Incident) -> bool:
-    """With a town and a few victims of its own, it is news however large the incidents around it are."""
-    tolls = [toll for slot in TOLLS for toll in incident.votes.get(slot, ())]
-    return bool(incident.located and incident.location.city and tolls and max(tolls) <= _FEW_VICTIMS)
 
 
 def confidence(incident: Incident) -> float:

@@ -3,9 +3,10 @@
 It is a logistic model, whose weights recipes/credence fits to the features that are defined here.
 """
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
-from itertools import repeat
+from itertools import chain, repeat
 from math import exp, sqrt
 from typing import Any, NamedTuple
 
@@ -32,6 +33,21 @@ _STAND_INS = {URL, USER, EMAIL, _EDGE, *_MASKS.values()}
 # For a kind or a language that the model has not seen, its log odds count half, and start from those of a plain report.
 _UNSEEN_SHARE, _UNSEEN_ODDS = 0.5, 1.0
 TOLLS = DEAD, "injured"
+
+# What tells of an incident's confidence, beside the belief in its posts. Chosen by cross-validation on the labelled
+# templates. Each is a trait, or a shape or sort of word: anywhere, or in one of the other `ROLES`.
+_SIGN_OF = {
+    **{sign: sign for sign in ("several triggers", "set apart", "named", "figure", "time", URL, "@")},
+    **{sign: sign for sign in ("<place>", "<number>", "<tag>", "trigger <tag>", "after <time>", "<warning>")},
+    **{sign: sign for sign in ("<general>", "<trial>", "<if>", "<speech>", "<news>", "<harm>", "<responders>")},
+    **dict.fromkeys(("before <edge>", "before :"), "headline"),
+    **dict.fromkeys(("before <warning>", "after <warning>"), "warned of"),
+    **dict.fromkeys(("before <definite>", "trigger <definite>", "<person>"), "refers back"),
+    **dict.fromkeys(("<advert>", "<money>", "<leisure>"), "trade"),
+    **dict.fromkeys(("attack", "shooting"), "violence"),
+    **dict.fromkeys(("fire", "wildfire"), "fire"),
+}
+_LENGTHS = {f"over {tokens} tokens": tokens for tokens in (20, 36)}
 
 
 class Context(NamedTuple):
@@ -68,13 +84,32 @@ def open_model() -> Model:
     return Model(archive.read(packs.model_file(MODEL), KIND, VERSION)[0])
 
 
-def belief(reading: Reading, triggers: list[Trigger]) -> float:
+def belief(found: Context, lang: str, kind: str) -> float:
     """That the triggers report a real, current incident, and are no figure of speech, memory, forecast or mere talk."""
-    model, lang, found = open_model(), reading.record["lang"], context(reading, triggers)
+    model = open_model()
     around, trigger, before, after = model.by_role(lang)
     odds = found.share * sum(map(around.__getitem__, found.around)) + model.weigh(found.traits)
     odds += trigger[found.trigger] + before[found.before] + after[found.after]
-    return probability(odds if (lang, triggers[0].kind) in model.seen else _UNSEEN_ODDS + _UNSEEN_SHARE * odds)
+    return probability(odds if (lang, kind) in model.seen else _UNSEEN_ODDS + _UNSEEN_SHARE * odds)
+
+
+def signs(found: Context, lang: str) -> tuple[str, ...]:
+    """A post's language, and those of the `_SIGN_OF` and `_LENGTHS` that it has."""
+    of = _signs_by_token(lang)
+    seen = {*found.traits, *chain.from_iterable(map(of, found.around))}
+    for role, token in zip(ROLES[1:], (found.trigger, found.before, found.after), strict=True):
+        seen.update(f"{role} {sign}" for sign in of(token))
+    lengths = (sign for sign, tokens in _LENGTHS.items() if len(found.around) > tokens)
+    return (lang, *sorted({_SIGN_OF[sign] for sign in seen & _SIGN_OF.keys()}), *lengths)
+
+
+@cache
+def _signs_by_token(lang: str) -> Callable[[str], list[str]]:
+    def find(token: str) -> list[str]:
+        word = normal(token)
+        return [word] if word in _STAND_INS else [*_shapes(token, word), *_sorts_of(lang, word)]
+
+    return ByToken(find).__getitem__
 
 
 def context(reading: Reading, triggers: list[Trigger]) -> Context:
@@ -126,7 +161,7 @@ def word_features(lang: str, role: str, token: str) -> list[str]:
     features = [f"{role} {shape}" for shape in _shapes(token, word)]
     if not word.isalpha():
         return features
-    features += [f"{role} {sort}" for sort, words, stems in _sorts(lang) if word in words or word.startswith(stems)]
+    features += [f"{role} {sort}" for sort in _sorts_of(lang, word)]
     features += [f"{role} {lang} ={word}", f"{role} {lang} ~{word[:_STEM]}"]
     if role == "trigger":  # In a compound, the end tells what it is.
         features.append(f"{role} {lang} -{word[-_STEM:]}")
@@ -147,13 +182,17 @@ def _shapes(token: str, word: str) -> Iterator[str]:
         yield "<sign>" if word[0] < "\u2100" else "<emoji>"
 
 
+def _sorts_of(lang: str, word: str) -> list[str]:
+    """Of the pack's sorts of word, such as <self> for "I" and "my"."""
+    return [sort for sort, pattern in _sorts(lang).items() if pattern.fullmatch(word)]
+
+
 @cache
-def _sorts(lang: str) -> list[tuple[str, set[str], tuple[str, ...]]]:
-    """The pack's sorts of word, such as <self> for "I" and "my": each with its words, and its stems."""
+def _sorts(lang: str) -> dict[str, re.Pattern[str]]:
     lists: dict[str, list[str]] = {}
     for sort, words in packs.rows(lang, "events/belief.tsv"):
         lists.setdefault(sort, []).extend(words.split())
-    return [(sort, set(words), tuple(w[:-1] for w in words if w[-1] == "*")) for sort, words in lists.items()]
+    return {sort: re.compile("|".join(map(re.escape, words)).replace(r"\*", ".*")) for sort, words in lists.items()}
 
 
 def probability(odds: float) -> float:

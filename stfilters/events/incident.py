@@ -65,7 +65,7 @@ class Incident:
         "passing",
         "shadow",
     )
-    _COUNTS = ("kinds", "names", "tags", "words", "unplaced")
+    _COUNTS = ("kinds", "names", "tags", "words", "unplaced", "signs")
 
     def __init__(self, event_id: str, given: bool) -> None:
         self.id = event_id
@@ -82,7 +82,7 @@ class Incident:
         self.shadow = 0.0  # its `confidence.shadow` when it began
         self.heat = 0.0  # how many witnesses it has had of late, as of `last`
         self.instant: float | None = None
-        self.kinds, self.names, self.tags, self.words, self.unplaced = (Counts() for _ in self._COUNTS)
+        self.kinds, self.names, self.tags, self.words, self.unplaced, self.signs = (Counts() for _ in self._COUNTS)
         self.days = NoisyOr()  # the witnesses of each day
         self.sites = NoisyOr()
         self.votes: dict[str, NoisyOr] = defaultdict(NoisyOr)
@@ -115,6 +115,8 @@ class Incident:
             self.fresh += report.fresh
             self.passing += report.passing
             self.aftershocks += report.aftershock
+            for sign in report.signs:
+                self.signs.add(sign)
             for at, kind in enumerate(report.kinds):
                 self.kinds.add(kind, 0.5 if at else 1)
             if report.name and self._may_be_called(report.name, report):
@@ -360,7 +362,7 @@ class Incident:
         for name in ("first", "last", "written", "heat", "window", "instant", *cls._SUMS):
             setattr(incident, name, stored[name])
         for name in cls._COUNTS:
-            setattr(incident, name, Counts(stored[name]))
+            setattr(incident, name, Counts(stored.get(name, ())))
         incident.days = NoisyOr({tuple(day): posts for day, posts in _load(stored["days"])})
         incident.sites = NoisyOr({Site(*site): support for site, support in _load(stored["sites"])})
         incident.votes.update({slot: NoisyOr(_load(rows)) for slot, rows in stored["votes"].items()})

@@ -75,6 +75,7 @@ class Report(NamedTuple):
     looks_back: bool = False  # whether it takes the incident to be known, as news of a vigil or a trial does
     of_the_past: bool = False  # for a post with an id: whether all its words for incidents are memories or forecasts
     passing: bool = False  # whether the post speaks of other incidents or countries too
+    signs: tuple[str, ...] = ()  # see `credence.signs`
     record: bytes = b""  # as JSON, if a trained model is to read it again
 
     @property
@@ -174,11 +175,13 @@ class Reporter:
         clocks = [m.value for m in times if m.kind == "time" and (sizes or m.cue or (triggers and m.value.counted))]
         if triggers or claims:
             claims += _time_claims(times, clocks)
+        context, lang = credence.context(reading, triggers) if triggers else None, reading.record["lang"]
         return base._replace(
             kinds=tuple(sorted(counts, key=lambda other: other != kind)),
-            belief=base.belief or (credence.belief(reading, triggers) if triggers else 0.0),
             name=name,
             looks_back=base.looks_back or (is_reaction and not named),
+            belief=base.belief or (credence.belief(context, lang, triggers[0].kind) if context else 0.0),
+            signs=credence.signs(context, lang) if context else (),
             places=places,
             unplaced=unplaced,
             claims=tuple(claims),

@@ -343,6 +343,7 @@ class Tracker:
         if report.kinds and not (incident.named or incident.given):
             known = self._store.filed_under(grouping.search_keys(report))
             incident.shadow = confidence.shadow(report, known, self._kinds)
+            report = report._replace(signs=(*report.signs, *confidence.ties(report, known)))
         incident.add(report, self._kinds)
         self._store.put(incident)
         self._touched.add(incident.id)
@@ -532,6 +533,7 @@ def _loaded(stored: Record) -> Report:
     )
     return Report(**stored)._replace(
         **{field: tuple(stored[field]) for field in ("tags", "kinds")},
+        signs=tuple(stored.get("signs", ())),
         **{field: tuple(map(tuple, stored[field])) for field in ("words", "unplaced", "sizes")},
         places=tuple((Site(*site), weight) for site, weight in stored["places"]),
         claims=tuple(claims),

@@ -78,3 +78,108 @@ def test_a_vague_post_beside_a_large_incident_may_be_a_fragment_of_it(beside_a_w
 def test_a_small_incident_with_its_own_town_and_toll_loses_nothing_by_a_large_one(beside_a_wildfire):
     alone, beside = beside_a_wildfire("Two people killed in a house fire in Atlanta, Georgia", "Georgia")
     assert beside == alone > MIN_CONFIDENCE
+
+
+@pytest.mark.parametrize(
+    ("lang", "texts", "kinds"),
+    [
+        ("en", "Earthquake in Chile cut the power but no one killed", "earthquake"),
+        ("en", "Earthquake in Chile. Not one person died", "earthquake"),
+        ("en", "Earthquake in Chile, no one was hurt", "earthquake"),
+        ("en", "Earthquake victims in Chile can call toll-free 800-555-0100 for help", "earthquake"),
+        ("en", "Storm has killed 40 people so far and now a magnitude 6.9 quake hits Alaska", "earthquake storm"),
+        ("en", "Floods have killed 25 people and now a 5.8 quake strikes Japan", "earthquake flood"),
+        ("de", "Sturm hat 40 Menschen getötet und jetzt trifft ein Beben der Stärke 6,9 Alaska", "earthquake storm"),
+        ("bg", "Бурята уби 40 души, а сега земетресение с магнитуд 6,9 удари Аляска", "earthquake storm"),
+        ("en", "Haiti never recovered from the earthquake, and now 300 killed by the hurricane", "storm"),
+        ("en", "Haiti still hasn't recovered from the quake, and now the hurricane has killed 300", "storm"),
+        ("en", "Nepal has not recovered from the quake, and now 80 killed by floods", "flood"),
+        ("de", "Haiti hat sich nie vom Erdbeben erholt, und jetzt gibt es 300 Tote durch den Hurrikan", "storm"),
+        ("bg", "Хаити така и не се възстанови от земетресението, а сега 300 загинали от урагана", "storm"),
+        ("en", "Plant explosion in Texas kills 5; it felt like a small earthquake", "explosion"),
+        ("en", "At least 90 killed in #PeruEarthquake, our live show starts 6am in Hong Kong", "earthquake"),
+        (
+            "en",
+            "Magnitude 7 earthquake kills 90 in Peru"
+            "|Ottawa confirms two Canadians are among 90 killed in the magnitude 7 earthquake",
+            "earthquake",
+        ),
+        (
+            "en",
+            "Earthquake in Peru, 2 dead|One person has died. The tsunami warning has been downgraded",
+            "earthquake",
+        ),
+        ("en", "Two magnitude 6.3 earthquakes hit Herat", "earthquake"),
+        ("en", "Wildfires near Athens, Greece|Wildfire kills dozens in Mati", "wildfire"),
+        ("en", "Earthquake leaves hundreds dead and dozens injured", "earthquake"),
+        ("en", "A woman was killed in a house fire", "fire"),
+        ("en", "Plane crash: all 93 on board died", "plane-crash"),
+        ("en", "Magnitude 6 earthquake hits Lima|Study: a big Lima earthquake means 50,000 dead", "earthquake"),
+        (
+            "en",
+            "Magnitude 6 earthquake hits Lima|Lima earthquake brings back memories of Haiti, where 200,000 died",
+            "earthquake",
+        ),
+        ("en", "Earthquake hits Japan, tsunami warning issued", "earthquake"),
+        ("de", "Radfahrer stirbt bei Unfall mit Lkw", "road-accident"),
+    ],
+)
+def test_an_incident_is_written_though_its_posts_recall_warn_or_name_no_place(annotated, templates, lang, texts, kinds):
+    found = templates(annotated(*(post(text, lang, n) for n, text in enumerate(texts.split("|")))), None)
+    assert sorted(template["kind"] for template in found) == kinds.split()
+
+
+def test_a_second_earthquake_in_a_country_is_written_too(annotated, templates):
+    later = "Earthquake in Mexico City, 150 dead", "Magnitude 7.1 earthquake hits Mexico City, 200 dead"
+    posts = [post(text) | {"created_at": f"2021-03-15T12:0{n}:00Z"} for n, text in enumerate(later)]
+    found = templates(annotated(post("Magnitude 8.2 earthquake hits Mexico, 90 dead"), *posts), None)
+    assert sorted(template["slots"]["dead"] for template in found) == [90, 200]
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [
+        ("en", "Tornado warning for Tulsa county"),
+        ("en", "Flood warning issued for York"),
+        ("en", "My mixtape is fire, 5 dead from the heat lol"),
+        ("en", "The gunman was shot and killed by police"),
+        ("en", "He died in the crash"),
+        ("en", "Man sentenced at trial for the Boston bombing"),
+        ("de", "Der Angreifer wurde erschossen"),
+        ("de", "Unwetterwarnung für Köln: Sturm und Hagel"),
+        ("bg", "Нападателят е бил застрелян"),
+        ("bg", "Предупреждение за буря във Варна"),
+    ],
+)
+def test_warnings_slang_old_news_and_scraps_of_a_story_are_not_written(annotated, templates, lang, text):
+    assert templates(annotated(post(text, lang)), None) == []
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "kind"),
+    [
+        ("en", "So a train derailed and now I'm late", "train-crash"),
+        ("en", "I just felt an earthquake and my desk is still shaking", "earthquake"),
+        ("de", "Ein Zug ist entgleist und ich sitze jetzt fest", "train-crash"),
+        ("bg", "Дерайлира влак и сега чакам на гарата", "train-crash"),
+    ],
+)
+def test_an_eyewitness_is_believed(kind_of, lang, text, kind):
+    assert kind_of(text, lang) == kind
+
+
+def test_a_post_in_the_words_of_a_large_incident_of_another_kind_is_doubted(annotated, templates):
+    crowd = [post(f"Witness {n} says: meteorite explosion shatters windows in Omsk", minute=n) for n in range(30)]
+    stray = post("Meteorite storm over Kazakhstan", minute=40)
+    alone, beside = (
+        next(t["confidence"] for t in templates(annotated(*posts), None, min_confidence=0) if t["kind"] == "storm")
+        for posts in ([stray], [*crowd, stray])
+    )
+    assert beside < alone - 0.2
+
+
+@pytest.mark.parametrize(("lang", "text", "kind"), [report for report in REPORTS if report[2] != "earthquake"])
+def test_a_lone_clear_report_is_written_beside_a_large_incident(annotated, templates, lang, text, kind):
+    crowd = [post(f"Witness {n} says: earthquake destroys homes in Lima, Peru", minute=n) for n in range(30)]
+    found = templates(annotated(*crowd, post(text, lang, 40)), None)
+    assert sorted(template["kind"] for template in found) == sorted(["earthquake", kind])

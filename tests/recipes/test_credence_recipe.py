@@ -46,9 +46,9 @@ def test_it_writes_nothing_from_corpora_that_its_verdicts_do_not_fit(build, tmp_
 
 
 @pytest.mark.parametrize(
-    ("verdict", "expected"),
-    [(Verdict("fire", 1, False), [False]), (Verdict("flood", 1, True), []), (Verdict("fire", 50, True), [])],
+    ("kind", "verdict", "expected"),
+    [("fire", Verdict(1, False), [False]), ("flood", Verdict(1, True), []), ("fire", Verdict(50, True), [])],
 )
-def test_a_verdict_holds_while_its_post_is_in_an_incident_of_that_kind_and_about_that_size(verdict, expected):
+def test_a_verdict_holds_while_its_post_is_in_an_incident_of_that_kind_and_about_that_size(kind, verdict, expected):
     posts = annotated([{"id": "1", "lang": "en", "text": REPORT, "created_at": "2021-03-09T12:00:00Z"}])
-    assert [right for _, right in judged("s", incidents_of(posts), {("s", key_of(REPORT)): verdict})] == expected
+    assert [right for _, right in judged("s", incidents_of(posts), {("s", key_of(REPORT), kind): verdict})] == expected
