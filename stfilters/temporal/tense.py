@@ -53,7 +53,8 @@ def tense_around(tokens: list[str], first: int, stop: int, lang: str, e: Express
     is_about_it = "of" in (lead, *behind[:1]) and "until" not in behind[:3]  # "Bilder vom Freitag", "Friday's storm"
     if has_lasted or "happened" in cues:
         return Tense.LIKELY_PAST
-    return Tense.NONE if is_about_it or tokens[first].startswith("#") else Tense.LIKELY_FUTURE
+    is_tag = first == stop or tokens[first].startswith("#")  # No token starts in a span that lies inside a hashtag.
+    return Tense.NONE if is_about_it or is_tag else Tense.LIKELY_FUTURE
 
 
 def _in_sentence(tokens: list[str]) -> list[str]:
