@@ -7,7 +7,7 @@ Nothing in a file is ever executed, and opening one costs little more than its c
 
 import mmap
 import struct
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -56,8 +56,8 @@ def is_archive(path: Path) -> bool:
         raise StfiltersError(f"cannot read {path}: {error.strerror}") from error
 
 
-def read(path: Path, kind: str, version: int) -> tuple[Meta, dict[str, Array]]:
-    """Open what `write` stored. The arrays are read-only views of the file."""
+def read(path: Path, kind: str, version: int, earlier: Container[int] = ()) -> tuple[Meta, dict[str, Array]]:
+    """Open what `write` stored as this format version or an `earlier` one. The arrays are read-only views."""
     if not is_archive(path):
         raise StfiltersError(f"{path} is not a stfilters {kind} file")
     with path.open("rb") as file:
@@ -69,7 +69,7 @@ def read(path: Path, kind: str, version: int) -> tuple[Meta, dict[str, Array]]:
     header = orjson.loads(data[_PREAMBLE.size : body])
     if header["kind"] != kind:
         raise StfiltersError(f"{path} is a {header['kind']} file, but a {kind} file is needed here")
-    if header["version"] != version:
+    if header["version"] != version and header["version"] not in earlier:
         found = f"{path} has {kind} format {header['version']}"
         raise StfiltersError(f"{found}, and this release reads format {version}; upgrade stfilters")
     return header["meta"], {

@@ -389,7 +389,7 @@ _LAYOUTS = {
         "a rule and its words",
         most=None,
         keys="same ending adjective article part prefix near beside within nowhere fanciful city district admin2 "
-        "admin1 country continent region island mountain sea lake river facility other",
+        "admin1 country continent region island mountain sea lake river facility other street",
         cells=_check_place_words,
     ),
     "events/divisions.tsv": Layout("a slot type and its words", keys="city region country"),

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
+import numpy as np
+
+from stfilters.arrays import Array
 from stfilters.places.spelling import literal_key, name_key, name_words, respelled, skeleton_key, sound_keys
 from stfilters.places.wording import wording
 from stfilters.text.nicknames import Nickname
@@ -25,7 +28,10 @@ KINDS = (
     "river",
     "facility",
     "other",
+    "street",
 )
+# What a facility is, where that is known. A file stores positions in this list too.
+FEATURES = ("", "station", "stop", "airport", "square", "bridge", "exit", "building")
 # The administrative levels, largest first. A place has one parent at each, and is its own parent at its own.
 LEVELS = ("country", "admin1", "admin2")
 # Kinds whose prominence shows in their population. That of the others shows only in their fame.
@@ -71,6 +77,10 @@ class Entry:
     wikidata: str = ""  # "Q42448"
     wikipedia: str = ""  # the title of its English article
     names: list[Name] = field(default_factory=list)  # besides `name`
+    feature: str = ""  # one of FEATURES
+    town: int = -1  # the builder's row of the town that it lies in
+    osm: str = ""  # OpenStreetMap's id: "way/123"
+    radius_km: float = 0  # how far it reaches from its point; 0 leaves that to `estimated_radius_km`
 
     @property
     def country(self) -> str:
@@ -80,6 +90,37 @@ class Entry:
         """Give the place another main name. It can still be found under the old one."""
         self.names.append(Name(self.name, Role.USUAL))
         self.name = name
+
+
+# How far a place of each kind usually reaches from its point. For a town, this is the least. Set by judgement.
+_USUAL_RADIUS_KM = {
+    "city": 1.5,
+    "district": 1,
+    "admin2": 25,
+    "admin1": 100,
+    "country": 500,
+    "continent": 4000,
+    "region": 100,
+    "island": 30,
+    "mountain": 10,
+    "sea": 500,
+    "lake": 10,
+    "river": 100,
+    "facility": 0.3,
+    "other": 2,
+    "street": 0.5,
+}
+_PEOPLE_PER_KM2 = {"city": 2500, "district": 6000}
+_WIDEST_TOWN_KM = 40
+
+
+def estimated_radius_km(kinds: Array, populations: Array) -> Array:
+    """For positions in KINDS: the kind's usual reach, or that of the disc which a town's people would fill."""
+    usual = np.array([_USUAL_RADIUS_KM[kind] for kind in KINDS], np.float32)
+    per_head = np.array([1 / (np.pi * _PEOPLE_PER_KM2.get(kind, np.inf)) for kind in KINDS], np.float32)
+    filled = np.sqrt(populations.astype(np.float32) * per_head.take(kinds))
+    radii: Array = np.maximum(usual.take(kinds), np.minimum(filled, _WIDEST_TOWN_KM))
+    return radii
 
 
 # The roles of places/names.tsv.

@@ -3,9 +3,13 @@
 The file has one row a place, in the order of their GeoNames ids, and stores each field as a column:
 
     geonames_id, kind, lat, lon, population, seat, fame, wikidata
-    country, admin1, admin2       the parent's row, or -1
+    country, admin1, admin2, town the parent's row, or -1
+    feature                       a position in FEATURES
+    radius_km                     as its source gives it, or else estimated; never 0
     timezone, nuts                positions in the header's lists; 0 is unknown
-    label, label_start            UTF-8: name, tab, Wikipedia title, tab, a region's own division code
+    label, label_start            UTF-8: name, tab, Wikipedia title, tab, a region's own division code[, tab, OSM id]
+
+Format 2 lacks town, feature, radius_km and OSM ids.
 
 Names are stored only as sorted 64-bit digests of their keys (name_key), each with its row, role and language.
 Beside them lie an index of the towns by position, and polygons (both in geometry.py).
@@ -24,13 +28,23 @@ import numpy as np
 from stfilters import archive
 from stfilters.arrays import Array
 from stfilters.packs import Row, languages, model_file
-from stfilters.places.entries import KINDS, LEVELS, SETTLED, Name, Role, index_keys, nickname_names
+from stfilters.places.entries import (
+    FEATURES,
+    KINDS,
+    LEVELS,
+    SETTLED,
+    Name,
+    Role,
+    estimated_radius_km,
+    index_keys,
+    nickname_names,
+)
 from stfilters.places.geometry import NearestTowns, Outlines, nearest_towns
 from stfilters.places.spelling import digest, literal_key, name_key
 from stfilters.text import nicknames
 
 FILE_KIND = "gazetteer"
-FILE_VERSION = 2
+FILE_VERSION = 3
 
 
 class Place(NamedTuple):
@@ -51,19 +65,34 @@ class Place(NamedTuple):
     nuts: str | None
     wikidata: str | None
     wikipedia: str | None
+    feature: str | None
+    town: int  # the row of the town that it lies in, or -1
+    town_name: str | None
+    osm: str | None
+    radius_km: float
 
 
 class Label(NamedTuple):
     name: str = ""
     wikipedia: str = ""  # the title of its article
     division: str = ""  # a region's or country's own code, such as "GB.ENG"
+    osm: str = ""
+
+    def encode(self) -> bytes:
+        return "\t".join(self if self.osm else self[:-1]).encode()
+
+    @classmethod
+    def decode(cls, stored: bytes | memoryview) -> "Label":
+        return cls(*str(stored, "utf-8").split("\t"))
 
 
 class Gazetteer:
     """Places by name, id and point. Only the pages of the file that a look-up touches stay in use."""
 
     def __init__(self, path: Path) -> None:
-        self.meta, self.arrays = archive.read(path, FILE_KIND, FILE_VERSION)
+        self.meta, self.arrays = archive.read(path, FILE_KIND, FILE_VERSION, earlier=[2])
+        if "town" not in self.arrays:
+            self.arrays |= _beyond_format_2(self.arrays)
         # One value comes out of a memoryview several times faster than out of an array.
         self.cells: dict[str, Any] = {name: array.view(array.dtype.char).data for name, array in self.arrays.items()}
         self.outlines = {
@@ -80,13 +109,13 @@ class Gazetteer:
         if row < 0:
             return Label()
         starts = self.cells["label_start"]
-        label = Label(*str(self.cells["label"][starts[row] : starts[row + 1]], "utf-8").split("\t"))
+        label = Label.decode(self.cells["label"][starts[row] : starts[row + 1]])
         return label._replace(name=self._renamed[row]) if row in self._renamed else label
 
     def place(self, row: int) -> Place:
         cells = self.cells
-        name, title, _ = self.label(row)
-        country_name, _, country = self.label(cells["country"][row])
+        name, title, _, osm = self.label(row)
+        country_name, _, country, _ = self.label(cells["country"][row])
         return Place(
             row,
             cells["geonames_id"][row] or None,
@@ -103,10 +132,15 @@ class Gazetteer:
             self.meta["nuts"][cells["nuts"][row]] or None,
             f"Q{item}" if (item := cells["wikidata"][row]) else None,
             title or None,
+            FEATURES[cells["feature"][row]] or None,
+            cells["town"][row],
+            self.label(cells["town"][row]).name or None,
+            osm or None,
+            round(cells["radius_km"][row], 2),
         )
 
     def parent(self, place: Place, level: str) -> Place | None:
-        """The "country", "admin1" or "admin2" that holds the place, or that it is."""
+        """The "country", "admin1" or "admin2" that holds the place, or that it is; or the "town" that it lies in."""
         return self._place_or_none(self.cells[level][place.row])
 
     def division(self, row: int) -> str:
@@ -172,6 +206,15 @@ class Gazetteer:
 
     def _place_or_none(self, row: int) -> Place | None:
         return self.place(row) if row >= 0 else None
+
+
+def _beyond_format_2(arrays: dict[str, Array]) -> dict[str, Array]:
+    rows = len(arrays["kind"])
+    return {
+        "feature": np.zeros(rows, np.uint8),
+        "town": np.full(rows, -1, np.int32),
+        "radius_km": estimated_radius_km(arrays["kind"], arrays["population"]),
+    }
 
 
 def shipped_gazetteer() -> Path:

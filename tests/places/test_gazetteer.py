@@ -1,5 +1,7 @@
 """Writing and reading a gazetteer, on an invented country."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -34,6 +36,42 @@ def test_a_place_knows_its_parents(gazetteer):
     assert (town.name, town.admin1, town.country, town.country_name) == ("Strelsau", "Elphberg", "RU", "Ruritania")
     assert gazetteer.parent(town, "country") == gazetteer.country("RU")
     assert gazetteer.parent(gazetteer.by_id(50), "admin1") is None
+
+
+def test_a_fine_place_keeps_its_town_when_the_rows_are_sorted(tmp_path):
+    builder = Builder()
+    builder.add(Entry("Zenda", "city", 51.0, 15.0, geonames_id=50))
+    town = builder.add(Entry("Strelsau", "city", 50.0, 14.0, geonames_id=30, population=785_000))
+    bridge = builder.add(Entry("Old Bridge", "facility", 50, 14, feature="bridge", town=town, osm="way/7"))
+    builder.add(Entry("Long Street", "street", 50.0, 14.0, town=town, radius_km=1.2))
+    builder.set_wikipedia(bridge, "Old_Bridge")
+    builder.write(tmp_path / "fine.stf")
+    fine = Gazetteer(tmp_path / "fine.stf")
+    [bridge], [street], town = fine.lookup("Old Bridge"), fine.lookup("Long Street"), fine.by_id(30)
+    assert (bridge.feature, bridge.osm, bridge.town_name, bridge.radius_km) == ("bridge", "way/7", "Strelsau", 0.3)
+    assert (street.feature, street.osm, fine.parent(street, "town"), street.radius_km) == (None, None, town, 1.2)
+    assert (town.town, town.radius_km) == (-1, 10)
+
+
+# Written by the release, with invented places.
+FORMAT_2 = Path(__file__).with_name("gazetteer-version-2.stf")
+
+
+def test_a_format_2_file_opens_whole():
+    [town] = Gazetteer(FORMAT_2).lookup("Щрелзау")
+    assert town[1:10] == (30, "Strelsau", "city", 50.0, 14.0, "RU", "Ruritania", "Elphberg", None)
+    assert town[10:15] == (785_000, "Europe/Prague", "CZ010", "Q1", "Strelsau")
+    assert (town.feature, town.town, town.town_name, town.osm, town.radius_km) == (None, -1, None, None, 10)
+
+
+def test_a_format_2_file_can_be_built_upon(tmp_path):
+    base = Gazetteer(FORMAT_2)
+    builder = Builder.starting_from(base)
+    builder.add(Entry("Strelsau West", "facility", 50, 13.9, "RU.01", feature="station", town=base.by_id(30).row))
+    builder.write(tmp_path / "more.stf")
+    more = Gazetteer(tmp_path / "more.stf")
+    assert more.by_id(30)[1:] == base.by_id(30)[1:]
+    assert [(place.town_name, place.admin1) for place in more.lookup("Strelsau West")] == [("Strelsau", "Elphberg")]
 
 
 @pytest.mark.parametrize("geonames_id", [-1, 0, 35, 2**40])

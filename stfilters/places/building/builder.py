@@ -15,8 +15,8 @@ from stfilters import archive
 from stfilters.arrays import Array, firsts
 from stfilters.packs import languages
 from stfilters.places.building.sources import Alternate
-from stfilters.places.entries import KINDS, LEVELS, Entry, Name, Role, index_keys
-from stfilters.places.gazetteer import FILE_KIND, FILE_VERSION, Gazetteer, shipped_gazetteer
+from stfilters.places.entries import FEATURES, KINDS, LEVELS, Entry, Name, Role, estimated_radius_km, index_keys
+from stfilters.places.gazetteer import FILE_KIND, FILE_VERSION, Gazetteer, Label, shipped_gazetteer
 from stfilters.places.geometry import Outlines, distance_km, index_towns
 from stfilters.places.points import division_nuts, resolve_points
 from stfilters.places.spelling import digest, name_words
@@ -37,6 +37,9 @@ _TYPECODES = {
     "timezone": "H",
     "nuts": "H",
     "division": "I",
+    "feature": "B",
+    "town": "i",
+    "radius_km": "f",
 }
 _NAME_TYPECODES = {"name_key": "Q", "name_row": "i", "name_role": "B", "name_lang": "B"}
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
@@ -76,8 +79,8 @@ class Builder:
         for name, column in (builder.columns | builder._names).items():
             column.frombytes(base.arrays[name].tobytes() if name in base.arrays else b"")
         labels = [base.label(row) for row in range(len(base))]
-        builder._labels = ["\t".join(label).encode() for label in labels]
-        builder._region_rows = {code: row for row, (_, _, code) in enumerate(labels) if code}
+        builder._labels = [label.encode() for label in labels]
+        builder._region_rows = {label.division: row for row, label in enumerate(labels) if label.division}
         builder.columns["division"].extend(builder.divisions[base.division(row)] for row in range(len(base)))
         return builder
 
@@ -99,16 +102,18 @@ class Builder:
         columns["timezone"].append(self.timezones[entry.timezone])
         columns["nuts"].append(self.nuts[entry.nuts])
         columns["division"].append(self.divisions[entry.division])
+        columns["feature"].append(FEATURES.index(entry.feature))
+        columns["town"].append(entry.town)
+        columns["radius_km"].append(entry.radius_km)
         own_code = entry.division if entry.kind in LEVELS else ""
         if own_code:
             self._region_rows.setdefault(own_code, row)
-        self._labels.append(f"{entry.name}\t{entry.wikipedia}\t{own_code}".encode())
+        self._labels.append(Label(entry.name, entry.wikipedia, own_code, entry.osm).encode())
         self.add_names(row, [Name(entry.name, Role.MAIN), *entry.names])
         return row
 
     def set_wikipedia(self, row: int, title: str) -> None:
-        name, _, own_code = self._labels[row].split(b"\t")
-        self._labels[row] = b"\t".join([name, title.encode(), own_code])
+        self._labels[row] = Label.decode(self._labels[row])._replace(wikipedia=title).encode()
 
     def add_names(self, row: int, names: list[Name]) -> None:
         kind = KINDS[self.columns["kind"][row]]
@@ -126,6 +131,9 @@ class Builder:
         new_rows[order] = np.arange(len(order))
         arrays = self._name_index(new_rows)
         arrays |= {name: np.asarray(column)[order] for name, column in self.columns.items()}
+        arrays["town"] = new_rows[arrays["town"]]
+        unstated = arrays["radius_km"] <= 0
+        arrays["radius_km"][unstated] = estimated_radius_km(arrays["kind"][unstated], arrays["population"][unstated])
         divisions = arrays.pop("division")
         for depth, level in enumerate(LEVELS, 1):
             arrays[level] = new_rows[self._parents(depth)][divisions]
@@ -169,7 +177,7 @@ class Builder:
 # A fuller gazetteer: the shipped one, with the user's GeoNames dumps, NUTS polygons and own places.
 
 # A place of these kinds lies wholly in the NUTS region of its point. The others may reach beyond any.
-_POINT_KINDS = ("city", "district", "facility", "other")
+_POINT_KINDS = ("city", "district", "facility", "other", "street")
 LARGEST_POINT = 1_000_000  # people; London is in many regions
 _DIVISION_KINDS = (*_POINT_KINDS, "country", "admin1", "admin2")
 # A dump's feature is taken for a shipped one that lacks an id if it is of some note, and this near to it.
