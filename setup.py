@@ -73,6 +73,7 @@ setup(
             "babel==2.19.0",
             "faker==40.83.0",
             "langid==1.1.6",
+            "openpyxl",
             "pillow",
             "playwright",
             "pyshp",

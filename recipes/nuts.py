@@ -18,7 +18,7 @@ from stfilters.packs import MODELS
 from stfilters.places.building.sources import read_polygons
 from stfilters.places.entries import Entry
 from stfilters.places.geometry import KM_PER_DEGREE, Outlines
-from stfilters.places.points import common_nuts
+from stfilters.places.nuts import common_nuts
 
 POLYGONS = "ground/native-samples/NUTS_RG_10M_2021_4326_LEVL_3.geojson"
 # At a scale of 1:10 million a border is off by up to about this much, so a town that near to one proves little.

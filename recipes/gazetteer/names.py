@@ -1,4 +1,4 @@
-"""Names that depend on a language: GeoNames' translations, demonyms, and the built-in nicknames."""
+"""Further names: GeoNames' translations, demonyms, the built-in nicknames, and names that follow from others."""
 
 import re
 import sqlite3
@@ -8,7 +8,9 @@ from statistics import mean
 
 from babel.messages.mofile import read_mo
 
+from recipes.gazetteer.collection import Collection, usual_names
 from recipes.gazetteer.packages import Packages
+from recipes.gazetteer.regions import towns_by_region
 from stfilters.packs import languages
 from stfilters.places.entries import LEVELS, SETTLED, Entry, Name, Role, nickname_names
 from stfilters.places.spelling import name_key
@@ -62,3 +64,26 @@ def _renumbered(english: dict[str, str], known: dict[str, Entry]) -> set[str]:
             agreement[entry.country].append(any(key in name_key(text) for key in keys))
     changed = {country for country, agrees in agreement.items() if mean(agrees) < 0.5}
     return {code for code, entry in known.items() if "." in code and entry.country in changed}
+
+
+_LEAST_NAMESAKE_CITY = 20_000
+_QUARTER_LANGUAGES = {"DE": "de", "AT": "de", "CH": "de", "BG": "bg"}
+
+
+def add_native_names(collection: Collection) -> None:
+    """A province that has an alias of its largest city for a name shows that the alias is in use: "Firenze"."""
+    members = towns_by_region([place for place in collection.places if place.kind == "city"])
+    for code, region in collection.regions.items():
+        if region.kind == "admin2" and members[code] and (city := members[code][0]).population >= _LEAST_NAMESAKE_CITY:
+            proper = {region.name, *(name.text for name in region.names if name.role == Role.USUAL and not name.lang)}
+            aliases = [name.text for name in city.names if name.role == Role.ALIAS and name.text in proper]
+            city.names += [Name(text, Role.USUAL) for text in aliases if text not in city.name]
+
+
+def add_quarter_names(collection: Collection) -> None:
+    """A quarter is also known with its town before it: "Köln-Ehrenfeld"."""
+    for quarter in collection.places:
+        if quarter.town >= 0 and (lang := _QUARTER_LANGUAGES.get(quarter.country)):
+            towns = {name.partition(" am ")[0] for name in usual_names(collection.places[quarter.town], lang)}
+            names = [f"{town}-{own}" for town in towns for own in usual_names(quarter, lang) if town not in own]
+            collection.add_names(quarter, [Name(text, Role.USUAL) for text in sorted(names)])

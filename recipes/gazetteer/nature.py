@@ -9,12 +9,14 @@ import numpy as np
 import shapely
 from shapely.geometry import shape as to_geometry
 
+from recipes.gazetteer.collection import worded
 from recipes.gazetteer.packages import Packages, table
 from recipes.gazetteer.regions import tagged_names
 from stfilters.places.building.sources import alternate_names, division_code
-from stfilters.places.entries import LEVELS, Entry
+from stfilters.places.entries import LEVELS, Entry, Name, Role
 from stfilters.places.geometry import Outlines, distance_km
-from stfilters.places.points import common_nuts, division_nuts
+from stfilters.places.nuts import common_nuts
+from stfilters.places.points import division_nuts
 from stfilters.places.spelling import name_key
 
 # The kind of each layer's features, unless their class names another.
@@ -103,6 +105,8 @@ def _entry(kind: str, fields: Fields, geometry: shapely.GeometryCollection) -> E
     name = fields["name"] if fields["name"].startswith("Lake ") else fields.get("name_en") or fields["name"]
     name = name.split("/")[0].strip()
     entry = Entry(name[0].upper() + name[1:], kind, point[1], point[0], wikidata=fields.get("wikidataid") or "")
+    lons, lats = shapely.get_coordinates(geometry).T
+    entry.radius_km = float(distance_km(entry.lat, entry.lon, lats, lons).max())
     entry.fame = max(10, round(200 * 0.72 ** fields["scalerank"]))
     # A lake or lesser river is not known without its generic word, and shares its bare name with some town.
     if kind in _FULL_NAMES and " " not in entry.name and (kind == "lake" or entry.fame < _KNOWN_BARE):
@@ -137,19 +141,25 @@ def with_informal(features: list[Entry], towns: list[Entry]) -> list[Entry]:
     features = list(features)
     points = np.array([(town.lat, town.lon) for town in towns]).T
     for name, *fields in (row for row in table(_INFORMAL) if row[0] and not row[0].startswith("#")):
-        known = [feature for feature in features if feature.name == name]
+        known = [feature for feature in features if _bare(feature.name, feature.kind) == _bare(name, feature.kind)]
         if len(fields) == 1:
             for feature in known:
                 feature.geonames_id = int(fields[0])
             continue
-        kind, lat, lon, division, geonames_id, fame, nuts = [*fields, ""][:7]
+        kind, lat, lon, division, geonames_id, fame, nuts, bulgarian = [*fields, "", ""][:8]
         entry = Entry(name, kind, float(lat), float(lon), division, int(geonames_id or 0), fame=int(fame))
         entry.nuts = nuts or division_nuts(division)
         if kind != "sea":
             entry.timezone = towns[distance_km(entry.lat, entry.lon, *points).argmin()].timezone
         for feature in known:
             if feature.kind == kind:
-                entry.wikidata, entry.names = feature.wikidata, feature.names
+                entry.wikidata, entry.radius_km = feature.wikidata, feature.radius_km
+                entry.names = [Name(feature.name, Role.USUAL), *feature.names]
                 features.remove(feature)
+        entry.names += [Name(text, Role.USUAL, "bg") for text in worded(kind, bulgarian, "bg") if bulgarian]
         features.append(entry)
     return features
+
+
+def _bare(name: str, kind: str) -> str:
+    return name.removeprefix("River ").removesuffix(" River") if kind == "river" else name

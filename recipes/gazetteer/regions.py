@@ -31,16 +31,23 @@ _KREIS_FAME = 40
 
 
 def regions(packages: Packages, towns: list[Entry]) -> list[Entry]:
+    """One that has no town, and that Natural Earth lacks, has no point yet."""
+    members = towns_by_region(towns)
+    entries = {entry.geonames_id: entry for entry in _countries(packages, members) + _subdivisions(packages, members)}
+    _add_articles(packages, entries)
+    _add_provinces(packages, entries)
+    _drop_doubtful(list(entries.values()))
+    return list(entries.values()) + _continents(packages)
+
+
+def towns_by_region(towns: list[Entry]) -> Members:
+    """The towns under each country's and region's code, largest first."""
     members: Members = defaultdict(list)
     for town in sorted(towns, key=lambda town: -town.population):
         path = town.division.split(".")[: len(LEVELS)]
         for depth in range(len(path)):
             members[".".join(path[: depth + 1])].append(town)
-    entries = {entry.geonames_id: entry for entry in _countries(packages, members) + _subdivisions(packages, members)}
-    _add_articles(packages, entries)
-    _add_provinces(packages, entries)
-    _drop_doubtful(list(entries.values()))
-    return [entry for entry in entries.values() if not np.isnan(entry.lat)] + _continents(packages)
+    return members
 
 
 def tagged_names(fields: dict[str, str], prefix: str = "") -> list[Name]:
@@ -52,13 +59,13 @@ def _region_of_towns(name: str, kind: str, code: str, geonames_id: int, towns: l
     """A region as its towns, largest first, describe it. It has no point if it has no towns."""
     entry = Entry(name, kind, np.nan, np.nan, code, geonames_id, nuts=division_nuts(code))
     if towns:
-        entry.lat, entry.lon = _centre(towns)
+        entry.lat, entry.lon = centre(towns)
         entry.population = sum(town.population for town in towns if town.kind == "city")
         entry.timezone = max(towns, key=lambda town: town.seat).timezone
     return entry
 
 
-def _centre(towns: list[Entry]) -> tuple[float, float]:
+def centre(towns: list[Entry]) -> tuple[float, float]:
     """The mean of the towns' points. Longitudes are averaged as directions, for regions that span the date line."""
     direction = np.exp(1j * np.radians([town.lon for town in towns])).mean()
     return float(np.mean([town.lat for town in towns])), float(np.angle(direction, deg=True))
@@ -85,7 +92,7 @@ def _countries(packages: Packages, members: Members) -> list[Entry]:
         countries[code] = entry = _region_of_towns(
             fact["name"].strip(), "country", code, fact["geonameid"], members[code]
         )
-        entry.population = fact["population"]
+        entry.population, entry.radius_km = fact["population"], float(np.sqrt(fact["areakm2"] / np.pi))
         entry.names += tagged_names({lang: Locale(lang).territories.get(code) for lang in languages()})
         own = [tag[:2] for tag in fact["languages"].split(",")[:1] if localedata.exists(tag[:2])]
         entry.names += alternate_names(Locale(lang).territories.get(code) for lang in [*own, *_WIDESPREAD])

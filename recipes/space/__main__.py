@@ -46,7 +46,7 @@ def taught(corpora: Path, lang: str, gold: list[Record], lexicon: Lexicon, work:
 @click.option("--packages", type=Path, default="build/packages", help="Where the gazetteer's sources are kept.")
 def main(corpora: Path, languages: tuple[str, ...], work: Path, packages: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
-    places = entries(packages)
+    places = [place for place in entries(corpora, packages) if not place.feature]
     for lang in languages or CORPORA:
         lexicon, names = build_lexicon(corpora, lang, places), swappable_names(places, lang)
         gold = training_gold(corpora, lang)

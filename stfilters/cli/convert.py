@@ -6,7 +6,9 @@ import click
 
 from stfilters import formats
 from stfilters.cli.filters import whole_input_command
+from stfilters.cli.options import nuts_version_option
 from stfilters.formats import READERS, WRITERS
+from stfilters.places.points import recoded
 from stfilters.records import Record
 from stfilters.stream.run import Run
 from stfilters.stream.sources import STDIN, describe, read_blocks
@@ -25,7 +27,8 @@ from stfilters.stream.sources import STDIN, describe, read_blocks
     type=click.Choice(["jsonl", *WRITERS]),
     help="The format to write.  [default: by the name of -o, else jsonl]",
 )
-def convert(run: Run, source: str | None, target: str | None) -> Iterable[Record | str]:
+@nuts_version_option
+def convert(run: Run, source: str | None, target: str | None, nuts_version: int) -> Iterable[Record | str]:
     """Read and write other tools' formats.
 
     Example: stfilters convert --from timeml timebank/*.tml | stfilters convert --to conll
@@ -35,8 +38,12 @@ def convert(run: Run, source: str | None, target: str | None) -> Iterable[Record
     if source:
         files = ((describe(name), b"".join(read_blocks(name))) for name in run.options.files or [STDIN])
         records = formats.read(source, files, run.options.lang)
-        return records if target == "jsonl" else formats.write(target, formats.prepared(records, target))
+        return (
+            records
+            if target == "jsonl"
+            else formats.write(target, recoded(formats.prepared(records, target), nuts_version))
+        )
     if target == "jsonl":
         raise click.UsageError("Name a format with --from or --to.")
     writer = WRITERS[target]
-    return formats.write(target, run.posts(*writer.needs, templates=writer.templates))
+    return formats.write(target, recoded(run.posts(*writer.needs, templates=writer.templates), nuts_version))

@@ -3,13 +3,13 @@ from pathlib import Path
 import click
 
 from stfilters.cli.filters import filter_command
-from stfilters.cli.options import InputFile
+from stfilters.cli.options import InputFile, nuts_version_option
 from stfilters.places.stage import MIN_CONFIDENCE, Grounder
 from stfilters.records import Stage
 
 
 @filter_command
-@click.option("--near", metavar="PLACE", help="Favour places near this one: a name, or LAT,LON.")
+@click.option("--near", metavar="PLACE", help="Favour places near this one: a name, a NUTS region, or LAT,LON.")
 @click.option("--country", metavar="CODE", multiple=True, help="Favour places in this country, or in several: DE,AT.")
 @click.option("--gazetteer", type=InputFile(), help="A file from `stfilters build-gazetteer`.")
 @click.option(
@@ -19,9 +19,12 @@ from stfilters.records import Stage
     metavar="P",
     help=f"Write null for a place that is less likely than this.  [default: {MIN_CONFIDENCE}]",
 )
-def ground(near: str | None, country: tuple[str, ...], gazetteer: Path | None, min_confidence: float) -> Stage:
+@nuts_version_option
+def ground(
+    near: str | None, country: tuple[str, ...], gazetteer: Path | None, min_confidence: float, nuts_version: int
+) -> Stage:
     """Link places to GeoNames, DBpedia and NUTS, and locate each post.
 
     Example: ground --near Sheffield dump.jsonl | jq -c .location
     """
-    return Grounder(gazetteer, near, country, min_confidence)
+    return Grounder(gazetteer, near, country, min_confidence, nuts_version)

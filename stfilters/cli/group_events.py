@@ -5,11 +5,18 @@ from pathlib import Path
 import click
 
 from stfilters.cli.filters import EXPORTS, whole_input_command
-from stfilters.cli.options import min_confidence_option, read_knowledge_base, side_file_option, state_option
+from stfilters.cli.options import (
+    min_confidence_option,
+    nuts_version_option,
+    read_knowledge_base,
+    side_file_option,
+    state_option,
+)
 from stfilters.events.linking import Linker, linked
 from stfilters.events.reports import Reporter
 from stfilters.events.schema import DEFAULT_SCHEMA, Kinds, load_schema
 from stfilters.events.tracking import NEEDS, open_tracker, wanted_by
+from stfilters.places.points import recoded
 from stfilters.stream.run import Run
 
 
@@ -24,6 +31,7 @@ from stfilters.stream.run import Run
 )
 @click.option("--follow", is_flag=True, help="Answer as posts arrive, rather than once all have been read.")
 @state_option
+@nuts_version_option
 def group_events(
     run: Run,
     schema: str | None,
@@ -33,6 +41,7 @@ def group_events(
     cut: bool,
     follow: bool,
     state: Path | None,
+    nuts_version: int,
 ) -> None:
     """Give each post the `event_id` of the event that it reports, or null.
 
@@ -43,7 +52,7 @@ def group_events(
     if cut and (follow or not kb):
         raise click.UsageError("--cut-at-aftershock needs --kb, and cannot be used with --follow.")
     run.output_format("jsonl", exports=EXPORTS)
-    batches = run.batches(*NEEDS)
+    batches = (list(recoded(batch, nuts_version)) for batch in run.batches(*NEEDS))
     if kb:
         loaded = load_schema(schema or DEFAULT_SCHEMA)
         linker = Linker(read_knowledge_base(run, kb, kb_encoding, loaded), loaded, cut)

@@ -169,6 +169,14 @@ min_confidence_option = click.option(
     metavar="P",
     help="Leave out an incident that is less likely than this to be real and distinct.",
 )
+nuts_version_option = click.option(
+    "--nuts-version",
+    type=click.Choice(["2021", "2024"]),
+    default="2021",
+    show_default=True,
+    callback=lambda _context, _option, year: int(year),
+    help="The version of the NUTS codes. That of 2024 has no United Kingdom.",
+)
 state_option = click.option(
     "--state",
     type=OutputFile(),

@@ -6,8 +6,10 @@ from itertools import chain
 import click
 
 from stfilters.cli.filters import whole_input_command
+from stfilters.cli.options import nuts_version_option
 from stfilters.events.schema import given_or_shipped
 from stfilters.pipeline import ANNOTATE
+from stfilters.places.points import recoded
 from stfilters.report.page import render
 from stfilters.report.summary import SAMPLE_SIZE, summarise
 from stfilters.stream.run import Run
@@ -23,7 +25,8 @@ from stfilters.stream.run import Run
     help=f"Put the text of at most N posts in the page. All posts are counted. [default: {SAMPLE_SIZE}]",
 )
 @click.option("--schema", metavar="NAME_OR_FILE", help="The slots' units. [default: the shipped schema that fits]")
-def report(run: Run, title: str, sample: int, schema: str | None) -> list[str]:
+@nuts_version_option
+def report(run: Run, title: str, sample: int, schema: str | None, nuts_version: int) -> list[str]:
     """Make one HTML page with a map, a timeline and a card for each event.
 
     Example: stfilters report annotated.jsonl events.jsonl -o report.html
@@ -32,5 +35,5 @@ def report(run: Run, title: str, sample: int, schema: str | None) -> list[str]:
         raise click.UsageError("Name the page with -o FILE, or redirect the output.")
     run.output_format("html")
     schemas = given_or_shipped(schema)
-    records = chain.from_iterable(run.batches(*ANNOTATE, templates=True))
+    records = recoded(chain.from_iterable(run.batches(*ANNOTATE, templates=True)), nuts_version)
     return [render(title, summarise(records, schemas, sample))]

@@ -36,6 +36,8 @@ FEATURES = ("", "station", "stop", "airport", "square", "bridge", "exit", "build
 LEVELS = ("country", "admin1", "admin2")
 # Kinds whose prominence shows in their population. That of the others shows only in their fame.
 SETTLED = ("city", "district", *LEVELS)
+# A place of these kinds lies wholly in the NUTS region of its point. The others may reach beyond any.
+POINT_KINDS = ("city", "district", "facility", "other", "street")
 
 
 class Role(IntEnum):

@@ -28,6 +28,7 @@ import numpy as np
 from stfilters import archive
 from stfilters.arrays import Array
 from stfilters.packs import Row, languages, model_file
+from stfilters.places import nuts
 from stfilters.places.entries import (
     FEATURES,
     KINDS,
@@ -70,6 +71,12 @@ class Place(NamedTuple):
     town_name: str | None
     osm: str | None
     radius_km: float
+
+    @property
+    def nuts_name(self) -> str | None:
+        if not self.nuts:
+            return None
+        return self.country_name if len(self.nuts) == len("DE") else nuts.region_name(self.nuts)
 
 
 class Label(NamedTuple):
@@ -179,6 +186,27 @@ class Gazetteer:
         ranked = sorted((role >= Role.ALIAS, -self.cells["population"][row], row) for row, role, _ in found)
         places = map(self.place, dict.fromkeys(row for _, _, row in ranked))
         return [place for place in places if kind in (None, place.kind)]
+
+    def nuts_region(self, code: str | None, row: int, version: int = nuts.VERSIONS[0]) -> nuts.NutsRegion | None:
+        """The region, in that version, of the row's place or a point by it, given its `code` in the gazetteer."""
+        if not (code := code and nuts.in_version(code, version, self.division(row) if row >= 0 else "")):
+            return None
+        country = self.label(self.cells["country"][row]).name if row >= 0 and len(code) == len("DE") else ""
+        return nuts.NutsRegion(code, nuts.region_name(code, version) or country)
+
+    def nuts_regions(self, name: str, version: int = nuts.VERSIONS[0]) -> list[nuts.NutsRegion]:
+        """The NUTS regions of this name or code: "Mittlerer Oberrhein", "DEA22"."""
+        return nuts.regions_called(name, version)
+
+    def towns_in(self, code: str, version: int = nuts.VERSIONS[0]) -> list[Place]:
+        """The towns of a NUTS region, largest first."""
+        arrays, code = self.arrays, code.upper()
+        # No level 1 code has changed between the versions.
+        numbers = [number for number, own in enumerate(self.meta["nuts"]) if own[:3].startswith(code[:3])]
+        rows = (np.isin(arrays["nuts"], numbers) & (arrays["kind"] == KINDS.index("city"))).nonzero()[0].tolist()
+        regions = (self.nuts_region(self.meta["nuts"][self.cells["nuts"][row]], row, version) for row in rows)
+        inside = [row for row, region in zip(rows, regions, strict=True) if region and region.code.startswith(code)]
+        return sorted(map(self.place, inside), key=lambda town: -town.population)
 
     def towns_at(self, lats: Array, lons: Array) -> tuple[NearestTowns, Array]:
         """Each point's nearest town, and the row of the country that it is in, or -1."""

@@ -42,7 +42,7 @@ class Form(IntEnum):
     SOUND = 6  # "Шефийлд"
     MISSPELT = 7  # "Calgry"
     PART = 8  # "northern Italy"
-    NEAR = 9  # "Donetsk airport"
+    NEAR = 9  # "Donetsk zoo"
 
 
 Matches = dict[int, tuple[int, int]]  # each place's row, and its best (form, role)

@@ -12,6 +12,7 @@ from stfilters.places.candidates import Hints
 from stfilters.places.entries import LEVELS
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.matching import TOWNS, Form
+from stfilters.places.nuts import VERSIONS
 from stfilters.places.points import resolve_points
 from stfilters.places.ranking import Resolver
 from stfilters.places.spelling import TOO_LONG, name_key
@@ -135,14 +136,14 @@ _POINT = re.compile(r"\s*([-+]?\d+(?:\.\d+)?)\s*[,\s]\s*([-+]?\d+(?:\.\d+)?)\s*"
 _NEAR_CONFIDENCE = 0.55  # by judgement: clearly likelier than all its namesakes together
 
 
-def collection_hints(resolver: Resolver, near: str | None, countries: Sequence[str]) -> Hints:
+def collection_hints(resolver: Resolver, near: str | None, countries: Sequence[str], nuts_version: int) -> Hints:
     """The places to favour. Each of `countries` may be a list, such as "DE,AT,CH"."""
     rows = tuple(_country(resolver.gazetteer, name.strip()) for names in countries for name in names.split(","))
     if near is None:
         return Hints(collection=rows)
     if point := _POINT.fullmatch(near):
         return Hints(collection=(*rows, _town_at(resolver.gazetteer, float(point[1]), float(point[2]))))
-    return Hints(collection=(*rows, _place_called(resolver, near, Hints(collection=rows))))
+    return Hints(collection=(*rows, _place_called(resolver, near, Hints(collection=rows), nuts_version)))
 
 
 def _country(gazetteer: Gazetteer, name: str) -> int:
@@ -157,8 +158,11 @@ def _town_at(gazetteer: Gazetteer, lat: float, lon: float) -> int:
     raise StfiltersError(f"--near: there is no town near {lat:g},{lon:g}; give the latitude first, then the longitude")
 
 
-def _place_called(resolver: Resolver, name: str, hints: Hints) -> int:
-    [(row, _, confidence, _)] = resolver.choose([resolver.alone(name, UNDETERMINED, hints)])
+def _place_called(resolver: Resolver, name: str, hints: Hints, nuts_version: int) -> int:
+    [(row, form, confidence, _)] = resolver.choose([resolver.alone(name, UNDETERMINED, hints)])
+    is_proper = row >= 0 and form <= Form.QUALIFIED
+    if not is_proper and (town := _nuts_town(resolver.gazetteer, name, nuts_version)) >= 0:
+        return town
     if row < 0:
         raise StfiltersError(f"--near: the gazetteer has no {name!r}; give a larger town, or a point: 53.38,-1.47")
     if confidence < _NEAR_CONFIDENCE:
@@ -166,3 +170,15 @@ def _place_called(resolver: Resolver, name: str, hints: Hints) -> int:
         example = f"{place.name}, {place.admin1 or place.country_name}"
         raise StfiltersError(f"--near: {name!r} is ambiguous; add its region, as in {example!r}, or give a point")
     return row
+
+
+def _nuts_town(gazetteer: Gazetteer, name: str, version: int) -> int:
+    """The row of the largest town in the NUTS region of this name or code, or -1 if there is no such region."""
+    if not (regions := gazetteer.nuts_regions(name, version)):
+        for other in (other for other in VERSIONS if gazetteer.nuts_regions(name, other)):
+            raise StfiltersError(f"--near: {name!r} is a region of NUTS {other} only; add --nuts-version {other}")
+        return -1
+    if not all(region.code.startswith(regions[0].code) for region in regions):
+        listed = "; ".join(f"{region.code} for {region.name}" for region in regions[:4])
+        raise StfiltersError(f"--near: several NUTS regions are called {name!r}; give a code, such as {listed}")
+    return next((town.row for town in gazetteer.towns_in(regions[0].code, version)), -1)

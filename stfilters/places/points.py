@@ -1,6 +1,6 @@
 """Resolving points to a town, a country and a NUTS region."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -8,7 +8,10 @@ import numpy as np
 
 from stfilters.arrays import Array
 from stfilters.packs import model_file
-from stfilters.places.gazetteer import Gazetteer
+from stfilters.places.entries import POINT_KINDS
+from stfilters.places.gazetteer import Gazetteer, open_gazetteer
+from stfilters.places.nuts import VERSIONS, common_nuts, in_version
+from stfilters.records import Record
 
 _TOWN_KM = 50  # by judgement: further from any town, a point gets only its country
 
@@ -36,8 +39,6 @@ def resolve_points(gazetteer: Gazetteer, lats: Array, lons: Array) -> list[Point
 
 # NUTS codes, and the shipped table that gives them for GeoNames' administrative codes.
 
-_COUNTRY_LETTERS = 2
-
 
 @cache
 def _table() -> dict[str, str]:
@@ -53,9 +54,23 @@ def division_nuts(division: str) -> str:
     return table.get(division, "")
 
 
-def common_nuts(codes: Iterable[str]) -> str:
-    """The finest code that holds all of these."""
-    first, *others = list(codes) or [""]
-    while not all(other.startswith(first) for other in others):
-        first = first[:-1]
-    return first if len(first) >= _COUNTRY_LETTERS else ""
+def recoded(records: Iterable[Record], version: int) -> Iterator[Record]:
+    """Grounded records, with their NUTS codes and names changed to that version's. Codes of 2024 stay as they are."""
+    for record in records:
+        if version != VERSIONS[0] and "ground" in (record.get("steps") or ()):
+            for place in [record.get("location"), *(span.get("place") for span in record.get("spans") or ())]:
+                if isinstance(place, dict) and isinstance(place.get("nuts"), str):
+                    _recode(place, version)
+        yield record
+
+
+def _recode(place: Record, version: int) -> None:
+    if in_version(place["nuts"], version) == place["nuts"]:
+        return
+    # Which part of a split region the place is in depends on its division, which the record does not give.
+    gazetteer, geonames_id, point = open_gazetteer(), place.get("geonames_id"), (place.get("lat"), place.get("lon"))
+    known = gazetteer.by_id(geonames_id) if isinstance(geonames_id, int) else None
+    if not known and place.get("kind") in POINT_KINDS and all(isinstance(degrees, int | float) for degrees in point):
+        known = gazetteer.nearest_town(place["lat"], place["lon"])
+    region = gazetteer.nuts_region(place["nuts"], known.row if known else -1, version)
+    place["nuts"], place["nuts_name"] = (region.code, region.name or None) if region else (None, None)

@@ -137,6 +137,12 @@ class Resolver:
         if toponym.label == "SPATIAL_ENTITY":
             itself = self.matcher.index.of_kind(matches, _UNSETTLED if " " in toponym.text else _BUILDINGS)
             matches = {row: (form, role) for row, (form, role) in matches.items() if row in itself or form == Form.NEAR}
+        else:  # A station that bears the name of its town or quarter stands in only for one that the gazetteer lacks.
+            features = self.gazetteer.cells["feature"]
+            meant = {row: how for row, how in matches.items() if not features[row] or how[1] < Role.BARE}
+            matches = meant or {
+                row: (form if role == Role.CODE else Form.NEAR, role) for row, (form, role) in matches.items()
+            }
         return self.pack(toponym.text, matches)
 
     def pack(self, name: str, matches: Matches) -> bytes:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from stfilters.places import nuts
 from stfilters.places.candidates import GroundingKey, Hints, grounding_key
 from stfilters.places.entries import KINDS, LEVELS
 from stfilters.places.gazetteer import Gazetteer, Place, open_gazetteer
@@ -43,15 +44,17 @@ class Grounder:
         near: str | None = None,
         countries: Sequence[str] = (),
         min_confidence: float = MIN_CONFIDENCE,
+        nuts_version: int = nuts.VERSIONS[0],
     ) -> None:
+        nuts.check_version(nuts_version)
         self._gazetteer = open_gazetteer(gazetteer)
         self._resolver = Resolver(self._gazetteer)
-        self._bias = collection_hints(self._resolver, near, countries)
+        self._bias = collection_hints(self._resolver, near, countries, nuts_version)
         self._origins = Origins(self._resolver, self._bias)
         self._min_confidence = min_confidence
         self._answers: dict[GroundingKey, _Answer] = {}
         self._cached_spans = 0
-        self._fields = _PlaceFields(self._gazetteer)
+        self._fields = _PlaceFields(self._gazetteer, nuts_version)
 
     def __call__(self, records: list[Record]) -> list[Record]:
         if self._cached_spans > _CACHED_SPANS:
@@ -82,6 +85,8 @@ class Grounder:
         for record, origin, profile in zip(placed, origins, profiles, strict=True):
             if origin:
                 record["location"] = self._fields.location(origin.source, origin.row) | origin.own
+                if "nuts" in origin.own:
+                    record["location"] |= self._fields.nuts(origin.own["nuts"], origin.row)
             elif profile >= 0:
                 record["location"] = self._fields.location("profile", profile)
             here = (origin.row,) if origin and origin.row >= 0 else ()
@@ -113,7 +118,19 @@ class Grounder:
 
 # A place as it is written into a record.
 
-_LOCATION_FIELDS = ("source", "geonames_id", "name", "kind", "lat", "lon", "country", "admin1", "nuts", "timezone")
+_LOCATION_FIELDS = (
+    "source",
+    "geonames_id",
+    "name",
+    "kind",
+    "lat",
+    "lon",
+    "country",
+    "admin1",
+    "nuts",
+    "nuts_name",
+    "timezone",
+)
 _NUTS_2_LENGTH = 4
 _CACHED_PLACES = 4096
 # All that DBpedia's wikiEncode escapes. Its identifiers are IRIs, so other letters stay as they are.
@@ -121,10 +138,11 @@ _ESCAPES = {ord(sign): f"%{ord(sign):02X}" for sign in '"#%<>?[\\]^`{|}'}
 
 
 class _PlaceFields:
-    """Makes the fields of a gazetteer's rows. Each call gives a new dictionary."""
+    """Makes the fields of a gazetteer's rows. Each `place` and `location` is a new dictionary."""
 
-    def __init__(self, gazetteer: Gazetteer) -> None:
-        self._gazetteer = gazetteer
+    def __init__(self, gazetteer: Gazetteer, nuts_version: int) -> None:
+        self._gazetteer, self._nuts_version = gazetteer, nuts_version
+        self.nuts = lru_cache(_CACHED_PLACES)(self._nuts)
         self._of_row = lru_cache(_CACHED_PLACES)(self._read)
 
     def place(self, choice: Resolution) -> Record:
@@ -132,7 +150,7 @@ class _PlaceFields:
         fields = self._of_row(choice.row)[0].copy()
         fields["exact"], fields["confidence"] = choice.form < Form.PART, choice.confidence
         if choice.form == Form.NEAR and fields["nuts"]:  # A town's airport often lies in the next level 3 region.
-            fields["nuts"] = fields["nuts"][:_NUTS_2_LENGTH]
+            fields |= self.nuts(self._gazetteer.place(choice.row).nuts, choice.row, _NUTS_2_LENGTH)
         return fields
 
     def location(self, source: str, row: int) -> Record:
@@ -141,8 +159,15 @@ class _PlaceFields:
         fields["source"] = source
         return fields
 
+    def _nuts(self, code: str | None, row: int, length: int | None = None) -> Record:
+        """`nuts` and `nuts_name` in the version asked for, from the gazetteer's code, cut to `length`."""
+        code, name = self._gazetteer.nuts_region(code and code[:length], row, self._nuts_version) or (None, None)
+        return {"nuts": code, "nuts_name": name or None}
+
     def _read(self, row: int) -> tuple[Record, Record]:
         place = _place_fields(self._gazetteer.place(row)) if row >= 0 else {}
+        if place:
+            place |= self.nuts(place["nuts"], row)
         return place, {name: place.get(name) for name in _LOCATION_FIELDS}
 
 
@@ -158,10 +183,15 @@ def _place_fields(place: Place) -> Record:
         "admin1": place.admin1,
         "admin2": place.admin2,
         "nuts": place.nuts,
+        "nuts_name": None,
         "timezone": place.timezone,
         "uri": place.geonames_id and f"https://sws.geonames.org/{place.geonames_id}/",
         "dbpedia": place.wikipedia and dbpedia_iri(place.wikipedia),
         "wikidata": place.wikidata,
+        "feature": place.feature,
+        "town": place.town_name,
+        "osm": place.osm,
+        "radius_km": place.radius_km,
     }
 
 

@@ -24,10 +24,15 @@ def test_a_town_gets_every_field():
         "admin1": "England",
         "admin2": "Sheffield",
         "nuts": "UKE32",
+        "nuts_name": "Sheffield",
         "timezone": "Europe/London",
         "uri": "https://sws.geonames.org/2638077/",
         "dbpedia": None,
         "wikidata": None,
+        "feature": None,
+        "town": None,
+        "osm": None,
+        "radius_km": 8.42,
         "exact": True,
     }
 

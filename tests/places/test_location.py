@@ -35,6 +35,7 @@ def test_a_point_is_resolved_and_kept():
         "country": "DE",
         "admin1": "Berlin",
         "nuts": "DE300",
+        "nuts_name": "Berlin",
         "timezone": "Europe/Berlin",
     }
 

@@ -92,7 +92,7 @@ def test_a_name_alone(lang, name, expected):
         ("de", "Leipzig-Erfundenau", "Leipzig"),
         ("en", "western KY", "Kentucky"),
         ("en", "downtown Houston", "Houston"),
-        ("en", "Donetsk airport", "Donetsk"),
+        ("en", "Donetsk zoo", "Donetsk"),
         ("de", "Ostukraine", "Ukraine"),
         ("bg", "Северна България", "Bulgaria"),
     ],
@@ -116,7 +116,7 @@ def test_a_generic_word_just_outside_the_span_counts(lang, marked, kind):
 
 
 def test_what_is_only_near_a_town_gets_a_coarser_nuts_code():
-    assert places("[Flughafen München]", "de")[0]["nuts"] == "DE21"
+    assert places("[Messe München]", "de")[0]["nuts"] == "DE21"
 
 
 def test_a_name_that_only_looks_like_a_part():

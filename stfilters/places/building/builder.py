@@ -15,7 +15,17 @@ from stfilters import archive
 from stfilters.arrays import Array, firsts
 from stfilters.packs import languages
 from stfilters.places.building.sources import Alternate
-from stfilters.places.entries import FEATURES, KINDS, LEVELS, Entry, Name, Role, estimated_radius_km, index_keys
+from stfilters.places.entries import (
+    FEATURES,
+    KINDS,
+    LEVELS,
+    POINT_KINDS,
+    Entry,
+    Name,
+    Role,
+    estimated_radius_km,
+    index_keys,
+)
 from stfilters.places.gazetteer import FILE_KIND, FILE_VERSION, Gazetteer, Label, shipped_gazetteer
 from stfilters.places.geometry import Outlines, distance_km, index_towns
 from stfilters.places.points import division_nuts, resolve_points
@@ -176,10 +186,8 @@ class Builder:
 
 # A fuller gazetteer: the shipped one, with the user's GeoNames dumps, NUTS polygons and own places.
 
-# A place of these kinds lies wholly in the NUTS region of its point. The others may reach beyond any.
-_POINT_KINDS = ("city", "district", "facility", "other", "street")
 LARGEST_POINT = 1_000_000  # people; London is in many regions
-_DIVISION_KINDS = (*_POINT_KINDS, "country", "admin1", "admin2")
+_DIVISION_KINDS = (*POINT_KINDS, "country", "admin1", "admin2")
 # A dump's feature is taken for a shipped one that lacks an id if it is of some note, and this near to it.
 _SAME_FEATURE_FAME = 10
 _SAME_FEATURE_KM = {"sea": 2000, "river": 1500, "region": 300, "mountain": 300, "island": 200, "lake": 200}
@@ -236,14 +244,14 @@ class _Extension:
         return new
 
     def _same_feature(self, entry: Entry) -> int:
-        """The row of the shipped sea, river or village without an id that this is, or -1."""
-        may_be_a_village = entry.kind == "city" and entry.country in self._countries_lacking_ids
-        if entry.fame < _SAME_FEATURE_FAME and not may_be_a_village:
+        """The row of the shipped sea, river, village or station without an id that this is, or -1."""
+        may_be_a_village = entry.kind in ("city", "district") and entry.country in self._countries_lacking_ids
+        if entry.fame < _SAME_FEATURE_FAME and not may_be_a_village and entry.feature not in ("station", "airport"):
             return -1
         words = name_words(entry.name)
         forms = [words, *(rest for rule, rest in wording(None).trimmed(words) if rule == entry.kind)]
         for row, role, _ in (name for form in forms for name in self._base.names("".join(form))):
-            if not self.builder.columns["geonames_id"][row] and role < Role.ALIAS:
+            if not self.builder.columns["geonames_id"][row] and role < (Role.BARE if entry.feature else Role.ALIAS):
                 known = self._base.place(row)
                 km = distance_km(entry.lat, entry.lon, known.lat, known.lon)
                 if known.kind == entry.kind and km < _SAME_FEATURE_KM.get(entry.kind, _SAME_POINT_KM):
@@ -268,7 +276,7 @@ class _Extension:
         for entry, (row, nuts) in zip(entries, resolve_points(self._base, lats, lons), strict=True):
             if row >= 0:
                 entry.division, entry.timezone = self._base.division(row), self._base.place(row).timezone or ""
-            entry.nuts = (nuts or "") if entry.kind in _POINT_KINDS else ""
+            entry.nuts = (nuts or "") if entry.kind in POINT_KINDS else ""
             self.builder.add(entry)
         return len(entries)
 
@@ -279,7 +287,7 @@ class _Extension:
         valid = {code[:length] for code in polygons.codes for length in range(2, len(code) + 1)}
         shortened = [_shortened(code, valid) for code in list(self.builder.nuts)]
         columns["nuts"][:] = np.array([self.builder.nuts[code] for code in shortened], np.uint16)[columns["nuts"]]
-        is_point = np.isin(columns["kind"], [KINDS.index(kind) for kind in _POINT_KINDS])
+        is_point = np.isin(columns["kind"], [KINDS.index(kind) for kind in POINT_KINDS])
         rows = (is_point & (columns["population"] < LARGEST_POINT)).nonzero()[0]
         found = polygons.find(columns["lat"][rows], columns["lon"][rows])
         rows, found = rows[found >= 0], found[found >= 0]

@@ -21,6 +21,8 @@ from stfilters.places.entries import LEVELS, Entry, Name, Role
 from stfilters.places.geometry import Outlines
 
 SEATS = {"PPLC": 2, "PPLA": 1}
+_FEATURES = {"RSTN": "station", "RSTP": "station", "MTRO": "stop", "BUSTP": "stop", "BUSTN": "stop"}
+_FEATURES |= {"AIRP": "airport", "AIRF": "airport", "AIRB": "airport", "SQR": "square", "BDG": "bridge"}
 HIGHEST_ID = 50_000_000  # four times GeoNames' own; it bounds the table from id to row
 
 # Letters beyond the Latin and Cyrillic blocks, which no language pack is written in.
@@ -96,7 +98,7 @@ def _entry(row: list[str]) -> Entry:
         kind = "region"  # With its code incomplete, no place could name it as a parent.
     entry = Entry(name, kind, north, east, division, geonames_id, max(int(population or 0), 0))
     entry.seat, entry.fame, entry.timezone = SEATS.get(code, 0), len(aliases), zone
-    entry.names = alternate_names(aliases)
+    entry.names, entry.feature = alternate_names(aliases), _FEATURES.get(code, "")
     return entry
 
 
