@@ -129,6 +129,9 @@ def add_quarters(collection: Collection, records: list[Record]) -> None:
         town = town or town_around(collection, entry)
         if not town or town.population < _LEAST_TOWN_WITH_QUARTERS or apart(town, entry) > _QUARTER_KM:
             continue
+        head, _, own = entry.name.partition("-")
+        if own and any(place is town for place in collection.named(head)):
+            entry.name = own
         if known := collection.by_id.get(entry.geonames_id) or _same_place(collection, record):
             if known.kind == "district":
                 known.town = collection.row(town)

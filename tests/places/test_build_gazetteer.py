@@ -35,7 +35,8 @@ PLACES = (
     dump_row(40_000_001, "Dolno Izmisleno", "Долно Измислено", 42.3, 24.9, "P.PPL", "BG.51", 4000)
     + dump_row(40_000_002, "Danube River", ",".join(f"Danube {n}" for n in range(20)), 45.2, 29.7, "H.STM", "RO")
     + dump_row(40_000_003, "Hotel Nowhere", "", 42.1, 24.7, "S.HTL", "BG.51")
-    + dump_row(40_000_004, "Kalotina", "", 42.99, 22.87, "P.PPL", "BG.58")
+    + dump_row(40_000_004, "Shemshevo", "", 43.07, 25.55, "P.PPL", "BG.62")
+    + dump_row(40_000_005, "Bonn Hauptbahnhof", "", 50.732, 7.097, "S.RSTN", "DE.07")
     + dump_row(728193, "Plovdiv", "Tepetata", 42.15, 24.75, "P.PPLA", "BG.51", 340_000)
 )
 NAMES = (
@@ -83,8 +84,9 @@ def test_a_shipped_town_gains_names_and_links(ground):
     assert (place["dbpedia"], place["wikidata"]) == ("http://dbpedia.org/resource/Plovdiv", "Q459")
 
 
-def test_a_shipped_river_and_village_gain_their_ids(ground):
-    assert places("[Калотина]", "bg", ground)[0]["geonames_id"] == 40_000_004
+def test_a_shipped_river_village_and_station_gain_their_ids(ground):
+    assert places("[Bonn Hbf]", "de", ground)[0]["geonames_id"] == 40_000_005
+    assert places("[Шемшево]", "bg", ground)[0]["geonames_id"] == 40_000_004
     assert places("[Danube]", ground=ground)[0]["geonames_id"] == 40_000_002
 
 
