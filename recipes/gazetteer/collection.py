@@ -101,7 +101,8 @@ class Collection:
 
 def _in_space(lats: np.ndarray | float, lons: np.ndarray | float) -> np.ndarray:
     north, east = np.radians(lats), np.radians(lons)
-    return EARTH_RADIUS_KM * np.array([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]).T
+    directions = np.array([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)])
+    return np.asarray(EARTH_RADIUS_KM * directions.T)
 
 
 def apart(one: Entry, other: Entry) -> float:

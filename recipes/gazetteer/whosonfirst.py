@@ -161,7 +161,7 @@ _CANDIDATES = 150
 def town_around(collection: Collection, district: Entry) -> Entry | None:
     """The largest town of its municipality or, where that is not known, the larger town that it lies deepest in."""
     path = district.division.split(".")
-    depths = []
+    depths: list[tuple[float, int]] = []
     for km, town in collection.neighbours(district, _CANDIDATES):
         own = town.division.split(".")
         agrees = all(one == other for one, other in zip(path, own, strict=False))

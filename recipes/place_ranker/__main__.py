@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from recipes.corpora import corpora_argument
+from recipes.corpora import corpora_argument, read
+from recipes.gazetteer.bulgaria import villages
 from recipes.gazetteer.names import translations
 from recipes.gazetteer.packages import Packages, cache_argument
-from recipes.gazetteer.towns import towns, villages
 from recipes.place_ranker.examples import Examples
 from recipes.place_ranker.fitting import train
 from stfilters.packs import MODELS
@@ -30,7 +30,7 @@ def main(corpora: Path, cache: Path) -> None:
         *source.local_namesakes(),
         *source.pairs_and_lists(1000),
         *source.from_other_script("bg", translations(packages, "bg")),
-        *source.villages("bg", villages(packages, towns(packages))),
+        *source.villages("bg", villages(read(corpora, "gazetteer/ekatte", "settlements"))),
     ]
     train(gazetteer, [example for example in examples if example.golds]).save(MODELS / "place-ranker.stf")
 

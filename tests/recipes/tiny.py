@@ -145,7 +145,7 @@ def _wof(number, name, kind, country, lat, lon, **fields):
 
 
 _SETTLEMENT = {"province": "Морланд", "municipality": "Морука", "municipality_code": "MOR01", "nuts3": "BG111"}
-_SETTLEMENT |= {"lat": 41.5, "lon": 24.0, "point_accuracy": "4"}
+_SETTLEMENT |= {"kind": "village", "lat": 41.5, "lon": 24.0, "point_accuracy": "4"}
 _STATION = {"country": "DE", "lat": 48.5, "lon": 9.01, "city": "Barana", "postcode": "10001", "weight": 400}
 _AIRPORT = {"country": "DE", "lat": 48.53, "lon": 9.05, "city": "Barana", "kind": "large_airport", "iata": "QBX"}
 FINER_PLACES = {
