@@ -321,7 +321,7 @@ def _check_sound(row: Row) -> None:
 
 
 def _check_place_words(row: Row) -> None:
-    if row[0] in ("same", "ending", "adjective") and len(row) < 3:
+    if row[0] in ("same", "ending", "adjective", "short") and len(row) < 3:
         raise ValueError(f"the rule {row[0]!r} needs two or more words; put a tab between each two")
 
 
@@ -385,6 +385,13 @@ _LAYOUTS = {
     ),
     "places/names.tsv": Layout("a place, a role and names", 3, None, cells=_check_place_names),
     "places/sounds.tsv": Layout("a sound and its spellings", most=None, cells=_check_sound, first_wins=True),
+    "places/streets.tsv": Layout(
+        "a rule and its words",
+        most=None,
+        keys="short street square bridge station stop exit building district at away article qualifier platform number "
+        "measure everyday",
+        cells=_check_place_words,
+    ),
     "places/words.tsv": Layout(
         "a rule and its words",
         most=None,

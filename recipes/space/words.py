@@ -10,8 +10,18 @@ from pathlib import Path
 
 from recipes.corpora import raw_lines, read
 from stfilters import packs
-from stfilters.space.rules import COUNT_CLASSES, FACILITY_KINDS, FIRST_NAME, LAST_NAME, SIGNALLED_CLASSES
-from stfilters.tagging.lexicon import LOWER_CASE, MIXED_CASE, TITLE_CASE, UPPER_CASE, Lexicon
+from stfilters.space.rules import FACILITY_KINDS
+from stfilters.tagging.lexicon import (
+    COUNT_CLASSES,
+    FIRST_NAME,
+    LAST_NAME,
+    LOWER_CASE,
+    MIXED_CASE,
+    SIGNALLED_CLASSES,
+    TITLE_CASE,
+    UPPER_CASE,
+    Lexicon,
+)
 from stfilters.text.forms import normal
 from stfilters.text.tokens import tokenize
 from stfilters.text.word_table import WordTable

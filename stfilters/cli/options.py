@@ -29,8 +29,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 class InputFile(click.Path):
     """A file to read. That it is missing is found out on reading, which is status 1 rather than wrong usage."""
 
-    def __init__(self) -> None:
-        super().__init__(dir_okay=False, readable=False, path_type=Path)
+    def __init__(self, dir_okay: bool = False) -> None:
+        super().__init__(dir_okay=dir_okay, readable=False, path_type=Path)
 
 
 class OutputFile(click.Path):

@@ -23,8 +23,8 @@ def distance_km(lat1: ArrayLike, lon1: ArrayLike, lat2: ArrayLike, lon2: ArrayLi
     return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
 
 
-def _latitude_band(lats: ArrayLike) -> NDArray[np.int32]:
-    return np.asarray((np.asarray(lats, float) + 90) * _BANDS_PER_DEGREE, np.int32)
+def _latitude_band(lats: ArrayLike, per_degree: int = _BANDS_PER_DEGREE) -> NDArray[np.int32]:
+    return np.asarray((np.asarray(lats, float) + 90) * per_degree, np.int32)
 
 
 # Which polygon a point is in: countries' borders, or NUTS regions.
@@ -38,23 +38,26 @@ _POINTS_AT_ONCE = 20_000
 class Outlines:
     """Polygons, each with a code."""
 
-    def __init__(self, codes: Sequence[str], arrays: dict[str, Array]) -> None:
-        self.codes, self.arrays = codes, arrays
+    def __init__(
+        self, codes: Sequence[str], arrays: dict[str, Array], bands_per_degree: int = _BANDS_PER_DEGREE
+    ) -> None:
+        self.codes, self.arrays, self._bands_per_degree = codes, arrays, bands_per_degree
 
     @classmethod
-    def build(cls, polygons: Mapping[str, Rings]) -> "Outlines":
+    def build(cls, polygons: Mapping[str, Rings], bands_per_degree: int = _BANDS_PER_DEGREE) -> "Outlines":
+        """Outlines that go into a file must have the usual bands."""
         codes = sorted(polygons, key=lambda code: (len(code), code))
         rings = [(number, np.asarray(ring, np.float32)) for number, code in enumerate(codes) for ring in polygons[code]]
         lons, lats = np.concatenate([ring[:, :2] for _, ring in rings]).T.copy()
         lengths = np.array([len(ring) for _, ring in rings])
         edges = np.delete(np.arange(len(lons)), lengths.cumsum() - 1)  # an edge is known by its first vertex
-        ends = _latitude_band(lats[edges]), _latitude_band(lats[edges + 1])
+        ends = _latitude_band(lats[edges], bands_per_degree), _latitude_band(lats[edges + 1], bands_per_degree)
         copies, bands = spread(np.minimum(*ends), np.maximum(*ends) + 1)
         edges = edges[copies]
         owners = np.repeat([number for number, _ in rings], lengths)[edges]
         order = np.lexsort((owners, bands))
         edges, owners, bands = edges[order], owners[order], bands[order]
-        strips = firsts(bands * len(codes) + owners)
+        strips = firsts(bands.astype(np.int64) * len(codes) + owners)
         arrays = {
             "lon": lons,
             "lat": lats,
@@ -65,7 +68,7 @@ class Outlines:
             "strip_west": np.minimum.reduceat(np.minimum(lons[edges], lons[edges + 1]), strips),
             "strip_east": np.maximum.reduceat(np.maximum(lons[edges], lons[edges + 1]), strips),
         }
-        return cls(codes, arrays)
+        return cls(codes, arrays, bands_per_degree)
 
     def find(self, lats: Array, lons: Array) -> Array:
         """For each point, the position in `codes` of its polygon, or -1. Of several, the longest code wins."""
@@ -81,7 +84,7 @@ class Outlines:
 
     def _containing(self, lats: Array, lons: Array) -> tuple[Array, Array]:
         """Pairs of a point and a polygon that holds it."""
-        arrays, bands = self.arrays, _latitude_band(lats)
+        arrays, bands = self.arrays, _latitude_band(lats, self._bands_per_degree)
         points, strips = spread(arrays["strip_band"].searchsorted(bands), arrays["strip_band"].searchsorted(bands + 1))
         reached = (arrays["strip_west"][strips] <= lons[points]) & (lons[points] <= arrays["strip_east"][strips])
         points, strips = points[reached], strips[reached]
@@ -123,12 +126,40 @@ def _position(bands: Array, lons: Array) -> Array:
     return positions
 
 
+class PointIndex(NamedTuple):
+    """Rows in the order of their points' positions."""
+
+    positions: Array
+    rows: Array
+
+    @classmethod
+    def build(cls, lats: Array, lons: Array, rows: Array) -> "PointIndex":
+        positions = _position(_latitude_band(lats), lons)
+        order = positions.argsort(kind="stable")
+        return cls(positions[order], rows[order].astype(np.int32))
+
+    def around(self, lats: Array, lons: Array, km: float) -> tuple[Array, Array]:
+        """Pairs of a point and a row in the box that reaches at least `km` each way from it."""
+        height = km / KM_PER_DEGREE
+        points, bands = spread(_latitude_band(lats - height), _latitude_band(lats + height) + 1)
+        width = height / np.maximum(np.cos(np.radians(lats[points])), 0.05)
+        west = self.positions.searchsorted(_position(bands, lons[points] - width))
+        east = self.positions.searchsorted(_position(bands, lons[points] + width), "right")
+        strips, found = spread(west, east)
+        return points[strips], self.rows[found]
+
+
 def index_towns(arrays: dict[str, Array]) -> dict[str, Array]:
     """What `nearest_towns` needs besides a gazetteer's columns. A point resolves only to a town that has an id."""
     rows = (np.isin(arrays["kind"], [_CITY, _DISTRICT]) & (arrays["geonames_id"] > 0)).nonzero()[0]
-    positions = _position(_latitude_band(arrays["lat"][rows]), arrays["lon"][rows])
-    order = positions.argsort(kind="stable")
-    return {"town_position": positions[order], "town_row": rows[order].astype(np.int32)}
+    index = PointIndex.build(arrays["lat"][rows], arrays["lon"][rows], rows)
+    return {"town_position": index.positions, "town_row": index.rows}
+
+
+def town_extent_km(populations: Array) -> Array:
+    """How far a town's edge is from its point, as its population suggests."""
+    extents: Array = np.minimum(np.sqrt(populations / (np.pi * _PEOPLE_PER_KM2)), _WIDEST_TOWN_KM)
+    return extents
 
 
 def nearest_towns(arrays: dict[str, Array], lats: Array, lons: Array, countries: Array) -> NearestTowns:
@@ -138,15 +169,15 @@ def nearest_towns(arrays: dict[str, Array], lats: Array, lons: Array, countries:
     where a village's centre is closer.
     """
     rows, distances = np.full(len(lats), -1), np.full(len(lats), np.inf)
-    rivals = np.zeros((2, 0), int)
+    rivals, index = np.zeros((2, 0), int), PointIndex(arrays["town_position"], arrays["town_row"])
     for radius in _SEARCH_KM:
         open_points = (rows < 0).nonzero()[0]
         if not len(open_points):
             break
-        points, towns = _within_box(arrays, lats[open_points], lons[open_points], radius)
+        points, towns = index.around(lats[open_points], lons[open_points], radius)
         points = open_points[points]
         km = distance_km(lats[points], lons[points], arrays["lat"][towns], arrays["lon"][towns])
-        extent = np.minimum(np.sqrt(arrays["population"][towns] / (np.pi * _PEOPLE_PER_KM2)), _WIDEST_TOWN_KM)
+        extent = town_extent_km(arrays["population"][towns])
         abroad = (arrays["country"][towns] != countries[points]) & (countries[points] >= 0) & (km > _BORDER_ERROR_KM)
         gap = np.where(km <= radius, km - extent + _ABROAD_KM * abroad, np.inf)
         nearest = np.zeros(len(lats), int)
@@ -162,14 +193,3 @@ def nearest_towns(arrays: dict[str, Array], lats: Array, lons: Array, countries:
         close = (gap <= least + _RIVAL_SHARE * np.maximum(least, 0)) & (rows[points] >= 0)
         rivals = np.concatenate([rivals, [points[close], towns[close]]], axis=1)
     return NearestTowns(rows, distances, (rivals[0], rivals[1]))
-
-
-def _within_box(arrays: dict[str, Array], lats: Array, lons: Array, km: float) -> tuple[Array, Array]:
-    """Pairs of a point and a town in the box that reaches `km` each way from it."""
-    height = km / KM_PER_DEGREE
-    points, bands = spread(_latitude_band(lats - height), _latitude_band(lats + height) + 1)
-    width = height / np.maximum(np.cos(np.radians(lats[points])), 0.05)
-    west = arrays["town_position"].searchsorted(_position(bands, lons[points] - width))
-    east = arrays["town_position"].searchsorted(_position(bands, lons[points] + width), "right")
-    strips, found = spread(west, east)
-    return points[strips], arrays["town_row"][found]

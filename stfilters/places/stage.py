@@ -11,6 +11,7 @@ from stfilters.places import nuts
 from stfilters.places.candidates import GroundingKey, Hints, grounding_key
 from stfilters.places.entries import KINDS, LEVELS
 from stfilters.places.gazetteer import Gazetteer, Place, open_gazetteer
+from stfilters.places.local_places import open_local_places
 from stfilters.places.matching import Form
 from stfilters.places.origins import Origins, collection_hints
 from stfilters.places.ranking import Resolution, Resolver
@@ -19,7 +20,10 @@ from stfilters.records import SPATIAL_LABELS, Record
 MIN_CONFIDENCE = 0.4  # by judgement: below it, a null does less harm than a guess
 _CACHED_SPANS = 20_000
 # A post's location is the finest place that it mentions.
-_FINEST_FIRST = ("facility", "other", "district", "city", "admin2", "island", "lake", "mountain", "admin1", "country")
+_FINEST_FIRST = (
+    *("facility", "street", "other", "district", "city"),
+    *("admin2", "island", "lake", "mountain", "admin1", "country"),
+)
 _COARSENESS = [_FINEST_FIRST.index(kind) if kind in _FINEST_FIRST else len(_FINEST_FIRST) for kind in KINDS]
 
 
@@ -51,6 +55,7 @@ class Grounder:
         self._resolver = Resolver(self._gazetteer)
         self._bias = collection_hints(self._resolver, near, countries, nuts_version)
         self._origins = Origins(self._resolver, self._bias)
+        self._local = open_local_places(self._resolver, self._bias)
         self._min_confidence = min_confidence
         self._answers: dict[GroundingKey, _Answer] = {}
         self._cached_spans = 0
@@ -59,19 +64,28 @@ class Grounder:
     def __call__(self, records: list[Record]) -> list[Record]:
         if self._cached_spans > _CACHED_SPANS:
             self._answers, self._cached_spans = {}, 0
-        mentioning, placed = [], []
+        placed = []
         for record in records:
             record["location"] = None
             if record.get("geo") or "platform_place" in record or "profile_location" in record:
                 placed.append(record)
-            if record.get("spans") and (spans := [span for span in record["spans"] if span["label"] in SPATIAL_LABELS]):
-                mentioning.append((record, spans))
         hints = self._locate_by_origin(placed) if placed else {}
+        # This adds spans, and settles their places apart from the ranker.
+        local = self._local.mark(records, hints) if self._local else {}
+        mentioning = [
+            (record, spans)
+            for record in records
+            if record.get("spans") and (spans := [span for span in record["spans"] if span["label"] in SPATIAL_LABELS])
+        ]
         keys = [grounding_key(record, spans, hints.get(id(record), self._bias)) for record, spans in mentioning]
         # Most posts need no ranking, for a stream repeats its names.
         self._answer([key for key in dict.fromkeys(keys) if key not in self._answers])
         for (record, spans), key in zip(mentioning, keys, strict=True):
             choices, row = self._answers[key]
+            if own := local.get(id(record)):
+                settled = [own.get(span["start"], choice) for span, choice in zip(spans, choices, strict=True)]
+                choices = [choice if choice and self._is_accepted(choice) else None for choice in settled]
+                row = self._central(rows) if (rows := [choice.row for choice in choices if choice]) else -1
             for span, choice in zip(spans, choices, strict=True):
                 span["place"] = choice and self._fields.place(choice)
             if row >= 0 and (record["location"] is None or record["location"]["source"] == "profile"):

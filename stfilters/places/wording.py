@@ -94,6 +94,10 @@ class Wording:
         stems = product(*[self._word_stems(word, table) for word in words])
         return list(islice((stem for stem in stems if stem != words), _MOST_STEMS))
 
+    def word_stems(self, word: str) -> list[str]:
+        """One word of a name, and what it may be without its ending."""
+        return self._word_stems(word, "ending")
+
     def _find_word_stems(self, word: str, table: str) -> list[str]:
         """The word itself, and what it may be without an ending in this table."""
         endings = self._endings[table]

@@ -15,7 +15,18 @@ from typing import NamedTuple
 
 from stfilters import packs
 from stfilters.records import Span, span_order
-from stfilters.tagging.lexicon import CASE_TABLE, LOWER_CASE, MIXED_CASE, TITLE_CASE, Lexicon, PhraseTable
+from stfilters.tagging.lexicon import (
+    CASE_TABLE,
+    COUNT_CLASSES,
+    FIRST_NAME,
+    LAST_NAME,
+    LOWER_CASE,
+    MIXED_CASE,
+    SIGNALLED_CLASSES,
+    TITLE_CASE,
+    Lexicon,
+    PhraseTable,
+)
 from stfilters.tagging.tagger import shipped_tagger
 from stfilters.text.forms import LONGEST_WORD, fold
 from stfilters.text.tokens import ACCENTS
@@ -27,9 +38,6 @@ COUNTRY, ADMIN1, CITY = "country", "admin1", "city"
 SIZE_CLASSES = ("size0", "size1", "size2", "size3", "size4", "size5")  # from a village to a country
 SHORT_FORM = "short"  # such as "UK"
 GUESSED = "guessed"  # a spelling made by rule
-COUNT_CLASSES = ("count0", "count1", "count2")  # from rare to common
-SIGNALLED_CLASSES = ("signalled0", "signalled1", "signalled2", "signalled3")  # how often it follows "in" or the like
-FIRST_NAME, LAST_NAME = "first-name", "last-name"
 # These are kinds of row in facilities.tsv.
 _GROUNDS, _COMPASS = "grounds", "compass"
 FACILITY_KINDS = frozenset({"street", "transport", "venue", "business", "building", _GROUNDS})

@@ -14,6 +14,10 @@ from stfilters.text.word_table import ClusterSet, WordTable, WordTrie, shipped_c
 EVENT_CLASSES = "event classes"
 # The table that also restores text in capitals, and its classes for how a word is written inside a sentence.
 CASE_TABLE = "case"
+# Classes of words in a place tagger's table of that name. A new spelling needs new models.
+COUNT_CLASSES = ("count0", "count1", "count2")  # from rare to common
+SIGNALLED_CLASSES = ("signalled0", "signalled1", "signalled2", "signalled3")  # how often it follows "in" or the like
+FIRST_NAME, LAST_NAME = "first-name", "last-name"
 LOWER_CASE, MIXED_CASE, TITLE_CASE, UPPER_CASE = "lower", "mixed", "title", "upper"
 
 # Where a token stands in its phrase: the only word, the first, an inner one, the last.

@@ -38,6 +38,9 @@ class WordTrie:
     def items(self) -> Iterator[tuple[str, int]]:
         yield from self._trie.iteritems()
 
+    def starts_a_word(self, start: str) -> bool:
+        return next(self._trie.iterkeys(start), None) is not None
+
     def numbers(self, words: Iterable[str]) -> Array:
         """Each word's number, or -1."""
         return np.fromiter(map(self.get, words, repeat(-1)), np.intp)

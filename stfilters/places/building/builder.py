@@ -14,7 +14,10 @@ import numpy as np
 from stfilters import archive
 from stfilters.arrays import Array, firsts
 from stfilters.packs import languages
+from stfilters.places import local_names
+from stfilters.places.building.area import add_area
 from stfilters.places.building.sources import Alternate
+from stfilters.places.building.survey import Survey
 from stfilters.places.entries import (
     FEATURES,
     KINDS,
@@ -73,6 +76,7 @@ class Builder:
         self.timezones, self.nuts = Numbering(), Numbering()
         self.outlines: dict[str, Outlines] = {}  # of the "countries", and of the "nuts" regions
         self.credits: list[str] = []
+        self.local_names = local_names.LocalNamesBuilder()
         self._labels: list[bytes] = []
         self.divisions = Numbering()
         self._languages = Numbering(languages())
@@ -97,8 +101,8 @@ class Builder:
     def __len__(self) -> int:
         return len(self._labels)
 
-    def add(self, entry: Entry) -> int:
-        """Add a place, and return its row."""
+    def add(self, entry: Entry, is_ranked: bool = True) -> int:
+        """Add a place, and return its row. One that is not ranked is found only by what `local_names` is given."""
         row = len(self._labels)
         columns = self.columns
         columns["geonames_id"].append(entry.geonames_id)
@@ -119,8 +123,14 @@ class Builder:
         if own_code:
             self._region_rows.setdefault(own_code, row)
         self._labels.append(Label(entry.name, entry.wikipedia, own_code, entry.osm).encode())
-        self.add_names(row, [Name(entry.name, Role.MAIN), *entry.names])
+        if is_ranked:
+            self.add_names(row, [Name(entry.name, Role.MAIN), *entry.names])
         return row
+
+    def set_osm(self, row: int, osm: str) -> None:
+        """Unless the place has an id already."""
+        label = Label.decode(self._labels[row])
+        self._labels[row] = label._replace(osm=label.osm or osm).encode()
 
     def set_wikipedia(self, row: int, title: str) -> None:
         self._labels[row] = Label.decode(self._labels[row])._replace(wikipedia=title).encode()
@@ -152,6 +162,8 @@ class Builder:
         arrays["label"] = np.frombuffer(text.getbuffer(), np.uint8)
         arrays["label_start"] = np.insert(lengths.cumsum(dtype=np.uint32), 0, 0)
         arrays |= index_towns(arrays)
+        if self.local_names:
+            arrays |= archive.nest(local_names.SECTION, self.local_names.arrays(new_rows, arrays["lat"], arrays["lon"]))
         for name, outlines in self.outlines.items():
             arrays |= archive.nest(name, outlines.arrays)
         meta = {
@@ -192,6 +204,8 @@ _DIVISION_KINDS = (*POINT_KINDS, "country", "admin1", "admin2")
 _SAME_FEATURE_FAME = 10
 _SAME_FEATURE_KM = {"sea": 2000, "river": 1500, "region": 300, "mountain": 300, "island": 200, "lake": 200}
 _SAME_POINT_KM = 5
+_PLURALS = {sort: f"{sort}s" for sort in ("street", *FEATURES[1:])}
+_PLURALS |= {"facility": "parks and grounds", "district": "quarters", "city": "villages"}
 
 
 def extend_gazetteer(
@@ -200,10 +214,12 @@ def extend_gazetteer(
     alternates: Iterable[Alternate] = (),
     polygons: Outlines | None = None,
     own: Iterable[Entry] = (),
+    survey: Survey | None = None,
 ) -> dict[str, int]:
     """Write the gazetteer to `path`, and count what went into it. `places` and `alternates` are read once, in turn."""
     extension = _Extension()
     counts = {"own places": extension.add_own(list(own))}
+    counts |= extension.add_area(survey) if survey else {}
     counts["new places"] = sum(map(extension.add_place, places))
     counts["names and links"] = sum(map(extension.add_alternate, alternates))
     counts["NUTS regions"] = extension.add_polygons(polygons) if polygons else 0
@@ -277,8 +293,17 @@ class _Extension:
             if row >= 0:
                 entry.division, entry.timezone = self._base.division(row), self._base.place(row).timezone or ""
             entry.nuts = (nuts or "") if entry.kind in POINT_KINDS else ""
-            self.builder.add(entry)
+            entry.town = row if row >= 0 and entry.kind in ("facility", "street") and self._is_town(row) else -1
+            names = [(name.text, local_names.LocalRole.MAIN) for name in [Name(entry.name, Role.MAIN), *entry.names]]
+            self.builder.local_names.add(self.builder.add(entry), names, is_street=entry.kind == "street")
         return len(entries)
+
+    def _is_town(self, row: int) -> bool:
+        return bool(KINDS[self._base.cells["kind"][row]] == "city")
+
+    def add_area(self, survey: Survey) -> dict[str, int]:
+        counts = add_area(self.builder, self._base, survey)
+        return {plural: counts[sort] for sort, plural in _PLURALS.items() if counts[sort]}
 
     def add_polygons(self, polygons: Outlines) -> int:
         """Code each point by its polygon. Other codes are cut back to what the polygons' version of NUTS has too."""
