@@ -20,7 +20,7 @@ from stfilters.records import Record
 START = datetime(2021, 3, 9, tzinfo=timezone.utc)
 SECONDS = 24 * 3600  # All posts are from one day, so that no incident closes.
 LATER_RUNS = 1, 1_000  # posts, added to the state file that the first run leaves
-KINDS = ("Shooting", "Fire", "Explosion", "Bus crash", "Landslide")
+KINDS = ("Shooting", "Explosion", "Bus crash", "Landslide")  # None causes another, so one town can have all four.
 REPORTS = (
     "{kind} in {town} kills {dead}",
     "{kind} in {town}: {dead} dead",
@@ -73,12 +73,14 @@ def written(path: Path, records: Iterable[Record]) -> Path:
 def main(sizes: tuple[str, ...]) -> None:
     columns = "posts", "incidents", "found", "CPU s", "MB", "state MB", *(f"CPU s for {n:,} more" for n in LATER_RUNS)
     print(*columns, sep="\t")
-    for size in sizes or ("25000:100", "200000:100", "12000:10000", "60000:50000"):
+    for size in sizes or ("25000:100", "200000:100", "12000:12000", "72000:72000"):
         count, incidents = map(int, size.split(":"))
         stream = posts(count + sum(LATER_RUNS), incidents)
         with TemporaryDirectory() as folder:
             dump, state, found = (Path(folder, name) for name in ("dump", "state", "found"))
-            command = f"{quote(sys.executable)} -m stfilters extract-event --state {quote(str(state))}"
+            command = (
+                f"{quote(sys.executable)} -m stfilters extract-event --min-confidence 0 --state {quote(str(state))}"
+            )
             whole = whole_file(f"{command} -o {quote(str(found))}", written(dump, islice(stream, count)))
             figures = [whole.cpu, whole.memory, state.stat().st_size / 2**20]
             figures += [whole_file(command, written(dump, islice(stream, more))).cpu for more in LATER_RUNS]

@@ -20,7 +20,7 @@ LAYERS = [
     "cli spark",
     "api kafka",
     "stream report",
-    "formats events",
+    "corrections formats events",
     "scoring",
     "projection",
     "pipeline",
@@ -38,13 +38,15 @@ EVENT_LAYERS = [
     "tracking supervision",
     "slot_model store",
     "grouping slot_features templates",
+    "confidence",
     "incident",
     "reports",
     "attribution credence",
     "reading",
-    "quantities votes",
+    "aggregation quantities",
     "cues knowledge_base",
-    "moments schema sites spool wording",
+    "moments schema sites spool",
+    "wording",
 ]
 # What only these parts may import, although it lies below others too.
 USERS = {

@@ -46,7 +46,7 @@ EDITS = [
     ("de/pack.tsv", "timezone\tAmerica/Lima", "found('value', 'Es bebte gestern', 'de')", ["2021-03-08"]),
     ("de/pack.tsv", "zones\tHZ=CET", "post('ok', created_at='2021-03-09 10:00 HZ').get('error') is None", True),
     ("en/pack.tsv", "decimal_sign\t,", "found('value', 'It took 1,500 hours')", ["PT1H30M"]),
-    ("en/events/flood.tsv", "dead\t_ drowned", "packs.rows('en', 'events/flood.tsv')", [["dead", "_ drowned"]]),
+    ("en/events/sinkhole.tsv", "dead\t_ fell in", "packs.rows('en', 'events/sinkhole.tsv')", [["dead", "_ fell in"]]),
 ]
 POST = '{"lang": "en", "created_at": "2021-03-09T10:00:00Z", "text": "Road closed 2morz"}\n'
 
@@ -101,7 +101,7 @@ def test_an_earlier_folder_wins_in_every_job(tmp_path):
         ("langid.stf", "tokenize"),
         ("gazetteer.stf", "ground"),
         ("place-ranker.stf", "ground"),
-        ("earthquake.stf", "extract-event"),
+        ("credence.stf", "extract-event"),
     ],
 )
 def test_the_user_s_model_is_opened_in_place_of_the_shipped_one(tmp_path, model, command):
@@ -123,6 +123,9 @@ def test_the_user_s_model_is_opened_in_place_of_the_shipped_one(tmp_path, model,
         ("lang/French/pack.tsv", "a folder with a language's code"),
         ("lang/fr/time.tsv", "the language fr has no pack"),
         ("models/fr/space.stf", "the language fr has no pack"),
+        ("models/en/places.stf", "no model of a language has this name; use one of space.stf"),
+        ("models/space.stf", "a folder with a language's code"),
+        ("models/English/space.stf", "a folder with a language's code"),
     ],
 )
 def test_what_would_be_passed_over_ends_the_run(tmp_path, file, message):
@@ -131,6 +134,18 @@ def test_what_would_be_passed_over_ends_the_run(tmp_path, file, message):
     done = run([tmp_path / "mine"], "tokenize")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("model", "saved_as", "cure"),
+    [("timex", "space", "--label LOCATION --label SPATIAL_ENTITY"), ("space", "event", "--label EVENT")],
+)
+def test_a_tagger_under_another_s_name_is_refused(tmp_path, model, saved_as, cure):
+    (tmp_path / "models/en").mkdir(parents=True)
+    (tmp_path / f"models/en/{saved_as}.stf").symlink_to(packs.MODELS / f"en/{model}.stf")
+    done = run([tmp_path], "annotate")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.endswith(f"train it with {cure}\n")
 
 
 def test_notes_and_an_editor_s_files_may_lie_among_the_tables(tmp_path):

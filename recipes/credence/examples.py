@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 import stfilters
-from recipes.corpora import fingerprint, held_out, raw_lines, read
+from recipes.corpora import fingerprint, raw_lines, read
 from stfilters import packs
 from stfilters.events.credence import Context, context
 from stfilters.events.reading import Reader
@@ -22,7 +22,7 @@ RAW = "en.tweets", "en.news", "de.tweets", "de.news", "bg.tweets", "bg.news", "b
 GERMAN_TYPES = {"Accident", "Disaster", "CanceledRoute", "CanceledStop", "Delay", "Obstruction"}
 GERMAN_TYPES |= {"RailReplacementService", "TrafficJam"}
 # Nearly every crisis tweet with a trigger is a report, so all of them would drown the other texts.
-PER_CRISIS = 70
+PER_CRISIS = 100
 # When a raw line is taken to be written. Without a time "on Monday" is no date, and only years long past would be.
 UNDATED = "2024-06-12T18:00:00Z"
 
@@ -35,8 +35,8 @@ class Example(NamedTuple):
 
 
 def key_of(text: str) -> str:
-    """What labels.tsv holds in place of a text."""
-    return blake2s(fingerprint(text).encode(), digest_size=6).hexdigest()
+    """What a table of verdicts holds in place of a text."""
+    return blake2s(text.encode(), digest_size=6).hexdigest()
 
 
 def labelled_lines(corpora: Path) -> Iterator[Record]:
@@ -84,8 +84,7 @@ def _post(record: Record, is_report: bool) -> Record:
     return fields | {"origin": record["text"], "is_report": is_report}
 
 
-def training_posts(corpora: Path) -> list[Record]:
-    kept_out = held_out(corpora, "events")
+def training_posts(corpora: Path, kept_out: set[str]) -> list[Record]:
     posts = [*labelled_lines(corpora), *crisis_tweets(corpora), *invented_posts()]
     return [post for post in posts if fingerprint(post["text"]) not in kept_out]
 

@@ -18,6 +18,8 @@ from stfilters.events.schema import Kinds
 from stfilters.events.wording import is_common
 from stfilters.scoring.similarity import PLACE_KINDS
 
+# Tokens, more than a tweet has. A longer text follows one storm from country to country, and is no list of several.
+_LONGEST_LIST = 100
 _SPELLINGS = ("kh", "h"), ("ph", "f"), ("th", "t"), ("c", "k"), ("w", "v"), ("z", "s")
 _NAME_IN_TAG = re.compile(r"(?<=[a-z])([A-Z][a-z]{2,})\d*$")  # #HurricaneSandy
 _COUNTRY_CODE = re.compile(r"(?<=[a-z]{3})[A-Z]{2}$")  # #PabloPH
@@ -38,7 +40,7 @@ class _Subject(NamedTuple):
     trigger: Trigger
     name: str | None
     countries: set[str | None]
-    has_figure: bool
+    figures: set[float]
 
 
 def threads(reading: Reading, kinds: Kinds) -> list[Thread]:
@@ -49,7 +51,8 @@ def threads(reading: Reading, kinds: Kinds) -> list[Thread]:
     owners = _nearest_triggers(reading)
     owned = list(zip(reading.mentions, owners, strict=True))
     subjects = [_subject(reading, one, [mention for mention, owner in owned if owner is one]) for one in real]
-    is_list = any(_are_two(one, other) for one, other in combinations(subjects, 2))
+    is_short = len(reading.bits) <= _LONGEST_LIST
+    is_list = is_short and any(_are_two(one, other) for one, other in combinations(subjects, 2))
     groups: list[list[_Subject]] = []
     for subject in subjects:
         for group in groups:
@@ -59,7 +62,7 @@ def threads(reading: Reading, kinds: Kinds) -> list[Thread]:
                 break
         else:
             groups.append([subject])
-    spare = [mention for mention, owner in owned if not owner.real and mention.kind in PLACE_KINDS]
+    spare = [mention for mention, owner in owned if mention.kind in PLACE_KINDS and not (owner.real and mention.marks)]
     found = []
     for group in groups:
         triggers = [subject.trigger for subject in group]
@@ -94,13 +97,15 @@ def _nearest_triggers(reading: Reading) -> list[Trigger]:
 def _subject(reading: Reading, trigger: Trigger, mentions: list[Mention]) -> _Subject:
     name = name_of(reading, [trigger])
     countries = {mention.value.country for mention in mentions if is_located(mention)}
-    has_figure = any(mention.kind == "number" and mention.cue and mention.real for mention in mentions)
-    return _Subject(trigger, name and name_key(name), countries, has_figure)
+    figures = {mention.value for mention in mentions if mention.kind == "number" and mention.cue and mention.real}
+    return _Subject(trigger, name and name_key(name), countries, figures)
 
 
 def _are_two(one: _Subject, other: _Subject, in_list: bool = False) -> bool:
     """Whether two words that could be for one incident are not. In a list of several, a figure each is enough."""
-    have_figures = one.has_figure and other.has_figure
+    have_figures = bool(one.figures and other.figures)
+    if have_figures and one.figures == other.figures:  # a headline, and the lead that repeats it
+        return False
     if one.name and other.name:
         # "Typhoon Bopha, or #TyphoonPablo" is one storm.
         return one.name != other.name and (have_figures or bool(one.countries and other.countries))

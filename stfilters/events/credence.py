@@ -1,26 +1,22 @@
-"""How far to believe: that a post reports something that has happened, and that an incident is real and distinct.
+"""How far to believe that a post reports something that has happened.
 
-Both are logistic models, whose weights recipes/credence fits to the features that are defined here.
+It is a logistic model, whose weights recipes/credence fits to the features that are defined here.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from itertools import repeat
-from math import exp, log, log1p, sqrt
-from typing import TYPE_CHECKING, NamedTuple
+from math import exp, sqrt
+from typing import Any, NamedTuple
 
 from stfilters import archive, packs
 from stfilters.events import cues
 from stfilters.events.cues import CASUALTY, PLACE, TIME
 from stfilters.events.reading import Reading, Trigger
-from stfilters.events.schema import DEAD, Kinds
-from stfilters.scoring.similarity import DAY, PLACE_KINDS
+from stfilters.events.schema import DEAD
+from stfilters.scoring.similarity import PLACE_KINDS
 from stfilters.text.forms import EMAIL, URL, USER, ByToken, normal
 from stfilters.text.word_table import shipped_clusters
-
-if TYPE_CHECKING:
-    from stfilters.events.incident import Incident
-    from stfilters.events.reports import Report
 
 MODEL, KIND, VERSION = "credence.stf", "credence", 1
 ROLES = "around", "trigger", "before", "after"  # where a word stands
@@ -29,16 +25,13 @@ _REACH = 30  # tokens on either side of the first trigger: all of a tweet, and a
 _STEM = 5
 _CLUSTER_DEPTHS = 5, 8, 11, 20
 _EDGE = "<edge>"
+_TELLING_SIGNS = "?!:$@"  # The others mostly tell which corpus a text is from.
 _MASKS = {PLACE: "<place>", TIME: "<time>", PLACE | TIME: "<place>"}
 _MASKED = PLACE | TIME
 _STAND_INS = {URL, USER, EMAIL, _EDGE, *_MASKS.values()}
 # For a kind or a language that the model has not seen, its log odds count half, and start from those of a plain report.
 _UNSEEN_SHARE, _UNSEEN_ODDS = 0.5, 1.0
-_TOLLS = DEAD, "injured"
-
-# An incident with so many witnesses casts a shadow, which falls to a third in this time, and is so much fainter abroad.
-_LARGE, _FADING, _ABROAD = 10, 7 * DAY, 0.02
-_LEAST_DOUBT = 0.02
+TOLLS = DEAD, "injured"
 
 
 class Context(NamedTuple):
@@ -56,9 +49,8 @@ class Context(NamedTuple):
         return 2 / sqrt(len(self.around))
 
 
-class _Model:
-    def __init__(self) -> None:
-        meta, _ = archive.read(packs.model_file(MODEL), KIND, VERSION)
+class Model:
+    def __init__(self, meta: Mapping[str, Any]) -> None:
         self.weights: dict[str, float] = meta["belief"]
         self.incident_weights: dict[str, float] = meta["confidence"]
         self.seen = {(lang, kind) for lang in meta["languages"] for kind in meta["kinds"]}
@@ -71,16 +63,18 @@ class _Model:
         return self.weigh(word_features(lang, role, token))
 
 
-_model = cache(_Model)
+@cache
+def open_model() -> Model:
+    return Model(archive.read(packs.model_file(MODEL), KIND, VERSION)[0])
 
 
 def belief(reading: Reading, triggers: list[Trigger]) -> float:
     """That the triggers report a real, current incident, and are no figure of speech, memory, forecast or mere talk."""
-    model, lang, found = _model(), reading.record["lang"], context(reading, triggers)
+    model, lang, found = open_model(), reading.record["lang"], context(reading, triggers)
     around, trigger, before, after = model.by_role(lang)
     odds = found.share * sum(map(around.__getitem__, found.around)) + model.weigh(found.traits)
     odds += trigger[found.trigger] + before[found.before] + after[found.after]
-    return _probability(odds if (lang, triggers[0].kind) in model.seen else _UNSEEN_ODDS + _UNSEEN_SHARE * odds)
+    return probability(odds if (lang, triggers[0].kind) in model.seen else _UNSEEN_ODDS + _UNSEEN_SHARE * odds)
 
 
 def context(reading: Reading, triggers: list[Trigger]) -> Context:
@@ -120,7 +114,7 @@ def _claimed(reading: Reading, start: int, end: int) -> set[str]:
         elif mention.kind != "number":
             sorts.add(mention.kind)
         elif mention.cue:
-            sorts.add("toll" if mention.cue in _TOLLS else "figure")
+            sorts.add("toll" if mention.cue in TOLLS else "figure")
     return sorts
 
 
@@ -147,8 +141,10 @@ def _shapes(token: str, word: str) -> Iterator[str]:
         yield "<tag>"
     elif word[0].isdigit():
         yield "<number>"
+    elif word[0] in _TELLING_SIGNS:
+        yield word[0]
     elif not word[0].isalpha():
-        yield word[0] if word[0] < "\u2100" else "<emoji>"
+        yield "<sign>" if word[0] < "\u2100" else "<emoji>"
 
 
 @cache
@@ -160,46 +156,5 @@ def _sorts(lang: str) -> list[tuple[str, set[str], tuple[str, ...]]]:
     return [(sort, set(words), tuple(w[:-1] for w in words if w[-1] == "*")) for sort, words in lists.items()]
 
 
-def _probability(odds: float) -> float:
+def probability(odds: float) -> float:
     return 1 / (1 + exp(-odds))
-
-
-def shadow(first: "Report", others: Iterable["Incident"], kinds: Kinds) -> float:
-    """How many witnesses the largest incident has had of late, of those that a new one might be a fragment of."""
-    countries, most = {site.country for site in first.sites}, 0.0
-    for other in others:
-        if other.named >= _LARGE and kinds.are_related(first.kinds[0], other.kind or ""):
-            is_abroad = countries and (point := other.location.point) and point.country not in countries
-            recent = other.named * exp(min(other.last - first.time, 0) / _FADING)
-            most = max(most, recent * _ABROAD if is_abroad else recent)
-    return most
-
-
-def incident_features(incident: "Incident") -> dict[str, float]:
-    """Of an incident that some post has a word for."""
-    named, location = incident.named, incident.location
-    believed = min(max(incident.belief / named, _LEAST_DOUBT), 1 - _LEAST_DOUBT)
-    witnesses = log(named)
-    return {
-        "always": 1,
-        "belief": log(believed / (1 - believed)),
-        "witnesses": witnesses,
-        "shadow": max(log1p(incident.shadow) - witnesses, 0),
-        "passing": incident.passing / named,
-        "scene": incident.located > 0,
-        "point": bool(location.point),
-        "town": bool(location.city),
-        "toll": any(incident.ballots.get(slot) for slot in _TOLLS),
-        "size": bool(incident.sizes),
-        "name": bool(incident.names),
-    }
-
-
-def confidence(incident: "Incident") -> float:
-    if not incident.named:
-        return 0.5
-    odds = -1.6 + 0.9 * log(incident.named - 0.8 * incident.passing + 0.8 * bool(incident.passing))
-    odds += 1.4 * min(incident.located, 1) + 1.0 * bool(incident.ballots.keys() & {DEAD, "injured", "magnitude"})
-    odds += 0.6 * bool(incident.names) - 1.5 * (not incident.location.point) + 0.4 * bool(incident.location.city)
-    odds -= 2.0 * incident.passing / incident.named
-    return _probability(odds + 4 * (incident.belief / incident.named - 0.7))

@@ -8,19 +8,19 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import exp, hypot, log10
 
 from stfilters.events import cues
+from stfilters.events.aggregation import ECHO, standing_toll
 from stfilters.events.attribution import name_key
 from stfilters.events.incident import Incident
 from stfilters.events.moments import HOUR
 from stfilters.events.reports import AT_THE_SCENE, Report
 from stfilters.events.schema import DEAD, Kinds, Schema
 from stfilters.events.sites import Site, distance, namesake_near
-from stfilters.events.votes import ECHO, standing_toll
 from stfilters.events.wording import is_coinage, stem_of
 from stfilters.scoring.similarity import DAY
 
 NEVER = -100.0
 _REMEMBERED = 2 * 365 * DAY
-_LIVELY = 12 * HOUR
+_LIVELY, _FOLLOWING = 12 * HOUR, 1.5 * HOUR
 _SETTLED = 1.5 * DAY  # By now the towns that a sudden incident has struck have been named.
 _AFTERMATH = 60 * DAY  # For so long after the last report of a large incident, talk of its kind and place is about it.
 _LEAST_BELIEF = 0.2  # in a report that founds an incident
@@ -31,6 +31,8 @@ _TELLING_TOLL, _SAME_TOLL = 10, 1.25  # from which on two tolls are seldom withi
 # Two names may be one storm's if they come up within this time, and this share of one's posts give the other too.
 _ALIASED, _ALIAS_SHARE = 4 * DAY, 0.05
 _WORDING_LEAD = 1.0  # in `_shared_wording`: about two uncommon words
+_BURST = 4  # the factor by which talk must grow, from two days to the next two, to show that something new happened
+_ONE_TOWN = 100  # km; a kind with no larger radius strikes one town
 _FEW = 3  # witnesses
 _LARGE = 10  # witnesses
 _NEGLIGIBLE = 0.05  # An incident with less than this share of another's recent witnesses is no rival to it.
@@ -48,7 +50,11 @@ def index_keys(incident: Incident, kinds: Kinds) -> set[str]:
     """What an incident is filed under. A report looks under the same keys, and so meets few incidents."""
     least = 0.2 * incident.named
     notable = [kind for kind, count in incident.kinds.items() if count >= least]
-    if not kinds.schema(incident.kind).frequent or incident.named > 10:
+    if (
+        not kinds.schema(incident.kind).frequent
+        or incident.named > _LARGE
+        or max(incident.votes.get(DEAD) or [0]) >= _FEW
+    ):
         notable.append("")
     places = _place_keys(filter(None, [incident.location.finest]))
     keys = {f"{kind}@{place}" for kind in notable for place in ["", *places]}
@@ -175,18 +181,18 @@ def with_echoes_marked(report: Report, own: Incident | None, incidents: Sequence
     else:
         here = (own and own.location.point) or next(iter(report.sites), None)
         least = max(_LARGE, 3 * own.named if own else 0)
-        larger = [one for one in incidents if one.named >= least and DEAD in one.ballots]
+        larger = [one for one in incidents if one.named >= least and DEAD in one.votes]
         echoes = {toll for toll in tolls if any(_is_echo(toll, here, report.time, one) for one in larger)}
     marked = (c._replace(marks=(*c.marks, ECHO)) if c.slot == DEAD and c.value in echoes else c for c in report.claims)
     return report._replace(claims=tuple(marked)) if echoes else report
 
 
 def _is_echo(toll: float, here: Site | None, time: float, other: Incident) -> bool:
-    there, age, ballot = other.location.point, time - other.last, other.ballots[DEAD]
+    there, age, votes = other.location.point, time - other.last, other.votes[DEAD]
     if here and there and here.country != there.country:
-        is_exact = toll >= _TELLING_TOLL and toll % 10 > 0 and toll in ballot
-        return is_exact and age < _SETTLED and ballot[toll].witnesses >= _FEW
-    theirs = (age <= _AFTERMATH and standing_toll(ballot)) or 0
+        is_exact = toll >= _TELLING_TOLL and toll % 10 > 0 and toll in votes
+        return is_exact and age < _SETTLED and votes[toll].witnesses >= _FEW
+    theirs = (age <= _AFTERMATH and standing_toll(votes)) or 0
     return toll == theirs or (toll >= 2 * _TELLING_TOLL and _is_about(toll, theirs))
 
 
@@ -308,16 +314,28 @@ def _is_later(earlier: Incident, later: Incident, large: Incident, kinds: Kinds)
         if max(steps) > _SAME_SIZE and apart > HOUR:
             return True
         if large.witnesses < _WELL_KNOWN:
-            return apart > HOUR and DEAD not in later.ballots
-    if schema.lasting or apart <= _SETTLED or earlier.named < 3 or later.fresh < max(3, 0.1 * later.named):
+            return apart > HOUR and DEAD not in later.votes
+    if schema.lasting or apart <= _SETTLED or earlier.named < 3:
+        return False
+    if later.fresh < max(3, 0.1 * later.named) and not _bursts_after(later, earlier):
         return False
     # News breaks for days, as when the suspects are caught. Then the hashtag or the toll is still the same.
     if _has_toll_of(later, earlier):
         return False
     report = later.as_report()
-    has_own_toll = any(claim.value > 1 and later.ballots[DEAD][claim.value].witnesses >= 3 for claim in report.claims)
+    has_own_toll = any(claim.value > 1 and later.votes[DEAD][claim.value].witnesses >= 3 for claim in report.claims)
     is_told_alike = any(map(earlier.has_tag, report.tags)) or _likeness(earlier, later) > _ALIKE
     return has_own_toll or bool(earlier.sizes) or not is_told_alike
+
+
+def _bursts_after(later: Incident, earlier: Incident) -> bool:
+    """Whether its first day has far more posts than the earlier one had left by then."""
+    day = int(later.first // DAY)
+    before, after = (
+        sum(one.witnesses_on(at) for at in days)
+        for one, days in ((earlier, (day - 2, day - 1)), (later, (day, day + 1)))
+    )
+    return after >= max(_LARGE, _BURST * before)
 
 
 def _sole(report: Report, incidents: list[Incident]) -> Incident | None:
@@ -332,7 +350,8 @@ def _sole(report: Report, incidents: list[Incident]) -> Incident | None:
 def _lively(report: Report, incidents: list[Incident]) -> list[Incident]:
     """The incidents of the report's kind that are being talked about. Beside others, a lone post is none."""
     kind = report.kinds[0] if report.kinds else None
-    reach = _LIVELY + DAY * (report.time % DAY == DAY - 1)  # A bare date stands for a whole day.
+    # A bare date stands for a whole day, and a toll is brought up to date when the talk has died down.
+    reach = _LIVELY + DAY * (report.time % DAY == DAY - 1) + DAY * _is_update(report)
     lively = [
         one for one in incidents if kind in (one.kind, None) and one.first - reach <= report.time <= one.last + reach
     ]
@@ -356,7 +375,9 @@ def _points(
     points = _kind_points(report, incident, kinds)
     if points == NEVER:
         return NEVER
-    is_frequent = schema.frequent and (not report.kinds or kinds.schema(report.kinds[0]).frequent)
+    is_frequent = schema.frequent and (
+        kinds.schema(report.kinds[0]).frequent if report.kinds else not _is_update(report)
+    )
     if incident.name_keys:
         points += _name_points(report, incident)
     if tag_uses:
@@ -388,13 +409,34 @@ def _points(
         heat = incident.heat * exp(-gap / DAY) if as_post else incident.named
         heat = heat if is_news else max(heat, incident.named**0.5)
         points += min((2.0 if is_frequent else 1.0) * log10(1 + heat), 4)
-    elif is_sole and (standing is None or (not report.sizes and _is_doubtful(report.sites))):
+    elif is_sole and (standing is None or _may_mean_a_namesake(report, incident, schema)):
         points += 2.0 - min(place_points, 0) * (not is_frequent)
+    if incident.named < _FEW and report.time % DAY != DAY - 1 and not (report.kinds and standing in range(_BEYOND)):
+        # One or two posts are no talk of the day, so a post that lacks their kind or their place must follow closely.
+        points -= min(gap / _FOLLOWING, 2)
     if as_post and not schema.lasting and age > _SETTLED and not echo and _tells_of_another(report, incident):
-        has_its_size = any(size in incident.ballots.get(slot, ()) for slot, size in report.sizes)
+        has_its_size = any(size in incident.votes.get(slot, ()) for slot, size in report.sizes)
         has_its_size &= max(report.misfits(incident.sizes, kinds), default=1) <= _SAME_SIZE
         points -= 0 if has_its_size else 5
     return points
+
+
+def _may_mean_a_namesake(report: Report, incident: Incident, schema: Schema) -> bool:
+    """Whether a small town far away may be one near the incident that the gazetteer lacks."""
+    if report.sizes or not _is_doubtful(report.sites):
+        return False
+    if report.is_located and incident.location.city and not (schema.lasting or schema.radius > _ONE_TOWN):
+        return False  # It has its town already.
+    known = incident.votes.get(DEAD) or {}
+    tolls = [claim.value for claim in report.claims if claim.slot == DEAD and known and claim.value not in known]
+    if incident.named >= _LARGE:
+        return not (tolls and report.is_located and 2 * max(tolls) < min(known))
+    return not (tolls or _is_doubtful(incident.sites))
+
+
+def _is_update(report: Report) -> bool:
+    """Whether it gives several dead and no cause, and so takes for granted that readers know the incident."""
+    return not report.kinds and any(claim.slot == DEAD and claim.value >= _FEW for claim in report.claims)
 
 
 def _is_told_from_afar(report: Report, incident: Incident, is_tagged: bool, kinds: Kinds) -> bool:
@@ -497,6 +539,8 @@ def _standing(site: Site, own: Site, incident: Incident, schema: Schema) -> int:
         return _REGION
     else:
         standing = _REGION if radii <= 1 else _KNOWN if radii <= 2 else _BEYOND if radii <= 4 else _FAR
+    if standing == _BEYOND and incident.sizes and site.country != own.country and site in incident.sites:
+        return _KNOWN  # Its own posts say that it struck across the border.
     if standing > _KNOWN and (named := incident.sites.get(site)) and named.witnesses >= 3 and schema.lasting:
         return _KNOWN if site.country == own.country or incident.name_keys else standing
     return standing
@@ -511,11 +555,11 @@ def _echo_points(report: Report, incident: Incident, standing: int | None) -> fl
     """For a toll that the incident has already. The larger and less round it is, the less that can be chance."""
     points = 0.0
     for claim in report.claims:
-        if claim.slot == DEAD and claim.value >= 4 and (ballot := incident.ballots.get(DEAD)):
+        if claim.slot == DEAD and claim.value >= 4 and (votes := incident.votes.get(DEAD)):
             is_round = claim.value % 10 == 0 or cues.VAGUE in claim.marks
-            if claim.value in ballot:
+            if claim.value in votes:
                 points = max(points, (2.0 if is_round else 3.0) * log10(claim.value))
-            elif standing != _FAR and any(claim.value / 1.5 <= known <= claim.value * 1.5 for known in ballot):
+            elif standing != _FAR and any(claim.value / 1.5 <= known <= claim.value * 1.5 for known in votes):
                 points = max(points, 1.5 * log10(claim.value))
     return points
 
@@ -540,9 +584,9 @@ def _rival_points(report: Report, incident: Incident) -> float:
     """Against a report that names another road or line."""
     points = 0.0
     for claim in report.claims:
-        if type(claim.value) is str and claim.slot != "date" and (ballot := incident.ballots.get(claim.slot)):
-            points += 1.0 if claim.value in ballot else -3.0
-    return max(min(points, 1.0), -3.0)
+        if type(claim.value) is str and claim.slot != "date" and (votes := incident.votes.get(claim.slot)):
+            points += 1.0 if claim.value in votes else -5.0
+    return max(min(points, 1.0), -5.0)
 
 
 def _size_points(report: Report, incident: Incident, kinds: Kinds, echo: float) -> float:

@@ -11,11 +11,26 @@ from operator import attrgetter, itemgetter, or_
 from typing import Any, NamedTuple
 
 from stfilters.events import cues, moments
-from stfilters.events.cues import BREAK, CASUALTY, INCIDENT, LOCAL, NUMBER, PLACE, SINCE, STOP, TAG, TIME, Cues, Pattern
+from stfilters.events.cues import (
+    BREAK,
+    CASUALTY,
+    INCIDENT,
+    LOCAL,
+    NAME,
+    NUMBER,
+    PLACE,
+    SINCE,
+    STOP,
+    TAG,
+    TIME,
+    Cues,
+    Pattern,
+)
 from stfilters.events.quantities import Quantities
 from stfilters.events.schema import DEAD, EVENT, INJURED, Kinds
-from stfilters.events.sites import site_in_hashtag, site_of
+from stfilters.events.sites import site_in_hashtag, site_of, well_known_site
 from stfilters.records import Record, Span, time_of_writing
+from stfilters.scoring.similarity import PLACE_KINDS
 from stfilters.text.forms import CACHED, URL, ByToken, normal
 from stfilters.text.tokens import span_over, tokens_under
 
@@ -46,6 +61,7 @@ class Trigger:
     kind: str
     real: bool  # or else it is a figure of speech, a forecast or a memory
     past: bool = False
+    weak: bool = False  # whether it needs a toll beside it
 
 
 @dataclass(slots=True)
@@ -138,6 +154,8 @@ class Reader:
         if reading.present & NUMBER:
             self._add_numbers(reading)
         self._add_phrases(reading)
+        if not reading.present & PLACE and not any(mention.kind in PLACE_KINDS for mention in reading.mentions):
+            self._add_unmarked_place(reading)
         reading.mentions.sort(key=_position)
         counts = []
         for mention in reading.mentions:
@@ -148,6 +166,8 @@ class Reader:
         if counts:
             self._judge_numbers(reading, counts)
         _set_apart(reading, past_years)
+        if reading.triggers and reading.triggers[0].weak and not any(map(_is_casualty, reading.mentions)):
+            reading.triggers.clear()
         if counts:
             _reckon([count for count in reading.mentions if count.cue in self._tolls and count.real], bits)
         return reading
@@ -182,14 +202,19 @@ class Reader:
 
     def _add_triggers(self, reading: Reading, starts: list[int]) -> None:
         """Of those that overlap, the first and longest counts: a "forest fire" is no "fire" too."""
-        bits, done = reading.bits, 0
+        bits, done, weak = reading.bits, 0, []
         for start in starts:
             if start < done or not (found := cues.bracketed(reading.words[start][1], bits, start, reading.present)):
                 continue
-            key = max(found, key=lambda key: (not found[key][1], key == self._own_kind, found[key][0]))
-            done, vetoed = found[key]
-            reading.triggers.append(Trigger(start, done, key.removeprefix(cues.TRIGGER), not vetoed))
-            for at in range(start, done):
+            ends = {key: found.pop(key)[0] for key in list(found) if key.endswith(cues.WEAK)}
+            weak += [Trigger(start, end, key[len(cues.TRIGGER) : -1], True, weak=True) for key, end in ends.items()]
+            if found:
+                key = max(found, key=lambda key: (not found[key][1], key == self._own_kind, found[key][0]))
+                done, vetoed = found[key]
+                reading.triggers.append(Trigger(start, done, key.removeprefix(cues.TRIGGER), not vetoed))
+        reading.triggers = reading.triggers or weak[:1]
+        for trigger in reading.triggers:
+            for at in range(trigger.start, trigger.end):
                 bits[at] |= INCIDENT
             reading.present |= INCIDENT
         for trigger in reading.triggers:
@@ -224,6 +249,18 @@ class Reader:
             # A clock time has a date, too.
             reading.mentions.append(Mention(start, end, kind, value, slots + self._fitting("date") * (kind == "time")))
         return start if moments.is_long_past(span, written) else None
+
+    def _add_unmarked_place(self, reading: Reading) -> None:
+        """A well-known place that `tag-space` missed, where the cues expect one: "quake hits Crete"."""
+        tokens, bits = reading.record["tokens"], reading.bits
+        called = {at for start, end, mark in reading.phrases if mark == cues.CALLED for at in range(start, end)}
+        for at in [at for at, word in enumerate(bits) if word & (NAME | INCIDENT | TIME | NUMBER) == NAME]:
+            if at not in called and (site := well_known_site(tokens[at])):
+                mention = Mention(at, at + 1, site.kind, site, self._fitting(site.kind))
+                self._judge(reading, mention)
+                if mention.marks and cues.SCENE not in mention.vetoed:
+                    reading.mentions.append(replace(mention, marks=()))
+                    return
 
     def _add_numbers(self, reading: Reading) -> None:
         end = 0
@@ -285,7 +322,11 @@ class Reader:
     def _judge(self, reading: Reading, mention: Mention) -> None:
         """What the cues around a place or a time say."""
         selection = self._cues.around(mention.slots + (() if mention.kind in _TIMES else cues.PLACE_MARKS))
-        keys, mention.vetoed = selection.judge(reading.bits, reading.present, mention.start, mention.end)
+        bits, start, end = reading.bits, mention.start, mention.end
+        if mention.kind not in _TIMES and end < len(bits) and bits[end] & INCIDENT:
+            # In "donate to Haiti earthquake relief", the "to" says nothing of Haiti.
+            bits, start, end = bits[start:], 0, end - start
+        keys, mention.vetoed = selection.judge(bits, reading.present, start, end)
         if keys:
             mention.cue = next((key for key in keys if key[0] != "@"), None)
             mention.marks += tuple([key for key in keys if key[0] == "@"])
@@ -337,21 +378,31 @@ class Reader:
         return total
 
 
+def _is_casualty(mention: Mention) -> bool:
+    return mention.cue in (DEAD, INJURED) and mention.real and bool(mention.value)
+
+
 def _reckon(counts: list[Mention], bits: list[int]) -> None:
     """Make one post's tolls agree: add what comes besides, and take the dead from those who were hit."""
     for count in counts:
-        if count.cue == INJURED and (count.implied or (count.counted and count.value == 1)):
-            count.marks += (cues.WITH_DEAD,)
+        if count.cue == INJURED and count.implied:
+            count.marks = (*[mark for mark in count.marks if mark != cues.BESIDES], cues.WITH_DEAD)
     if len(counts) > 1:
         sentences = list(accumulate(bool(word & STOP) for word in bits))
         _add_besides(counts, sentences)
         _drop_implied(counts)
-        _take_out_dead([count for count in counts if count.cue], sentences)
+        _take_out_dead([count for count in counts if count.cue], sentences, bits)
     # If this post knows of no dead, the incident's other posts may.
     has_dead = any(count.cue == DEAD and count.value for count in counts)
     for count in counts:
-        is_open = count.cue == INJURED and not has_dead and cues.BESIDES not in count.marks
-        count.marks = tuple([m for m in count.marks if m not in cues.SUM_MARKS or (is_open and m == cues.WITH_DEAD)])
+        later = (cues.WITH_DEAD,) if not has_dead and cues.WITH_DEAD in count.marks and _may_die(count) else ()
+        count.marks = (*[mark for mark in count.marks if mark not in cues.SUM_MARKS], *later)
+
+
+def _may_die(count: Mention) -> bool:
+    """Whether it counts those who were hit, of whom some may be among the dead. One injured person always may."""
+    is_open = cues.WITH_DEAD in count.marks or (count.counted and count.value == 1)
+    return count.cue == INJURED and is_open and cues.BESIDES not in count.marks
 
 
 def _add_besides(counts: list[Mention], sentences: list[int]) -> None:
@@ -374,18 +425,26 @@ def _drop_implied(counts: list[Mention]) -> None:
             count.cue = None
 
 
-def _take_out_dead(counts: list[Mention], sentences: list[int]) -> None:
+def _take_out_dead(counts: list[Mention], sentences: list[int], bits: list[int]) -> None:
     """Five are injured in "7 shot, 2 fatally", and none in "A man was shot. He died". Not so in "2 dead, 7 shot"."""
     dead = [count for count in counts if count.cue == DEAD and cues.VAGUE not in count.marks]
     for hit in counts if dead else ():
-        if hit.cue != INJURED or cues.WITH_DEAD not in hit.marks or cues.BESIDES in hit.marks:
+        if not _may_die(hit):
             continue
         beside = [count for count in dead if sentences[count.start] == sentences[hit.start] and not count.implied]
-        if not hit.implied and any(count.start < hit.start or (count.counted and hit.counted) for count in beside):
+        if not hit.implied and any(_are_listed(count, hit, bits) for count in beside):
             continue
         hit.value -= max(count.value for count in dead)
         if hit.value <= 0:
             hit.cue = None
+
+
+def _are_listed(dead: Mention, hit: Mention, bits: list[int]) -> bool:
+    """Whether two counts in one sentence are of different people. They are not in "1 dead after 6 were shot"."""
+    if dead.start > hit.start and not (dead.counted and hit.counted):
+        return False
+    between = bits[min(dead.end, hit.end) : max(dead.start, hit.start)]
+    return cues.WITH_DEAD not in hit.marks or len(between) < _NEARBY or any(word & cues.JOINT for word in between)
 
 
 def _in_tag_list(tokens: list[str], at: int) -> bool:
@@ -407,13 +466,22 @@ def _set_apart(reading: Reading, past_years: list[int]) -> None:
             stretches.append(range(start, stop))
     for year in past_years:
         if not any(word & SINCE for word in bits[max(year - _NEARBY, 0) : year]):
-            stretches.append(past := _clause_around(reading, year))
+            past = _clause_around(reading, year)
+            if _is_dateline(reading, year, past):
+                past = range(past.start, _clause_around(reading, min(past.stop + 1, len(bits) - 1)).stop)
+            stretches.append(past)
             for trigger in reading.triggers:
                 trigger.past |= trigger.start in past
     for stretch in stretches:
         for found in reading.findings:
             if found.start in stretch:
                 found.real = False
+
+
+def _is_dateline(reading: Reading, date: int, clause: range) -> bool:
+    """In "3 May 1947 | Blast kills 300", a full date with no incident of its own dates the next sentence."""
+    dates = [mention for mention in reading.mentions if mention.kind in ("date", "time")]
+    return [mention.start for mention in dates] == [date] and all(one.start >= clause.stop for one in reading.triggers)
 
 
 def _clause_around(reading: Reading, at: int) -> range:

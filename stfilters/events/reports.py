@@ -5,12 +5,12 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from stfilters.events import attribution, credence, cues, moments
+from stfilters.events.aggregation import LOOSE
 from stfilters.events.cues import BREAK, INCIDENT, PLACE, STOP, TAG, TIME
 from stfilters.events.moments import Clock
 from stfilters.events.reading import Mention, Reader, Reading, Trigger
 from stfilters.events.schema import Kinds, Schema, shipped_schemas
 from stfilters.events.sites import Site, site_of
-from stfilters.events.votes import LOOSE
 from stfilters.events.wording import rare_stem, witness_of
 from stfilters.records import Record, event_id_of, post_key, time_of_writing
 from stfilters.scoring.similarity import PLACE_KINDS
@@ -145,7 +145,7 @@ class Reporter:
         countries = {mention.value.country for mention in reading.mentions if mention.kind in PLACE_KINDS}
         base = base._replace(passing=len(threads) > 1 or len(countries) > 1)
         reports = [self._report(base, reading, *thread) for thread in threads]
-        return sorted(reports, key=lambda report: not report.claims)
+        return sorted(reports, key=lambda report: (not report.has_facts, not report.claims))
 
     def _report(self, base: Report, reading: Reading, triggers: list[Trigger], mentions: list[Mention]) -> Report:
         counts = dict.fromkeys((trigger.kind for trigger in triggers), 1)
@@ -156,6 +156,7 @@ class Reporter:
         # Of two sizes for one slot, the first counts.
         sizes = {c.slot: c.value for c in reversed(claims) if slots[c.slot].distinguishes is not None}
         times = [m for m in mentions if m.kind in ("date", "time") and m.real and not m.vetoed]
+        times = [mention for mention in times if mention.cue not in self.kinds.secondary]
         # A time is the incident's beside a size or a cue, and so is "5 min ago". Any other may as well be a speech's.
         clocks = [m.value for m in times if m.kind == "time" and (sizes or m.cue or (triggers and m.value.counted))]
         if triggers or claims:
@@ -180,7 +181,13 @@ class Reporter:
         for mention in mentions:
             if mention.real and mention.kind in (*PLACE_KINDS, "place"):
                 weight = self._weight(mention)
-                if before and mention.start - before.end <= 1 and _goes_with(before, mention):  # "in Moore, Oklahoma"
+                if (
+                    before
+                    and cues.SCENE not in before.vetoed
+                    and mention.start - before.end <= 1
+                    and _goes_with(before, mention)
+                ):
+                    # "in Moore, Oklahoma"
                     weight = weights[before.value] = max(weight, weights[before.value])
                 weights[mention.value], before = max(weight, weights.get(mention.value, 0)), mention
         sites = sorted((site for site in weights if type(site) is Site), key=weights.__getitem__, reverse=True)
@@ -198,7 +205,7 @@ class Reporter:
     def _weight(self, mention: Mention) -> float:
         if mention.cue and self.kinds.slots[mention.cue].multiple:
             return _FELT
-        if cues.SCENE in mention.vetoed:
+        if cues.SCENE in mention.vetoed or mention.cue in self.kinds.secondary:
             return _ELSEWHERE
         if mention.cue or cues.SCENE in mention.marks:
             return AT_THE_SCENE
@@ -207,6 +214,8 @@ class Reporter:
     def _claim(self, mention: Mention, reading: Reading, mentions: list[Mention]) -> Claim | None:
         if mention.kind == "boolean" and mention.vetoed:
             return Claim(mention.slots[0], False, _CUED)
+        if mention.cue in self.kinds.secondary and mention.kind == self.kinds.slots[mention.cue].type:
+            return Claim(mention.cue, getattr(mention.value, "name", mention.value), _CUED)
         if not mention.cue or mention.kind in ("date", "time", "place"):
             return None
         slot = self.kinds.slots[mention.cue]

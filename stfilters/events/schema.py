@@ -25,14 +25,16 @@ FORMER_NAMES = {"plane-crash": {"fatalities": DEAD}}  # by kind: the slots that 
 
 _SHIPPED = Path(__file__).parent / "schemas"
 _COMMON = "common"  # the file, and the cue table, of the slots that every kind has
+_SETTING = (*PLACE_KINDS, "date", "time")
 _WINDOW_DAYS, _RADIUS_KM = 7, 300  # unless the file says otherwise
 # The slot types that each way of deriving a value serves.
 _DERIVATIONS = {
     "first posts": ["date"],
-    "place": ["country", "region"],
+    "place": ["country", "region", "city"],
     "latitude": ["number"],
     "longitude": ["number"],
 }
+_SUM = re.compile(r"(\w+) ([-+]) (\w+)")  # another way, for a number: "passengers + crew"
 # How often a cause must be named, beside its effect, to give the incident its kind. Tuned on crisis-stream train.
 _CAUSE_SHARE = 0.3
 # For each key: the type of its value, and how an error describes that.
@@ -90,6 +92,12 @@ class Slot:
     def slot_type(self) -> SlotType:
         return SlotType(self.type, self.tolerance)
 
+    @property
+    def terms(self) -> dict[str, int]:
+        """If it is derived from two other slots, their names and signs."""
+        parts = _SUM.fullmatch(self.derived or "")
+        return {parts[1]: 1, parts[3]: 1 if parts[2] == "+" else -1} if parts else {}
+
     def can_hold(self, number: float) -> bool:
         return self.minimum <= number <= self.maximum and (number % 1 == 0 or not self.whole)
 
@@ -116,6 +124,10 @@ class Schema:
         """The first slot of this type that takes one value, such as the event's own date."""
         return next((slot for slot in self.slots.values() if slot.type == kind and not slot.multiple), None)
 
+    def is_main(self, slot: Slot) -> bool:
+        """Whether it is the incident's own place, date or time. A second town, as where a bus came from, is not."""
+        return slot.type in _SETTING and (slot is self.single(slot.type) or slot.derived == "place")
+
     @property
     def slot_types(self) -> dict[str, SlotType]:
         return {name: slot.slot_type for name, slot in self.slots.items()}
@@ -137,6 +149,12 @@ class Kinds:
                 # The other kinds go on following their tolls, even if the user's slot of that name has no trend.
                 if slot.trend and self.slots[name].type == slot.type and not self.slots[name].trend:
                     self.slots[name] = replace(self.slots[name], trend=slot.trend)
+        # The user's further places, dates and times, which say nothing of where and when the incident was.
+        self.secondary = {
+            name
+            for name, slot in (own.slots.items() if own else ())
+            if own and slot.type in _SETTING and not slot.multiple and not own.is_main(slot)
+        }
         self._related = {(schema.name, effect) for schema in self.schemas.values() for effect in schema.causes}
         self._related |= {(effect, cause) for cause, effect in self._related}
         self.related_to = cache(self._related_to)
@@ -227,6 +245,10 @@ def parse_schema(source: dict[str, Any]) -> Schema:
     if not source.get("slots"):
         raise ValueError('no slots; declare one as [slots.dead] with type = "number"')
     slots = {name: _slot(name, fields) for name, fields in source["slots"].items()}
+    for slot in slots.values():
+        for term in slot.terms:
+            if term not in slots or slots[term].type != "number" or slots[term].multiple:
+                raise ValueError(f"slot {slot.name}: derived names {term}, which is no slot with one number")
     window, radius = source.get("window", _WINDOW_DAYS), source.get("radius", _RADIUS_KM)
     if not (0 < window < 36_500 and radius > 0):
         raise ValueError("window (in days) and radius (in kilometres) must be more than 0")
@@ -250,9 +272,10 @@ def _slot(name: str, fields: Any) -> Slot:
         raise ValueError(f"slot {name}: in every kind this is a number; give your slot another name")
     if slot.trend not in (None, "rising", "varying", "peak"):
         raise ValueError(f'slot {name}: trend is "rising", "varying" or "peak"')
-    if slot.derived and (slot.multiple or slot.type not in _DERIVATIONS.get(slot.derived, ())):
+    served = ["number"] if slot.terms else _DERIVATIONS.get(slot.derived or "", [])
+    if slot.derived and (slot.multiple or slot.type not in served):
         choices = "; ".join(f'"{way}" for a {" or ".join(types)}' for way, types in _DERIVATIONS.items())
-        raise ValueError(f"slot {name}: derived needs a slot with one value, and is {choices}")
+        raise ValueError(f'slot {name}: derived needs a slot with one value, and is {choices}; or a sum, "a + b"')
     return slot
 
 

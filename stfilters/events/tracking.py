@@ -13,7 +13,7 @@ from zlib import crc32
 
 import orjson
 
-from stfilters.events import credence, grouping, templates
+from stfilters.events import confidence, grouping, templates
 from stfilters.events.incident import Incident, founded_by
 from stfilters.events.moments import HOUR, Clock
 from stfilters.events.reports import Claim, Report, Reporter, When
@@ -34,10 +34,11 @@ _LEAST_BELIEF = 0.5  # in a report, for its post to have an `event_kind`
 _MOST_WAITING, _LONGEST_WAIT = 200, 2 * HOUR
 # A new incident has this long to show that it is one of its own, before it is compared with the larger ones.
 _PROBATION = 6 * HOUR
+_FAR_REACHING = 10  # witnesses, from which on an incident may take in one that was placed in another region
 _COPIED_WITHIN = 30 * 24 * HOUR
 # Under --follow, each witness of so small an incident is looked at for a change. Later, only those with a claim are.
 _CLOSELY_FOLLOWED = 50
-_FOUND_ID = re.compile(r".+-(\d{8}|undated)-([a-z0-9-]+-)?[0-9a-f]{6}")  # as `founded_by` makes them
+_FOUND_ID = re.compile(r"(.+?)-(\d{8}|undated)-([a-z0-9-]+-)?[0-9a-f]{6}")  # as `founded_by` makes them
 _KEPT_FIELDS = ("id", "lang", "text", "created_at", "written_at", "tokens", "offsets", "spans", "location")
 
 Posts = Sorter[list[Report]]
@@ -76,8 +77,13 @@ class Intake:
         event_id = event_id_of(record)
         if is_error_record(record) or (not event_id and GROUPED in record.get("steps", ())):
             return []
-        is_found = event_id and _FOUND_ID.fullmatch(event_id)
+        is_found = self.is_found(event_id)
         return self._with_record(record, self._as_grouped(record) if is_found else self.reporter.read(record))
+
+    def is_found(self, event_id: str | None) -> bool:
+        """Whether grouping made the id. A user's "quake-20210309-061500" has the same form, but starts with no kind."""
+        parts = _FOUND_ID.fullmatch(event_id or "")
+        return parts is not None and parts[1] in self.reporter.kinds.schemas
 
     def read_anew(self, record: Record) -> list[Report]:
         return [] if is_error_record(record) else self.reporter.read(cleared(record))
@@ -229,7 +235,7 @@ class Tracker:
         for event_id in store.take_due(main.time):
             store.make_room()
             self._settle_when_due(event_id)
-        given = main.event_id if main.event_id and not _FOUND_ID.fullmatch(main.event_id) else None
+        given = None if self._intake.is_found(main.event_id) else main.event_id
         salt = number_for(given) if given else 0  # The same post may have been given to two events.
         key, witness = main.key ^ salt, main.witness ^ salt
         if self._is_counted(key, main) or self._is_copy(key, witness, main):
@@ -282,6 +288,8 @@ class Tracker:
         own = self._wanted.schema
         kind = own.name if own and own.name in counts else self._kinds.leading(counts)
         fitting = (r for r in reports if not r.kinds or any(self._kinds.are_related(k, kind or "") for k in r.kinds))
+        if own and not self._reporter.has_words_for(own.name):
+            fitting = (r for r in reports)  # No post can name its kind, so none can be seen to be about another.
         if (report := next(fitting, None)) and (report.belief >= 0 or self._is_of_the_past(incident)):
             self._join(incident, report)
         else:
@@ -334,7 +342,7 @@ class Tracker:
     def _join(self, incident: Incident, report: Report, may_merge: bool = True) -> None:
         if report.kinds and not (incident.named or incident.given):
             known = self._store.filed_under(grouping.search_keys(report))
-            incident.shadow = credence.shadow(report, known, self._kinds)
+            incident.shadow = confidence.shadow(report, known, self._kinds)
         incident.add(report, self._kinds)
         self._store.put(incident)
         self._touched.add(incident.id)
@@ -379,7 +387,8 @@ class Tracker:
         for small, host in self._guesses.items():
             partners[small].append(host)
             partners[host].append(small)
-        seen = store.met | self._touched | self._revised | self._withdrawn
+        seen = self._touched | self._revised | self._withdrawn
+        seen |= self._within_reach(store.met - seen, seen)
         guesses: dict[str, str] = {}
         for event_id in (queue := sorted(seen)):
             store.make_room()
@@ -390,6 +399,25 @@ class Tracker:
             queue += (reached := sorted({*partners.get(event_id, ()), *merges.values()} - seen))
             seen.update(reached)
         self._guesses |= guesses
+
+    def _within_reach(self, others: set[str], changed: set[str]) -> set[str]:
+        """Those of the others that a changed incident might now take in: in its region, or anywhere if it is large."""
+        kinds: dict[tuple[str | None, ...], set[str]] = defaultdict(set)
+        for one in self._incidents(changed if others else ()):
+            kinds[_region(one) if one.witnesses < _FAR_REACHING else ()].add(one.kind or "")
+        return {
+            one.id
+            for one in self._incidents(others)
+            if not (region := _region(one))
+            or any(self._kinds.are_related(kind, one.kind or "") for kind in kinds[region] | kinds[()])
+        }
+
+    def _incidents(self, ids: Iterable[str]) -> Iterator[Incident]:
+        """For one that was merged, its host."""
+        for event_id in ids:
+            self._store.make_room()
+            if incident := self._store.get(event_id):
+                yield incident
 
     def _confirm_guesses(self) -> None:
         """A stream that is followed has no end at which to make them again."""
@@ -428,16 +456,13 @@ class Tracker:
     def _templates(self, is_live: bool) -> Iterator[Record]:
         """Those of the incidents that had posts, those of others that have changed, and what is taken back."""
         store = self._store
-        had_posts = self._current_ids(self._touched | self._withdrawn)
-        for event_id in sorted(had_posts | self._current_ids(self._revised)):
-            store.make_room()
-            if not (incident := store.get(event_id)):
-                continue
+        had_posts = {one.id for one in self._incidents(self._touched | self._withdrawn)}
+        for incident in self._incidents(sorted(had_posts | {one.id for one in self._incidents(self._revised)})):
             if not self._is_wanted(incident):
                 if not (own := self._wanted.schema) or own.name in incident.kinds:
                     self._withdraw(incident)
             elif not (is_live and self._is_held(incident)):
-                yield from self._written(incident, None if event_id in had_posts else "whole")
+                yield from self._written(incident, None if incident.id in had_posts else "whole")
         for event_id in sorted(self._withdrawn):
             store.make_room()
             if (incident := store.get(event_id)) and not store.shown(event_id):
@@ -445,15 +470,6 @@ class Tracker:
                 yield {"event_id": event_id, **cause, "slots": {}, "evidence": {}}
         for pending in (self._touched, self._revised, self._withdrawn):
             pending.clear()
-
-    def _current_ids(self, ids: set[str]) -> set[str]:
-        """With each that was merged replaced by its host."""
-        current = set()
-        for event_id in ids:
-            self._store.make_room()
-            if incident := self._store.get(event_id):
-                current.add(incident.id)
-        return current
 
     def _withdraw(self, incident: Incident) -> None:
         if self._store.shown(incident.id):
@@ -479,7 +495,7 @@ class Tracker:
             # Posts that came with an id need not name the kind, and cannot if it has no words.
             may_be = model or not kind or schema.name in incident.kinds or not self._reporter.has_words_for(schema.name)
             return bool(may_be) if incident.given else not kind
-        return incident.given or credence.confidence(incident) >= least or self._store.is_kept(incident)
+        return incident.given or confidence.confidence(incident) >= least or self._store.is_kept(incident)
 
     def _template(self, incident: Incident) -> Record:
         schema, model, stated_only, _ = self._wanted
@@ -493,6 +509,11 @@ class Tracker:
         """Count the posts of a state file of version 1 again, each in the event that it was in."""
         for post in self._gather(map(self._intake.read, records), Sorter(_order)):
             self.add(post)
+
+
+def _region(incident: Incident) -> tuple[str | None, ...]:
+    town = incident.location.city
+    return (town.country, town.admin1) if town else ()
 
 
 def _order(post: list[Report]) -> tuple[float, bool, int]:

@@ -9,7 +9,8 @@ import numpy as np
 
 from stfilters import packs
 from stfilters.arrays import Array, find_sorted
-from stfilters.records import Record, Span
+from stfilters.errors import StfiltersError
+from stfilters.records import SPATIAL_LABELS, Record, Span
 from stfilters.tagging.features import (
     BIGRAM_WINDOWS,
     NEIGHBOURS,
@@ -22,7 +23,7 @@ from stfilters.tagging.features import (
     phrase_facts,
     word_templates,
 )
-from stfilters.tagging.model import Model
+from stfilters.tagging.model import Corrected, Model, load_model
 from stfilters.tagging.tags import BEFORE_CLASS, TagSet
 from stfilters.text.tokens import span_over
 from stfilters.text.word_types import WordTypes, look_up, padded_tokens
@@ -31,6 +32,8 @@ from stfilters.text.word_types import WordTypes, look_up, padded_tokens
 STRETCHES_AT_ONCE = 2048
 _ROUNDING = 0.001  # more than float32 loses in a token's score
 _WALL = -1e6  # an advantage that nothing makes up for
+# What each of a language's taggers is for. Its stage takes all its spans as that, so it must not find the others'.
+_LABELS_BY_NAME = {"space": SPATIAL_LABELS, "timex": frozenset({"TIMEX"}), "event": frozenset({"EVENT"})}
 
 
 class Tagger:
@@ -43,7 +46,7 @@ class Tagger:
         self._plain_labels, _, self._classes = zip(
             *(label.partition(BEFORE_CLASS) for label in self.labels), strict=True
         )
-        self._emissions = _Emissions(model)
+        self._emissions = Emissions(model)
         self.serves = cache(model.serves)
 
     def __reduce__(self) -> tuple[type["Tagger"], tuple[Model]]:
@@ -126,18 +129,32 @@ class Tagger:
             yield inputs, Lattice(scores, inputs.starts, inputs.lengths, self.model.transitions)
 
 
-def open_tagger(model: Model | Path | str) -> Tagger:
-    return Tagger(model if isinstance(model, Model) else Model.load(Path(model)))
+class Taggers:
+    """A stage's taggers, given what a user has trained: their `own` model, or corrected copies of shipped ones."""
+
+    def __init__(self, model: Model | Corrected | Path | str | None) -> None:
+        given = load_model(Path(model)) if isinstance(model, Path | str) else model
+        self.labels = given.labels if given else set()
+        self.own = Tagger(given) if isinstance(given, Model) else None
+        self._corrected = {key: Tagger(part) for key, part in given.items()} if isinstance(given, Corrected) else {}
+
+    def of_language(self, lang: str, name: str) -> Tagger | None:
+        return self._corrected.get((lang, name)) or shipped_tagger(lang, name)
 
 
 @cache
 def shipped_tagger(lang: str, name: str) -> Tagger | None:
     """The language's own tagger of this name, if it has one."""
-    path = packs.shipped_model(lang, name)
-    return open_tagger(path) if path else None
+    if not (path := packs.shipped_model(lang, name)):
+        return None
+    tagger, own = Tagger(Model.load(path)), _LABELS_BY_NAME[name]
+    if others := sorted(tagger.model.labels & set().union(*_LABELS_BY_NAME.values()) - own):
+        options = " ".join(f"--label {label}" for label in sorted(own))
+        raise StfiltersError(f"{path} finds {others[0]} spans, which is another model's job; train it with {options}")
+    return tagger
 
 
-class _Emissions:
+class Emissions:
     """The score of every tag at every token.
 
     Nearly every feature depends on one word type at one offset, so a type's weights are summed once, when it is first

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stfilters.events import spool, store
+from stfilters.events.aggregation import NoisyOr, Support
 from stfilters.events.schema import load_schema, shipped_schemas
 from stfilters.events.tracking import open_tracker
-from stfilters.events.votes import Ballot, Candidate
 
 REPORTS = (
     "A magnitude 6.8 earthquake strikes Chile",
@@ -18,10 +18,10 @@ REPORTS = (
 
 
 def test_noisy_or_lets_several_weak_mentions_outvote_a_strong_one():
-    ballot = Ballot()
+    votes = NoisyOr()
     for number, (value, probability) in enumerate([(7.1, 0.7), (7.3, 0.5), (7.3, 0.6)]):
-        ballot.vote(value, Candidate.voted(probability, number, str(number)))
-    assert [(value, round(ballot[value].confidence, 4), ballot[value].posts) for value in ballot.ranked()] == [
+        votes.vote(value, Support.voted(probability, number, str(number)))
+    assert [(value, round(votes[value].confidence, 4), votes[value].posts) for value in votes.ranked()] == [
         (7.3, 0.8, ["1", "2"]),
         (7.1, 0.7, ["0"]),
     ]
@@ -206,3 +206,13 @@ def test_an_error_record_is_passed_on_before_the_next_batch_is_read():
     error = {"error": "not JSON", "text": "", "steps": ["rejected"]}
     with open_tracker() as tracker:
         assert next(tracker.extract(itertools.repeat([error]))) == error
+
+
+def test_a_region_is_stated_by_the_town_of_its_name(template):
+    assert template("Earthquake hits Pernik", stated_only=True)["slots"]["region"] == "Pernik"
+    assert "region" not in template("Earthquake hits Leipzig", stated_only=True)["slots"]
+
+
+def test_a_distant_landmark_is_not_the_town(template):
+    slots = template("Earthquake strikes Japan, 300 km northwest of Tokyo")["slots"]
+    assert (slots["country"], slots.get("city")) == ("Japan", None)

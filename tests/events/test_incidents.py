@@ -258,7 +258,10 @@ def test_later_news_of_an_incident_is_no_new_one(incidents):
     assert picked(found, "post_count", "name") == [(18, "#velodromeattack")]
 
 
-@pytest.mark.parametrize(("place", "city"), [("Gdansk, Poland", "Gdańsk"), ("Marseille", "Marseille")])
+@pytest.mark.parametrize(
+    ("place", "city"),
+    [("Gdansk, Poland", "Gdańsk"), ("Marseille", "Marseille"), ("Hastings, England", "Hastings"), ("Passau", "Passau")],
+)
 def test_a_lone_clear_report_comes_out_beside_a_large_incident(incidents, place, city):
     large = many("Explosion at a refinery in Lyon kills 40", 30)
     found = incidents(*large, (2, f"Gas explosion in {place} kills 2"))
@@ -354,3 +357,30 @@ def test_a_storm_has_the_strength_of_its_peak(incidents):
         *many("Hurricane Morvin is now a category 1 storm over Florida", 9, 20),
     )
     assert picked(found, "category") == [(4,)]
+
+
+def test_an_everyday_word_is_an_incident_only_beside_a_toll(incidents):
+    assert picked(incidents("Two separate crashes near Leeds, one dead"), "kind", "dead") == [("road-accident", 1)]
+    assert incidents("Two separate crashes of the app near Leeds, my phone is dead", least=0) == []
+
+
+def test_a_well_known_place_that_the_tagger_missed_still_places_an_incident(stream, templates):
+    [record] = stream("Strong quake rattles Crete")
+    [found] = templates([record | {"spans": []}], None)
+    assert found["slots"]["country"] == "Greece"
+
+
+def test_a_toll_with_only_a_town_goes_to_the_incident_there(incidents):
+    found = incidents(
+        "Shooting in Toledo, Ohio leaves 6 dead", "Shooting in Denver leaves 15 dead", "Denver death toll now 17"
+    )
+    assert picked(found, "city", "dead") == [("Toledo", 6), ("Denver", 17)]
+
+
+def test_an_old_front_page_is_no_news(incidents):
+    assert incidents("From the archive, 3 May 1947 | Explosion in Lyon kills 300", least=0) == []
+
+
+def test_a_headline_and_its_lead_are_one_report(incidents):
+    post = "Quake kills 48 in Peru - Boston Herald: Boston quake kills 48 in Pe..."
+    assert len(incidents(post, least=0)) == 1

@@ -35,6 +35,7 @@ class Copy:
         for table in [*self.root.glob("lang/*/places/names.tsv"), self.root / "models/gazetteer-names.txt"]:
             tiny.write(table, "".join(filter(kept.match, table.read_text("utf-8").splitlines(True))))
         tiny.write_corpora(folder / "corpora", SHIPPED.sources)
+        tiny.write_verdicts(self.root / "recipes/credence/templates.train.tsv")
         tiny.write_packages(folder / "packages")
         # transformers takes a folder of this name before the model hub's copy.
         tiny.write_base_model(self.root / BASE)
@@ -104,14 +105,7 @@ def test_the_tiny_aligners_project_a_span(copy, lang, translation, town):
     assert [span["text"] for span in post["spans"]] == [town]
 
 
-@pytest.mark.parametrize(
-    ("schema", "text", "slot"),
-    [
-        ("earthquake", "Earthquake kills 23 people", "dead"),
-        ("plane-crash", "Plane crashes near Barana, Germany, killing 23 people", "fatalities"),
-    ],
-)
-def test_the_tiny_template_models_fill_a_slot(copy, schema, text, slot):
-    posts = copy.stfilters("annotate", {"event_id": "e", "lang": "en", "text": text, "created_at": "2021-03-09"})
-    [template] = copy.stfilters(f"extract-event --schema {schema}", *posts)
-    assert template["slots"][slot] == 23
+def test_the_tiny_models_serve_to_fill_a_template(copy):
+    post = {"event_id": "e", "lang": "en", "text": "Earthquake kills 23 people", "created_at": "2021-03-09"}
+    [template] = copy.stfilters("extract-event", post)
+    assert template["slots"]["dead"] == 23
