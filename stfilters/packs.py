@@ -403,7 +403,7 @@ _LAYOUTS = {
     "places/streets.tsv": Layout(
         "a rule and its words",
         most=None,
-        keys="short street square bridge station stop exit building district at away article qualifier platform number "
+        keys="short street square bridge station stop exit building district plural at away article qualifier platform number "
         "measure everyday",
         cells=_check_place_words,
     ),

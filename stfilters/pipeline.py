@@ -63,7 +63,8 @@ def stage_for(step: Step, timezone: str | None = None) -> Stage:
 class Pipeline:
     """The `stages` always run. The steps in `needs`, and those a stage needs, run on the records that lack them.
 
-    With `only`, the `needs` after the first run on the records that it picks once that has run.
+    With `only`, the `needs` after the first run on the records that it picks once that has run. A stage in `anew`
+    stands in for the needed step of its name, and runs also on the records that have been through that step.
     """
 
     def __init__(
@@ -72,7 +73,9 @@ class Pipeline:
         needs: Sequence[str] = (),
         timezone: str | None = None,
         only: Callable[[Record], bool] | None = None,
+        anew: Sequence[Stage] = (),
     ) -> None:
+        self._anew = {stage.name: stage for stage in anew}
         self._stages = stages
         self._timezone = timezone
         self._needs = needs
@@ -84,12 +87,12 @@ class Pipeline:
         run = _BatchRun(records, self._timezone, self._used)
         everyone = range(len(records))
         for name in self._needs[: 1 if self._only else None]:
-            run.require(name, everyone)
+            self._supply(run, name, everyone)
         if self._only:
             picked = [at for at in everyone if at not in run.faults and self._only(run.records[at])]
             rest = _BatchRun([run.records[at] for at in picked], self._timezone, self._used)
             for name in self._needs[1:]:
-                rest.require(name, range(len(picked)))
+                self._supply(rest, name, range(len(picked)))
             for at, record in zip(picked, rest.records, strict=True):
                 run.records[at] = record
             run.faults.update({picked[at]: fault for at, fault in rest.faults.items()})
@@ -99,6 +102,12 @@ class Pipeline:
         for at, fault in run.faults.items():
             results[at] = fault
         return results
+
+    def _supply(self, run: "_BatchRun", name: str, positions: range) -> None:
+        if name in self._anew:
+            run.apply(self._anew[name], positions)
+        else:
+            run.require(name, positions)
 
     def language_warning(self, lang: str | None) -> str | None:
         """What a user who says that all posts are in this language should know of it."""

@@ -26,6 +26,7 @@ _MOST_WORDS = 12
 _CACHED = 100_000
 _SHORTEST_RARE = 5  # letters; a shorter word that no list knows is as likely slang or an abbreviation
 _LONGEST_SHORT_FORM = 6
+_LONG_NAME = 3  # so many words seldom meet by chance
 
 _QUOTES = "\"'„“”‘’«»"
 _INSIDE = re.compile(rf"(\.?)[ \u00a0{_QUOTES}#_‐‑–-]{{0,4}}")  # between two words of one name
@@ -184,7 +185,8 @@ class MentionFinder:
         """The starts of keys that a further word makes of `start`, and for each whether it had to lose an ending."""
         plain = [word, *street_words().in_full(word, is_first=not start)]
         forms = dict.fromkeys(plain, False)
-        forms |= {stem: True for stem in wording(lang).word_stems(word) if stem not in plain}
+        if not word.endswith(tuple(street_words(lang).listed["plural"])):
+            forms |= {stem: True for stem in wording(lang).word_stems(word) if stem not in plain}
         return tuple((start + form, lost) for form, lost in forms.items() if self._names.starts_a_key(start + form))
 
     def _matches(self, post: Post) -> Iterator[_Match]:
@@ -242,13 +244,15 @@ class MentionFinder:
         cued = {row for row, sort in sorts.items() if sort == cue} or {
             row for row, sort in sorts.items() if _is_like(sort, cue)
         }
+        if stop > match.stop and cue in WAYS:  # "Bahnring" is not the street "An der Bahn".
+            cued = {row for row in cued if match.rows[row] < LocalRole.BARE}
         if cued:
             sorts = {row: sorts[row] for row in cued}
         elif cue and not is_way and (cue in WAYS or first < match.first):  # "Adlerstraße" is not the inn called Adler.
             sorts = {row: sort for row, sort in sorts.items() if sort in TOWNS and cue not in WAYS}
         if not cued:
             first, stop = match.first, match.stop
-        if not cued and self._is_part_of_a_name(post, match):
+        if self._is_part_of_a_name(post, match._replace(first=first, stop=stop)):
             return first, []
         start, end = _extent(post, first, stop)
         return first, [
@@ -272,6 +276,8 @@ class MentionFinder:
         if (gap := post.gap(at)) in ("", "-", ".-"):  # A hyphen behind a whole street's name starts another.
             return not gap or street_words().sort_of(post.words[at - 1].key) not in WAYS
         if neighbour > match.first or not post.written(neighbour).istitle():
+            return False
+        if post.table.leading_sort(post.words[match.first].key):  # "Neue Haltestelle Markt"
             return False
         is_person = FIRST_NAME in _classes(key) and not _is_frequent(key) and match.stop - match.first > 1
         return is_person or key in street_words().listed["qualifier"]
@@ -342,22 +348,25 @@ def _plainness(post: Post, match: _Match, core: int, sort: str, role: int) -> Pl
 def _plainness_of_words(post: Post, match: _Match, core: int, sort: str) -> Plainness:
     table, positions = street_words(), range(core, match.stop)
     keys = [post.words[at].key for at in positions]
-    if match.key in _nowhere() or "".join(keys) in _nowhere() or all(map(table.is_generic, keys)):
+    if match.key in _nowhere() or "".join(keys) in _nowhere() or (len(keys) == 1 and table.is_generic(keys[0])):
         return Plainness.COMMON if len(keys) > 1 and post.is_capital_by_choice(core) else Plainness.EVERYDAY
     is_way = _is_way_name(post, match)
     if len(keys) == 1:
         forms = {post.written(core).lower(), *([match.key] if match.is_inflected else ())}
         return _plainness_of_one(forms, table.sort_of(match.key) if is_way else None, sort)
-    proper = [at for at in positions if not table.is_generic(post.words[at].key)]
+    # In "Church Street", the first of the two generic words is the proper name.
+    proper = [at for at in positions if not table.is_generic(post.words[at].key)] or [core]
     lowered = [post.written(at).lower() for at in proper]
     has_generic = len(proper) < len(keys) or is_way or bool(table.sort_of(keys[-1]))
     if any(len(word) >= _SHORTEST_RARE - 1 and not _is_common(word) for word in lowered):
         return Plainness.DISTINCT if has_generic or sort not in WAYS else Plainness.RARE
     is_capitalised = post.written(core)[0].isupper() or post.written(proper[0])[0].isupper()
+    if len(keys) >= _LONG_NAME and (has_generic or is_capitalised):
+        return Plainness.DISTINCT
     if has_generic and all(TITLE_CASE in _classes(word) for word in lowered):  # "berliner str"
         return Plainness.DISTINCT if is_way else Plainness.RARE
     if has_generic and is_capitalised:
-        return Plainness.DISTINCT if is_way and post.is_capital_by_choice(proper[0]) else Plainness.RARE
+        return Plainness.DISTINCT if post.is_capital_by_choice(proper[0]) else Plainness.RARE
     if is_capitalised or not all(map(_is_frequent, lowered)):
         is_person = not _classes(lowered[0]).isdisjoint((FIRST_NAME, LAST_NAME))
         return Plainness.RARE if post.is_capital_by_choice(core) and not is_person else Plainness.COMMON

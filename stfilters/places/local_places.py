@@ -251,7 +251,8 @@ class LocalPlaces:
     ) -> bool:
         plainness, text = one.plainness, post.text[one.start : one.end]
         if plainness < Plainness.EVERYDAY and one.sort not in TOWNS and self._has_namesake(one, text, post.lang, True):
-            plainness = Plainness.COMMON if " " in text else Plainness.EVERYDAY
+            has_generic = street_words().sort_of(post.words[mention.stop - 1].key)
+            plainness = Plainness.COMMON if " " in text or has_generic else Plainness.EVERYDAY
         if plainness == Plainness.DISTINCT or (one.is_cued and plainness != Plainness.EVERYDAY and not text.islower()):
             return True
         is_tagged = bool(span) and (one.sort in TOWNS) == (span is not None and span["label"] == "LOCATION")

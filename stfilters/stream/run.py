@@ -11,7 +11,7 @@ import orjson
 from stfilters.errors import StfiltersError
 from stfilters.outputs import compression, format_for
 from stfilters.pipeline import Pipeline
-from stfilters.records import Record, is_error_record
+from stfilters.records import Record, Stage, is_error_record
 from stfilters.stream import signals
 from stfilters.stream.console import Console
 from stfilters.stream.options import Options
@@ -114,14 +114,15 @@ class Run:
         plain_text: bool = False,
         files: Sequence[str] = (),
         only: Callable[[Record], bool] | None = None,
+        anew: Sequence[Stage] = (),
     ) -> Iterator[list[Record]]:
         """The posts as they arrive, with the steps in `needs` done, and with error records in their places.
 
         `templates` lets those through as well, and `plain_text` reads a file that is no dump as text. `files` are read
-        in place of the ones on the command line. `only` picks the posts that need more than the first step.
+        in place of the ones on the command line. `only` and `anew` are as for a `Pipeline`.
         """
         options = self.options._replace(files=tuple(files) or self.options.files, plain_text=plain_text)
-        processor = Processor(options, Pipeline(needs=needs, timezone=options.timezone, only=only), templates=templates)
+        processor = Processor(options, Pipeline(needs=needs, timezone=options.timezone, only=only, anew=anew), templates=templates)
         header = posts_header(options.text_field)
         if templates and header.complaint:
             header = header._replace(complaint=f"{header.complaint}; templates must be JSON lines")

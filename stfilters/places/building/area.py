@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 # Sorts that can be pieces of one place, the one that names the whole first, and how far apart two pieces may lie.
 # These and the following are set by judgement.
-_FAMILIES = {("bridge", "square", "street"): 0.7, HALTS: 0.5, ("exit",): 2.0, ("airport",): 3.0, ("building", ""): 0.3}
+_FAMILIES = {("bridge", "square", "street"): 1.0, HALTS: 0.5, ("exit",): 2.0, ("airport",): 3.0, ("building", ""): 0.3}
 _FAMILY_OF = {sort: family for family in _FAMILIES for sort in family}
 _LEAST_PART_KM = 0.15  # a street that only touches a second town is not that town's too
 _LEAST_GUESSED_PART_KM = 1.2  # the same where no boundary parts the two
