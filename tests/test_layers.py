@@ -44,7 +44,7 @@ EVENT_LAYERS = [
     "attribution credence",
     "reading",
     "aggregation quantities",
-    "cues knowledge_base",
+    "cues knowledge_base streets",
     "moments schema sites spool",
     "wording",
 ]

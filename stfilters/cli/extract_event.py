@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from stfilters.cli.filters import EXPORTS, whole_input_command
-from stfilters.cli.options import InputFile, min_confidence_option, state_option
+from stfilters.cli.filters import EXPORTS, own_grounding, whole_input_command
+from stfilters.cli.options import InputFile, gazetteer_option, min_confidence_option, near_option, state_option
 from stfilters.events.tracking import NEEDS, open_tracker, wanted_by
 from stfilters.stream.run import Run
 
@@ -17,6 +17,8 @@ from stfilters.stream.run import Run
 @click.option("--stated-only", is_flag=True, help="Leave out the values that are derived rather than stated.")
 @click.option("--follow", is_flag=True, help="Write an incident's template again whenever new posts change it.")
 @state_option
+@gazetteer_option
+@near_option
 def extract_event(
     run: Run,
     schema: str | None,
@@ -25,6 +27,8 @@ def extract_event(
     stated_only: bool,
     follow: bool,
     state: Path | None,
+    gazetteer: Path | None,
+    near: str | None,
 ) -> None:
     """Find the incidents that posts report, and fill one template for each.
 
@@ -32,7 +36,7 @@ def extract_event(
     """
     run.output_format("jsonl", exports=EXPORTS)
     with open_tracker(wanted_by(schema, model, stated_only, min_confidence), state, run.warn) as tracker:
-        batches = run.batches(*NEEDS, only=tracker.needs_annotation)
+        batches = run.batches(*NEEDS, only=tracker.needs_annotation, anew=own_grounding(gazetteer, near))
         if follow:
             run.follow(batches, tracker.follow, tracker.commit)
         run.write(tracker.finish() if follow else tracker.extract(batches))

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from stfilters.cli.options import check_files, common_options
-from stfilters.pipeline import Pipeline
+from stfilters.pipeline import Pipeline, stage_for
 from stfilters.records import Record, Stage
 from stfilters.stream.options import Options
 from stfilters.stream.run import Run, open_run
@@ -25,6 +25,11 @@ def model_path(run: Run) -> Path:
         raise click.UsageError("Name the model file with -o FILE.")
     run.output_format("model")
     return run.options.output
+
+
+def own_grounding(gazetteer: Path | None, near: str | None) -> list[Stage]:
+    """With either option, `ground` runs anew, also on the posts that it has seen."""
+    return [stage_for(("ground", {"gazetteer": gazetteer, "near": near}))] if gazetteer or near else []
 
 
 class PostsCommand(click.Command):

@@ -3,15 +3,15 @@ from pathlib import Path
 import click
 
 from stfilters.cli.filters import filter_command
-from stfilters.cli.options import InputFile, nuts_version_option
+from stfilters.cli.options import gazetteer_option, near_option, nuts_version_option
 from stfilters.places.stage import MIN_CONFIDENCE, Grounder
 from stfilters.records import Stage
 
 
 @filter_command
-@click.option("--near", metavar="PLACE", help="Favour places near this one: a name, a NUTS region, or LAT,LON.")
+@near_option
 @click.option("--country", metavar="CODE", multiple=True, help="Favour places in this country, or in several: DE,AT.")
-@click.option("--gazetteer", type=InputFile(), help="A file from `stfilters build-gazetteer`.")
+@gazetteer_option
 @click.option(
     "--min-confidence",
     type=click.FloatRange(0, 1),

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
-from stfilters.cli.filters import EXPORTS, whole_input_command
+from stfilters.cli.filters import EXPORTS, own_grounding, whole_input_command
 from stfilters.cli.options import (
+    gazetteer_option,
     min_confidence_option,
+    near_option,
     nuts_version_option,
     read_knowledge_base,
     side_file_option,
@@ -31,6 +33,8 @@ from stfilters.stream.run import Run
 )
 @click.option("--follow", is_flag=True, help="Answer as posts arrive, rather than once all have been read.")
 @state_option
+@gazetteer_option
+@near_option
 @nuts_version_option
 def group_events(
     run: Run,
@@ -41,6 +45,8 @@ def group_events(
     cut: bool,
     follow: bool,
     state: Path | None,
+    gazetteer: Path | None,
+    near: str | None,
     nuts_version: int,
 ) -> None:
     """Give each post the `event_id` of the event that it reports, or null.
@@ -52,7 +58,8 @@ def group_events(
     if cut and (follow or not kb):
         raise click.UsageError("--cut-at-aftershock needs --kb, and cannot be used with --follow.")
     run.output_format("jsonl", exports=EXPORTS)
-    batches = (list(recoded(batch, nuts_version)) for batch in run.batches(*NEEDS))
+    annotated = run.batches(*NEEDS, anew=own_grounding(gazetteer, near))
+    batches = (list(recoded(batch, nuts_version)) for batch in annotated)
     if kb:
         loaded = load_schema(schema or DEFAULT_SCHEMA)
         linker = Linker(read_knowledge_base(run, kb, kb_encoding, loaded), loaded, cut)

@@ -169,6 +169,10 @@ min_confidence_option = click.option(
     metavar="P",
     help="Leave out an incident that is less likely than this to be real and distinct.",
 )
+near_option = click.option(
+    "--near", metavar="PLACE", help="Favour places near this one: a name, a NUTS region, or LAT,LON."
+)
+gazetteer_option = click.option("--gazetteer", type=InputFile(), help="A file from `stfilters build-gazetteer`.")
 nuts_version_option = click.option(
     "--nuts-version",
     type=click.Choice(["2021", "2024"]),

@@ -64,7 +64,7 @@ class Incident:
         "passing",
         "shadow",
     )
-    _COUNTS = ("kinds", "names", "tags", "words", "unplaced")
+    _COUNTS = ("kinds", "names", "tags", "words", "unplaced", "streets")
 
     def __init__(self, event_id: str, given: bool) -> None:
         self.id = event_id
@@ -80,7 +80,7 @@ class Incident:
         self.shadow = 0.0  # its `confidence.shadow` when it began
         self.heat = 0.0  # how many witnesses it has had of late, as of `last`
         self.instant: float | None = None
-        self.kinds, self.names, self.tags, self.words, self.unplaced = (Counts() for _ in self._COUNTS)
+        self.kinds, self.names, self.tags, self.words, self.unplaced, self.streets = (Counts() for _ in self._COUNTS)
         self.days = NoisyOr()  # the witnesses of each day
         self.sites = NoisyOr()
         self.votes: dict[str, NoisyOr] = defaultdict(NoisyOr)
@@ -118,6 +118,8 @@ class Incident:
             if report.name and self._may_be_called(report.name, report):
                 self.names.add(report.name)
             self._learn_wording(report)
+            for street in report.streets:
+                self.streets.add(street)
         if report.written is not None and report.belief >= 0:
             self.days.vote((int(report.written // DAY), bool(report.kinds)), Support.voted(0.5, time, post_id))
         for site, weight in report.places:
@@ -352,7 +354,7 @@ class Incident:
         for name in ("first", "last", "written", "heat", "window", "instant", *cls._SUMS):
             setattr(incident, name, stored[name])
         for name in cls._COUNTS:
-            setattr(incident, name, Counts(stored[name]))
+            setattr(incident, name, Counts(stored.get(name, ())))
         incident.days = NoisyOr({tuple(day): posts for day, posts in _load(stored["days"])})
         incident.sites = NoisyOr({Site(*site): support for site, support in _load(stored["sites"])})
         incident.votes.update({slot: NoisyOr(_load(rows)) for slot, rows in stored["votes"].items()})

@@ -29,6 +29,7 @@ from stfilters.events.cues import (
 from stfilters.events.quantities import Quantities
 from stfilters.events.schema import DEAD, EVENT, INJURED, Kinds
 from stfilters.events.sites import site_in_hashtag, site_of, well_known_site
+from stfilters.events.streets import street_of
 from stfilters.records import Record, Span, time_of_writing
 from stfilters.scoring.similarity import PLACE_KINDS
 from stfilters.text.forms import CACHED, URL, ByToken, normal
@@ -80,6 +81,7 @@ class Mention:
     implied: bool = False  # whether it is a count by words that are their own cue, as "a fatal crash" is
     real: bool = True  # or else it is said of something that is long past, forecast or figurative
     at: int = 0  # for the slot CRF: where its first token stands in the post's `words`
+    street: str = ""  # the `street_of` a place whose `value` is only the town around it
 
 
 @dataclass(slots=True)
@@ -238,6 +240,7 @@ class Reader:
                 # "Pernik" is a town and the region around it, and a post seldom says which it means.
                 region = self._fitting("region") if site.kind == "city" and site.name == site.admin1 else ()
                 reading.mentions.append(Mention(start, end, site.kind, site, self._fitting(site.kind) + region))
+                reading.mentions[-1].street = street_of(span["place"])
             elif span["label"] == "LOCATION" and not span["place"]:
                 reading.mentions.append(Mention(start, end, "place", span["text"].lstrip("#"), ()))
             return None

@@ -64,6 +64,7 @@ class Report(NamedTuple):
     words: tuple[tuple[str, float], ...] = ()  # the stems that are not common, each with its rarity
     places: tuple[tuple[Site, float], ...] = ()  # where it puts the incident first
     unplaced: tuple[tuple[str, float], ...] = ()
+    streets: tuple[str, ...] = ()  # the `street_of` each such place, unless it is said to be elsewhere
     claims: tuple[Claim, ...] = ()
     sizes: tuple[tuple[str, float], ...] = ()  # its values for the slots that distinguish incidents
     when: When | None = None
@@ -167,6 +168,7 @@ class Reporter:
             name=attribution.name_of(reading, triggers),
             places=places,
             unplaced=unplaced,
+            streets=tuple({m.street: None for m in mentions if m.street and m.real and self._weight(m) >= _NAMED}),
             claims=tuple(claims),
             sizes=tuple(sizes.items()),
             when=_when(clocks, places, base.written, self.kinds.schema(kind).window),

@@ -29,6 +29,7 @@ _DATELINE_SHARE = 0.05  # the same for a large city, which is also where news is
 _SMALL_TOWN = 150_000  # inhabitants; the name of a smaller one may well mean a namesake that is not listed
 _LONE_TOWN = 0.5  # what such a name counts for in choosing the country
 _MOST_COMPARED = 25
+_TOWN_KM = 30  # the furthest that a street is from its town's point, by judgement
 
 
 class Site(NamedTuple):
@@ -75,7 +76,9 @@ class Location(NamedTuple):
 
 
 def site_of(place: Record) -> Site | None:
-    """From a span's `place` or a post's `location`. A building is in its town; a sea or a continent is no site."""
+    """From a span's `place` or a post's `location`. A street is in its town; a sea or a continent is no site."""
+    if place.get("town") and place.get("kind") in ("street", "facility") and (town := _town_named(place)):
+        return town
     return _site(*map(place.get, ("geonames_id", *Site._fields[:-1])))
 
 
@@ -86,13 +89,21 @@ def _site(
     if lat is None or lon is None:
         return None
     gazetteer = open_gazetteer()
-    if kind == "facility":
+    if kind in ("street", "facility"):
         return (town := gazetteer.nearest_town(lat, lon)) and _from_gazetteer(town)
     country, admin1, timezone = rest
     if kind not in PLACE_TYPES or not name or not country:
         return None
     known = gazetteer.by_id(geonames_id) if geonames_id else None
     return Site(name, PLACE_TYPES[kind], lat, lon, country, admin1, timezone, known.population if known else 0)
+
+
+def _town_named(place: Record) -> Site | None:
+    """The nearest town may be another than its own, which the user's boundaries gave."""
+    towns = (site for site in namesakes(place["town"]) if site.kind == "city")
+    return next(
+        (town for town in towns if distance_km(town.lat, town.lon, place["lat"], place["lon"]) < _TOWN_KM), None
+    )
 
 
 def _from_gazetteer(place: Place) -> Site | None:

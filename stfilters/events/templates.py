@@ -12,6 +12,7 @@ from stfilters.events.confidence import confidence
 from stfilters.events.incident import Incident
 from stfilters.events.schema import DEAD, INJURED, Schema, Slot
 from stfilters.events.sites import Location, Site
+from stfilters.events.streets import add_street
 from stfilters.events.wording import is_coinage
 from stfilters.places.gazetteer import open_gazetteer
 from stfilters.records import Record
@@ -63,7 +64,7 @@ def fill(
             slots[name] = list(chosen) if slot.multiple else next(iter(chosen))
             evidence[name] = _evidence(slot, chosen, votes, plain)
     first, last = [moments.stamp_of(time) for time in incident.written] or (None, None)
-    return {
+    template = {
         "event_id": incident.id,
         "kind": kind,
         "name": _name(incident),
@@ -75,6 +76,7 @@ def fill(
         "slots": slots,
         "evidence": evidence,
     }
+    return add_street(template, incident.streets, location, schema)
 
 
 def _votes_for(incident: Incident, slot: Slot) -> NoisyOr:

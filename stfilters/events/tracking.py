@@ -531,7 +531,7 @@ def _loaded(stored: Record) -> Report:
         for slot, value, probability, marks, site in stored["claims"]
     )
     return Report(**stored)._replace(
-        **{field: tuple(stored[field]) for field in ("tags", "kinds")},
+        **{field: tuple(stored.get(field, ())) for field in ("tags", "kinds", "streets")},
         **{field: tuple(map(tuple, stored[field])) for field in ("words", "unplaced", "sizes")},
         places=tuple((Site(*site), weight) for site, weight in stored["places"]),
         claims=tuple(claims),
