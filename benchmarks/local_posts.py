@@ -17,9 +17,8 @@ import click
 import numpy as np
 
 from recipes.corpora import corpora_argument, raw_lines
-from stfilters import annotate, archive
+from stfilters import annotate
 from stfilters.pipeline import ANNOTATE
-from stfilters.places import local_names
 from stfilters.places.building.builder import extend_gazetteer
 from stfilters.places.building.osm import read_osm
 from stfilters.places.building.survey import Survey
@@ -104,8 +103,7 @@ def things_in(extract: Path) -> list[list[Thing]]:
 
 def _town(gazetteer: Gazetteer, thing: Thing) -> str:
     """That of the nearest place with its name, or else the nearest."""
-    names = local_names.LocalNames(archive.section(local_names.SECTION, gazetteer.arrays))
-    places = [gazetteer.place(row) for key in sorted(local_names.local_keys(thing.name)) for row in names.named(key)]
+    places = gazetteer.lookup(thing.name)
     near = sorted((_gap_km(thing, one.lat, one.lon, one.radius_km), one.town_name) for one in places if one.town_name)
     if near and near[0][0] <= _SLACK_KM:
         return near[0][1]

@@ -12,7 +12,8 @@ The file has one row a place, in the order of their GeoNames ids, and stores eac
 Format 2 lacks town, feature, radius_km and OSM ids.
 
 Names are stored only as sorted 64-bit digests of their keys (name_key), each with its row, role and language.
-Beside them lie an index of the towns by position, and polygons (both in geometry.py).
+Beside them lie an index of the towns by position, and polygons (both in geometry.py). The names in a user's own
+area have a section of their own (local_names.py), which a file may lack.
 
 Where the packs' nicknames differ from those that are built in, `open_gazetteer` lays the edits over the file.
 """
@@ -41,6 +42,7 @@ from stfilters.places.entries import (
     nickname_names,
 )
 from stfilters.places.geometry import NearestTowns, Outlines, nearest_towns
+from stfilters.places.local_names import SECTION, LocalNames, local_keys
 from stfilters.places.spelling import digest, literal_key, name_key
 from stfilters.text import nicknames
 
@@ -105,6 +107,7 @@ class Gazetteer:
         self.outlines = {
             name: Outlines(codes, archive.section(name, self.arrays)) for name, codes in self.meta["outlines"].items()
         }
+        self.local_names = LocalNames(local) if (local := archive.section(SECTION, self.arrays)) else None
         self._edited: dict[str, list[tuple[int, int, str]]] = {}  # all names under a key, in place of the file's
         self._renamed: dict[int, str] = {}
 
@@ -183,6 +186,8 @@ class Gazetteer:
     def lookup(self, name: str, kind: str | None = None) -> list[Place]:
         """The places of this name in any language: by their proper names before by aliases, then largest first."""
         found = [*self.names(literal_key(name)), *self.names(name_key(name))]
+        if self.local_names:
+            found += [(row, Role.MAIN, "") for key in local_keys(name) for row in self.local_names.named(key)]
         ranked = sorted((role >= Role.ALIAS, -self.cells["population"][row], row) for row, role, _ in found)
         places = map(self.place, dict.fromkeys(row for _, _, row in ranked))
         return [place for place in places if kind in (None, place.kind)]

@@ -31,7 +31,9 @@ _LONG_NAME = 3  # so many words seldom meet by chance
 _QUOTES = "\"'„“”‘’«»"
 _INSIDE = re.compile(rf"(\.?)[ \u00a0{_QUOTES}#_‐‑–-]{{0,4}}")  # between two words of one name
 _SIGNS = re.compile(r"[ .]*([,()/&+:]) *")  # the same, if the name has that sign
-_NUMBER = re.compile(r"\.? ?(?:(?P<word>[^\W\d]+|№)\.? ?)?\d{1,3}(?: ?[a-h]\b)?(?![\w%]|[.,:]\d)(?: ?(?P<after>\w+))?")
+_NUMBER = re.compile(
+    r"\.? ?(?:(?P<word>[^\W\d]+|№)\.? ?)?(?P<number>\d{1,3}(?: ?[a-h]\b)?)(?![\w%]|[.,:]\d)" r"(?: ?(?P<after>\w+))?"
+)
 _CLOSING = re.compile(f"[{_QUOTES})]")
 _OPENING = re.compile(f"[{_QUOTES}(]")
 
@@ -157,7 +159,7 @@ class Post:
 
 class MentionFinder:
     def __init__(self, gazetteer: Gazetteer, names: LocalNames) -> None:
-        self._gazetteer, self._names = gazetteer, names
+        self._gazetteer, self.names = gazetteer, names
         self._continued = lru_cache(_CACHED)(self._continue)
         self.named = lru_cache(_CACHED)(names.named)
 
@@ -187,7 +189,7 @@ class MentionFinder:
         forms = dict.fromkeys(plain, False)
         if not word.endswith(tuple(street_words(lang).listed["plural"])):
             forms |= {stem: True for stem in wording(lang).word_stems(word) if stem not in plain}
-        return tuple((start + form, lost) for form, lost in forms.items() if self._names.starts_a_key(start + form))
+        return tuple((start + form, lost) for form, lost in forms.items() if self.names.starts_a_key(start + form))
 
     def _matches(self, post: Post) -> Iterator[_Match]:
         words, lang, continued = post.words, post.lang, self._continued
@@ -324,7 +326,7 @@ def _number_end(post: Post, stop: int) -> int:
         return 0
     if found["after"] and name_key(found["after"]) in listed["measure"]:
         return 0
-    return len(post.text[: found.start("after")].rstrip()) if found["after"] else found.end()
+    return found.end("number")
 
 
 def _plainness(post: Post, match: _Match, core: int, sort: str, role: int) -> Plainness:
