@@ -222,10 +222,10 @@ class MentionFinder:
 
     def _core(self, post: Post, match: _Match, towns: dict[int, int]) -> int:
         """Where a name starts in earnest: "im Feld" competes with "Feld", and the stop "Vaduz, Au" with the street."""
-        first, listed = match.first, street_words().listed
+        first, table = match.first, street_words()
         if towns.get(first, match.stop) < match.stop and all(self.sort(row) in HALTS for row in match.rows):
             return towns[first]
-        while first < match.stop - 1 and post.words[first].key in listed["at"] | listed["article"]:
+        while first < match.stop - 1 and post.words[first].key in table.particles:
             first += 1
         return first
 
@@ -334,7 +334,7 @@ def _plainness(post: Post, match: _Match, core: int, sort: str, role: int) -> Pl
         return Plainness.CUED_ONLY
     table = street_words()
     # A stop's town sets its name apart. A preposition does so only by a capital, or after another: "near Im Feld".
-    has_town = core > match.first and post.words[match.first].key not in table.listed["at"] | table.listed["article"]
+    has_town = core > match.first and post.words[match.first].key not in table.particles
     plainness = _plainness_of_words(post, match, core, sort)
     if core > match.first and (has_town or post.is_capital_by_choice(match.first) or post.follows(match.first, "at")):
         plainness = Plainness(max(plainness - 1, Plainness.DISTINCT))
@@ -352,6 +352,8 @@ def _plainness_of_words(post: Post, match: _Match, core: int, sort: str) -> Plai
     keys = [post.words[at].key for at in positions]
     if match.key in _nowhere() or "".join(keys) in _nowhere() or (len(keys) == 1 and table.is_generic(keys[0])):
         return Plainness.COMMON if len(keys) > 1 and post.is_capital_by_choice(core) else Plainness.EVERYDAY
+    if len(keys) > 1 and len(match.key) < _SHORTEST_RARE:  # an abbreviation, cut at its capitals
+        return Plainness.COMMON
     is_way = _is_way_name(post, match)
     if len(keys) == 1:
         forms = {post.written(core).lower(), *([match.key] if match.is_inflected else ())}
@@ -360,11 +362,11 @@ def _plainness_of_words(post: Post, match: _Match, core: int, sort: str) -> Plai
     proper = [at for at in positions if not table.is_generic(post.words[at].key)] or [core]
     lowered = [post.written(at).lower() for at in proper]
     has_generic = len(proper) < len(keys) or is_way or bool(table.sort_of(keys[-1]))
-    if any(len(word) >= _SHORTEST_RARE - 1 and not _is_common(word) for word in lowered):
-        return Plainness.DISTINCT if has_generic or sort not in WAYS else Plainness.RARE
     is_capitalised = post.written(core)[0].isupper() or post.written(proper[0])[0].isupper()
     if len(keys) >= _LONG_NAME and (has_generic or is_capitalised):
         return Plainness.DISTINCT
+    if any(len(word) >= _SHORTEST_RARE - 1 and not _is_common(word) for word in lowered):
+        return Plainness.DISTINCT if has_generic or sort not in WAYS else Plainness.RARE
     if has_generic and all(TITLE_CASE in _classes(word) for word in lowered):  # "berliner str"
         return Plainness.DISTINCT if is_way else Plainness.RARE
     if has_generic and is_capitalised:

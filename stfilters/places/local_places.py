@@ -82,14 +82,12 @@ class LocalPlaces:
 
     def _is_meant(self, post: Post, mention: LocalMention, one: Candidate, setting: Setting, span: Span | None) -> bool:
         plainness, text = one.plainness, post.text[one.start : one.end]
-        has_generic = street_words().sort_of(last := post.words[mention.stop - 1].key)
+        has_generic = street_words().sort_of(post.words[mention.stop - 1].key)
         is_location = span is not None and span["label"] == "LOCATION"
         if one.sort == "stop" and not (one.is_cued or has_generic or " " in text):
             # Stops are named for quarters, which an extract may lack.
             plainness = Plainness.CUED_ONLY if is_location or post.text.endswith("-", 0, one.start) else plainness
-        # A short form shows what is meant: "Fore St" is not the town of Forest.
-        may_be_shared = one.sort not in TOWNS and not street_words().in_full(last, is_last=True)
-        if plainness < Plainness.EVERYDAY and may_be_shared and self._has_namesake(one, text, post.lang, True):
+        if plainness < Plainness.EVERYDAY and one.sort not in TOWNS and self._has_namesake(one, text, post.lang, True):
             plainness = Plainness.COMMON if " " in text or has_generic else Plainness.EVERYDAY
         if plainness == Plainness.DISTINCT or (one.is_cued and plainness != Plainness.EVERYDAY and not text.islower()):
             return True
@@ -119,7 +117,9 @@ class LocalPlaces:
         for row, (form, role) in self._anchors.matches(text, lang).items():
             is_known = self._index.is_prominent(row, role) if prominent else role < Role.ALIAS
             name = self._label(row).name
-            is_unlike = accents and _accents(name) - accents and name_key(name) == name_key(text)  # Plöck and Płock
+            # The same key is not yet the same name: Plöck and Płock, or "Am Berg" and Amberg.
+            differs = (accents and _accents(name) - accents) or (" " in text and " " not in name.replace("-", " "))
+            is_unlike = differs and name_key(name) == name_key(text)
             is_apart = distance_km(*self._anchors.point(row), *point) > NEIGHBOURHOOD_KM
             is_other = row != one.row and (is_apart or (prominent and self._anchors.is_town(row)))
             if form == Form.EXACT and is_known and is_other and not is_unlike:
@@ -128,6 +128,10 @@ class LocalPlaces:
 
     def _choose(self, post: Post, meant: list[Candidate], setting: Setting, mention: LocalMention) -> Found:
         """The likeliest reading, and its place. That is None where the name may be that of a place outside the area."""
+        # With its capital, "Auf der Halde" is the street, even beside a village called Halde.
+        if longer := [one for one in meant if one.start < post.words[mention.first].start and one.sort in WAYS]:
+            is_spelt_out = post.text[longer[0].start].isupper() and longer[0].plainness == Plainness.DISTINCT
+            meant = longer if is_spelt_out else meant
         if not mention.number_end:  # A town's name is the town's, also where a stop in the next town bears it.
             meant = [one for one in meant if one.sort == "city"] or meant
         if meant[0].sort == "city":  # What stands beside a town may be its quarter, or the next in a list.
