@@ -96,7 +96,8 @@ class Anchors:
         start = min(first.start, max(one.start for one in mention.candidates))
         end = max(mention.number_end, *(one.end for one in mention.candidates))
         within = wording(post.lang).within
-        beside, named = [], []
+        beside: list[Anchor] = []
+        named: list[Anchor] = []
         for town in towns:
             if town.end <= first.start:
                 gap = _BESIDE.fullmatch(post.text, min(town.end, start), start)

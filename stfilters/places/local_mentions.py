@@ -230,8 +230,8 @@ class MentionFinder:
         return first
 
     def _mention(self, post: Post, first: int, matches: list[_Match]) -> LocalMention | None:
-        stop, best = matches[0].stop, {}
-        is_located = False
+        stop, is_located = matches[0].stop, False
+        best: dict[int, Candidate] = {}
         for match in matches[::-1]:  # The longest comes last, and so stays.
             lead, candidates = self._candidates(post, match, first)
             best |= {candidate.row: candidate for candidate in candidates}

@@ -43,7 +43,7 @@ class Towns:
         self._index_towns()
         points = np.array(survey.address_points()).reshape(-1, 2)
         self._address_lats, self._address_lons = points.T
-        self._addresses = PointIndex.build(*points.T, np.arange(len(points)))
+        self._addresses = PointIndex.build(self._address_lats, self._address_lons, np.arange(len(points)))
         self._address_towns = self._of_cities(np.array(list(survey.addresses.values()), int), *points.T)
         self._add_settlements("district")
 
