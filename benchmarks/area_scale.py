@@ -18,6 +18,12 @@ _HOUSES, _NAMED_EVERY, _ADDRESS_EVERY = 5000, 50, 2
 _STOPS, _BOUNDARY_NODES, _OTHER_NODES = 60, 400, 20_000
 _NODES = _STREETS * _WAYS_A_STREET * _NODES_A_WAY + 4 * _HOUSES + _STOPS + _BOUNDARY_NODES + _OTHER_NODES + 1
 _SIDE, _TOWNS_A_ROW = 0.04, 50  # degrees
+# Copying the shipped places makes the peak for a small extract, and reading it does for a large one.
+_READ = """
+import pathlib, sys
+from stfilters.places.building import osm, survey
+osm.read_osm(pathlib.Path(sys.argv[1]), survey.Survey())
+"""
 _SYLLABLES = ["".join(letters) for letters in product("bdfgklmnprstvz", "aeiou", ["", "n", "r"])]
 
 
@@ -80,6 +86,15 @@ def write_extract(path: Path, towns: int) -> None:
             part.unlink()
 
 
+def _cost(*arguments: str | Path) -> tuple[float, float]:
+    """The CPU seconds of a Python process, and its peak memory in MB."""
+    process = subprocess.Popen([sys.executable, *arguments])
+    _, status, used = os.wait4(process.pid, 0)
+    if status:
+        raise click.ClickException(f"failed: {arguments}")
+    return used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6
+
+
 @click.command()
 @click.argument("folder", type=FOLDER)
 @click.option("--towns", multiple=True, default=(10, 40, 160), show_default=True, help="A size. May be repeated.")
@@ -89,14 +104,10 @@ def main(folder: Path, towns: tuple[int, ...]) -> None:
     for size in towns:
         if not (extract := folder / f"generated-{size}.osm.pbf").exists():
             write_extract(extract, size)
-        process = subprocess.Popen([sys.executable, launcher, "build-gazetteer", "-q", "--osm", extract, "-o", built])
-        _, status, used = os.wait4(process.pid, 0)
-        if status:
-            raise click.ClickException(f"build-gazetteer failed on {extract}")
+        seconds, peak = _cost(launcher, "build-gazetteer", "-q", "--osm", extract, "-o", built)
         click.echo(
-            f"{size * _NODES / 1e6:.1f} million nodes, {size * _STREETS:,} streets: "
-            f"{used.ru_utime + used.ru_stime:.0f} CPU s, {used.ru_maxrss * 1024 / 1e6:.0f} MB at the peak, "
-            f"{built.stat().st_size / 1e6:.0f} MB written"
+            f"{size * _NODES / 1e6:.1f} million nodes, {size * _STREETS:,} streets: {seconds:.0f} CPU s, "
+            f"{peak:.0f} MB at the peak, {_cost('-c', _READ, extract)[1]:.0f} MB while reading"
         )
 
 
