@@ -403,8 +403,8 @@ _LAYOUTS = {
     "places/streets.tsv": Layout(
         "a rule and its words",
         most=None,
-        keys="short street square bridge station stop exit building district plural at away article qualifier platform number "
-        "measure everyday",
+        keys="short street square bridge station stop exit building district plural at away article qualifier "
+        "platform number measure everyday",
         cells=_check_place_words,
     ),
     "places/words.tsv": Layout(
