@@ -340,6 +340,16 @@ def _check_place_words(row: Row) -> None:
         raise ValueError(f"the rule {row[0]!r} needs two or more words; put a tab between each two")
 
 
+def _check_place_phrases(row: Row) -> None:
+    if row[0] in ("unit", "bearing", "network", "local"):
+        if len(row) < 3:
+            raise ValueError(f"the rule {row[0]!r} needs a value and its words; put a tab between each two")
+        values = {"network": (r"\d+", "a GeoNames id"), "local": ("[A-Z]{2}", "a country code")}
+        _expect(row[1], *values.get(row[0], (_AMOUNT, "a number such as 1.5")))
+    for cell in row[1:]:
+        _expect(cell, r"""(?!\*).*[^\s.#"'*].*""", "a word or a sign, with * only at its end")
+
+
 def _check_unit(row: Row) -> None:
     _check_unit_size(*row[:2])
     _numbers(*row[3:])
@@ -399,6 +409,14 @@ _LAYOUTS = {
         "a rule, a letter and its spelling", 3, 3, keys="latin respell", cells=_check_letter, verbatim=True
     ),
     "places/names.tsv": Layout("a place, a role and names", 3, None, cells=_check_place_names),
+    "places/marking.tsv": Layout("a rule and its words", most=None, keys="river quarter verb never figurative"),
+    "places/phrases.tsv": Layout(
+        "a rule and its words",
+        most=None,
+        keys="at between and dash until both towards to from cross plain skip station quarter river article unit "
+        "bearing of joiner rail road journey cancelled water local network",
+        cells=_check_place_phrases,
+    ),
     "places/sounds.tsv": Layout("a sound and its spellings", most=None, cells=_check_sound, first_wins=True),
     "places/streets.tsv": Layout(
         "a rule and its words",
@@ -410,8 +428,8 @@ _LAYOUTS = {
     "places/words.tsv": Layout(
         "a rule and its words",
         most=None,
-        keys="same ending adjective article part prefix near beside within nowhere fanciful city district admin2 "
-        "admin1 country continent region island mountain sea lake river facility other street",
+        keys="same ending adjective article part around prefix inside near stop beside within nowhere fanciful "
+        "city district admin2 admin1 country continent region island mountain sea lake river facility other street",
         cells=_check_place_words,
     ),
     "events/divisions.tsv": Layout("a slot type and its words", keys="city region country"),

@@ -1,6 +1,7 @@
-"""Grounding with gold mentions and after tag-space, its calibration, and NUTS codes against Eurostat's polygons."""
+"""Grounding with gold mentions and after tag-space, its calibration, traffic posts, and NUTS codes against polygons."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +11,15 @@ from recipes.corpora import read
 from stfilters import annotate
 from stfilters.places.building.sources import read_polygons
 from stfilters.places.gazetteer import open_gazetteer
+from stfilters.places.geometry import distance_km
 from stfilters.places.points import resolve_points
 from stfilters.places.stage import Grounder
-from stfilters.records import Record
+from stfilters.records import Record, Span
 from stfilters.scoring.places import score_places
 
 CORPORA = {
-    "geocorpora": Bounds(target=82, floor=80),
-    "lgl": Bounds(target=87, floor=87),
+    "geocorpora": Bounds(target=85, floor=80),
+    "lgl": Bounds(target=90, floor=87),
     "bsnlp-bg": Bounds(target=97, floor=98.5),
     "n3-news100-de": Bounds(floor=93),
 }
@@ -29,6 +31,17 @@ NUTS = {
     None: Bounds(target=93, floor=97.5),
 }
 POLYGONS = "ground/native-samples/NUTS_RG_10M_2021_4326_LEVL_3.geojson"
+TRAFFIC_EVENTS = (
+    "Accident",
+    "CanceledRoute",
+    "CanceledStop",
+    "Delay",
+    "Obstruction",
+    "RailReplacementService",
+    "TrafficJam",
+)
+PLACE_ROLES = ("location", "start_loc", "end_loc")
+LINES = ("location-route", "location-street")
 
 
 def measure(corpora: Path) -> Iterator[Figure]:
@@ -43,6 +56,48 @@ def measure(corpora: Path) -> Iterator[Figure]:
     tweets_and_news = read(corpora, "ground/geocorpora", "test") + read(corpora, "ground/lgl", "test")
     yield Figure("geocorpora and lgl, calibration error", _calibration_error(tweets_and_news), lower_is_better=True)
     yield from _nuts(corpora)
+    linked = read(corpora, "ground/mobie-links", "test")
+    stops = [km for _, _, km in stop_errors(linked)]
+    yield Figure("mobie-links tweets, stops within 5 km", _share_within(stops, 5), Bounds(target=85))
+    posts = [km for _, _, km in incident_errors(read(corpora, "events/german-incidents", "test"), linked)]
+    yield Figure("german-incidents, traffic posts within 10 km", _share_within(posts, 10), Bounds(target=80))
+
+
+def stop_errors(linked: list[Record]) -> Iterator[tuple[Record, Span, float]]:
+    """Each stop with a gold point in a tweet, and how many km from that it is placed, given the gold spans."""
+    for record in Grounder()([deepcopy(record) for record in linked if record["genre"] == "tweet"]):
+        for span in record["spans"]:
+            if span["source_label"] == "location-stop" and "lat" in span:
+                yield record, span, _km_off(span["place"], [span])
+
+
+def incident_errors(incidents: list[Record], linked: list[Record]) -> Iterator[tuple[Record, list[Span], float]]:
+    """Each traffic post, annotated from its raw text, with its events' own places and its distance from the nearest.
+
+    Lines and roads have one arbitrary point, so a post whose events have no other place is left out.
+    """
+    by_id = {record["id"]: record for record in linked}
+    posts = [post for post in incidents if post["id"] in by_id]
+    for post, found in zip(posts, annotate(bare_posts(posts)), strict=True):
+        events = [event for event in post["events"] if event["type"] in TRAFFIC_EVENTS]
+        own = {(arg["start"], arg["end"]) for event in events for arg in event["args"] if arg["role"] in PLACE_ROLES}
+        golds = [
+            span
+            for span in by_id[post["id"]]["spans"]
+            if (span["start"], span["end"]) in own and "lat" in span and span["source_label"] not in LINES
+        ]
+        if golds:
+            yield found, golds, _km_off(found["location"], golds)
+
+
+def _km_off(place: Record | None, golds: list[Span]) -> float:
+    if not place:
+        return np.inf
+    return min(float(distance_km(place["lat"], place["lon"], gold["lat"], gold["lon"])) for gold in golds)
+
+
+def _share_within(errors: list[float], km: float) -> float:
+    return 100 * float(np.mean(np.array(errors) <= km))
 
 
 def _calibration_error(records: list[Record]) -> float:

@@ -114,15 +114,6 @@ def _matches(
     return matches
 
 
-def villages(register: list[Record]) -> list[Entry]:
-    """The villages whose postcode has a point of its own, each with its Bulgarian name."""
-    return [
-        Entry(row["name_en"], "city", row["lat"], row["lon"], names=[Name(row["name"], Role.USUAL, _LANGUAGE)])
-        for row in register
-        if row["kind"] == "village" and row.get("point_accuracy") == _FROM_GAZETTEER
-    ]
-
-
 def name_regions(collection: Collection, register: list[Record]) -> None:
     """Give the provinces and municipalities their official names and NUTS codes."""
     rows = {row["municipality_code"]: row for row in register}

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from recipes.corpora import fingerprint, held_out, read
-from stfilters.places.candidates import NO_HINTS, Hints, PlaceMention, PostMentions, grounding_key
-from stfilters.places.entries import KINDS, LEVELS, Entry, Role
+from stfilters.places.candidates import NO_HINTS, Hints, PlaceMention, PostMentions
+from stfilters.places.entries import KINDS, LEVELS, Role
 from stfilters.places.gazetteer import Gazetteer, Place
 from stfilters.places.geometry import KM_PER_DEGREE
 from stfilters.places.matching import merged
@@ -29,20 +29,21 @@ _LOCAL = {"attached": (0.9, 0.4), "profile": (0.7, 0.2), "collection": (0.98, 0.
 
 class Example(NamedTuple):
     post: PostMentions
-    golds: list[Span]  # for each mention its `geonameid`, `wikidata`, `lat` and `lon`; empty where it is not known
+    golds: list[Span]  # for each mention its `geonameid`, `wikidata`, `lat`, `lon` and how many `km` off is right
     weight: float
 
 
 class Examples:
     def __init__(self, gazetteer: Gazetteer) -> None:
         self._gazetteer, self._resolver, self._random = gazetteer, Resolver(gazetteer), Random(1)
+        self._index = self._resolver.matcher.index
 
     def gold(self, corpora: Path) -> Iterator[Example]:
         unseen = held_out(corpora, "ground")
         for name, weight in CORPORA.items():
             for record in read(corpora, f"ground/{name}", "train"):
                 if record["spans"] and fingerprint(record["text"]) not in unseen:
-                    yield self._example(record, record["spans"], weight)
+                    yield self.example(record, record["spans"], weight)
 
     def with_hints(self, examples: list[Example]) -> Iterator[Example]:
         """Short gold posts again, with a made-up origin or profile: near a place they name, in its country, or not."""
@@ -105,10 +106,23 @@ class Examples:
                 yield Example(self._resolver.alone(name, lang, NO_HINTS), [_gold(self._gazetteer.place(row))], 20)
 
     def seats(self) -> Iterator[Example]:
-        """Large towns in a region of their own name. Alone, such a name means the town."""
+        """Large towns in a region of their own name, as Naples is in Napoli. Alone, such a name means the town."""
         for town in self._largest("city", 4000):
-            if town.name in (town.admin1, town.admin2) and self._gazetteer.lookup(town.name, "city")[0] == town:
-                yield self._invented([town])._replace(weight=0.7)
+            for name in filter(None, dict.fromkeys((town.admin1, town.admin2))):
+                is_called_so = any(row == town.row and role <= Role.USUAL for row, role, _ in self._names(name))
+                if is_called_so and self._gazetteer.lookup(name, "city")[0] == town:
+                    yield self._invented([town._replace(name=name)])._replace(weight=0.7 if name == town.name else 2)
+
+    def home_towns(self) -> Iterator[Example]:
+        """Sizeable English-speaking towns that are much the largest of their name, however many share it."""
+        for town in self._largest("city", 8000):
+            if self._index.is_at_home(town.row, "en"):
+                first, *others = self._gazetteer.lookup(town.name, "city")
+                if first == town and others and others[0].population < town.population / 1.8:
+                    yield self._invented([town])._replace(weight=0.5)
+
+    def _names(self, name: str) -> Iterator[tuple[int, int, str]]:
+        return self._gazetteer.names(name_key(name))
 
     def local_namesakes(self) -> Iterator[Example]:
         """Sizeable towns with a larger namesake, named in a collection from their country or with their region."""
@@ -120,14 +134,23 @@ class Examples:
                 if region := self._gazetteer.parent(town, "admin1"):
                     yield self._invented([town, region], [" is a town of "])._replace(weight=1)
 
-    def villages(self, lang: str, villages: list[Entry]) -> Iterator[Example]:
-        """The villages of a language's own country. A third are taken away, as some are always missing."""
-        for village in self._random.sample(villages, len(villages) // 2):
-            name, gold = village.names[0].text, {"lat": village.lat, "lon": village.lon}
+    def villages(self, lang: str, register: list[Record]) -> Iterator[Example]:
+        """The villages of a language's own country. A fifth are taken away, as such a name may mean a locality."""
+        placed = [village for village in register if village["kind"] == "village" and "lat" in village]
+        for village in self._random.sample(placed, len(placed) // 2):
+            name, gold = village["name"], {"lat": village["lat"], "lon": village["lon"]}
             matches = self._resolver.matcher.matches(name, lang)
-            if self._random.random() < 1 / 3:
-                matches = {row: how for row, how in matches.items() if self._gazetteer.place(row).geonames_id}
+            if self._random.random() < 1 / 5:
+                matches = {row: how for row, how in matches.items() if not self._index.is_at_home(row, lang)}
             yield Example(PostMentions(lang, [PlaceMention(self._resolver.pack(name, matches))], []), [gold], 0.3)
+
+    def districts(self, lang: str, register: list[Record]) -> Iterator[Example]:
+        """The districts of a language's own cities, alone and in pairs. One of them has more people than a village."""
+        names = [district["name"] for district in register if district["kind"] == "city-district"]
+        known = [place._replace(name=name) for name in names for place in self._gazetteer.lookup(name, "district")]
+        for place in (place for place in known if self._index.is_at_home(place.row, lang)):
+            other = self._random.choice([one for one in known if one.town == place.town])
+            yield from (self._invented(places, lang=lang)._replace(weight=1) for places in ([place], [place, other]))
 
     def _largest(self, kind: str, count: int) -> list[Place]:
         columns = self._gazetteer.arrays
@@ -135,16 +158,16 @@ class Examples:
         order = np.argsort(~columns["population"][of_kind], kind="stable")[:count]
         return [self._gazetteer.place(row) for row in of_kind[order].tolist()]
 
-    def _invented(self, places: list[Place], gaps: Sequence[str] = (", ",)) -> Example:
+    def _invented(self, places: list[Place], gaps: Sequence[str] = (", ",), lang: str = "en") -> Example:
         """A post that names these places, with the gaps between them in turn."""
         text, spans = "", []
         for place, gap in zip(places, cycle(gaps)):
             spans.append({"start": len(text), "end": len(text + place.name), "text": place.name, "label": "LOCATION"})
             text += place.name + gap
-        return self._example({"lang": "en", "text": text, "spans": spans}, list(map(_gold, places)), 0.3)
+        return self.example({"lang": lang, "text": text, "spans": spans}, list(map(_gold, places)), 0.3)
 
-    def _example(self, record: Record, golds: list[Span], weight: float) -> Example:
-        post = self._resolver.post(grounding_key(record, record["spans"], NO_HINTS))
+    def example(self, record: Record, golds: list[Span], weight: float) -> Example:
+        post = self._resolver.post(self._resolver.read(record, record["spans"], NO_HINTS)[0])
         known = {mention: gold for mention, gold in zip(post.mention_of_span, golds, strict=True) if "lat" in gold}
         return Example(post, [known.get(mention, {}) for mention in range(len(post.mentions))], weight)
 

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, hstack
 from recipes.place_ranker.examples import Example
 from stfilters.arrays import Array
 from stfilters.places.candidates import Candidates
-from stfilters.places.entries import KINDS
+from stfilters.places.entries import KINDS, POINT_KINDS
 from stfilters.places.features import Feature, context_features, own_features
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.geometry import NEAR_KM, distance_km
@@ -45,7 +45,9 @@ def _right(candidates: Candidates, golds: list[Span]) -> Array:
     km = distance_km(lats, lons, columns["lat"][row], columns["lon"][row])
     # No two sources give a river, a sea or a large country the same point, and a part of it is not at its point.
     vast = np.isin(candidates.kind, [KINDS.index(kind) for kind in _VAST]) | (candidates.form == Form.PART)
-    near: Array = km <= np.where(vast, 10 * NEAR_KM, NEAR_KM)
+    stated = np.array([gold.get("km", 0) for gold in golds])[mention]
+    near: Array = km <= np.where(stated, stated, np.where(vast, 10 * NEAR_KM, NEAR_KM))
+    near &= (stated == 0) | np.isin(candidates.kind, [KINDS.index(kind) for kind in POINT_KINDS])
     return np.where(np.bincount(mention, same)[mention] > 0, same, near)
 
 

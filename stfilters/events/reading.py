@@ -241,6 +241,8 @@ class Reader:
                 region = self._fitting("region") if site.kind == "city" and site.name == site.admin1 else ()
                 reading.mentions.append(Mention(start, end, site.kind, site, self._fitting(site.kind) + region))
                 reading.mentions[-1].street = street_of(span["place"])
+                if span["place"].get("route_end"):
+                    reading.mentions[-1].vetoed = (cues.SCENE,)
             elif span["label"] == "LOCATION" and not span["place"]:
                 reading.mentions.append(Mention(start, end, "place", span["text"].lstrip("#"), ()))
             return None
@@ -329,7 +331,8 @@ class Reader:
         if mention.kind not in _TIMES and end < len(bits) and bits[end] & INCIDENT:
             # In "donate to Haiti earthquake relief", the "to" says nothing of Haiti.
             bits, start, end = bits[start:], 0, end - start
-        keys, mention.vetoed = selection.judge(bits, reading.present, start, end)
+        keys, vetoed = selection.judge(bits, reading.present, start, end)
+        mention.vetoed += vetoed
         if keys:
             mention.cue = next((key for key in keys if key[0] != "@"), None)
             mention.marks += tuple([key for key in keys if key[0] == "@"])

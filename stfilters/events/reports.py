@@ -10,7 +10,7 @@ from stfilters.events.cues import BREAK, INCIDENT, PLACE, STOP, TAG, TIME
 from stfilters.events.moments import Clock
 from stfilters.events.reading import Mention, Reader, Reading, Trigger
 from stfilters.events.schema import Kinds, Schema, shipped_schemas
-from stfilters.events.sites import Site, site_of
+from stfilters.events.sites import Site, at_own_point, site_of
 from stfilters.events.wording import rare_stem, witness_of
 from stfilters.records import Record, event_id_of, post_key, time_of_writing
 from stfilters.scoring.similarity import PLACE_KINDS
@@ -193,8 +193,12 @@ class Reporter:
                     weight = weights[before.value] = max(weight, weights[before.value])
                 weights[mention.value], before = max(weight, weights.get(mention.value, 0)), mention
         sites = sorted((site for site in weights if type(site) is Site), key=weights.__getitem__, reverse=True)
-        if not sites:
-            location = reading.record.get("location")
+        location = reading.record.get("location")
+        if location and (moved := at_own_point(sites, location)):
+            town, site = moved
+            weights[site] = max(weights.pop(town), AT_THE_SCENE)
+            sites = [site, *(other for other in sites if other not in moved)]
+        elif not sites:
             if location and location.get("source") not in ("profile", "mention") and (site := site_of(location)):
                 weights[site], sites = _AUTHORS, [site]
         elif inside := [site for site in sites if sites[0].contains(site) and weights[site] >= _NAMED]:

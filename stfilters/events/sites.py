@@ -29,6 +29,7 @@ _DATELINE_SHARE = 0.05  # the same for a large city, which is also where news is
 _SMALL_TOWN = 150_000  # inhabitants; the name of a smaller one may well mean a namesake that is not listed
 _LONE_TOWN = 0.5  # what such a name counts for in choosing the country
 _MOST_COMPARED = 25
+_EXIT_KM = 10  # how far from a town its station or exit lies, by judgement
 _TOWN_KM = 30  # the furthest that a street is from its town's point, by judgement
 
 
@@ -80,6 +81,15 @@ def site_of(place: Record) -> Site | None:
     if place.get("town") and place.get("kind") in ("street", "facility") and (town := _town_named(place)):
         return town
     return _site(*map(place.get, ("geonames_id", *Site._fields[:-1])))
+
+
+def at_own_point(sites: list[Site], location: Record) -> tuple[Site, Site] | None:
+    """For a post between two places: the first town of the `sites` that is there, and the same at the post's point."""
+    if location.get("relation") != "between":
+        return None
+    lat, lon, reach = location["lat"], location["lon"], location["radius_km"] + _EXIT_KM
+    there = (site for site in sites if site.kind == "city" and distance_km(site.lat, site.lon, lat, lon) <= reach)
+    return next(((site, site._replace(lat=lat, lon=lon)) for site in there), None)
 
 
 @lru_cache(maxsize=_CACHED)

@@ -4,17 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from stfilters.arrays import Array, spread
-from stfilters.places.entries import KINDS, LEVELS, SETTLED
+from stfilters.places.entries import KINDS, LEVELS, POINT_KINDS, SETTLED
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.geometry import distance_km
-from stfilters.places.spelling import TOO_LONG
+from stfilters.places.spelling import TOO_LONG, name_key
 from stfilters.places.wording import wording
 from stfilters.records import Record, Span
+from stfilters.text.place_phrases import RAIL, TRAFFIC, WATER, Cue, phrases
 
 # What stands between two spans. The first two can join a town to its region: "Bangor, Maine", "#Bangor #Maine".
 # The third is a word such as "and", which makes a list of them, unless it is the language's "in".
@@ -37,6 +39,8 @@ class Toponym(NamedTuple):
     text: str
     label: str = "LOCATION"
     wider: str = ""  # the text with a generic word that stands just outside the span: "Washington state"
+    kind: str = ""  # what the words before it say that it is: a `Cue`'s kind
+    traffic: int = 0  # the post's `Topic`, if it is rail or road
 
 
 class PlaceMention(NamedTuple):
@@ -44,6 +48,7 @@ class PlaceMention(NamedTuple):
     qualifier: int = -1  # the position of the mention that directly follows it
     is_pair: bool = False  # whether the two are joined by a comma, and are no part of a longer list
     repeats: int = 1  # how many spans it stands for
+    name: Toponym | None = None
 
 
 class PostMentions(NamedTuple):
@@ -51,35 +56,77 @@ class PostMentions(NamedTuple):
     mentions: list[PlaceMention]
     mention_of_span: list[int]
     hints: Hints = NO_HINTS
+    traffic: int = 0
+    local_news: str = ""  # the code of the country whose local news it sounds like
 
 
-# All of a record that its answer depends on, and so the key of the cache of answers: its language and hints, then for
-# each spatial span the gap before it and the fields of its `Toponym`. A flat tuple is the cheapest to make and to hash.
+# All of a record that its places depend on, and so the key of the cache of answers: its language, hints, traffic
+# topic, network and local news, then for each spatial span the gap before it and the fields of its `Toponym`. A flat
+# tuple is the cheapest to make and to hash.
 GroundingKey = tuple[Any, ...]
-_PARTS_OF_A_SPAN = 4
+_TRAFFIC, NETWORK, _LOCAL_NEWS = 2, 3, 4
+_PARTS_OF_A_SPAN = 5
 
 
-def grounding_key(record: Record, spans: list[Span], hints: Hints) -> GroundingKey:
-    text, usage = record["text"], wording(record["lang"])
-    parts = [record["lang"], hints]
-    last_end = -1
+# A post's words about its places: its key, each span's cue, its `Topic`, and the GeoNames id of the town whose
+# transport it names, or 0.
+Reading = tuple[GroundingKey, list[Cue], int, int]
+_LONGEST_POST = 400  # characters; a longer text is a story
+_NEUTRAL_ROLES = ("", "at", "and")
+
+
+class NameSort(NamedTuple):
+    is_famous: bool  # whether it means a country or a large town, whatever the post is about
+    is_river: bool  # whether some river is called so
+
+
+def read_post(sort_of: Callable[[str, str], NameSort], record: Record, spans: list[Span], hints: Hints) -> Reading:
+    """Most posts name only famous places. Their topic would change nothing, so the time to find it is saved."""
+    text, lang = record["text"], record["lang"]
+    usage, said = wording(lang), phrases(lang)
+    parts, cues = [lang, hints, 0, 0, ""], []
+    topic, needs_topic, rivers = 0, not spans or len(text) > _LONGEST_POST, []
+    last_end = qualified_end = -1
     for span in spans:
+        name, label = span["text"][:TOO_LONG], span["label"]
         start, end = usage.widened(text, span["start"], span["end"])
         gap = _APART
         if last_end >= 0 and (between := _GAP.fullmatch(text, last_end, start)):
             gap = _SPACE if between[0].strip(" #") in usage.within else between.lastindex or _APART
-        wider = text[start:end][:TOO_LONG] if end - start > len(span["text"]) else ""
-        parts += gap, span["text"][:TOO_LONG], span["label"], wider
+        cues.append(cue := said.cue(text, start, last_end))
+        is_famous, is_river = sort_of(name, lang)
+        kind = "article" if end <= qualified_end and not cue.kind else cue.kind  # "Freiburg (Elbe)"
+        if kind == "station":
+            topic |= RAIL
+        elif kind == "article" and not is_river:
+            kind = ""
+        elif is_river and not kind and cue.role != "at":
+            rivers.append(len(parts) + _PARTS_OF_A_SPAN - 1)
+        if label == "SPATIAL_ENTITY":
+            topic |= said.line_topic(name)
+        if not is_famous or label != "LOCATION" or cue.role not in _NEUTRAL_ROLES:
+            needs_topic = True
         last_end = end
-    return tuple(parts)
+        end = qualified_end = said.qualified_end(text, end)
+        parts += gap, name, label, text[start:end][:TOO_LONG] if end - start > len(name) else "", kind
+    if needs_topic:
+        of_words, parts[NETWORK], parts[_LOCAL_NEWS] = said.topic(text)
+        topic |= of_words
+        for at in rivers if topic & WATER and len(text) <= _LONGEST_POST else ():
+            parts[at] = "article"
+    parts[_TRAFFIC] = topic & TRAFFIC
+    return tuple(parts), cues, topic, parts[NETWORK]
 
 
 def read_key(parts: GroundingKey, candidates: Callable[[Toponym, str], bytes]) -> PostMentions:
     """A name is one mention throughout a post, unless different names follow it: "Portland, ME or Portland, OR"."""
-    lang, hints, *of_spans = parts
-    gaps, texts, labels, wider = (of_spans[field::_PARTS_OF_A_SPAN] for field in range(_PARTS_OF_A_SPAN))
+    lang, hints, traffic, _, country, *of_spans = parts
+    gaps, *fields = (of_spans[field::_PARTS_OF_A_SPAN] for field in range(_PARTS_OF_A_SPAN))
     gaps += _APART, _APART  # behind the last span
-    names = list(map(Toponym, texts, labels, wider))
+    names = list(map(Toponym, *fields, repeat(traffic)))
+    if len(names) == 1:
+        only = PlaceMention(candidates(names[0], lang), -1, False, 1, names[0])
+        return PostMentions(lang, [only], [0], hints, traffic, country)
     # Each name with the one that qualifies it, if any.
     pairs = [(name, names[at + 1] if gaps[at + 1] in (_COMMA, _SPACE) else None) for at, name in enumerate(names)]
     # A bare name means what it does where it is first qualified, except in "New York, New York".
@@ -88,13 +135,16 @@ def read_key(parts: GroundingKey, candidates: Callable[[Toponym, str], bytes]) -
 
     repeats = Counter(meant)
     positions = {pair: position for position, pair in enumerate(repeats)}
-    mentions = [PlaceMention(candidates(name, lang), repeats=count) for (name, _), count in repeats.items()]
+    mentions = [PlaceMention(candidates(name, lang), -1, False, count, name) for (name, _), count in repeats.items()]
     mention_of_span = [positions[pair] for pair in meant]
     for at, (_, qualifier) in enumerate(pairs):
         if qualifier and (following := mention_of_span[at + 1]) != (own := mention_of_span[at]):
             is_pair = gaps[at + 1] == _COMMA and gaps[at] != _COMMA and gaps[at + 2] == _APART
-            mentions[own] = mentions[own]._replace(qualifier=following, is_pair=is_pair)
-    return PostMentions(lang, mentions, mention_of_span, hints)
+            packed, _, _, count, name = mentions[own]
+            if is_pair and not packed and name_key(names[at].text) in wording(lang).nowhere:  # "West, Texas"
+                packed = candidates(names[at]._replace(wider=f"{names[at].text}, {qualifier.text}"), lang)
+            mentions[own] = PlaceMention(packed, following, is_pair, count, name)
+    return PostMentions(lang, mentions, mention_of_span, hints, traffic, country)
 
 
 # The candidates of a batch.
@@ -121,9 +171,11 @@ CLOSE_BY = RELATIONS.index("within 40 km")
 _WINDOW = 12
 _LIKELY = 0.01
 _MOST_MENTIONS = 200
-_CANDIDATES_AT_ONCE = 20_000
+_CANDIDATES_AT_ONCE = 20_000  # candidates
 _TARGETS_AT_ONCE = 1000
-_SETTLED = np.isin(KINDS, SETTLED)
+_SETTLED, _IS_POINT = np.isin(KINDS, SETTLED), np.isin(KINDS, POINT_KINDS)
+_COUNTRY, _SMALLEST_COUNTRY = KINDS.index("country"), 20_000  # The Vatican is no village.
+RANGES_KM = (6, 20, 80)  # from the next stop to the end of a line
 
 
 class Case(IntEnum):
@@ -201,8 +253,13 @@ class Candidates:
         self.parents = [self.columns[level][self.row] for level in LEVELS]
         self.fame = self.columns["fame"][self.row].astype(float)
         # A sea or landmark with 100 names counts as a town of half a million, and one with none as next to nothing.
-        # The scale is set by judgement.
-        self.people = np.where(_SETTLED[self.kind], self.columns["population"][self.row] + 100.0, 50 * self.fame**2 + 5)
+        # Fame also stands in for a noted town's unknown population. The scale is set by judgement.
+        population, by_fame = self.columns["population"][self.row], 50 * self.fame**2
+        guessed = by_fame / 2 * (self.fame >= 10)
+        self.people = np.where(_SETTLED[self.kind], np.where(population, population, guessed) + 100.0, by_fame + 5)
+        self.people[self.kind == _COUNTRY] += _SMALLEST_COUNTRY
+        self.traffic = np.array([post.traffic for post in posts])[self.post]
+        self.town = self.columns["town"][self.row]
         self.size = np.log10(self.people) - 4
         self._keys = self.mention * len(gazetteer) + self.row
 
@@ -222,24 +279,39 @@ class Candidates:
 
         In the second of the two, each counts as much as its `emphasis`. Only the `wanted` candidates get any.
         """
+        support = np.zeros((2, len(RELATIONS), len(self)))
+        for some, targets, neighbours in self._pairs(wanted, probability):
+            cells = relations(self.columns, self.row[some][targets], self.row[neighbours]) * len(some) + targets
+            shares = probability[neighbours]
+            for tally, amounts in zip(support, (shares, shares * emphasis[neighbours]), strict=True):
+                tally[:, some] = np.bincount(cells, amounts, len(RELATIONS) * len(some)).reshape(len(RELATIONS), -1)
+        return support
+
+    def surroundings(self, wanted: Array, probability: Array) -> Array:
+        """[2 + ranges, candidates]: how many other mentions are expected to be points, its town, and in each range."""
+        tallies = np.zeros((2 + len(RANGES_KM), len(self)))
+        lats, lons = self.columns["lat"], self.columns["lon"]
+        for some, targets, neighbours in self._pairs(wanted, probability * _IS_POINT[self.kind]):
+            own, other = self.row[some][targets], self.row[neighbours]
+            km = distance_km(lats[own], lons[own], lats[other], lons[other])
+            shares = [1, self.town[some][targets] == other, *(np.exp(-km / reach) for reach in RANGES_KM)]
+            tallies[:, some] = [np.bincount(targets, probability[neighbours] * share, len(some)) for share in shares]
+        return tallies
+
+    def _pairs(self, wanted: Array, probability: Array) -> Iterator[tuple[Array, Array, Array]]:
+        """Some wanted candidates at a time, and pairs of a position among those and a likely candidate nearby."""
         likely = (probability > _LIKELY).nonzero()[0]
         starts = self.mention[likely].searchsorted(np.arange(len(self.counts) + 1))
         first = starts[np.maximum(self._post_start, self.mention - _WINDOW)]
         last = starts[np.minimum(self._post_end, self.mention + _WINDOW + 1)]
         own_first, own_last = starts[self.mention], starts[self.mention + 1]
         everyone = (wanted & (last - first > own_last - own_first)).nonzero()[0]
-        support = np.zeros((2, len(RELATIONS), len(self)))
         for start in range(0, len(everyone), _TARGETS_AT_ONCE):
             some = everyone[start : start + _TARGETS_AT_ONCE]
             # The neighbours of a target are one run of `likely`, less those of its own mention in the middle.
             targets, positions = spread(first[some], (last - own_last + own_first)[some])
             positions += np.where(positions < own_first[some][targets], 0, (own_last - own_first)[some][targets])
-            neighbours = likely[positions]
-            cells = relations(self.columns, self.row[some][targets], self.row[neighbours]) * len(some) + targets
-            shares = probability[neighbours]
-            for tally, amounts in zip(support, (shares, shares * emphasis[neighbours]), strict=True):
-                tally[:, some] = np.bincount(cells, amounts, len(RELATIONS) * len(some)).reshape(len(RELATIONS), -1)
-        return support
+            yield some, targets, likely[positions]
 
     def hinted(self, hints: list[tuple[int, ...]]) -> Array:
         """[relations, candidates]: whether one of its post's `hints`, which are rows, stands in each relation to it."""

@@ -12,17 +12,20 @@ import numpy as np
 
 from stfilters.arrays import Array, best_of_each
 from stfilters.places.candidates import CLOSE_BY, RELATIONS, Candidates, Case, Hints, relations
-from stfilters.places.entries import KINDS, LEVELS, SETTLED, Role
+from stfilters.places.entries import FEATURES, KINDS, LEVELS, SETTLED, Role
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.matching import Form
 from stfilters.places.wording import country_prior
+from stfilters.text.place_phrases import RAIL
 
 # Kinds that are rare in training share their weights: all that are not settled are one group.
 _GROUPS = len(SETTLED) + 1
 _GROUP = np.array([SETTLED.index(kind) if kind in SETTLED else len(SETTLED) for kind in KINDS])
-_CITY, _ADMIN2, _ADMIN1, _COUNTRY = (SETTLED.index(kind) for kind in ("city", "admin2", "admin1", "country"))
+_CITY, _DISTRICT, _COUNTRY, _ADMIN1, _ADMIN2 = map(SETTLED.index, ("city", "district", *LEVELS))
 _COUNTRY_PRIOR = "attention"  # as ranker files call it
 _SHORT_NAME = 3
+_FORMS = Form.INSIDE + 1  # what lies by a town shares the weights of what lies in it
+_STATION = FEATURES.index("station")
 _SAME_REGION = RELATIONS.index("same admin1")
 
 
@@ -38,7 +41,8 @@ class Feature(NamedTuple):
 
 def own_features(candidates: Candidates) -> Iterator[Feature]:
     """The features that do not depend on the post's other mentions."""
-    mention, role, form, group = candidates.mention, candidates.role, candidates.form, _GROUP[candidates.kind]
+    mention, role, group = candidates.mention, candidates.role, _GROUP[candidates.kind]
+    form = np.minimum(candidates.form, _FORMS - 1)
     fame, people, size = candidates.fame, candidates.people, candidates.size
     length = np.log(candidates.length + 1.0) - 2
     yield Feature("bias", 1, 0)
@@ -60,9 +64,9 @@ def own_features(candidates: Candidates) -> Iterator[Feature]:
     yield Feature("alias of another's name", 1, 0, alias & (np.bincount(mention, ~alias)[mention] > 0), sign=-1)
     yield Feature("unlike its name", 2, (size > 2) * 1, candidates.unlike, sign=-1)
     yield Feature("size of an alias", 1, 0, size * alias)
-    yield Feature("form", len(Form), form)
-    yield Feature("size by form", len(Form), form, size, sign=1)
-    yield Feature("length by form", len(Form), form, length, sign=1)
+    yield Feature("form", _FORMS, form)
+    yield Feature("size by form", _FORMS, form, size, sign=1)
+    yield Feature("length by form", _FORMS, form, length, sign=1)
 
     # A name that a text keeps repeating is often the small town that it is about.
     repeats = np.log(candidates.repeats)
@@ -78,6 +82,24 @@ def own_features(candidates: Candidates) -> Iterator[Feature]:
         np.maximum.at(namesake, regions, people[towns])
     yield Feature("filled by its namesake", _GROUPS, group, np.sqrt(np.minimum(namesake / people, 1)), sign=-1)
     yield Feature("holds a large namesake", _GROUPS, group, np.log10(np.maximum(namesake / 1e5, 1)), sign=-1)
+    has_town = np.bincount(mention, (group == _CITY) & (role < Role.BARE) & (people > 1e5))[mention] > 0
+    yield Feature("region of a large town's name", 1, 0, has_town & (namesake > 0) & (group != _COUNTRY), sign=-1)
+
+    # German writes "Osterode" for Ostróda, but seldom means it.
+    at_home = prior == highest_prior
+    is_exonym = ~at_home & (role == Role.USUAL) & (size < 1)
+    yield Feature("foreign name of a town at home", 1, 0, is_exonym & (np.bincount(mention, at_home)[mention] > 0), -1)
+    # No source counts the people of most quarters, which are many where the town is large.
+    population = candidates.columns["population"]
+    around = np.log10(population[candidates.town] + 1e4) - 4
+    is_uncounted = (group == _DISTRICT) & (candidates.town >= 0) & (population[candidates.row] == 0)
+    yield Feature("quarter of a large town", 1, 0, is_uncounted * around)
+    feature = candidates.columns["feature"][candidates.row]
+    yield Feature("name of a station or airport", 1, 0, (feature > 0) & (role < Role.BARE))
+    yield from _local_news_features(candidates, group)
+    is_station = feature == _STATION
+    if is_station.any() or candidates.traffic.any():
+        yield from _traffic_features(candidates, is_station, highest_prior - prior)
 
     for number, source in enumerate(Hints._fields):
         hints = [post.hints[number] for post in candidates.posts]
@@ -88,6 +110,29 @@ def own_features(candidates: Candidates) -> Iterator[Feature]:
             yield Feature(
                 f"{source}: small and unrelated", 1, 0, (hinted[0] & ~related) * np.maximum(2 - size, 0), sign=-1
             )
+            yield Feature(f"{source}: its town", 1, 0, (candidates.town >= 0) & hinted[CLOSE_BY], sign=1)
+
+
+def _local_news_features(candidates: Candidates, group: Array) -> Iterator[Feature]:
+    """A story with a sheriff or a councillor in it is set in their country: its Dublin is in Ohio."""
+    countries = candidates.gazetteer.meta["countries"]
+    rows = np.array([countries.get(post.local_news, -1) for post in candidates.posts])[candidates.post]
+    if (is_local := rows >= 0).any():
+        is_there = is_local & (candidates.parents[0] == rows)
+        yield Feature("town abroad from local news", 1, 0, is_local & ~is_there & (group <= _DISTRICT), sign=-1)
+
+
+def _traffic_features(candidates: Candidates, is_station: Array, foreignness: Array) -> Iterator[Feature]:
+    """Traffic posts name stops and villages, and nearly always those of their own country."""
+    in_traffic, by_rail = candidates.traffic > 0, (candidates.traffic & RAIL > 0) * 1
+    yield Feature("station", 2, by_rail, is_station)
+    yield Feature("station by role", len(Role), candidates.role, is_station)
+    yield Feature("size of a station", 1, 0, is_station * candidates.size)
+    yield Feature("station abroad", 1, 0, is_station * foreignness, sign=-1)
+    yield Feature("region in traffic", 1, 0, in_traffic & (_GROUP[candidates.kind] == _ADMIN2), sign=-1)
+    yield Feature("stand-in in traffic", 2, by_rail, in_traffic & (candidates.form >= Form.PART))
+    yield Feature("size in traffic", 1, 0, in_traffic * candidates.size)
+    yield Feature("abroad in traffic", 1, 0, in_traffic * foreignness, sign=-1)
 
 
 def context_features(candidates: Candidates, probability: Array) -> Iterator[Feature]:
@@ -120,6 +165,13 @@ def context_features(candidates: Candidates, probability: Array) -> Iterator[Fea
         sign=-1,
     )
     yield Feature("isolated but famous", 1, 0, isolation * np.minimum(candidates.fame, 100) / 100, sign=1)
+    in_traffic = candidates.traffic > 0
+    if (wanted := (in_traffic | (candidates.town >= 0)) & (candidates.mentions_in_post > 1)).any():
+        points, towns, *ranges = candidates.surroundings(wanted, probability)
+        yield Feature("in a named town", 1, 0, np.sqrt(np.minimum(towns, 1)), sign=1)
+        # A large town may be the far end of a route.
+        remoteness = np.sqrt(points) * np.exp(-10 * np.array(ranges))
+        yield Feature("remote in traffic", len(ranges), None, in_traffic * remoteness * smallness, sign=-1)
 
 
 def _qualifier_features(candidates: Candidates, probability: Array, decided: Array) -> Iterator[Feature]:

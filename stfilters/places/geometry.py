@@ -1,6 +1,7 @@
 """Points on the globe: their distances, the polygons that hold them, and their nearest towns."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from math import asin, atan2, cos, degrees, radians, sin
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,20 @@ def distance_km(lat1: ArrayLike, lon1: ArrayLike, lat2: ArrayLike, lon2: ArrayLi
     east = np.radians(np.subtract(lon2, lon1))
     haversine = np.sin((north2 - north1) / 2) ** 2 + np.cos(north1) * np.cos(north2) * np.sin(east / 2) ** 2
     return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
+
+
+def bearing_to(lat1: float, lon1: float, lat2: float, lon2: float) -> float:
+    """The direction in which the great circle leaves the first point for the second, in degrees from north."""
+    north1, north2, east = radians(lat1), radians(lat2), radians(lon2 - lon1)
+    return degrees(atan2(sin(east) * cos(north2), cos(north1) * sin(north2) - sin(north1) * cos(north2) * cos(east)))
+
+
+def moved(lat: float, lon: float, bearing: float, km: float) -> tuple[float, float]:
+    """The point this far along the great circle that leaves in this direction."""
+    north, heading, arc = radians(lat), radians(bearing), km / EARTH_RADIUS_KM
+    rise = max(-1, min(sin(north) * cos(arc) + cos(north) * sin(arc) * cos(heading), 1))
+    east = atan2(sin(heading) * sin(arc) * cos(north), cos(arc) - sin(north) * rise)
+    return degrees(asin(rise)), (lon + degrees(east) + 180) % 360 - 180
 
 
 def _latitude_band(lats: ArrayLike, per_degree: int = _BANDS_PER_DEGREE) -> NDArray[np.int32]:

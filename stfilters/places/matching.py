@@ -26,8 +26,10 @@ from stfilters.places.wording import Words, country_prior, wording
 TOWNS = ("city", "district")
 # In people, and set by judgement: the looser a match, the better known its place must be.
 _PROMINENT = 20_000
-_FAMOUS = 200_000
+FAMOUS = 200_000
+_HAS_QUARTERS = 3000
 _NEARBY_KM = 40
+_HOME_PRIOR = 10
 
 
 class Form(IntEnum):
@@ -42,7 +44,8 @@ class Form(IntEnum):
     SOUND = 6  # "Шефийлд"
     MISSPELT = 7  # "Calgry"
     PART = 8  # "northern Italy"
-    NEAR = 9  # "Donetsk zoo"
+    INSIDE = 9  # "Leeds town hall"
+    NEAR = 10  # "Donetsk zoo"
 
 
 Matches = dict[int, tuple[int, int]]  # each place's row, and its best (form, role)
@@ -69,7 +72,7 @@ class NameIndex:
         for row, role, name_lang in self._gazetteer.names(key):
             if role in (Role.USUAL, Role.DEMONYM) and name_lang not in ("", lang):
                 role = Role.ALIAS
-            elif role == Role.CODE and not (self.is_familiar(row, lang) or self.size(row) >= _FAMOUS):
+            elif role == Role.CODE and not (self.is_familiar(row, lang) or self.size(row) >= FAMOUS):
                 continue
             if row not in matches or role < matches[row][1]:
                 matches[row] = Form.EXACT, role
@@ -82,11 +85,15 @@ class NameIndex:
         return max(size, _PROMINENT) if cells["country"][row] == row else size
 
     def is_prominent(self, row: int, role: int = Role.MAIN) -> bool:
-        return role != Role.CODE and self.size(row) >= (_PROMINENT if role < Role.ALIAS else _FAMOUS)
+        return role != Role.CODE and self.size(row) >= (_PROMINENT if role < Role.ALIAS else FAMOUS)
 
     def is_familiar(self, row: int, lang: str) -> bool:
         """Whether the place is in a country that the language speaks of often."""
         return self._cells["country"][row] in _familiar_countries(self._gazetteer, lang)
+
+    def is_at_home(self, row: int, lang: str) -> bool:
+        """Whether it is in a country that the language speaks of most."""
+        return self._cells["country"][row] in _familiar_countries(self._gazetteer, lang, _HOME_PRIOR)
 
     def prominent(self, matches: Matches) -> Matches:
         return {row: (form, role) for row, (form, role) in matches.items() if self.is_prominent(row, role)}
@@ -125,8 +132,9 @@ class NameIndex:
 
 
 @cache
-def _familiar_countries(gazetteer: Gazetteer, lang: str) -> set[int]:
-    return {row for code, row in gazetteer.meta["countries"].items() if code in country_prior(lang)}
+def _familiar_countries(gazetteer: Gazetteer, lang: str, least_prior: float = 0) -> set[int]:
+    codes = {code for code, times in country_prior(lang).items() if times >= least_prior}
+    return {row for code, row in gazetteer.meta["countries"].items() if code in codes}
 
 
 # Set by judgement: beyond these limits, a name matches too much by chance.
@@ -135,10 +143,22 @@ _LONGEST_SHORT_FORM = 8
 _SHORTEST_TRANSLITERATED = 3
 _SHORTEST_MISSPELT = 6
 _LEAST_LIKENESS = 0.83
+_ONE_SLIP = 0.92
+_TOWN_INITIALS = re.compile(r"[A-ZÄÖÜ]{1,3}-#?(?=[^\W\d]{4})")  # as on a number plate: "D-Benrath"
 _SEPARATOR = re.compile(r"[,(/]")
-_GUESSES = (Form.ADJECTIVE, Form.SOUND, Form.NEAR)  # not worth making where the words are a name as they stand
+_GUESSES = (
+    Form.ADJECTIVE,
+    Form.SOUND,
+    Form.INSIDE,
+    Form.NEAR,
+)  # not worth making where the words are a name as they stand
 # The kinds that a generic word admits, where they are more than its own. Many islands are held only as regions.
-_ADMITTED = {"admin1": ("admin1", "admin2", "region"), "city": TOWNS, "island": ("island", *LEVELS)}
+_ADMITTED = {
+    "admin1": ("admin1", "admin2", "region"),
+    "city": TOWNS,
+    "island": ("island", *LEVELS),
+    "stop": ("facility",),
+}
 
 _Found = Iterator[tuple[Form, Matches]]
 
@@ -166,7 +186,7 @@ class NameMatcher:
             head, *tails = filter(name_key, _SEPARATOR.split(name))
             if tails:
                 return self._qualified(head, tails[0], lang) or matches
-        return matches or self._compound(name, words, lang) or self._misspelt("".join(words))
+        return matches or self._compound(name, words, lang) or self._misspelt("".join(words)) or self._mistyped(words)
 
     def _match(self, words: Words, lang: str, trims: int) -> Matches:
         """The places of these very words and, unless one is prominent, of what the words may be a form of."""
@@ -198,10 +218,20 @@ class NameMatcher:
             yield Form.EXACT, found
         elif rule == "part":
             yield Form.PART, found
-        elif rule in KINDS:
+        elif rule == "around":
+            towns = self.index.of_kind(found, TOWNS)
+            yield Form.NEAR, towns
+            yield Form.PART, {row: how for row, how in found.items() if row not in towns}
+        elif rule in KINDS or rule == "stop":
             yield Form.GENERIC, self.index.of_kind(found, _ADMITTED.get(rule, (rule,)))
-        if rule in ("near", "admin1"):  # A region too small for the gazetteer is mostly named for its seat.
-            yield Form.NEAR, self.index.of_kind(self.index.proper(found), TOWNS)
+        # A region too small for the gazetteer is mostly named for its seat.
+        if rule in ("inside", "near", "admin1"):
+            towns = self.index.of_kind(self.index.proper(found), TOWNS)
+            if rule == "admin1":
+                towns = {row: how for row, how in towns.items() if not self.index.inside({row: how}, found)}
+            elif self.index.of_kind(self.index.prominent(found), LEVELS[:2]):  # "University of California"
+                towns = self.index.prominent(towns)
+            yield Form.INSIDE if rule == "inside" else Form.NEAR, towns
 
     def from_other_script(self, words: Words, lang: str) -> _Found:
         key = "".join(words)
@@ -216,7 +246,13 @@ class NameMatcher:
         if (country := self._gazetteer.meta["countries"].get(tail.strip())) is not None:  # "Berlin, DE"
             inside = self.index.inside(inner, {country: (Form.EXACT, Role.CODE)})
             return self._paired(inner, outer) | merged([(Form.QUALIFIED, inside)])
-        return self._paired(inner, outer) if inner else merged([(Form.PART, self.index.prominent(outer))])
+        if not inner:
+            return merged([(Form.PART, self.index.prominent(outer))])
+        # A station or airport needs no qualifier: "Flughafen Köln/Bonn", "Stuttgart Hbf (tief)".
+        features = self._gazetteer.cells["feature"]
+        return {row: how for row, how in inner.items() if features[row] and how[1] < Role.BARE} or self._paired(
+            inner, outer
+        )
 
     def _compound(self, name: str, words: Words, lang: str) -> Matches:
         """Two names with no comma: "Bangor Maine", "Köln-Porz". If the district is unknown, its town has to do."""
@@ -230,8 +266,26 @@ class NameMatcher:
         town, _, district = map(name_key, name.partition("-"))
         if district in wording(lang).nowhere or index.prominent(index.named(district, lang)):
             return {}
-        towns = index.of_kind(index.prominent(index.named(town, lang)), TOWNS)
-        return {row: (Form.NEAR, role) for row, (_, role) in towns.items() if index.is_familiar(row, lang)}
+        return self._holding(town, lang, Form.INSIDE)
+
+    def _holding(self, key: str, lang: str, form: Form) -> Matches:
+        """The towns of this name that have quarters and stops for a post in the language to speak of."""
+        index = self.index
+        towns = index.of_kind(index.proper(index.named(key, lang)), TOWNS)
+        return {
+            row: (form, role)
+            for row, (_, role) in towns.items()
+            if index.is_at_home(row, lang) and index.size(row) >= _HAS_QUARTERS
+        }
+
+    def stop(self, name: str, lang: str) -> Matches:
+        """The town of a stop or an exit that the gazetteer lacks, from its first words: "Heilbronn Neckarturm"."""
+        if (initials := _TOWN_INITIALS.match(name)) and (rest := self.matches(name[initials.end() :], lang)):
+            return rest
+        words = name_words(name) if len(name) < TOO_LONG else ()
+        starts = ("".join(words[:cut]) for cut in reversed(range(1, len(words))))
+        found = (self._holding(key, lang, Form.NEAR) for key in starts if key not in wording(lang).nowhere)
+        return next(filter(None, found), {})
 
     def _paired(self, first: Matches, second: Matches) -> Matches:
         index = self.index
@@ -244,6 +298,15 @@ class NameMatcher:
         return {
             row: (Form.MISSPELT, Role.SOUND)
             for row in alike
-            if self.index.size(row) >= _FAMOUS
+            if self.index.size(row) >= FAMOUS
             and SequenceMatcher(None, key, name_key(self._gazetteer.label(row).name)).ratio() >= _LEAST_LIKENESS
+        }
+
+    def _mistyped(self, words: Words) -> Matches:
+        """A town of a long name, with a slip behind its first word: "Osterode am Hartz"."""
+        towns = self.index.of_kind(self.index.named(words[0], ""), TOWNS) if len(words) > 2 else {}
+        return {
+            row: (Form.QUALIFIED, Role.MAIN)
+            for row in towns
+            if SequenceMatcher(None, "".join(words), name_key(self._gazetteer.label(row).name)).ratio() >= _ONE_SLIP
         }

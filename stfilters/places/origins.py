@@ -23,6 +23,7 @@ _CACHE_SIZE = 15_000
 # People write anything in a profile, so a name there has to be a sure and well-known one, or come with its region.
 # The limit is set by judgement: no corpus has both profiles and gold places.
 _PROFILE_CONFIDENCE = 0.6
+_GPS_RADIUS_KM = 0.1  # about what a phone manages
 
 
 class Origin(NamedTuple):
@@ -43,7 +44,8 @@ class Origins:
         if tagged := [(at, record["geo"]) for at, record in enumerate(records) if record.get("geo")]:
             lats, lons = np.array([(geo["lat"], geo["lon"]) for _, geo in tagged], float).T
             for (at, geo), point in zip(tagged, resolve_points(self._resolver.gazetteer, lats, lons), strict=True):
-                origins[at] = Origin("gps", point.row, {"lat": geo["lat"], "lon": geo["lon"], "nuts": point.nuts})
+                own = {"lat": geo["lat"], "lon": geo["lon"], "nuts": point.nuts, "radius_km": _GPS_RADIUS_KM}
+                origins[at] = Origin("gps", point.row, own)
         return origins
 
     def _platform(self, record: Record) -> Origin | None:

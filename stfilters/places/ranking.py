@@ -5,7 +5,7 @@ The first round weighs each mention alone. Each later round also sees what the r
 
 from array import array
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,21 +16,25 @@ from stfilters.arrays import Array, best_of_each
 from stfilters.packs import model_file
 from stfilters.places.candidates import (
     CLOSE_BY,
+    NETWORK,
     Candidates,
     Case,
     GroundingKey,
     Hints,
+    PlaceCandidate,
     PlaceMention,
     PostMentions,
     Toponym,
     in_batches,
     read_key,
+    read_post,
     relations,
 )
-from stfilters.places.entries import KINDS, SETTLED, Role
+from stfilters.places.entries import Role
 from stfilters.places.features import Feature, context_features, own_features
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.matching import Form, Matches, NameMatcher
+from stfilters.places.senses import Senses
 from stfilters.places.spelling import name_key
 
 _FILE_KIND = "place ranker"
@@ -50,7 +54,8 @@ class Resolution(NamedTuple):
 def scores(features: Iterable[Feature], weights: Weights, count: int) -> Array:
     total = np.zeros(count)
     for name, _, slots, values, _ in features:
-        total += np.einsum("i,ij->j", weights[name], values) if slots is None else weights[name][slots] * values
+        if name in weights:  # A ranker has no opinion on a feature that it was not trained with.
+            total += np.einsum("i,ij->j", weights[name], values) if slots is None else weights[name][slots] * values
     return total
 
 
@@ -103,9 +108,7 @@ class Ranker:
 
 _CACHE_SIZE = 12_000
 _MOST_CANDIDATES = 300  # of one name, the largest; set by judgement, to bound time
-# A café called Roma is not Rome. One called Sahara is no desert either, but "Lake Tahoe" is the lake.
-_BUILDINGS = ("facility", "other")
-_UNSETTLED = [kind for kind in KINDS if kind not in SETTLED]
+_IN_TOWN_CONFIDENCE = 0.8  # by judgement
 
 
 class Resolver:
@@ -113,14 +116,20 @@ class Resolver:
 
     def __init__(self, gazetteer: Gazetteer) -> None:
         self.gazetteer, self.matcher = gazetteer, NameMatcher(gazetteer)
+        self._senses = Senses(gazetteer, self.matcher)
         self.candidates = lru_cache(_CACHE_SIZE)(self._candidates)
+        self.read = partial(read_post, self._senses.sort_of)
 
     @cached_property
     def _ranker(self) -> Ranker:
         return Ranker.load()
 
     def post(self, key: GroundingKey) -> PostMentions:
-        return read_key(key, self.candidates)
+        """The town of a transport network that the post names is a last mention, with no span."""
+        post = read_key(key, self.candidates)
+        if key[NETWORK] and (town := self.gazetteer.by_id(key[NETWORK])):
+            post.mentions.append(PlaceMention(self.pack(town.name, {town.row: (Form.EXACT, Role.MAIN)})))
+        return post
 
     def alone(self, name: str, lang: str, hints: Hints) -> PostMentions:
         """A post of one name, such as a profile's location."""
@@ -130,20 +139,36 @@ class Resolver:
         """The best candidate of each mention of these posts."""
         return [one for some in in_batches(posts) for one in self._ranker.choose(Candidates(self.gazetteer, some))]
 
+    def within_their_towns(self, post: PostMentions, choices: list[Resolution | None]) -> list[Resolution | None]:
+        """In a rail post, a stop goes without the name of the town that the post gives: "Hbf", "Nordbahnhof"."""
+        cells = self.gazetteer.cells
+        named = [choice.row for choice in choices if choice]
+        given = [*post.hints.attached, *post.hints.collection]
+        towns = [self._senses.town_of(row) for row in [*named, *given]]
+        for at, (mention, choice) in enumerate(zip(post.mentions, choices, strict=True)):
+            if mention.name and (not choice or choice.form == Form.INSIDE):
+                # Where the post names several towns, only a stop that just one of them has is certain.
+                around = {self._senses.town_of(choice.row)} if choice else set(towns)
+                stops = {stop for town in around - {-1} for stop in self._senses.stops_in(town, mention.name.text)}
+                if len({cells["town"][stop] for stop in stops}) == 1:
+                    best = max(sorted(stops), key=cells["fame"].__getitem__)
+                    choices[at] = Resolution(best, Form.QUALIFIED, _IN_TOWN_CONFIDENCE, False)
+        return choices
+
+    def meanings(self, key: GroundingKey) -> list[list[Resolution]]:
+        """For each span, the places that are called so, largest first and with no confidence."""
+        post, size = self.post(key), self.matcher.index.size
+        tables = [
+            np.frombuffer(one.candidates, np.int32).reshape(-1, len(PlaceCandidate._fields)) for one in post.mentions
+        ]
+        proper = [
+            [Resolution(row, form, 0, False) for row, form, role, *_ in table.tolist() if role <= Role.ALIAS]
+            for table in tables
+        ]
+        return [sorted(proper[mention], key=lambda one: -size(one.row)) for mention in post.mention_of_span]
+
     def _candidates(self, toponym: Toponym, lang: str) -> bytes:
-        wider = self.matcher.matches(toponym.wider, lang) if toponym.wider else {}
-        matches = {row: (form, role) for row, (form, role) in wider.items() if form < Form.PART}
-        matches = matches or self.matcher.matches(toponym.text, lang)
-        if toponym.label == "SPATIAL_ENTITY":
-            itself = self.matcher.index.of_kind(matches, _UNSETTLED if " " in toponym.text else _BUILDINGS)
-            matches = {row: (form, role) for row, (form, role) in matches.items() if row in itself or form == Form.NEAR}
-        else:  # A station that bears the name of its town or quarter stands in only for one that the gazetteer lacks.
-            features = self.gazetteer.cells["feature"]
-            meant = {row: how for row, how in matches.items() if not features[row] or how[1] < Role.BARE}
-            matches = meant or {
-                row: (form if role == Role.CODE else Form.NEAR, role) for row, (form, role) in matches.items()
-            }
-        return self.pack(toponym.text, matches)
+        return self.pack(toponym.text, self._senses.of(toponym, lang))
 
     def pack(self, name: str, matches: Matches) -> bytes:
         """Each match as the 32-bit integers of a `PlaceCandidate`, in the order of their rows. A batch joins these."""

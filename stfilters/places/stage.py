@@ -1,35 +1,24 @@
 """The `ground` stage: a `place` for each spatial span, and a `location` for the post."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
-from urllib.parse import unquote
 
+from stfilters.packs import languages
 from stfilters.places import nuts
-from stfilters.places.candidates import GroundingKey, Hints, grounding_key
-from stfilters.places.entries import KINDS, LEVELS
-from stfilters.places.gazetteer import Gazetteer, Place, open_gazetteer
+from stfilters.places.candidates import GroundingKey, Hints
+from stfilters.places.fields import PlaceFields
+from stfilters.places.gazetteer import open_gazetteer
 from stfilters.places.local_places import open_local_places
-from stfilters.places.matching import Form
 from stfilters.places.origins import Origins, collection_hints
 from stfilters.places.ranking import Resolution, Resolver
-from stfilters.records import SPATIAL_LABELS, Record
+from stfilters.places.roads import Roads
+from stfilters.places.scene import Scenes
+from stfilters.records import SPATIAL_LABELS, Record, Span
+from stfilters.text.place_phrases import RAIL, ROAD, TRAFFIC, phrases
 
 MIN_CONFIDENCE = 0.4  # by judgement: below it, a null does less harm than a guess
 _CACHED_SPANS = 20_000
-# A post's location is the finest place that it mentions.
-_FINEST_FIRST = (
-    *("facility", "street", "other", "district", "city"),
-    *("admin2", "island", "lake", "mountain", "admin1", "country"),
-)
-_COARSENESS = [_FINEST_FIRST.index(kind) if kind in _FINEST_FIRST else len(_FINEST_FIRST) for kind in KINDS]
-
-
-class _Answer(NamedTuple):
-    choices: list[Resolution | None]  # one for each span
-    row: int  # of the post's location, or -1
 
 
 class Grounder:
@@ -57,9 +46,12 @@ class Grounder:
         self._origins = Origins(self._resolver, self._bias)
         self._local = open_local_places(self._resolver, self._bias)
         self._min_confidence = min_confidence
-        self._answers: dict[GroundingKey, _Answer] = {}
+        self._answers: dict[GroundingKey, list[Resolution | None]] = {}  # for each span
         self._cached_spans = 0
-        self._fields = _PlaceFields(self._gazetteer, nuts_version)
+        self._fields = PlaceFields(self._gazetteer, nuts_version)
+        self._network_hashtags = {lang: phrases(lang).network_hashtag for lang in languages()}
+        self._scenes = Scenes(self._gazetteer)
+        self._roads = Roads(self._resolver, self._scenes)
 
     def __call__(self, records: list[Record]) -> list[Record]:
         if self._cached_spans > _CACHED_SPANS:
@@ -72,25 +64,35 @@ class Grounder:
         hints = self._locate_by_origin(placed) if placed else {}
         # This adds spans, and settles their places apart from the ranker.
         local = self._local.mark(records, hints) if self._local else {}
-        mentioning = [
-            (record, spans)
-            for record in records
-            if record.get("spans") and (spans := [span for span in record["spans"] if span["label"] in SPATIAL_LABELS])
-        ]
-        keys = [grounding_key(record, spans, hints.get(id(record), self._bias)) for record, spans in mentioning]
+        mentioning, read = list(self._mentioning(records)), self._resolver.read
+        readings = [read(record, spans, hints.get(id(record), self._bias)) for record, spans in mentioning]
         # Most posts need no ranking, for a stream repeats its names.
-        self._answer([key for key in dict.fromkeys(keys) if key not in self._answers])
-        for (record, spans), key in zip(mentioning, keys, strict=True):
-            choices, row = self._answers[key]
-            if own := local.get(id(record)):
-                settled = [own.get(span["start"], choice) for span, choice in zip(spans, choices, strict=True)]
-                choices = [choice if choice and self._is_accepted(choice) else None for choice in settled]
-                row = self._central(rows) if (rows := [choice.row for choice in choices if choice]) else -1
-            for span, choice in zip(spans, choices, strict=True):
-                span["place"] = choice and self._fields.place(choice)
+        self._answer(list({key: None for key, _, _, _ in readings if key not in self._answers}))
+        measured = []
+        for (record, spans), reading in zip(mentioning, readings, strict=True):
+            choices = self._answers[reading[0]]
+            if len(choices) > 1 and reading[2] & TRAFFIC == ROAD:
+                choices = self._accepted(self._roads.checked(reading, choices))
+            if local and (own := local.get(id(record))):
+                choices = self._accepted(own.get(span["start"], one) for span, one in zip(spans, choices, strict=True))
+            row, is_near, spot, ends = self._scenes.of(reading, choices)
+            for at, choice in enumerate(choices):
+                spans[at]["place"] = choice and self._fields.place(choice, at in ends)
             if row >= 0 and (record["location"] is None or record["location"]["source"] == "profile"):
-                record["location"] = self._fields.location("mention", row)
+                record["location"] = self._fields.location("mention", row, is_near)
+                if spot:
+                    measured.append((record["location"], row, spot))
+        if measured:
+            self._fields.move_to_spots(measured)
         return records
+
+    def _mentioning(self, records: list[Record]) -> Iterator[tuple[Record, list[Span]]]:
+        """The records that name a place or a transport network, each with its spatial spans."""
+        for record in records:
+            if record.get("spans") and (spans := [span for span in record["spans"] if span["label"] in SPATIAL_LABELS]):
+                yield record, spans
+            elif (hashtag := self._network_hashtags.get(record["lang"])) and hashtag.search(record["text"]):
+                yield record, []
 
     def _locate_by_origin(self, placed: list[Record]) -> dict[int, Hints]:
         """Set each record's location as far as its text is not needed, and return hints by the record's identity."""
@@ -109,107 +111,16 @@ class Grounder:
 
     def _answer(self, keys: list[GroundingKey]) -> None:
         posts = [self._resolver.post(key) for key in keys]
-        choices = (choice if self._is_accepted(choice) else None for choice in self._resolver.choose(posts))
+        choices = iter(self._accepted(self._resolver.choose(posts)))
         for key, post in zip(keys, posts, strict=True):
             of_mentions = list(islice(choices, len(post.mentions)))
-            rows = [choice.row for choice in of_mentions if choice]
-            of_spans = [of_mentions[mention] for mention in post.mention_of_span]
-            self._answers[key] = _Answer(of_spans, self._central(rows) if rows else -1)
-            self._cached_spans += len(of_spans)
+            if post.traffic & RAIL:
+                of_mentions = self._accepted(self._resolver.within_their_towns(post, of_mentions))
+            self._answers[key] = [of_mentions[mention] for mention in post.mention_of_span]
+            self._cached_spans += len(post.mention_of_span)
 
-    def _is_accepted(self, choice: Resolution) -> bool:
-        return choice.row >= 0 and choice.confidence >= self._min_confidence and not choice.is_toss_up
-
-    def _central(self, rows: list[int]) -> int:
-        """The place that lies in most of the mentioned ones; among those the finest kind, then the first."""
-        cells, named = self._gazetteer.cells, set(rows)
-
-        def merit(row: int) -> tuple[int, int]:
-            return len(named & {row, *(cells[level][row] for level in LEVELS)}), -_COARSENESS[cells["kind"][row]]
-
-        return max(rows, key=merit) if len(named) > 1 else rows[0]
-
-
-# A place as it is written into a record.
-
-_LOCATION_FIELDS = (
-    "source",
-    "geonames_id",
-    "name",
-    "kind",
-    "lat",
-    "lon",
-    "country",
-    "admin1",
-    "nuts",
-    "nuts_name",
-    "timezone",
-)
-_NUTS_2_LENGTH = 4
-_CACHED_PLACES = 4096
-# All that DBpedia's wikiEncode escapes. Its identifiers are IRIs, so other letters stay as they are.
-_ESCAPES = {ord(sign): f"%{ord(sign):02X}" for sign in '"#%<>?[\\]^`{|}'}
-
-
-class _PlaceFields:
-    """Makes the fields of a gazetteer's rows. Each `place` and `location` is a new dictionary."""
-
-    def __init__(self, gazetteer: Gazetteer, nuts_version: int) -> None:
-        self._gazetteer, self._nuts_version = gazetteer, nuts_version
-        self.nuts = lru_cache(_CACHED_PLACES)(self._nuts)
-        self._of_row = lru_cache(_CACHED_PLACES)(self._read)
-
-    def place(self, choice: Resolution) -> Record:
-        """A span's `place`."""
-        fields = self._of_row(choice.row)[0].copy()
-        fields["exact"], fields["confidence"] = choice.form < Form.PART, choice.confidence
-        if choice.form == Form.NEAR and fields["nuts"]:  # A town's airport often lies in the next level 3 region.
-            fields |= self.nuts(self._gazetteer.place(choice.row).nuts, choice.row, _NUTS_2_LENGTH)
-        return fields
-
-    def location(self, source: str, row: int) -> Record:
-        """A post's `location`. Row -1, for a point on the open sea, gives nulls."""
-        fields = self._of_row(row)[1].copy()
-        fields["source"] = source
-        return fields
-
-    def _nuts(self, code: str | None, row: int, length: int | None = None) -> Record:
-        """`nuts` and `nuts_name` in the version asked for, from the gazetteer's code, cut to `length`."""
-        code, name = self._gazetteer.nuts_region(code and code[:length], row, self._nuts_version) or (None, None)
-        return {"nuts": code, "nuts_name": name or None}
-
-    def _read(self, row: int) -> tuple[Record, Record]:
-        place = _place_fields(self._gazetteer.place(row)) if row >= 0 else {}
-        if place:
-            place |= self.nuts(place["nuts"], row)
-        return place, {name: place.get(name) for name in _LOCATION_FIELDS}
-
-
-def _place_fields(place: Place) -> Record:
-    """What does not depend on the span."""
-    return {
-        "geonames_id": place.geonames_id,
-        "name": place.name,
-        "kind": place.kind,
-        "lat": place.lat,
-        "lon": place.lon,
-        "country": place.country,
-        "admin1": place.admin1,
-        "admin2": place.admin2,
-        "nuts": place.nuts,
-        "nuts_name": None,
-        "timezone": place.timezone,
-        "uri": place.geonames_id and f"https://sws.geonames.org/{place.geonames_id}/",
-        "dbpedia": place.wikipedia and dbpedia_iri(place.wikipedia),
-        "wikidata": place.wikidata,
-        "feature": place.feature,
-        "town": place.town_name,
-        "osm": place.osm,
-        "radius_km": place.radius_km,
-    }
-
-
-def dbpedia_iri(title: str) -> str:
-    """No Wikipedia title holds an escape such as %27, so one that does was copied from a link."""
-    words = unquote(title).replace("_", " ").split(" ")
-    return "http://dbpedia.org/resource/" + "_".join(filter(None, words)).translate(_ESCAPES)
+    def _accepted(self, choices: Iterable[Resolution | None]) -> list[Resolution | None]:
+        least = self._min_confidence
+        return [
+            one if one and one.row >= 0 and one.confidence >= least and not one.is_toss_up else None for one in choices
+        ]

@@ -1,7 +1,7 @@
 """What is done by rule after a shipped place tagger, with the word lists in its model.
 
 A facility that is really a town is relabelled, and places are found inside hashtags, as in #PrayForNepal. No corpus
-marks those, so no model can learn them.
+marks those, so no model can learn them. What the words around a name show is left to mending.py.
 """
 
 import re
@@ -14,7 +14,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from stfilters import packs
-from stfilters.records import Span, span_order
+from stfilters.records import Record, Span, span_order
+from stfilters.space.mending import Mender
 from stfilters.tagging.lexicon import (
     CASE_TABLE,
     COUNT_CLASSES,
@@ -53,6 +54,7 @@ _MOST_WORDS = 3  # in a name, and before it in a hashtag without capitals
 
 _LETTER = rf"\w{ACCENTS}"
 _HASHTAG = re.compile(rf"#(?<![\w/]#)([{_LETTER}]{{6,{LONGEST_WORD}}})(?![{_LETTER}-])")
+_PARTS = re.compile(r"[^\s()]+|[()]")
 _WORD_SHAPE = re.compile(r"A?a+|A+(?!a)|_+")
 _CACHED_NAMES = 4096
 _CACHED_HASHTAGS = 15_000
@@ -63,13 +65,16 @@ class PlaceRules:
 
     def __init__(self, lists: "_WordLists", lang: str) -> None:
         self._lists, self._hashtags = lists, _HashtagPlaces(lists, lang)
+        self._mender = Mender(lists, lang)
 
-    def apply(self, text: str, spans: list[Span]) -> None:
+    def apply(self, record: Record, spans: list[Span]) -> None:
+        text = record["text"]
         for span in spans:
             if span["label"] == "SPATIAL_ENTITY" and self._lists.is_town(span["text"]):
                 span["label"] = "LOCATION"
         if "#" in text:
             self._hashtags.add(text, spans)
+        self._mender.mend(record, spans)
 
 
 @cache
@@ -132,6 +137,23 @@ class _WordLists:
         if not classes & _WELL_KNOWN or classes & _DOUBTFUL:
             return False
         return COUNTRY in classes or not classes & _PERSON or bool(classes & _OFTEN_A_PLACE)
+
+    def is_listed(self, name: str) -> bool:
+        """Whether any place is called so, in just these words."""
+        return bool(self.place_classes(_PARTS.findall(fold(name))))
+
+    def is_settled(self, name: str) -> bool:
+        """Whether some town is called so, be it ever so small or the word ever so common."""
+        return CITY in (place := self.place_classes(fold(name).split())) and place.isdisjoint((GUESSED, SHORT_FORM))
+
+    def is_region(self, name: str) -> bool:
+        return ADMIN1 in self.place_classes(fold(name).split())
+
+    def is_large_town(self, name: str) -> bool:
+        return self.is_settled(name) and not self.place_classes([_joined(name)]).isdisjoint(SIZE_CLASSES[3:])
+
+    def is_common_word(self, word: str) -> bool:
+        return not self._classes(word.lower()).isdisjoint((LOWER_CASE, MIXED_CASE))
 
     def is_town(self, name: str) -> bool:
         """Whether a name that looks like a facility's is a town's: "St. Louis". Parks and squares often are both."""

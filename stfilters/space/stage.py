@@ -77,7 +77,7 @@ def _tag_as_shipped(records: list[Record], lang: str, taggers: Taggers) -> None:
     rules, nicknames = shipped_rules(lang), nickname_finder(lang)
     for record, spans in zip(records, _tag_by_line(tagger, records), strict=True):
         if rules:
-            rules.apply(record["text"], spans)
+            rules.apply(record, spans)
         if nicknames:
             nicknames.add(record, spans)
         _set_spans(record, SPATIAL_LABELS, spans)

@@ -183,6 +183,12 @@ def test_a_storm_has_its_name(incidents):
 def test_a_jam_is_not_at_the_ends_of_its_route(incidents, route):
     [found] = incidents(f"{route} zwischen Northeim und Göttingen 6 km Stau")
     assert found["slots"]["city"] in ("Northeim", "Göttingen")
+    assert found["slots"]["latitude"] == pytest.approx((51.707 + 51.534) / 2, abs=0.01)
+
+
+def test_an_incident_at_a_station_is_in_its_town(incidents):
+    [found] = incidents("Zug am S Ostkreuz entgleist, 12 Verletzte")
+    assert found["slots"]["city"] == "Berlin"
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from stfilters.places.building.builder import Builder
 from stfilters.places.entries import Entry, Name, Role
+from stfilters.places.fields import dbpedia_iri
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.geometry import distance_km
 from stfilters.places.spelling import name_key
-from stfilters.places.stage import dbpedia_iri
 
 
 @pytest.fixture(scope="module")

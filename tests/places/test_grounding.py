@@ -34,6 +34,7 @@ def test_a_town_gets_every_field():
         "osm": None,
         "radius_km": 8.42,
         "exact": True,
+        "route_end": False,
     }
 
 

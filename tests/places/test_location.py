@@ -37,6 +37,8 @@ def test_a_point_is_resolved_and_kept():
         "nuts": "DE300",
         "nuts_name": "Berlin",
         "timezone": "Europe/Berlin",
+        "radius_km": 0.1,
+        "relation": None,
     }
 
 
