@@ -92,7 +92,7 @@ class TrafficExamples:
         lats, lons = self._gazetteer.arrays["lat"], self._gazetteer.arrays["lon"]
         others = others[(np.abs(lats[others] - lats[row]) < km / 100) & (others != row)]
         within = others[distance_km(lats[others], lons[others], lats[row], lons[row]) < km]
-        return self._random.choice(within.tolist() or [row])
+        return int(self._random.choice(within.tolist() or [row]))
 
     def _with_strays(self, names: list[Named]) -> list[Named]:
         """Now and then with a stop or hamlet that the gazetteer lacks, and that has a namesake far away."""

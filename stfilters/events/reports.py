@@ -195,9 +195,9 @@ class Reporter:
         sites = sorted((site for site in weights if type(site) is Site), key=weights.__getitem__, reverse=True)
         location = reading.record.get("location")
         if location and (moved := at_own_point(sites, location)):
-            town, site = moved
-            weights[site] = max(weights.pop(town), AT_THE_SCENE)
-            sites = [site, *(other for other in sites if other not in moved)]
+            town, there = moved
+            weights[there] = max(weights.pop(town), AT_THE_SCENE)
+            sites = [there, *(other for other in sites if other not in moved)]
         elif not sites:
             if location and location.get("source") not in ("profile", "mention") and (site := site_of(location)):
                 weights[site], sites = _AUTHORS, [site]

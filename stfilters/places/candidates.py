@@ -84,7 +84,8 @@ def read_post(sort_of: Callable[[str, str], NameSort], record: Record, spans: li
     """Most posts name only famous places. Their topic would change nothing, so the time to find it is saved."""
     text, lang = record["text"], record["lang"]
     usage, said = wording(lang), phrases(lang)
-    parts, cues = [lang, hints, 0, 0, ""], []
+    parts: list[Any] = [lang, hints, 0, 0, ""]
+    cues = []
     topic, needs_topic, rivers = 0, not spans or len(text) > _LONGEST_POST, []
     last_end = qualified_end = -1
     for span in spans:

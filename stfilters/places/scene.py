@@ -74,9 +74,10 @@ class Scenes:
         if len(choices) == 1 and not (topic & TRAVEL or cues[0].km or cues[0].role in ("towards", "between")):
             return (only.row, only.form == _NEAR, None, ()) if (only := choices[0]) else (-1, False, None, ())
         rows = [choice.row if choice else -1 for choice in choices]
+        names: list[Name] = []
         is_a_list = not topic & TRAVEL and all(cue.role in _LISTING and not cue.km for cue in cues)
         if is_a_list and _STREET not in map(self._cells["kind"].__getitem__, rows):
-            row, spot, names = self._central_of(tuple(rows)), None, []
+            row, spot = self._central_of(tuple(rows)), None
         else:
             names, stretches, routes = self.layout(reading, rows)
             row, spot = self._find(names, stretches, routes, set(rows), topic)

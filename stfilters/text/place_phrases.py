@@ -94,8 +94,8 @@ class Phrases:
                 self._add_topic(int(Topic[rule.upper()]), texts)
             else:
                 self._rules |= {_tokens(text): rule for text in texts}
-        tables = self._rules, *self._measures.values()
-        self._listed = {token for table in tables for phrase in table for token in phrase}
+        listed = [*self._rules, *(phrase for table in self._measures.values() for phrase in table)]
+        self._listed = {token for phrase in listed for token in phrase}
         self._qualifier = _qualifier_pattern(self.joiners)
         self.network_hashtag = re.compile(rf"#(?i:{'|'.join(map(re.escape, hashtags))})\b") if hashtags else None
         self._cue = lru_cache(_CACHED_GAPS)(self._read)
