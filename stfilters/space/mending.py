@@ -71,7 +71,8 @@ class Mender:
                 _add(text, start, longer, spans)
         elif "-" in name and name not in self._informal and not self._names.is_listed(name):
             first, _, second = name.partition("-")
-            if self._names.is_large_town(first) and self._names.is_large_town(second):  # "Hamburg-Berlin"
+            are_cities = self._names.is_large_town(first) and self._names.is_large_town(second)
+            if are_cities and not self._phrases.cue(text, start).role:  # "Hamburg-Berlin", but not "in Köln-Mülheim"
                 spans.remove(span)
                 _add(text, start, start + len(first), spans)
                 _add(text, end - len(second), end, spans)

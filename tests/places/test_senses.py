@@ -49,6 +49,7 @@ def test_a_qualifier_picks_the_namesake(lang, text, spans, admin1):
         ("en", "Thanks, OK", []),
         ("en", "wow nairobi was lovely", ["nairobi"]),
         ("de", "Die Strecke Dresden-Leipzig ist gesperrt", ["Dresden", "Leipzig"]),
+        ("de", "Brand in Köln-Mülheim", ["Köln-Mülheim"]),
         ("de", "Oder steigt der Preis wieder?", []),
         ("de", "Gute Laune beim #DAX und auf der #Wiesn", []),
         ("de", "Die Sondierung zu #Jamaika ist geplatzt", []),
