@@ -7,7 +7,7 @@ Nothing in a file is ever executed, and opening one costs little more than its c
 
 import mmap
 import struct
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -56,12 +56,14 @@ def is_archive(path: Path) -> bool:
         raise StfiltersError(f"cannot read {path}: {error.strerror}") from error
 
 
-def read(path: Path, kind: str, version: int) -> tuple[Meta, dict[str, Array]]:
-    """Open what `write` stored. The arrays are read-only views of the file."""
-    return read_any(path, {kind: version})[1:]
+def read(path: Path, kind: str, version: int, earlier: Container[int] = ()) -> tuple[Meta, dict[str, Array]]:
+    """Open what `write` stored as this format version or an `earlier` one. The arrays are read-only views."""
+    return read_any(path, {kind: version}, earlier)[1:]
 
 
-def read_any(path: Path, versions: Mapping[str, int]) -> tuple[str, Meta, dict[str, Array]]:
+def read_any(
+    path: Path, versions: Mapping[str, int], earlier: Container[int] = ()
+) -> tuple[str, Meta, dict[str, Array]]:
     """The same for a file of one of several kinds, of which errors name the first. Its kind is returned too."""
     kind = next(iter(versions))
     if not is_archive(path):
@@ -75,7 +77,7 @@ def read_any(path: Path, versions: Mapping[str, int]) -> tuple[str, Meta, dict[s
     header = orjson.loads(data[_PREAMBLE.size : body])
     if header["kind"] not in versions:
         raise StfiltersError(f"{path} is a {header['kind']} file, but a {kind} file is needed here")
-    if header["version"] != (version := versions[kind := header["kind"]]):
+    if header["version"] != (version := versions[kind := header["kind"]]) and header["version"] not in earlier:
         found = f"{path} has {kind} format {header['version']}"
         raise StfiltersError(f"{found}, and this release reads format {version}; upgrade stfilters")
     layout = header["arrays"].items()

@@ -4,12 +4,21 @@ from pathlib import Path
 
 import click
 
-from stfilters.cli.filters import EXPORTS, whole_input_command
-from stfilters.cli.options import min_confidence_option, read_knowledge_base, side_file_option, state_option
+from stfilters.cli.filters import EXPORTS, own_grounding, whole_input_command
+from stfilters.cli.options import (
+    gazetteer_option,
+    min_confidence_option,
+    near_option,
+    nuts_version_option,
+    read_knowledge_base,
+    side_file_option,
+    state_option,
+)
 from stfilters.events.linking import Linker, linked
 from stfilters.events.reports import Reporter
 from stfilters.events.schema import DEFAULT_SCHEMA, Kinds, load_schema
 from stfilters.events.tracking import NEEDS, open_tracker, wanted_by
+from stfilters.places.points import recoded
 from stfilters.stream.run import Run
 
 
@@ -24,6 +33,9 @@ from stfilters.stream.run import Run
 )
 @click.option("--follow", is_flag=True, help="Answer as posts arrive, rather than once all have been read.")
 @state_option
+@gazetteer_option
+@near_option
+@nuts_version_option
 def group_events(
     run: Run,
     schema: str | None,
@@ -33,6 +45,9 @@ def group_events(
     cut: bool,
     follow: bool,
     state: Path | None,
+    gazetteer: Path | None,
+    near: str | None,
+    nuts_version: int,
 ) -> None:
     """Give each post the `event_id` of the event that it reports, or null.
 
@@ -43,7 +58,8 @@ def group_events(
     if cut and (follow or not kb):
         raise click.UsageError("--cut-at-aftershock needs --kb, and cannot be used with --follow.")
     run.output_format("jsonl", exports=EXPORTS)
-    batches = run.batches(*NEEDS)
+    annotated = run.batches(*NEEDS, anew=own_grounding(gazetteer, near))
+    batches = (list(recoded(batch, nuts_version)) for batch in annotated)
     if kb:
         loaded = load_schema(schema or DEFAULT_SCHEMA)
         linker = Linker(read_knowledge_base(run, kb, kb_encoding, loaded), loaded, cut)

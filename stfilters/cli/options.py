@@ -29,8 +29,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 class InputFile(click.Path):
     """A file to read. That it is missing is found out on reading, which is status 1 rather than wrong usage."""
 
-    def __init__(self) -> None:
-        super().__init__(dir_okay=False, readable=False, path_type=Path)
+    def __init__(self, dir_okay: bool = False) -> None:
+        super().__init__(dir_okay=dir_okay, readable=False, path_type=Path)
 
 
 class OutputFile(click.Path):
@@ -168,6 +168,18 @@ min_confidence_option = click.option(
     show_default=True,
     metavar="P",
     help="Leave out an incident that is less likely than this to be real and distinct.",
+)
+near_option = click.option(
+    "--near", metavar="PLACE", help="Favour places near this one: a name, a NUTS region, or LAT,LON."
+)
+gazetteer_option = click.option("--gazetteer", type=InputFile(), help="A file from `stfilters build-gazetteer`.")
+nuts_version_option = click.option(
+    "--nuts-version",
+    type=click.Choice(["2021", "2024"]),
+    default="2021",
+    show_default=True,
+    callback=lambda _context, _option, year: int(year),
+    help="The version of the NUTS codes. That of 2024 has no United Kingdom.",
 )
 state_option = click.option(
     "--state",

@@ -65,7 +65,7 @@ class Incident:
         "passing",
         "shadow",
     )
-    _COUNTS = ("kinds", "names", "tags", "words", "unplaced", "signs")
+    _COUNTS = ("kinds", "names", "tags", "words", "unplaced", "signs", "streets")
 
     def __init__(self, event_id: str, given: bool) -> None:
         self.id = event_id
@@ -82,7 +82,8 @@ class Incident:
         self.shadow = 0.0  # its `confidence.shadow` when it began
         self.heat = 0.0  # how many witnesses it has had of late, as of `last`
         self.instant: float | None = None
-        self.kinds, self.names, self.tags, self.words, self.unplaced, self.signs = (Counts() for _ in self._COUNTS)
+        self.kinds, self.names, self.tags, self.words = Counts(), Counts(), Counts(), Counts()
+        self.unplaced, self.signs, self.streets = Counts(), Counts(), Counts()
         self.days = NoisyOr()  # the witnesses of each day
         self.sites = NoisyOr()
         self.votes: dict[str, NoisyOr] = defaultdict(NoisyOr)
@@ -122,6 +123,8 @@ class Incident:
             if report.name and self._may_be_called(report.name, report):
                 self.names.add(report.name)
             self._learn_wording(report)
+            for street in report.streets:
+                self.streets.add(street)
         if report.written is not None and not report.of_the_past:
             self.days.vote((int(report.written // DAY), bool(report.kinds)), Support.voted(0.5, time, post_id))
         for site, weight in report.places:

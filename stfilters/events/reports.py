@@ -12,7 +12,7 @@ from stfilters.events.cues import BREAK, INCIDENT, PLACE, STOP, TAG, TIME
 from stfilters.events.moments import Clock
 from stfilters.events.reading import Mention, Reader, Reading, Trigger
 from stfilters.events.schema import Kinds, Schema, shipped_schemas
-from stfilters.events.sites import Site, namesakes, site_of
+from stfilters.events.sites import Site, at_own_point, namesakes, site_of
 from stfilters.events.wording import rare_stem, witness_of
 from stfilters.records import Record, event_id_of, post_key
 from stfilters.scoring.similarity import PLACE_KINDS
@@ -67,6 +67,7 @@ class Report(NamedTuple):
     words: tuple[tuple[str, float], ...] = ()  # the stems that are not common, each with its rarity
     places: tuple[tuple[Site, float], ...] = ()  # where it puts the incident first
     unplaced: tuple[tuple[str, float], ...] = ()
+    streets: tuple[str, ...] = ()  # the `street_of` each such place, unless it is said to be elsewhere
     claims: tuple[Claim, ...] = ()
     sizes: tuple[tuple[str, float], ...] = ()  # its values for the slots that distinguish incidents
     when: When | None = None
@@ -165,6 +166,8 @@ class Reporter:
         named = [m for m in mentions if m.real and m.kind in (*PLACE_KINDS, "place") and not _is_called(m, name)]
         if is_reaction := reading.has(cues.REACTION):  # "vigil in Toronto"
             named = [mention for mention in named if cues.SCENE in mention.marks]
+        if self.kinds.schema(kind).frequent and all(m.kind == "country" and not m.marks for m in named):
+            named = []  # Every country has fires and crashes, so its bare name says nothing of this one.
         places, unplaced = self._places(reading, named)
         claims = [claim for mention in mentions if mention.real and (claim := self._claim(mention, reading, named))]
         # Of two sizes for one slot, the first counts.
@@ -184,6 +187,7 @@ class Reporter:
             signs=credence.signs(context, lang) if context else (),
             places=places,
             unplaced=unplaced,
+            streets=tuple({m.street: None for m in named if m.street and self._weight(m) >= _NAMED}),
             claims=tuple(claims),
             sizes=tuple(sizes.items()),
             when=_when(clocks, places, base.written, self.kinds.schema(kind).window),
@@ -202,8 +206,12 @@ class Reporter:
                 weight = weights[before.value] = max(weight, weights[before.value])
             weights[mention.value], before = max(weight, weights.get(mention.value, 0)), mention
         sites = sorted(_possible_sites(weights), key=weights.__getitem__, reverse=True)
-        if not sites:
-            location = reading.record.get("location")
+        location = reading.record.get("location")
+        if location and (moved := at_own_point(sites, location)):
+            town, there = moved
+            weights[there] = max(weights.pop(town), AT_THE_SCENE)
+            sites = [there, *(other for other in sites if other not in moved)]
+        elif not sites:
             if location and location.get("source") not in ("profile", "mention") and (site := site_of(location)):
                 weights[site], sites = _AUTHORS, [site]
         elif inside := [site for site in sites if sites[0].contains(site) and weights[site] >= _NAMED]:

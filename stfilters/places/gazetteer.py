@@ -3,12 +3,17 @@
 The file has one row a place, in the order of their GeoNames ids, and stores each field as a column:
 
     geonames_id, kind, lat, lon, population, seat, fame, wikidata
-    country, admin1, admin2       the parent's row, or -1
+    country, admin1, admin2, town the parent's row, or -1
+    feature                       a position in FEATURES
+    radius_km                     as its source gives it, or else estimated; never 0
     timezone, nuts                positions in the header's lists; 0 is unknown
-    label, label_start            UTF-8: name, tab, Wikipedia title, tab, a region's own division code
+    label, label_start            UTF-8: name, tab, Wikipedia title, tab, a region's own division code[, tab, OSM id]
+
+Format 2 lacks town, feature, radius_km and OSM ids.
 
 Names are stored only as sorted 64-bit digests of their keys (name_key), each with its row, role and language.
-Beside them lie an index of the towns by position, and polygons (both in geometry.py).
+Beside them lie an index of the towns by position, and polygons (both in geometry.py). The names in a user's own
+area have a section of their own (local_names.py), which a file may lack.
 
 Where the packs' nicknames differ from those that are built in, `open_gazetteer` lays the edits over the file.
 """
@@ -24,13 +29,25 @@ import numpy as np
 from stfilters import archive
 from stfilters.arrays import Array
 from stfilters.packs import Row, languages, model_file
-from stfilters.places.entries import KINDS, LEVELS, SETTLED, Name, Role, index_keys, nickname_names
+from stfilters.places import nuts
+from stfilters.places.entries import (
+    FEATURES,
+    KINDS,
+    LEVELS,
+    SETTLED,
+    Name,
+    Role,
+    estimated_radius_km,
+    index_keys,
+    nickname_names,
+)
 from stfilters.places.geometry import NearestTowns, Outlines, nearest_towns
+from stfilters.places.local_names import SECTION, LocalNames, local_keys
 from stfilters.places.spelling import digest, literal_key, name_key
 from stfilters.text import nicknames
 
 FILE_KIND = "gazetteer"
-FILE_VERSION = 2
+FILE_VERSION = 3
 
 
 class Place(NamedTuple):
@@ -51,24 +68,46 @@ class Place(NamedTuple):
     nuts: str | None
     wikidata: str | None
     wikipedia: str | None
+    feature: str | None
+    town: int  # the row of the town that it lies in, or -1
+    town_name: str | None
+    osm: str | None
+    radius_km: float
+
+    @property
+    def nuts_name(self) -> str | None:
+        if not self.nuts:
+            return None
+        return self.country_name if len(self.nuts) == len("DE") else nuts.region_name(self.nuts)
 
 
 class Label(NamedTuple):
     name: str = ""
     wikipedia: str = ""  # the title of its article
     division: str = ""  # a region's or country's own code, such as "GB.ENG"
+    osm: str = ""
+
+    def encode(self) -> bytes:
+        return "\t".join(self if self.osm else self[:-1]).encode()
+
+    @classmethod
+    def decode(cls, stored: bytes | memoryview) -> "Label":
+        return cls(*str(stored, "utf-8").split("\t"))
 
 
 class Gazetteer:
     """Places by name, id and point. Only the pages of the file that a look-up touches stay in use."""
 
     def __init__(self, path: Path) -> None:
-        self.meta, self.arrays = archive.read(path, FILE_KIND, FILE_VERSION)
+        self.meta, self.arrays = archive.read(path, FILE_KIND, FILE_VERSION, earlier=[2])
+        if "town" not in self.arrays:
+            self.arrays |= _beyond_format_2(self.arrays)
         # One value comes out of a memoryview several times faster than out of an array.
         self.cells: dict[str, Any] = {name: array.view(array.dtype.char).data for name, array in self.arrays.items()}
         self.outlines = {
             name: Outlines(codes, archive.section(name, self.arrays)) for name, codes in self.meta["outlines"].items()
         }
+        self.local_names = LocalNames(local) if (local := archive.section(SECTION, self.arrays)) else None
         self._edited: dict[str, list[tuple[int, int, str]]] = {}  # all names under a key, in place of the file's
         self._renamed: dict[int, str] = {}
 
@@ -80,13 +119,13 @@ class Gazetteer:
         if row < 0:
             return Label()
         starts = self.cells["label_start"]
-        label = Label(*str(self.cells["label"][starts[row] : starts[row + 1]], "utf-8").split("\t"))
+        label = Label.decode(self.cells["label"][starts[row] : starts[row + 1]])
         return label._replace(name=self._renamed[row]) if row in self._renamed else label
 
     def place(self, row: int) -> Place:
         cells = self.cells
-        name, title, _ = self.label(row)
-        country_name, _, country = self.label(cells["country"][row])
+        name, title, _, osm = self.label(row)
+        country_name, _, country, _ = self.label(cells["country"][row])
         return Place(
             row,
             cells["geonames_id"][row] or None,
@@ -103,10 +142,15 @@ class Gazetteer:
             self.meta["nuts"][cells["nuts"][row]] or None,
             f"Q{item}" if (item := cells["wikidata"][row]) else None,
             title or None,
+            FEATURES[cells["feature"][row]] or None,
+            cells["town"][row],
+            self.label(cells["town"][row]).name or None,
+            osm or None,
+            round(cells["radius_km"][row], 2),
         )
 
     def parent(self, place: Place, level: str) -> Place | None:
-        """The "country", "admin1" or "admin2" that holds the place, or that it is."""
+        """The "country", "admin1" or "admin2" that holds the place, or that it is; or the "town" that it lies in."""
         return self._place_or_none(self.cells[level][place.row])
 
     def division(self, row: int) -> str:
@@ -142,9 +186,32 @@ class Gazetteer:
     def lookup(self, name: str, kind: str | None = None) -> list[Place]:
         """The places of this name in any language: by their proper names before by aliases, then largest first."""
         found = [*self.names(literal_key(name)), *self.names(name_key(name))]
+        if self.local_names:
+            found += [(row, Role.MAIN, "") for key in local_keys(name) for row in self.local_names.named(key)]
         ranked = sorted((role >= Role.ALIAS, -self.cells["population"][row], row) for row, role, _ in found)
         places = map(self.place, dict.fromkeys(row for _, _, row in ranked))
         return [place for place in places if kind in (None, place.kind)]
+
+    def nuts_region(self, code: str | None, row: int, version: int = nuts.VERSIONS[0]) -> nuts.NutsRegion | None:
+        """The region, in that version, of the row's place or a point by it, given its `code` in the gazetteer."""
+        if not (code := code and nuts.in_version(code, version, self.division(row) if row >= 0 else "")):
+            return None
+        country = self.label(self.cells["country"][row]).name if row >= 0 and len(code) == len("DE") else ""
+        return nuts.NutsRegion(code, nuts.region_name(code, version) or country)
+
+    def nuts_regions(self, name: str, version: int = nuts.VERSIONS[0]) -> list[nuts.NutsRegion]:
+        """The NUTS regions of this name or code: "Mittlerer Oberrhein", "DEA22"."""
+        return nuts.regions_called(name, version)
+
+    def towns_in(self, code: str, version: int = nuts.VERSIONS[0]) -> list[Place]:
+        """The towns of a NUTS region, largest first."""
+        arrays, code = self.arrays, code.upper()
+        # No level 1 code has changed between the versions.
+        numbers = [number for number, own in enumerate(self.meta["nuts"]) if own[:3].startswith(code[:3])]
+        rows = (np.isin(arrays["nuts"], numbers) & (arrays["kind"] == KINDS.index("city"))).nonzero()[0].tolist()
+        regions = (self.nuts_region(self.meta["nuts"][self.cells["nuts"][row]], row, version) for row in rows)
+        inside = [row for row, region in zip(rows, regions, strict=True) if region and region.code.startswith(code)]
+        return sorted(map(self.place, inside), key=lambda town: -town.population)
 
     def towns_at(self, lats: Array, lons: Array) -> tuple[NearestTowns, Array]:
         """Each point's nearest town, and the row of the country that it is in, or -1."""
@@ -172,6 +239,15 @@ class Gazetteer:
 
     def _place_or_none(self, row: int) -> Place | None:
         return self.place(row) if row >= 0 else None
+
+
+def _beyond_format_2(arrays: dict[str, Array]) -> dict[str, Array]:
+    rows = len(arrays["kind"])
+    return {
+        "feature": np.zeros(rows, np.uint8),
+        "town": np.full(rows, -1, np.int32),
+        "radius_km": estimated_radius_km(arrays["kind"], arrays["population"]),
+    }
 
 
 def shipped_gazetteer() -> Path:

@@ -198,7 +198,7 @@ def take_one_for_another(monkeypatch, small, large, while_it_has):
         is_small = small in incident.id and incident.witnesses <= while_it_has
         return next((other for other in others if is_small and large in other.id), None)
 
-    monkeypatch.setattr(grouping, "same_as", same_as)
+    monkeypatch.setattr(merging, "same_as", same_as)
 
 
 def test_a_merge_at_the_end_of_a_run_is_undone_if_later_posts_tell_against_it(run, annotated, templates, monkeypatch):

@@ -489,3 +489,8 @@ def test_a_post_of_the_year_1_is_undated(annotated, templates):
 def test_a_wildfire_stays_one_when_most_posts_call_it_a_fire(incidents):
     found = incidents("Wildfire breaks out near Redding, California", *many("Fire in Redding kills 5", 5, 1))
     assert picked(found, "kind", "dead") == [("wildfire", 5)]
+
+
+def test_a_fire_is_not_in_a_country_that_is_only_talked_of(incidents):
+    found = incidents("The camp fire killed 6 people. Germany must act now", least=0)
+    assert picked(found, "country", "dead") == [(None, 6)]

@@ -35,7 +35,10 @@ def test_a_point_is_resolved_and_kept():
         "country": "DE",
         "admin1": "Berlin",
         "nuts": "DE300",
+        "nuts_name": "Berlin",
         "timezone": "Europe/Berlin",
+        "radius_km": 0.1,
+        "relation": None,
     }
 
 

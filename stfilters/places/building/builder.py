@@ -14,9 +14,22 @@ import numpy as np
 from stfilters import archive
 from stfilters.arrays import Array, firsts
 from stfilters.packs import languages
+from stfilters.places import local_names
+from stfilters.places.building.area import add_area
 from stfilters.places.building.sources import Alternate
-from stfilters.places.entries import KINDS, LEVELS, Entry, Name, Role, index_keys
-from stfilters.places.gazetteer import FILE_KIND, FILE_VERSION, Gazetteer, shipped_gazetteer
+from stfilters.places.building.survey import Survey
+from stfilters.places.entries import (
+    FEATURES,
+    KINDS,
+    LEVELS,
+    POINT_KINDS,
+    Entry,
+    Name,
+    Role,
+    estimated_radius_km,
+    index_keys,
+)
+from stfilters.places.gazetteer import FILE_KIND, FILE_VERSION, Gazetteer, Label, shipped_gazetteer
 from stfilters.places.geometry import Outlines, distance_km, index_towns
 from stfilters.places.points import division_nuts, resolve_points
 from stfilters.places.spelling import digest, name_words
@@ -37,6 +50,9 @@ _TYPECODES = {
     "timezone": "H",
     "nuts": "H",
     "division": "I",
+    "feature": "B",
+    "town": "i",
+    "radius_km": "f",
 }
 _NAME_TYPECODES = {"name_key": "Q", "name_row": "i", "name_role": "B", "name_lang": "B"}
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
@@ -60,6 +76,7 @@ class Builder:
         self.timezones, self.nuts = Numbering(), Numbering()
         self.outlines: dict[str, Outlines] = {}  # of the "countries", and of the "nuts" regions
         self.credits: list[str] = []
+        self.local_names = local_names.LocalNamesBuilder()
         self._labels: list[bytes] = []
         self.divisions = Numbering()
         self._languages = Numbering(languages())
@@ -76,16 +93,16 @@ class Builder:
         for name, column in (builder.columns | builder._names).items():
             column.frombytes(base.arrays[name].tobytes() if name in base.arrays else b"")
         labels = [base.label(row) for row in range(len(base))]
-        builder._labels = ["\t".join(label).encode() for label in labels]
-        builder._region_rows = {code: row for row, (_, _, code) in enumerate(labels) if code}
+        builder._labels = [label.encode() for label in labels]
+        builder._region_rows = {label.division: row for row, label in enumerate(labels) if label.division}
         builder.columns["division"].extend(builder.divisions[base.division(row)] for row in range(len(base)))
         return builder
 
     def __len__(self) -> int:
         return len(self._labels)
 
-    def add(self, entry: Entry) -> int:
-        """Add a place, and return its row."""
+    def add(self, entry: Entry, is_ranked: bool = True) -> int:
+        """Add a place, and return its row. One that is not ranked is found only by what `local_names` is given."""
         row = len(self._labels)
         columns = self.columns
         columns["geonames_id"].append(entry.geonames_id)
@@ -99,16 +116,24 @@ class Builder:
         columns["timezone"].append(self.timezones[entry.timezone])
         columns["nuts"].append(self.nuts[entry.nuts])
         columns["division"].append(self.divisions[entry.division])
+        columns["feature"].append(FEATURES.index(entry.feature))
+        columns["town"].append(entry.town)
+        columns["radius_km"].append(entry.radius_km)
         own_code = entry.division if entry.kind in LEVELS else ""
         if own_code:
             self._region_rows.setdefault(own_code, row)
-        self._labels.append(f"{entry.name}\t{entry.wikipedia}\t{own_code}".encode())
-        self.add_names(row, [Name(entry.name, Role.MAIN), *entry.names])
+        self._labels.append(Label(entry.name, entry.wikipedia, own_code, entry.osm).encode())
+        if is_ranked:
+            self.add_names(row, [Name(entry.name, Role.MAIN), *entry.names])
         return row
 
+    def set_osm(self, row: int, osm: str) -> None:
+        """Unless the place has an id already."""
+        label = Label.decode(self._labels[row])
+        self._labels[row] = label._replace(osm=label.osm or osm).encode()
+
     def set_wikipedia(self, row: int, title: str) -> None:
-        name, _, own_code = self._labels[row].split(b"\t")
-        self._labels[row] = b"\t".join([name, title.encode(), own_code])
+        self._labels[row] = Label.decode(self._labels[row])._replace(wikipedia=title).encode()
 
     def add_names(self, row: int, names: list[Name]) -> None:
         kind = KINDS[self.columns["kind"][row]]
@@ -126,6 +151,9 @@ class Builder:
         new_rows[order] = np.arange(len(order))
         arrays = self._name_index(new_rows)
         arrays |= {name: np.asarray(column)[order] for name, column in self.columns.items()}
+        arrays["town"] = new_rows[arrays["town"]]
+        unstated = arrays["radius_km"] <= 0
+        arrays["radius_km"][unstated] = estimated_radius_km(arrays["kind"][unstated], arrays["population"][unstated])
         divisions = arrays.pop("division")
         for depth, level in enumerate(LEVELS, 1):
             arrays[level] = new_rows[self._parents(depth)][divisions]
@@ -134,6 +162,8 @@ class Builder:
         arrays["label"] = np.frombuffer(text.getbuffer(), np.uint8)
         arrays["label_start"] = np.insert(lengths.cumsum(dtype=np.uint32), 0, 0)
         arrays |= index_towns(arrays)
+        if self.local_names:
+            arrays |= archive.nest(local_names.SECTION, self.local_names.arrays(new_rows, arrays["lat"], arrays["lon"]))
         for name, outlines in self.outlines.items():
             arrays |= archive.nest(name, outlines.arrays)
         meta = {
@@ -168,15 +198,15 @@ class Builder:
 
 # A fuller gazetteer: the shipped one, with the user's GeoNames dumps, NUTS polygons and own places.
 
-# A place of these kinds lies wholly in the NUTS region of its point. The others may reach beyond any.
-_POINT_KINDS = ("city", "district", "facility", "other")
 LARGEST_POINT = 1_000_000  # people; London is in many regions
-_DIVISION_KINDS = (*_POINT_KINDS, "country", "admin1", "admin2")
+_DIVISION_KINDS = (*POINT_KINDS, "country", "admin1", "admin2")
 # A dump's feature is taken for a shipped one that lacks an id if it is of some note, and this near to it.
 # The limits are set by judgement, from how large each kind of feature can be.
 _SAME_FEATURE_FAME = 10
 _SAME_FEATURE_KM = {"sea": 2000, "river": 1500, "region": 300, "mountain": 300, "island": 200, "lake": 200}
 _SAME_POINT_KM = 5
+_PLURALS = {sort: f"{sort}s" for sort in ("street", *FEATURES[1:])}
+_PLURALS |= {"facility": "parks and grounds", "district": "quarters", "city": "villages"}
 
 
 def extend_gazetteer(
@@ -185,10 +215,12 @@ def extend_gazetteer(
     alternates: Iterable[Alternate] = (),
     polygons: Outlines | None = None,
     own: Iterable[Entry] = (),
+    survey: Survey | None = None,
 ) -> dict[str, int]:
     """Write the gazetteer to `path`, and count what went into it. `places` and `alternates` are read once, in turn."""
     extension = _Extension()
     counts = {"own places": extension.add_own(list(own))}
+    counts |= extension.add_area(survey) if survey else {}
     counts["new places"] = sum(map(extension.add_place, places))
     counts["names and links"] = sum(map(extension.add_alternate, alternates))
     counts["NUTS regions"] = extension.add_polygons(polygons) if polygons else 0
@@ -229,14 +261,14 @@ class _Extension:
         return new
 
     def _same_feature(self, entry: Entry) -> int:
-        """The row of the shipped sea, river or village without an id that this is, or -1."""
-        may_be_a_village = entry.kind == "city" and entry.country in self._countries_lacking_ids
-        if entry.fame < _SAME_FEATURE_FAME and not may_be_a_village:
+        """The row of the shipped sea, river, village or station without an id that this is, or -1."""
+        may_be_a_village = entry.kind in ("city", "district") and entry.country in self._countries_lacking_ids
+        if entry.fame < _SAME_FEATURE_FAME and not may_be_a_village and entry.feature not in ("station", "airport"):
             return -1
         words = name_words(entry.name)
         forms = [words, *(rest for rule, rest in wording(None).trimmed(words) if rule == entry.kind)]
         for row, role, _ in (name for form in forms for name in self._base.names("".join(form))):
-            if not self.builder.columns["geonames_id"][row] and role < Role.ALIAS:
+            if not self.builder.columns["geonames_id"][row] and role < (Role.BARE if entry.feature else Role.ALIAS):
                 known = self._base.place(row)
                 km = distance_km(entry.lat, entry.lon, known.lat, known.lon)
                 if known.kind == entry.kind and km < _SAME_FEATURE_KM.get(entry.kind, _SAME_POINT_KM):
@@ -261,9 +293,18 @@ class _Extension:
         for entry, (row, nuts) in zip(entries, resolve_points(self._base, lats, lons), strict=True):
             if row >= 0:
                 entry.division, entry.timezone = self._base.division(row), self._base.place(row).timezone or ""
-            entry.nuts = (nuts or "") if entry.kind in _POINT_KINDS else ""
-            self.builder.add(entry)
+            entry.nuts = (nuts or "") if entry.kind in POINT_KINDS else ""
+            entry.town = row if row >= 0 and entry.kind in ("facility", "street") and self._is_town(row) else -1
+            names = [(name.text, local_names.LocalRole.MAIN) for name in [Name(entry.name, Role.MAIN), *entry.names]]
+            self.builder.local_names.add(self.builder.add(entry), names, is_street=entry.kind == "street")
         return len(entries)
+
+    def _is_town(self, row: int) -> bool:
+        return bool(KINDS[self._base.cells["kind"][row]] == "city")
+
+    def add_area(self, survey: Survey) -> dict[str, int]:
+        counts = add_area(self.builder, self._base, survey)
+        return {plural: counts[sort] for sort, plural in _PLURALS.items() if counts[sort]}
 
     def add_polygons(self, polygons: Outlines) -> int:
         """Code each point by its polygon. Other codes are cut back to what the polygons' version of NUTS has too."""
@@ -272,7 +313,7 @@ class _Extension:
         valid = {code[:length] for code in polygons.codes for length in range(2, len(code) + 1)}
         shortened = [_shortened(code, valid) for code in list(self.builder.nuts)]
         columns["nuts"][:] = np.array([self.builder.nuts[code] for code in shortened], np.uint16)[columns["nuts"]]
-        is_point = np.isin(columns["kind"], [KINDS.index(kind) for kind in _POINT_KINDS])
+        is_point = np.isin(columns["kind"], [KINDS.index(kind) for kind in POINT_KINDS])
         rows = (is_point & (columns["population"] < LARGEST_POINT)).nonzero()[0]
         found = polygons.find(columns["lat"][rows], columns["lon"][rows])
         rows, found = rows[found >= 0], found[found >= 0]
