@@ -22,7 +22,7 @@ LANG = _DATA / "lang"
 MODELS = _DATA / "models"
 
 _CODE = re.compile("[a-z]{2,3}")
-_LANGUAGE_MODELS = ("space", "timex", "event", "clusters", "aligner")
+_LANGUAGE_MODELS = ("space", "timex", "event", "clusters", "aligner", "latin")
 # A spreadsheet saves a cell that holds a comma or a quotation mark between quotation marks, and doubles those inside.
 _QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"\t]|"")*)"(?![^\t])')
 
@@ -322,6 +322,13 @@ def _check_letter(row: Row) -> None:
         raise ValueError(f"expected one small letter, but found {row[1]!r}")
 
 
+def _check_latin(row: Row) -> None:
+    if not (row[0].isalpha() and row[0].islower()):
+        raise ValueError(f"expected small letters, and then a tab, but found {row[0]!r}")
+    for cell in row[1:]:
+        _expect(cell, r"[a-z0-9]+ +(?=.*[1-9])[0-9]*\.?[0-9]+", "a spelling and a share above 0, such as zh 0.5")
+
+
 def _check_place_names(row: Row) -> None:
     _one_of(row[1], "name short demonym foremost main")
     if row[1] == "main" and len(row) > 3:
@@ -396,6 +403,7 @@ _LAYOUTS = {
     "headings.tsv": Layout("a field and its other headings", most=None, cells=_check_heading),
     "hashtags.tsv": Layout("a kind and its words", keys="governs organisation"),
     "spelling.tsv": Layout("a sound and its spellings", cells=_check_key),
+    "latin.tsv": Layout("letters, and each spelling with its share", 2, None, "", _check_latin, unique=True),
     "review.tsv": Layout("a label and its question, or an answer's words", 2, None, "", _check_question, unique=True),
     "places/countries.tsv": Layout("a factor and country codes", most=None, cells=_check_countries),
     "places/letters.tsv": Layout(

@@ -13,6 +13,7 @@ from stfilters.errors import StfiltersError
 from stfilters.records import Record
 from stfilters.text.forms import normal, placeholder
 from stfilters.text.stage import Tokenizer, has_own_tokens
+from stfilters.text.token_forms import looked_up
 
 _RECORDS_AT_ONCE = 1000
 _TOKENS_AT_ONCE = 2_000_000
@@ -29,7 +30,7 @@ def sentences(records: Iterable[Record], pretokenized: bool = False, keep_case: 
         ours = [record for record, tokens in zip(batch, own, strict=True) if tokens is None]
         tokenizer([record for record in ours if not record.get("tokens")])
         for record, tokens in zip(batch, own, strict=True):
-            yield [*map(form, record["tokens"])] if tokens is None else tokens
+            yield [*map(form, looked_up(record))] if tokens is None else tokens
 
 
 def _own_tokens(record: Record, pretokenized: bool) -> list[str] | None:

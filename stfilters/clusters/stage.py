@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from stfilters.records import Record, by_language
+from stfilters.text.token_forms import reads_forms
 from stfilters.text.word_table import ClusterSet, shipped_clusters
 from stfilters.text.word_types import padded_tokens
 
@@ -24,6 +25,7 @@ class BrownFeaturizer:
 
             self._given = open_clusters(Path(clusters))
 
+    @reads_forms
     def __call__(self, records: list[Record]) -> list[Record]:
         for lang, group in by_language(records).items():
             if clusters := self._given or shipped_clusters(lang):

@@ -32,6 +32,7 @@ from stfilters.events.sites import is_guess, site_in_hashtag, site_of, well_know
 from stfilters.records import Record, Span
 from stfilters.scoring.similarity import PLACE_KINDS
 from stfilters.text.forms import CACHED, URL, ByToken, normal
+from stfilters.text.token_forms import as_read, looked_up
 from stfilters.text.tokens import span_over, tokens_under
 
 DIGIT = re.compile(r"\d")
@@ -86,7 +87,8 @@ class Mention:
 class Reading:
     """All that has been found in one record."""
 
-    record: Record
+    given: Record
+    record: Record  # the same, `as_read`
     words: list[Word]
     bits: list[int]
     present: int  # the bits that any token has
@@ -126,21 +128,21 @@ class Reader:
 
     def is_alarming(self, record: Record) -> bool:
         """If not, skimming it would find no real trigger and no casualty."""
-        return any(map(_is_alarming, map(self._word, record["tokens"])))
+        return any(map(_is_alarming, map(self._word, looked_up(record))))
 
     def skim(self, record: Record) -> Reading:
         """Only the triggers, which need no more than the record's tokens."""
-        words = list(map(self._word, record["tokens"]))
+        words = list(map(self._word, looked_up(record)))
         bits = list(map(_bits, words))
-        reading = Reading(record, words, bits, reduce(or_, bits, 0))
+        reading = Reading(record, as_read(record), words, bits, reduce(or_, bits, 0))
         if starts := list(compress(range(len(words)), map(_triggers, words))):
             self._add_triggers(reading, starts)
         return reading
 
     def finish(self, reading: Reading) -> Reading:
         """The mentions too, in order, from a record that has its times and places by now."""
-        record, bits = reading.record, reading.bits
-        written = moments.written_at(record)
+        record = reading.record = as_read(reading.given)
+        bits, written = reading.bits, moments.written_at(record)
         spans = (span for span in record.get("spans") or () if span["label"] != "EVENT")
         past_years = [start for span in spans if (start := self._add_span(reading, span, written)) is not None]
         for trigger in reading.triggers:

@@ -134,7 +134,7 @@ class Reporter:
         return bool(self.kinds.schema(kind).cues) or kind in shipped_schemas()
 
     def reports(self, reading: Reading) -> list[Report]:
-        base = bare_report(reading.record)
+        base = bare_report(reading.given)
         tokens, bits = reading.record["tokens"], reading.bits
         stems = map(self._stem, [token for token, word in zip(tokens, bits, strict=True) if not word & _NO_WORDING])
         base = base._replace(

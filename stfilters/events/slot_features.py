@@ -48,10 +48,10 @@ def read_post(record: Record, reporter: Reporter, schema: Schema) -> Post:
     reports = reporter.reports(reading)
     report = next((report for report in reports if schema.name in report.kinds), reports[0])
     mentions = [own for mention in reading.mentions if (own := _for_schema(mention, schema))]
-    tokens = record["tokens"]
+    tokens = reading.record["tokens"]
     pieces: tuple[str, ...] = ()
     if any(slot.type == "text" for slot in schema.slots.values()):
-        pieces = _pieces(record)
+        pieces = _pieces(reading.record)
     else:
         tokens = _crop(tokens, mentions)
     return Post(report, tuple(map(_word, tokens)), mentions, pieces)

@@ -24,6 +24,7 @@ from stfilters.events.spool import RecordSpool, Sorter
 from stfilters.events.store import Shown, Store, open_store
 from stfilters.events.wording import number_for
 from stfilters.records import Record, event_id_of, is_error_record, post_key
+from stfilters.text.token_forms import FORMS
 
 NEEDS = ("tokenize", "tag-time", "ground")
 GROUPED = "group-events"  # among a record's `steps`: that it has no event is then a result, not a gap
@@ -39,7 +40,7 @@ _COPIED_WITHIN = 30 * 24 * HOUR
 # Under --follow, each witness of so small an incident is looked at for a change. Later, only those with a claim are.
 _CLOSELY_FOLLOWED = 50
 _FOUND_ID = re.compile(r"(.+?)-(\d{8}|undated)-([a-z0-9-]+-)?[0-9a-f]{6}")  # as `founded_by` makes them
-_KEPT_FIELDS = ("id", "lang", "text", "created_at", "written_at", "tokens", "offsets", "spans", "location")
+_KEPT_FIELDS = ("id", "lang", "text", "created_at", "written_at", "tokens", "offsets", FORMS, "spans", "location")
 
 Posts = Sorter[list[Report]]
 

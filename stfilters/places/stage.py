@@ -14,6 +14,7 @@ from stfilters.places.matching import Form
 from stfilters.places.origins import Origins, collection_hints
 from stfilters.places.ranking import Resolution, Resolver
 from stfilters.records import SPATIAL_LABELS, Record
+from stfilters.text.token_forms import reads_forms
 
 MIN_CONFIDENCE = 0.4  # by judgement: below it, a null does less harm than a guess
 _CACHED_SPANS = 20_000
@@ -53,6 +54,7 @@ class Grounder:
         self._cached_spans = 0
         self._fields = _PlaceFields(self._gazetteer)
 
+    @reads_forms
     def __call__(self, records: list[Record]) -> list[Record]:
         if self._cached_spans > _CACHED_SPANS:
             self._answers, self._cached_spans = {}, 0

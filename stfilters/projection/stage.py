@@ -12,7 +12,7 @@ from stfilters.records import Record
 
 # These describe the source text or its way to the target, and stay in `original`.
 _OF_THE_SOURCE = {
-    *("tokens", "offsets", "tokens_source", "clusters", "cluster_set"),
+    *("tokens", "offsets", "tokens_source", "token_forms", "clusters", "cluster_set"),
     *("translation", "translation_lang", "translation_spans", "translation_tokens", "text_tokens"),
     *("segments", "alignment", "alignment_confidence"),
 }

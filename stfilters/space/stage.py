@@ -15,6 +15,7 @@ from stfilters.tagging.features import Stretch
 from stfilters.tagging.model import Corrected, Model
 from stfilters.tagging.tagger import Tagger, Taggers
 from stfilters.text.nicknames import nickname_finder
+from stfilters.text.token_forms import reads_forms
 
 _BREAK = re.compile("[\n\r\u2028]")
 
@@ -48,6 +49,7 @@ class SpaceTagger:
     def serves(self, lang: str) -> bool:
         return bool((self._given and self._given.serves(lang)) or packs.shipped_model(lang, "space"))
 
+    @reads_forms
     def __call__(self, records: list[Record]) -> list[Record]:
         for lang, group in by_language(records).items():
             if self._given and self._given.serves(lang):

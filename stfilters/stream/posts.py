@@ -20,6 +20,7 @@ from stfilters.stream.columns import TimeNote
 from stfilters.stream.options import Options
 from stfilters.stream.platforms.post import Complaint
 from stfilters.text import headings
+from stfilters.text.token_forms import FORMS
 from stfilters.timestamps import AmbiguousDate, is_canonical, scan_timestamp, zone_name
 
 _STEP_NAMES = frozenset({*ANNOTATE, *REJECTED})
@@ -359,6 +360,7 @@ _OUR_MEANING: dict[str, Callable[[Any], bool]] = {
     "assumed_zone": lambda value: zone_name(value) is not None,
     "cluster_set": _never,
     "clusters": _never,
+    FORMS: _never,
     "written_at": is_canonical,
     "location": _never,
     "error": _never,
@@ -434,6 +436,12 @@ def _check_tokens(record: Record) -> None:
         fit = False
     if not fit:
         raise BadRecord("tokens and offsets do not fit the text; delete both, and it will be tokenised again")
+    if FORMS in record and not _has_a_form_for_each_token(record):
+        raise BadRecord(f"{FORMS} does not hold one string for each token; correct it, or delete it")
+
+
+def _has_a_form_for_each_token(record: Record) -> bool:
+    return _is_list_of_strings(forms := record[FORMS]) and len(forms) == len(record["tokens"]) and all(forms)
 
 
 def _check_spans(record: Record) -> None:

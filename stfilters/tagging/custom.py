@@ -11,6 +11,7 @@ from stfilters.tagging.lexicon import EVENT_CLASSES, Lexicon
 from stfilters.tagging.model import Model
 from stfilters.tagging.training import TrainingSettings, train
 from stfilters.text.forms import normal, placeholder
+from stfilters.text.token_forms import as_read
 from stfilters.text.word_table import ClusterSet, WordTable
 
 _LEARNT_FROM = ("text", "lang", "tokens", "offsets", "clusters", "cluster_set")
@@ -41,7 +42,7 @@ def labelled(records: Iterable[Record], labels: Collection[str] = ()) -> list[Re
     """Copies of those that have `spans`, with only what is learnt from."""
     examples = [
         {field: record[field] for field in _LEARNT_FROM} | {"spans": record["spans"]}
-        for record in records
+        for record in map(as_read, records)
         if record.get("spans") is not None
     ]
     found = {span["label"] for example in examples for span in example["spans"]}

@@ -15,6 +15,7 @@ from stfilters.temporal import zones
 from stfilters.temporal.finding import ExtentTagger
 from stfilters.temporal.placing.normaliser import normalise
 from stfilters.temporal.reading.vocabulary import spellings
+from stfilters.text.token_forms import reads_forms
 from stfilters.text.word_table import WordTable
 
 _DEFAULT_CLASS = "OCCURRENCE"
@@ -79,6 +80,7 @@ class TimeTagger:
         shipped = (packs.shipped_model(lang, name) for name in ("timex", "event"))
         return bool(self._given and self._given.serves(lang)) or any(shipped)
 
+    @reads_forms
     def __call__(self, records: list[Record]) -> list[Record]:
         for record in records:
             if "assumed_zone" in record:

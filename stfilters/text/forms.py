@@ -14,6 +14,12 @@ _URL = re.compile(r"(?i:https?:|www\.|[\w.-]*\.[a-z]{2,6}/|[\w.-]+\.(?:com|org|n
 _LONG_NUMBER = re.compile(r"(?:\D*\d){5}")
 _DIGIT = re.compile(r"\d")
 _ACCENT = re.compile("[\u0300-\u0305\u0307-\u036f]|(?<!и)\u0306")
+_WORD_BEYOND_LATIN = re.compile(r"(?<![\w#@＃])[^\W\d\0-\u036f\u1e00-\u1eff]")
+
+
+def is_in_latin_letters(text: str) -> bool:
+    """Whether no word starts with a letter of another script. Hashtags and handles do not count."""
+    return not _WORD_BEYOND_LATIN.search(text)
 
 
 def placeholder(token: str) -> str:

@@ -2,6 +2,7 @@
 
 Each word has a cost in each language, from langid's n-grams and from lists of common words, and the language with the
 least sum wins. The n-gram cost is capped, so that one foreign name cannot outweigh the rest of a short post.
+A post in Latin letters may then be claimed by a language that has other letters of its own: see `latin`.
 """
 
 import re
@@ -16,8 +17,10 @@ from stfilters import archive, packs
 from stfilters.arrays import Array
 from stfilters.errors import StfiltersError
 from stfilters.records import UNDETERMINED
+from stfilters.text.forms import is_in_latin_letters
+from stfilters.text.latin import latin_spelling
 from stfilters.text.tokens import LOWER, MARKS, UPPER
-from stfilters.text.word_table import WordTrie
+from stfilters.text.word_table import WordTrie, shipped_clusters
 
 KIND = "language model"
 VERSION = 1
@@ -32,6 +35,11 @@ _MOST_WITHOUT_LIST = 3
 _CAP_NATS_PER_BYTE = 2
 _FREQUENCY_WEIGHT = 4
 _PACK_BONUS_NATS = 2
+# The same, with its posts also cut to a few words: a further bonus if a pack's language has them all, or most.
+_FEW_WORDS, _ALL_KNOWN_NATS, _MOST_KNOWN_NATS = 3, 8, 3
+# And with them put into Latin letters: how far behind the winner their look-alikes can be, and how much more for each
+# word unless the winner has a pack.
+_LOOK_ALIKE_NATS, _LOOK_ALIKE_NATS_PER_WORD = 10, 2
 
 _RULED_OUT = 2**30
 _CHARACTERS_READ = 1000
@@ -55,6 +63,7 @@ class LanguageModel:
         meta, arrays = archive.read(packs.model_file("langid.stf"), KIND, VERSION)
         self.languages: list[str] = meta["languages"]
         self.never_in_latin = np.isin(self.languages, meta["never_in_latin"])  # [languages]
+        self.has_list = np.isin(self.languages, meta["listed"])  # [languages]
         self.prior_costs = arrays["prior_costs"]  # [languages]
         self._ngrams = arrays["ngrams"]  # [states], ascending: up to four bytes each, the last one lowest
         self._ngram_costs = arrays["ngram_costs"]  # [states, languages]
@@ -62,6 +71,7 @@ class LanguageModel:
         self._profile_of_word = arrays["profile_of_word"]  # [words + 1]
         self._profiles = arrays["profiles"]  # [profiles, listed languages]: log frequencies
         self._listed = [self.languages.index(lang) for lang in meta["listed"]]
+        self._listed_never_in_latin = [at for at in self._listed if self.never_in_latin[at]]
 
     def ngram_costs(self, words: list[bytes]) -> Array:
         """[words, languages], by langid's naive Bayes model, each word read between two spaces."""
@@ -83,12 +93,28 @@ class LanguageModel:
         """In the language that uses it most: 0 for a rare word, about 6 for "street", and 11 for "the"."""
         return max(self._profiles[self._profile_of_word[self._words.numbers([word])[0]]].tolist(), default=0)
 
+    def is_listed(self, words: list[str]) -> Array:
+        """[words, languages]: whether the word is among the language's common ones."""
+        listed = np.zeros((len(words), len(self.languages)), bool)
+        listed[:, self._listed] = self._levels(words) > 0
+        return listed
+
+    def _levels(self, words: list[str]) -> Array:
+        """[words, listed languages]"""
+        levels: Array = self._profiles[self._profile_of_word[self._words.numbers(words)]].astype(np.int32)
+        return levels
+
     def frequency_costs(self, words: list[str]) -> Array:
         """[words, languages], by wordfreq's lists of common words."""
-        levels = self._profiles[self._profile_of_word[self._words.numbers(words)]].astype(np.int32)
+        levels = self._levels(words)
         best = levels.max(1, keepdims=True, initial=_LEVEL_WITHOUT_LIST)
-        costs: Array = np.minimum(best - _LEVEL_WITHOUT_LIST, _MOST_WITHOUT_LIST).repeat(len(self.languages), 1)
+        without_list = np.minimum(best - _LEVEL_WITHOUT_LIST, _MOST_WITHOUT_LIST)
+        costs: Array = without_list.repeat(len(self.languages), 1)
         costs[:, self._listed] = best - levels
+        # An English word is as foreign to Kazakh as to Bulgarian, though only Bulgarian has a list that lacks it.
+        is_ascii = np.fromiter(map(str.isascii, words), bool, len(words))[:, None]
+        others = self._listed_never_in_latin
+        costs[:, others] = np.where(is_ascii, without_list, costs[:, others])
         return costs * UNIT
 
 
@@ -109,12 +135,19 @@ class LanguageIdentifier:
     def __init__(self, candidates: Iterable[str] | None = None) -> None:
         self._model = LanguageModel()
         languages = self._model.languages
-        self._prior_costs = self._model.prior_costs - np.isin(languages, packs.languages()) * _PACK_BONUS_NATS * UNIT
-        if candidates is not None:
-            chosen = [*candidates]
+        self._has_pack = np.isin(languages, packs.languages())
+        self._packs = np.flatnonzero(self._has_pack)
+        self._prior_costs = self._model.prior_costs - self._has_pack * _PACK_BONUS_NATS * UNIT
+        self._candidates = chosen = None if candidates is None else [*candidates]
+        if chosen is not None:
             if unknown := [lang for lang in chosen or [""] if lang not in languages]:
                 raise StfiltersError(f"cannot identify the language {unknown[0]!r}; choose from {', '.join(languages)}")
             self._prior_costs[~np.isin(languages, chosen)] = _RULED_OUT
+        self._typed_in_latin = [
+            (lang, spelling, np.isin(languages, spelling.looks_like))
+            for lang in packs.languages()
+            if lang in (chosen or languages) and (spelling := latin_spelling(lang))
+        ]
         self._row: dict[str, int] = {}
         self._costs = np.zeros((0, 0), np.int16)
 
@@ -126,15 +159,48 @@ class LanguageIdentifier:
     def _identify(self, texts: list[str]) -> list[str]:
         posts = [*map(_words, texts)]
         rows = self._rows([*chain.from_iterable(posts)])
-        totals = _sum_runs(self._costs, rows, np.array([*map(len, posts)]))
-        totals = totals + self._prior_costs
+        sizes = np.array([*map(len, posts)])
+        costs = _sum_runs(self._costs, rows, sizes)
+        totals = costs + self._prior_costs
         # Only the few posts that such a language wins have their letters checked.
         for post in np.flatnonzero(self._model.never_in_latin[totals.argmin(1)]).tolist():
             if not _BEYOND_LATIN.search("".join(posts[post])):
                 totals[post, self._model.never_in_latin] += _RULED_OUT // 2
-        winners = totals.argmin(1).tolist()
-        names = self._model.languages
-        return [names[winner] if any(words) else UNDETERMINED for words, winner in zip(posts, winners, strict=True)]
+        self._favour_packs(totals, posts)
+        winners, names = totals.argmin(1), self._model.languages
+        found = [names[at] if any(words) else UNDETERMINED for words, at in zip(posts, winners.tolist(), strict=True)]
+        for lang, spelling, look_alikes in self._typed_in_latin:
+            for post in self._worth_a_closer_look(costs, sizes, look_alikes):
+                if is_in_latin_letters(texts[post]) and spelling.identifies(texts[post], self._candidates):
+                    found[post] = lang
+        return found
+
+    def _worth_a_closer_look(self, costs: Array, sizes: Array, look_alikes: Array) -> list[int]:
+        """That is slow, and most posts are plainly in a language that has a list and is not among the `look_alikes`."""
+        best = costs.argmin(1)
+        behind = costs[:, look_alikes].min(1) - costs[np.arange(len(best)), best]
+        leeway = (_LOOK_ALIKE_NATS + _LOOK_ALIKE_NATS_PER_WORD * sizes * ~self._has_pack[best]) * UNIT
+        posts: list[int] = np.flatnonzero((behind <= leeway) | ~self._model.has_list[best]).tolist()
+        return posts
+
+    def _favour_packs(self, totals: Array, posts: list[list[str]]) -> None:
+        """A few words say little. If they are words of a language with a pack, the benefit of the doubt is its."""
+        winners = totals.argmin(1)
+        behind = totals[:, self._packs].min(1, initial=_RULED_OUT) - totals[np.arange(len(winners)), winners]
+        for post in np.flatnonzero((behind <= _ALL_KNOWN_NATS * UNIT) & ~self._has_pack[winners]).tolist():
+            words = [*filter(None, posts[post])]
+            if len(words) <= _FEW_WORDS and (words := [*filter(str.isalpha, words)]):  # "A7" is in no list.
+                share = self._are_known(words).mean(0)
+                bonus = np.select([share == 1, share > 1 / 2], [_ALL_KNOWN_NATS, _MOST_KNOWN_NATS])
+                totals[post, self._packs] -= bonus * UNIT
+
+    def _are_known(self, words: list[str]) -> Array:
+        """[words, languages with a pack]. Their clusters hold far more words than the lists do."""
+        known: Array = self._model.is_listed(words)[:, self._packs]
+        for column, at in enumerate(self._packs.tolist()):
+            if clusters := shipped_clusters(self._model.languages[at]):
+                known[:, column] |= clusters.table.codes(words) >= 0
+        return known
 
     def _rows(self, words: list[str]) -> Array:
         """Where each word's costs are in the cache, which gains those that it lacked."""

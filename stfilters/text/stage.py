@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Iterable
 
+from stfilters import packs
 from stfilters.errors import BadRecord
 from stfilters.records import Record
+from stfilters.text.forms import is_in_latin_letters
+from stfilters.text.token_forms import FORMS, Respelling, looked_up
 from stfilters.text.tokens import tokenize
 
 
 class Tokenizer:
     """Sets `tokens` and `offsets`, and `lang` where it is missing. The user's own tokens are kept.
 
+    A post in Latin letters, of a language that has others, also gets `token_forms`: its tokens in those letters.
     `languages` limits the codes that a record without `lang` can get.
     """
 
@@ -19,6 +23,7 @@ class Tokenizer:
 
     def __init__(self, languages: Iterable[str] | None = None) -> None:
         self._identify = None if languages is None else _language_identifier(languages)
+        self._typed_in_latin = {lang for lang in packs.languages() if packs.shipped_model(lang, "latin")}
 
     def __call__(self, records: list[Record]) -> list[Record]:
         # Only this can fail. It comes first, so that a batch that is tried again holds no tokens of ours.
@@ -28,15 +33,45 @@ class Tokenizer:
             for record, lang in zip(unlabelled, self._identify([r["text"] for r in unlabelled]), strict=True):
                 record["lang"] = lang
         for record, offsets in zip(records, given, strict=True):
+            earlier = looked_up(record) if "cluster_set" in record and "tokens" in record else None
+            respelling = _respelling(record) if record["lang"] in self._typed_in_latin else None
             if offsets is not None:
                 record["offsets"], record["tokens_source"] = offsets, "input"
-                continue
-            earlier = record.get("tokens")
-            record["tokens"], record["offsets"] = tokenize(record["text"], record["lang"])
-            if earlier is not None and earlier != record["tokens"] and "cluster_set" in record:
+            if respelling:
+                _set_forms(record, respelling, keep_tokens=offsets is not None)
+            else:
+                record.pop(FORMS, None)
+                if offsets is None:
+                    record["tokens"], record["offsets"] = tokenize(record["text"], record["lang"])
+            if earlier is not None and earlier != looked_up(record):
                 # These paths belong to other tokens.
                 record["cluster_set"], record["clusters"] = None, [None] * len(record["tokens"])
         return records
+
+
+def _respelling(record: Record) -> Respelling | None:
+    if not is_in_latin_letters(record["text"]):
+        return None
+    from stfilters.text.latin import latin_spelling  # It brings numpy too.
+
+    spelling = latin_spelling(record["lang"])
+    return spelling.respell(record["text"]) if spelling else None
+
+
+def _set_forms(record: Record, respelling: Respelling, keep_tokens: bool) -> None:
+    """The respelled text is what is cut, so that "gr." and "4akam" stay whole, as "гр." and "чакам" do."""
+    if keep_tokens:
+        extents = map(respelling.forward, *_starts_and_ends(record["tokens"], record["offsets"]))
+        record[FORMS] = [respelling.text[start:end] for start, end in extents]
+    else:
+        forms, offsets = tokenize(respelling.text, record["lang"])
+        given = [*map(respelling.back, *_starts_and_ends(forms, offsets))]
+        record["tokens"] = [record["text"][start:end] for start, end in given]
+        record["offsets"], record[FORMS] = [start for start, _ in given], forms
+
+
+def _starts_and_ends(tokens: list[str], offsets: list[int]) -> tuple[list[int], list[int]]:
+    return offsets, [start + len(token) for token, start in zip(tokens, offsets, strict=True)]
 
 
 def _language_identifier(candidates: Iterable[str] | None = None) -> Callable[[list[str]], list[str]]:

@@ -170,6 +170,8 @@ def write_corpora(folder, names):
         lang = Path(name).name[:2]
         if name.endswith(".txt.xz"):
             write(folder / name, "".join(sentence(lang, number, name)["text"] + "\n" for number in range(120)))
+        elif name.endswith("postcodes-BG.txt.gz"):
+            write(folder / name, tsv(("BG", 1000, f"{town.translate(CYRILLIC)} / {town}") for town in NAMES))
         elif name.endswith(".paths.xz"):
             write(folder / name, tsv((f"{at:06b}", word, 1) for at, word in enumerate(NAMES)))
         elif name.endswith(".geojson"):
