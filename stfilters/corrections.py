@@ -126,12 +126,12 @@ def compare(
         return None
     model = train(taught)
     labels = model.labels & {span["label"] for record in records for span in record["spans"]}
-    gold = [record | {"id": str(number)} for number, record in enumerate(held_out)]
+    gold: list[Record] = [record | {"id": str(number)} for number, record in enumerate(held_out)]
     if (spans := sum(span["label"] in labels for record in gold for span in record["spans"])) < _FEWEST_HELD_OUT:
         return None
 
     def f1(tagging: Trained | None) -> float:
-        found = [deepcopy(record | {"spans": []}) for record in gold]
+        found: list[Record] = [deepcopy(record | {"spans": []}) for record in gold]
         if labels & TEMPORAL_LABELS:
             TimeTagger(tagging)(found)
         if labels - TEMPORAL_LABELS:

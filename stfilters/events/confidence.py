@@ -37,7 +37,7 @@ def shadow(first: Report, others: Iterable[Incident], kinds: Kinds) -> float:
 def ties(first: Report, others: Iterable[Incident]) -> list[str]:
     """What the first report of an incident shares with the large ones, of any kind, that are still open."""
     tolls = {claim.value for claim in first.claims if claim.slot == DEAD and claim.value > _FEW_VICTIMS}
-    found = set()
+    found: set[str] = set()
     for other in others:
         if other.named >= _LARGE and first.time <= other.closes:
             often = _OFTEN * other.named

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from math import exp, log10
 
 from stfilters.events import cues
+from stfilters.events.aggregation import NoisyOr
 from stfilters.events.attribution import name_key
 from stfilters.events.incident import Incident
 from stfilters.events.moments import HOUR, is_bare_date
@@ -128,7 +129,7 @@ def _may_mean_a_namesake(report: Report, incident: Incident, schema: Schema) -> 
         return False
     if report.is_located and incident.location.city and not (schema.lasting or schema.radius > _ONE_TOWN):
         return False  # It has its town already.
-    known = incident.votes.get(DEAD) or {}
+    known = incident.votes.get(DEAD) or NoisyOr()
     tolls = [claim.value for claim in report.claims if claim.slot == DEAD and known and claim.value not in known]
     if incident.named >= LARGE:
         return not (tolls and report.is_located and 2 * max(tolls) < min(known))

@@ -122,7 +122,8 @@ class Reporter:
 
     def read(self, record: Record) -> list[Report]:
         """The main report first."""
-        _, reading = self._skimmed.pop(id(record), None) or (record, self._skim(record))
+        skimmed = self._skimmed.pop(id(record), None)
+        reading = skimmed[1] if skimmed else self._skim(record)
         if reading and (reading.may_report or event_id_of(record)):
             return self.reports(self.reader(record["lang"]).finish(reading))
         # A hashtag alone can tie it to an incident.
@@ -135,7 +136,7 @@ class Reporter:
         return bool(self.kinds.schema(kind).cues) or kind in shipped_schemas()
 
     def reports(self, reading: Reading) -> list[Report]:
-        base = bare_report(reading.record)
+        base = bare_report(reading.given)
         tokens, bits = reading.record["tokens"], reading.bits
         stems = map(self._stem, [token for token, word in zip(tokens, bits, strict=True) if not word & _NO_WORDING])
         base = base._replace(

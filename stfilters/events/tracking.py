@@ -24,6 +24,7 @@ from stfilters.events.spool import RecordSpool, Sorter
 from stfilters.events.store import Shown, Store, open_store
 from stfilters.events.wording import number_for
 from stfilters.records import Record, event_id_of, is_error_record, post_key
+from stfilters.text.token_forms import FORMS
 
 NEEDS = ("tokenize", "tag-time", "ground")
 GROUPED = "group-events"  # among a record's `steps`: that it has no event is then a result, not a gap
@@ -39,7 +40,7 @@ _COPIED_WITHIN = 30 * 24 * HOUR
 # Under --follow, each witness of so small an incident is looked at for a change. Later, only those with a claim are.
 _CLOSELY_FOLLOWED = 50
 _FOUND_ID = re.compile(r"(.+?)-(\d{8}|undated)-([a-z0-9-]+-)?[0-9a-f]{6}")  # as `founded_by` makes them
-_KEPT_FIELDS = ("id", "lang", "text", "created_at", "written_at", "tokens", "offsets", "spans", "location")
+_KEPT_FIELDS = ("id", "lang", "text", "created_at", "written_at", "tokens", "offsets", FORMS, "spans", "location")
 
 Posts = Sorter[list[Report]]
 
@@ -466,8 +467,8 @@ class Tracker:
                 yield from self._written(incident, None if incident.id in had_posts else "whole")
         for event_id in sorted(self._withdrawn):
             store.make_room()
-            if (incident := store.get(event_id)) and not store.shown(event_id):
-                cause = {"withdrawn": True} if incident.id == event_id else {"merged_into": incident.id}
+            if (heir := store.get(event_id)) and not store.shown(event_id):
+                cause = {"withdrawn": True} if heir.id == event_id else {"merged_into": heir.id}
                 yield {"event_id": event_id, **cause, "slots": {}, "evidence": {}}
         for pending in (self._touched, self._revised, self._withdrawn):
             pending.clear()
@@ -531,9 +532,9 @@ def _loaded(stored: Record) -> Report:
         Claim(slot, Clock(*value) if type(value) is list else value, probability, tuple(marks), site and Site(*site))
         for slot, value, probability, marks, site in stored["claims"]
     )
-    return Report(**stored)._replace(
-        **{field: tuple(stored.get(field, ())) for field in ("tags", "kinds", "signs", "streets")},
-        **{field: tuple(map(tuple, stored[field])) for field in ("words", "unplaced", "sizes")},
+    tuples: Record = {field: tuple(stored[field]) for field in ("tags", "kinds", "signs", "streets")}
+    tuples |= {field: tuple(map(tuple, stored[field])) for field in ("words", "unplaced", "sizes")}
+    return Report(**stored | tuples)._replace(
         places=tuple((Site(*site), weight) for site, weight in stored["places"]),
         claims=tuple(claims),
         when=stored["when"] and When(*stored["when"]),

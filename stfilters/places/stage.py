@@ -16,6 +16,7 @@ from stfilters.places.roads import Roads
 from stfilters.places.scene import Scenes
 from stfilters.records import SPATIAL_LABELS, Record, Span
 from stfilters.text.place_phrases import RAIL, ROAD, TRAFFIC, phrases
+from stfilters.text.token_forms import reads_forms
 
 MIN_CONFIDENCE = 0.4  # by judgement: below it, a null does less harm than a guess
 _CACHED_SPANS = 20_000
@@ -53,6 +54,7 @@ class Grounder:
         self._scenes = Scenes(self._gazetteer)
         self._roads = Roads(self._resolver, self._scenes)
 
+    @reads_forms
     def __call__(self, records: list[Record]) -> list[Record]:
         if self._cached_spans > _CACHED_SPANS:
             self._answers, self._cached_spans = {}, 0

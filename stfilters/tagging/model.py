@@ -103,7 +103,8 @@ class Corrected(dict[tuple[str, str], Model]):
         return {label for model in self.values() for label in model.labels}
 
     def save(self, path: Path) -> None:
-        parts, arrays = {}, {}
+        parts: Meta = {}
+        arrays: dict[str, Array] = {}
         for (lang, name), model in sorted(self.items()):
             parts[f"{lang}/{name}"], own = model.pack()
             arrays |= archive.nest(f"{lang}/{name}", own)

@@ -14,7 +14,7 @@ import orjson
 import pytest
 
 from stfilters.errors import StfiltersError
-from stfilters.events import confidence, grouping, store
+from stfilters.events import confidence, grouping, merging, store
 from stfilters.events.incident import Incident
 from stfilters.events.schema import load_schema
 from stfilters.events.tracking import open_tracker, wanted_by
@@ -290,7 +290,7 @@ def test_one_post_with_a_wrong_date_closes_no_event(follow):
 def test_an_incident_that_was_written_and_is_then_merged_is_taken_back_also_in_a_rerun(run, monkeypatch):
     peru, turkey = (found["event_id"] for found in run([*PERU, post(4, "04T10", "M4.9 earthquake hits Turkey")]))
     monkeypatch.setattr(
-        grouping,
+        merging,
         "same_as",
         lambda small, report, others, *_: next((o for o in others if o.id == peru != small.id), None),
     )

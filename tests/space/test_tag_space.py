@@ -143,7 +143,7 @@ def ships(*names):
 @pytest.mark.parametrize("algorithm", ["lbfgs", "pa"])
 def test_a_trained_model_finds_the_users_own_label(tmp_path, algorithm):
     model = tmp_path / "ships.stf"
-    output("train", "--algorithm", algorithm, "-o", model, records=ships("Aurora", "Sea Witch", "Petrel") * 5)
+    output("train", "--quiet", "--algorithm", algorithm, "-o", model, records=ships("Aurora", "Sea Witch", "Petrel") * 5)
     place = {"start": 25, "end": 29, "text": "hull", "label": "LOCATION"}
     post = {"text": "we board Kestrel soon in hull", "lang": "en", "spans": [place]}
     [record] = output("tag-space", "--model", model, records=[post])
@@ -154,14 +154,14 @@ def test_a_model_keeps_the_clusters_it_was_trained_with(tmp_path):
     paths, model = tmp_path / "paths", tmp_path / "ships.stf"
     paths.write_text("0101\taurora\t5\n0101\tkestrel\t2\n11\tsoon\t9\n")
     featurized = output("brown-featurize", "--clusters", paths, records=ships("Aurora") * 5)
-    output("train", "-o", model, records=featurized)
+    output("train", "--quiet", "-o", model, records=featurized)
     kept = Model.load(model).lexicon.clusters
     assert (kept.name, kept.table.get("Aurora"), kept.table.get("kestrel")) == (
         featurized[0]["cluster_set"],
         "0101",
         None,
     )
-    output("train", "--clusters", paths, "-o", model, records=ships("Aurora") * 5)
+    output("train", "--quiet", "--clusters", paths, "-o", model, records=ships("Aurora") * 5)
     assert Model.load(model).lexicon.clusters.table.get("kestrel") == "0101"
 
 
@@ -182,7 +182,7 @@ def test_training_with_nothing_to_learn_is_refused(tmp_path, records, options, m
 
 def test_a_damaged_model_is_named(tmp_path):
     model = tmp_path / "ships.stf"
-    output("train", "-o", model, records=ships("Aurora"))
+    output("train", "--quiet", "-o", model, records=ships("Aurora"))
     model.write_bytes(model.read_bytes()[:-100])
     result = command("tag-space", "--model", model, records=[{"text": "x"}])
     assert (result.returncode, result.stdout) == (1, "")
