@@ -494,3 +494,15 @@ def test_a_wildfire_stays_one_when_most_posts_call_it_a_fire(incidents):
 def test_a_fire_is_not_in_a_country_that_is_only_talked_of(incidents):
     found = incidents("The camp fire killed 6 people. Germany must act now", least=0)
     assert picked(found, "country", "dead") == [(None, 6)]
+
+
+@pytest.mark.parametrize(
+    ("post", "lang", "city"),
+    [
+        ("Yesterday in Leeds a house fire killed two people", "en", "Leeds"),
+        ("Gestern um 6 Uhr in Kassel starben bei einem Brand zwei Menschen", "de", "Kassel"),
+        ("Вчера в Пловдив избухна пожар, двама души загинаха", "bg", "Plovdiv"),
+    ],
+)
+def test_a_town_after_a_time_is_the_scene(incidents, post, lang, city):
+    assert picked(incidents((0, post, lang)), "city", "dead") == [(city, 2)]

@@ -143,7 +143,9 @@ def ships(*names):
 @pytest.mark.parametrize("algorithm", ["lbfgs", "pa"])
 def test_a_trained_model_finds_the_users_own_label(tmp_path, algorithm):
     model = tmp_path / "ships.stf"
-    output("train", "--quiet", "--algorithm", algorithm, "-o", model, records=ships("Aurora", "Sea Witch", "Petrel") * 5)
+    output(
+        "train", "--quiet", "--algorithm", algorithm, "-o", model, records=ships("Aurora", "Sea Witch", "Petrel") * 5
+    )
     place = {"start": 25, "end": 29, "text": "hull", "label": "LOCATION"}
     post = {"text": "we board Kestrel soon in hull", "lang": "en", "spans": [place]}
     [record] = output("tag-space", "--model", model, records=[post])
