@@ -165,3 +165,7 @@ def test_english(marked, example):
 def test_types(timexes):
     spans = timexes("Shut on Friday at 5pm for two hours, as it is every week")
     assert [span["type"] for span in spans] == ["DATE", "TIME", "DURATION", "SET"]
+
+
+def test_a_weekday_in_the_last_hashtag(timexes):
+    assert [span["type"] for span in timexes("THEY NEED HELP #Help #Friday")] == ["DATE"]
