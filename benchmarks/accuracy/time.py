@@ -19,6 +19,16 @@ TIMES = (
     ("krauts", "dev", Bounds(target=77, floor=79), Bounds(target=72, floor=71)),
     ("bg-news-model-labelled", "test", Bounds(target=80, floor=81), Bounds(target=75, floor=82)),
 )
+# Other parsers' test phrases, and the floor of the share that gets a value. Their values follow other conventions.
+PHRASES = {
+    "recognizers-specs-en": 95,
+    "recognizers-specs-de": 89,
+    "duckling-phrases-en": 90,
+    "duckling-phrases-de": 93,
+    "duckling-phrases-bg": 84,
+    "ctparse-phrases-en": 93,
+    "ctparse-phrases-de": 96,
+}
 
 
 def tagged(gold: list[Record], stage: Stage | str = "tag-time") -> list[Record]:
@@ -27,6 +37,17 @@ def tagged(gold: list[Record], stage: Stage | str = "tag-time") -> list[Record]:
 
 def is_state(span: Span) -> bool:
     return span.get("class") in ("STATE", "I_STATE")
+
+
+def _phrases(corpora: Path) -> Iterator[Figure]:
+    for name, floor in PHRASES.items():
+        gold = read(corpora, f"time/{name}", "dev")
+        have_value = [
+            any(span.get("value") and span["start"] < right["end"] and right["start"] < span["end"] for span in found)
+            for found, answers in zip((record["spans"] for record in tagged(gold)), gold, strict=True)
+            for right in answers["spans"]
+        ]
+        yield Figure(f"{name} dev, share with a value", 100 * sum(have_value) / len(have_value), Bounds(floor=floor))
 
 
 def _shipped_events(corpora: Path) -> Iterator[Figure]:
@@ -60,5 +81,6 @@ def measure(corpora: Path) -> Iterator[Figure]:
         scores = score_spans(gold, tagged(gold), labels={"TIMEX"})
         yield Figure(f"{name} TIMEX, strict F1", scores["strict"]["f1"], strict)
         yield Figure(f"{name} TIMEX, value F1", scores["value"]["f1"], value)
+    yield from _phrases(corpora)
     yield from _shipped_events(corpora)
     yield from _trained_events(corpora)

@@ -1,13 +1,10 @@
 """Fit models/credence.stf: python -m recipes.credence CORPORA"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import click
-import pycrfsuite
 
 from recipes.corpora import corpora_argument, held_out
 from recipes.credence.examples import Example, examples, key_of, training_posts
@@ -22,14 +19,13 @@ from recipes.credence.streams import (
     not_raw,
     verdicts_in,
 )
+from recipes.logistic import Features, fit
 from stfilters import archive
 from stfilters.events import credence
 from stfilters.events.confidence import incident_features
 from stfilters.events.credence import KIND, MODEL, ROLES, VERSION, word_features
 from stfilters.events.schema import shipped_schemas
 from stfilters.packs import MODELS
-
-Features = dict[str, float]
 
 # Chosen by cross-validation on the labelled lines and templates.
 BELIEF_PENALTIES = {"c1": 0.05, "c2": 6.0}
@@ -38,23 +34,6 @@ LONE_WEIGHT = 2  # An invented template counts twice, since each stands for a so
 SHARED_SCALE = 2.0  # A feature of all languages is made larger, so that the penalties hold it back less.
 LEAST_ORIGINS = 3  # A feature counts if so many disasters or separate texts have it.
 NOUNS_IN_CAPITALS = {"de"}
-
-
-def fit(rows: Iterable[tuple[Features, bool]], penalties: dict[str, float]) -> Features:
-    """The weights of a logistic regression, which is a CRF over sequences of one item."""
-    trainer = pycrfsuite.Trainer("lbfgs", {**penalties, "feature.possible_states": True}, verbose=False)
-    for features, verdict in rows:
-        trainer.append([features], [str(verdict)])
-    with TemporaryDirectory() as folder, pycrfsuite.Tagger().open(_trained(trainer, folder)) as tagger:
-        weights: Features = defaultdict(float)
-        for (feature, verdict), weight in tagger.info().state_features.items():
-            weights[feature] += weight if verdict == "True" else -weight
-    return weights
-
-
-def _trained(trainer: pycrfsuite.Trainer, folder: str) -> str:
-    trainer.train(path := f"{folder}/model")
-    return path
 
 
 def features_of(example: Example) -> Features:

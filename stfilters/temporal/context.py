@@ -39,6 +39,11 @@ class Timex:
     connector: str | None = None  # what ties it to the timex before: "to", "and" and so on
     continues: int = 0  # for the far end of a range, how many timexes back the near end is
 
+    @property
+    def in_context(self) -> tuple[Expression, Tense, int]:
+        """All that its place in the calendar depends on, as a key for caches."""
+        return self.expression, self.tense, self.continues
+
 
 def read_timexes(record: Record, spans: list[Span], month_first: bool) -> list[Timex]:
     """Read the tagger's spans. A span that holds both ends of a range gives two timexes, an unreadable one none."""
@@ -173,7 +178,7 @@ def _place_weekdays(timexes: list[Timex], text: str, lang: str) -> None:
         left, right = timexes[at - 1], timexes[at]
         if right.first - left.stop > 2 or not (left.expression.weekday or right.expression.weekday):
             continue
-        between = text[left.end : right.start].strip().lower()
+        between = text[left.end : right.start].lower().replace(", (", "(").strip()
         is_bracket = between.startswith(("(", "[")) and (len(between) == 1 or between[1:] in vocabulary(lang).leads)
         if not (is_bracket or between in ("", ",", ":") or (between in vocabulary(lang).leads and not right.connector)):
             continue

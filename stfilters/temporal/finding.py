@@ -196,6 +196,8 @@ def _certainty_in_run(
     certainty = _certainty(e, inside) if e.number is None else _range_end(readings, at, atoms)
     if certainty == "figures" and _FIGURES_TO_FIGURES.search(" ".join(atom.kind for atom in atoms)):
         certainty = "sure"  # "5/20 to 5/25"
+    elif certainty == "day" and at and readings[at - 1].expression.is_weekday_only and atoms[first - 2].kind == "stop":
+        certainty = "sure"  # "Friday (the 29th)"
     elif certainty in _IN_FIGURES and _has_company(readings, at):  # "18.05 от 9:00", "Friday at 21:19"
         is_page_number = certainty == "figures" and max(inside[0].value) <= _LONGEST_THREAD  # "(1/2)"
         certainty = "figures in company" if is_page_number else "sure"
@@ -356,7 +358,7 @@ class _Prefilter:
 
     def _word_role(self, word: str) -> str:
         if word.isalpha():
-            return self._listed.get(word) or self._compound_role(word)
+            return self._listed.get(word) or (self._compound_role(word) if word[:3] in self._words.heads else "-")
         subtokens = [subtoken for subtoken, _, _ in split_subtokens(word)]
         roles = "".join(map(self._role, subtokens))
         if "-" in roles:

@@ -94,6 +94,10 @@ EXAMPLES = {
         On [3 May 2011=2011-05-03] it began. On [5 May=2011-05-05] it ended. [Two days later=2011-05-07] they left.
         Built in [May 1998=1998-05], the bridge collapsed on [30 April=2015-04-30]
         It began on [April 2=2015-04-02]. [The next day=2015-04-03] it was over.
+        Sales fell in [the first quarter=2015-Q1] from 9 million [a year earlier=2014-Q1]
+        It began on [April 2=2015-04-02]. [A few days later=PXD] it was over.
+        He came on [Monday=2015-05-11]. In [the evening=2015-05-11TEV] he left.
+        Rents rose in [recent years=PAST_REF]
     """,
     "ranges with a day at each end": """
         Shut from [9pm=2015-05-16T21:00] on [Saturday=2015-05-16] to [5am=2015-05-19T05:00] on [Tuesday=2015-05-19]

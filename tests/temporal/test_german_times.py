@@ -126,6 +126,16 @@ def test_a_history_stays_in_its_own_years(timexes):
     assert [span["value"] for span in timexes(text, "de")][-2:] == ["1913-06-05", "1913-06-07"]
 
 
+def test_a_history_goes_by_its_heading_and_not_by_an_aside(timexes):
+    filler = "Die Arbeit am Deich ging nur langsam voran, denn es fehlte an Holz und an Leuten. " * 4
+    text = (
+        f"Der Bau begann am 3. April 1911 und ruhte ab Juli 1911. {filler}\n\n1913\n\n"
+        f"Am 2. März 1913 kam Hochwasser. Die Mauer, die im Mai 1870 gebaut worden war, hielt. {filler}"
+        "Am 5. Juni brach der Damm. Im August 1913 stand er wieder, und im September 1913 die Brücke."
+    )
+    assert {span["text"]: span["value"] for span in timexes(text, "de")}["5. Juni"] == "1913-06-05"
+
+
 def test_years_before_christ_have_a_value_and_no_interval(timexes):
     [span] = timexes("Die Stadt fiel 480 v. Chr. an die Perser", "de")
     assert (span["value"], span["interval"]) == ("BC0480", None)

@@ -19,7 +19,8 @@ from stfilters.temporal.tense import Tense
 # Set by judgement: with no tense, about half a cycle, so that the nearest one wins.
 _YEAR_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 100, Tense.NONE: 190, Tense.LIKELY_FUTURE: 250, Tense.FUTURE: 300}
 _MONTH_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 3, Tense.NONE: 18, Tense.LIKELY_FUTURE: 25, Tense.FUTURE: 31}
-_AGAINST_TENSE = 4  # "Friday the 13th" is on the wrong side of today if it is this many times nearer there.
+# "Friday the 13th" goes against a likely tense if it is this many times nearer there; for a sure one, squared.
+_AGAINST_TENSE = 6
 _WEEK_AHEAD = {Tense.PAST: 0, Tense.LIKELY_PAST: 0, Tense.NONE: 3, Tense.LIKELY_FUTURE: 6, Tense.FUTURE: 6}
 
 
@@ -170,6 +171,8 @@ def _choose_year(yearly: Callable[[int], Period], e: Expression, anchor: Anchor)
         return yearly(today.year + (today.month == 12 and e.month == 1))
     if e.step == 0 and e.division != "WI":
         ahead = (datetime(today.year, 12, 31) - today).days + (90 if anchor.tense > Tense.LIKELY_PAST else 0)
+    elif (e.division or "").startswith("Q"):  # Results are told after their quarter, forecasts one quarter before.
+        ahead = min(_YEAR_AHEAD[anchor.tense], _YEAR_AHEAD[Tense.NONE])
     else:
         ahead = _YEAR_AHEAD[anchor.tense]
     chosen = _choose(candidates, today, None if e.day else e.step, ahead)
@@ -190,7 +193,9 @@ def _choose_month(e: Expression, anchor: Anchor) -> Period:
         side = e.step or anchor.tense
         return min(
             _matching_weekday(_existing(monthly, range(-10, 11)), e),
-            key=lambda day: abs(gap := (day.start - today).days) * (_AGAINST_TENSE if gap * side < 0 else 1),
+            key=lambda day: (
+                abs(gap := (day.start - today).days) * (_AGAINST_TENSE ** abs(side) if gap * side < 0 else 1)
+            ),
         )
     candidates = _existing(monthly, range(-2, 3))
     return _choose(candidates, today, e.step, _MONTH_AHEAD[anchor.tense])

@@ -3,19 +3,18 @@
 from contextlib import suppress
 from datetime import datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
-from operator import attrgetter
 
 from stfilters import packs
 from stfilters.records import Record, Span
 from stfilters.temporal import zones
 from stfilters.temporal.context import Timex, read_timexes
 from stfilters.temporal.expression import Expression
+from stfilters.temporal.placing.narrative import fill_years
 from stfilters.temporal.placing.periods import DAY, Period, containing, moved, shifted, whole_units
 from stfilters.temporal.placing.timeline import InContext, Placement, anchor_all
 from stfilters.temporal.tense import REPORT_LENGTH, Tense
 from stfilters.temporal.zones import Interval
 
-_IN_CONTEXT = attrgetter("expression", "tense", "continues")
 _MIDNIGHT = time()
 _SECOND = timedelta(seconds=1)
 
@@ -32,7 +31,9 @@ def normalise(record: Record, spans: list[Span], now: datetime | None, zone: tzi
         stated_zones.append(stated)
         clocks.append(clock := zones.zone_named(stated) if stated else zone)
         days.append(_day_of(timex, now, minute, clock))
-    expressions = tuple(map(_IN_CONTEXT, timexes))
+    if is_report:
+        fill_years(timexes, tuple(days), record["text"])
+    expressions = tuple([timex.in_context for timex in timexes])
 
     anywhere = None
     normalised = []

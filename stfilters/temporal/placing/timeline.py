@@ -37,7 +37,7 @@ def anchor_all(expressions: tuple[InContext, ...], days: Days, is_report: bool) 
 
 
 def _anchor_all(expressions: tuple[InContext, ...], days: Days, is_report: bool) -> list[Placement | None]:
-    narrative = len(expressions) > 1 and _is_narrative([e for e, _, _ in expressions], days[0], is_report)
+    narrative = is_narrative([e for e, _, _ in expressions], days, is_report)
     if narrative:
         expressions = tuple((_today_as_era(e), tense, continues) for e, tense, continues in expressions)
     periods = _follow(expressions, days, narrative)
@@ -77,12 +77,19 @@ def _follow(expressions: tuple[InContext, ...], days: Days, narrative: bool) -> 
     found: list[Period | None] = []
     focus: Period | None = None  # the date named last
     narrative_date: Period | None = None  # the date that a narrative has reached
+    quarter: Period | None = None  # the quarter that a report of results is about
     for (e, tense, continues), today in zip(expressions, days, strict=True):
         if e.ref or e.every or e.is_duration or e.is_vague:
             found.append(None)
             continue
         if narrative or e.era:
             e = _in_era(e, focus)
+        if quarter and (compared := _by_quarter(e, quarter)):
+            found.append(compared)
+            continue
+        is_same_day = found and (last := found[-1]) and last.grain in ("day", "part", "minute") and not continues
+        if is_same_day and e.lacks_day and e.hour is None and e.part != "NI":
+            e = e._replace(anaphoric=True)  # "He came on Monday. In the evening, he left."
         before = found[-continues] if continues else None
         near = expressions[len(found) - continues][0]
         period = _far_end(e, before) if before and not (e.is_weekday_only and near.month and not near.weekday) else None
@@ -92,10 +99,21 @@ def _follow(expressions: tuple[InContext, ...], days: Days, narrative: bool) -> 
         if before and period and period.end <= before.start:
             period = _in_order(e, period, before, expressions, found)
         found.append(period)
+        if period and "-Q" in period.value and not (quarter and e.year):
+            quarter = period
         if period and period.grain not in EPOCHS.values():
             focus = period if _moves(focus, period, None) else focus
             narrative_date = period if _moves(narrative_date, period, _ASIDE) else narrative_date
     return found
+
+
+def _by_quarter(e: Expression, quarter: Period) -> Period | None:
+    """Once a quarter is named, "the quarter" is that one, and "a year earlier" the same one of the year before."""
+    if e.unit == "quarter" and e.step == 0:
+        return quarter
+    if e.length == ((1, "year"),) and e.direction == -1 and not e.names_date_itself and quarter.start.year > 1:
+        return containing(shifted(quarter.start, -1, "year"), "quarter")
+    return None
 
 
 def _moves(reached: Period | None, named: Period, limit: int | None) -> bool:
@@ -179,9 +197,11 @@ _NOWADAYS = Expression(ref="PRESENT_REF")
 _MANY_YEARS = 12
 
 
-def _is_narrative(expressions: list[Expression], today: datetime | None, is_report: bool) -> bool:
+def is_narrative(expressions: list[Expression], days: Days, is_report: bool) -> bool:
     """Whether the text tells of other years, as a history does, more than of the days around its writing."""
-    told = deictic = 0
+    if len(expressions) < 2:
+        return False
+    today, told, deictic = days[0], 0, 0
     for e in expressions:
         if e.year and (today is None or e.era or e.year != today.year):
             told += 3 if e.month else 1

@@ -280,8 +280,9 @@ class _PartialExpression:
         if last := self._and_container(new):
             return last
         if "length" in have:
-            is_doubtful_month = atoms[0].weak and new.keys() == {"month"}  # "the past week may have"
-            return None if is_doubtful_month else self._length_and(new)
+            # "the past week may have", "five days after the fall of the town"
+            is_doubtful = atoms[-1].weak and new.keys() in ({"month"}, {"direction", "division"})
+            return None if is_doubtful else self._length_and(new)
         if have.keys() == {"step", "unit"} and have["unit"] == "day" and _is_days_away(new):  # "heute in einer Woche"
             return have | new | {"tentative": None}
         if have.keys() - {"part"} == {"weekday"} and _is_weeks_away(new):  # "Freitag in einer Woche"
@@ -365,7 +366,7 @@ class _PartialExpression:
         if "every" in have and "year" in new:
             return None
         if "every" in have or ("direction" in have and new.keys() <= {"part", "hour", "minute", "meridiem", "dial"}):
-            return have | new if have.keys().isdisjoint(new) else None  # "every day 8 pm"
+            return have | new if have.keys() & new.keys() <= {"every"} else None  # "every day 8 pm"
         is_named = new["unit"] != unit if "unit" in new else not _NAMES.isdisjoint(new)
         if amount == 1 and not _counts(self.atoms) and is_named:  # "the week of 4 May"
             return {key: value for key, value in have.items() if key != "length"} | new | {"grain": unit}

@@ -83,7 +83,7 @@ class Vocabulary:
         }
         self.connectors |= dict.fromkeys(_DASHES, "to")
         self.range_openers = self.words_for("link", "range")
-        self._heads = frozenset(word[:3] for word in self._parts)
+        self.heads = frozenset(word[:3] for word in self._parts)  # what a compound can begin with
 
     def words_for(self, kind: str, value: str | None = None) -> frozenset[str]:
         """The single words whose plain sense is just this meaning."""
@@ -155,7 +155,7 @@ class Vocabulary:
 
     def compound(self, word: str, first: bool = True) -> list[str] | None:
         """The listed words that this one is made of, if it is made of nothing else."""
-        if len(word) > _LONGEST_COMPOUND or (first and word[:3] not in self._heads):
+        if len(word) > _LONGEST_COMPOUND or (first and word[:3] not in self.heads):
             return None
         for cut in range(len(word), 2, -1):
             part, rest = word[:cut], word[cut:]
