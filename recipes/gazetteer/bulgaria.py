@@ -21,6 +21,7 @@ _RESPELT_KM = 2.5
 _MUNICIPALITY_KM = 32  # from its middle: a point beyond that is a namesake's
 _UNPLACED_KM = 15
 _PROVINCE_KM = 50
+_LARGEST_VILLAGE = 5_000  # GeoNames lists every larger place already, so such a population is a namesake town's.
 _DISTRICT_FAME = 20  # each has tens of thousands of people, though no source here counts them
 
 
@@ -50,7 +51,9 @@ def add_settlements(collection: Collection, register: list[Record], records: lis
         else:
             if match:
                 entry.lat, entry.lon, entry.radius_km = match.lat, match.lon, 0
-                entry.geonames_id, entry.population, entry.fame = match.geonames_id, match.population, match.fame
+                entry.geonames_id = match.geonames_id
+                if match.population < _LARGEST_VILLAGE:
+                    entry.population, entry.fame = match.population, match.fame
                 entry.names.append(Name(match.name, Role.ALIAS))
             collection.add(entry)
         entry.nuts = row["nuts3"]
