@@ -15,6 +15,7 @@ from stfilters.events.cues import (
     BREAK,
     CASUALTY,
     INCIDENT,
+    JOINT,
     LOCAL,
     NAME,
     NUMBER,
@@ -463,13 +464,13 @@ def _in_tag_list(tokens: list[str], at: int) -> bool:
 
 def _set_apart(reading: Reading, past_years: list[int]) -> None:
     """Mark what is said of something long past or merely possible."""
-    bits, tokens = reading.bits, reading.record["tokens"]
+    bits = reading.bits
     stretches = []
     for start, _, mark in reading.phrases:
         if mark in (cues.UNREAL, cues.ASIDE):
             ends = STOP if mark == cues.ASIDE else STOP | BREAK
             stop = start + 1
-            while stop < len(bits) and not (bits[stop] & ends or (mark == cues.UNREAL and tokens[stop] in ",:")):
+            while stop < len(bits) and not (bits[stop] & ends or (mark == cues.UNREAL and _turns(reading, stop))):
                 stop += 1
             stretches.append(range(start, stop))
     for year in past_years:
@@ -484,6 +485,12 @@ def _set_apart(reading: Reading, past_years: list[int]) -> None:
         for found in reading.findings:
             if found.start in stretch:
                 found.real = False
+
+
+def _turns(reading: Reading, at: int) -> bool:
+    """Whether the sentence turns to something else at this token: at a comma, or at "and now"."""
+    is_now = reading.bits[at] & JOINT and any(word & TIME for word in reading.bits[at + 1 : at + 2])
+    return reading.record["tokens"][at] in ",:" or bool(is_now)
 
 
 def _is_dateline(reading: Reading, date: int, clause: range) -> bool:

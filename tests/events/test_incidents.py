@@ -75,6 +75,7 @@ def test_a_toll_goes_to_the_incident_of_its_clause(incidents):
     ("post", "kind", "dead"),
     [
         ("Nepal never recovered from the earthquake, and now 120 killed by floods in Nepal", "flood", 120),
+        ("Haiti still hasn't recovered from the earthquake and now the hurricane has killed 300", "storm", 300),
         ("Factory explosion in Ohio kills 6; it felt like a small earthquake", "explosion", 6),
     ],
 )
