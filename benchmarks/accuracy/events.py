@@ -12,10 +12,10 @@ from stfilters.stream.readers import read_objects
 
 # The bounds of found, tolls and sound, over a whole stream.
 STREAMS = {
-    "crisis-stream": (Bounds(target=95), Bounds(target=90), Bounds(target=90)),
-    "pheme": (Bounds(target=100), Bounds(target=100), Bounds(target=100)),
+    "crisis-stream": (Bounds(target=95, floor=95), Bounds(target=90, floor=93), Bounds(target=90, floor=75)),
+    "pheme": (Bounds(target=100, floor=100), Bounds(target=100, floor=75), Bounds(target=100, floor=50)),
 }
-SHOOTINGS = {"dead": Bounds(target=85), "injured": Bounds(target=75)}
+SHOOTINGS = {"dead": Bounds(target=85, floor=89), "injured": Bounds(target=75, floor=80)}
 
 
 class Catalogue(NamedTuple):
@@ -28,7 +28,7 @@ class Catalogue(NamedTuple):
 CATALOGUES = [
     Catalogue("earthquake", Bounds(target=73.5, floor=71), Bounds(target=75, floor=73)),
     Catalogue("earthquake", Bounds(target=50, floor=53), Bounds(target=75, floor=73), ("--stated-only",)),
-    Catalogue("plane-crash", Bounds(target=57.6, floor=53)),
+    Catalogue("plane-crash", Bounds(target=57.6, floor=59)),
 ]
 
 

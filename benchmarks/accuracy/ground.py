@@ -58,9 +58,9 @@ def measure(corpora: Path) -> Iterator[Figure]:
     yield from _nuts(corpora)
     linked = read(corpora, "ground/mobie-links", "test")
     stops = [km for _, _, km in stop_errors(linked)]
-    yield Figure("mobie-links tweets, stops within 5 km", _share_within(stops, 5), Bounds(target=85))
+    yield Figure("mobie-links tweets, stops within 5 km", _share_within(stops, 5), Bounds(target=85, floor=92))
     posts = [km for _, _, km in incident_errors(read(corpora, "events/german-incidents", "test"), linked)]
-    yield Figure("german-incidents, traffic posts within 10 km", _share_within(posts, 10), Bounds(target=80))
+    yield Figure("german-incidents, traffic posts within 10 km", _share_within(posts, 10), Bounds(target=80, floor=68))
 
 
 def stop_errors(linked: list[Record]) -> Iterator[tuple[Record, Span, float]]:

@@ -11,8 +11,8 @@ from stfilters.events import moments
 from stfilters.records import Record
 from stfilters.scoring.posts import score_groups, score_reports
 
-EARTHQUAKES, SHOOTINGS = Bounds(target=91.9, floor=89), Bounds(target=80)
-REPORTS = {"german-incidents": Bounds(target=85), "disaster-or-not": Bounds(target=75)}
+EARTHQUAKES, SHOOTINGS = Bounds(target=91.9, floor=89), Bounds(target=80, floor=86)
+REPORTS = {"german-incidents": Bounds(target=85, floor=88), "disaster-or-not": Bounds(target=75, floor=31)}
 # The pause that ends an event for the baseline: the best of 1, 3, 6, 12, 24, 48 and 96 hours on the training split.
 PAUSE = 48 * moments.HOUR
 

@@ -114,7 +114,8 @@ def _subject(reading: Reading, trigger: Trigger, mentions: list[Mention]) -> _Su
 def _are_two(one: _Subject, other: _Subject, in_list: bool = False) -> bool:
     """Whether two words that could be for one incident are not. In a list of several, a figure each is enough."""
     have_figures = bool(one.figures and other.figures)
-    if have_figures and one.figures == other.figures:  # a headline, and the lead that repeats it
+    is_repeated = one.figures == other.figures and (one.trigger.kind, one.name) == (other.trigger.kind, other.name)
+    if have_figures and is_repeated:  # a headline and its lead
         return False
     if one.name and other.name:
         # "Typhoon Bopha, or #TyphoonPablo" is one storm.

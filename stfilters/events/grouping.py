@@ -200,6 +200,8 @@ def _is_echo(toll: float, here: Site | None, report: Report, other: Incident) ->
     if here and there and all(site.country != there.country for site in (here, *report.sites)):
         is_exact = toll >= TELLING_TOLL and toll % 10 > 0 and toll in votes
         return is_exact and age < SETTLED and votes[toll].witnesses >= FEW
+    if report.passing and here and there and here.country != there.country and toll in votes:
+        return True  # "Fires in Sweden and Greece have killed 50."
     theirs = (age <= _AFTERMATH and standing_toll(votes)) or 0
     return toll == theirs or (toll >= 2 * TELLING_TOLL and is_about(toll, theirs))
 

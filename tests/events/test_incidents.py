@@ -507,3 +507,9 @@ def test_a_fire_is_not_in_a_country_that_is_only_talked_of(incidents):
 )
 def test_a_town_after_a_time_is_the_scene(incidents, post, lang, city):
     assert picked(incidents((0, post, lang)), "city", "dead") == [(city, 2)]
+
+
+def test_a_list_of_countries_does_not_move_a_known_toll_to_the_first(incidents):
+    known = [*many("Wildfires in Portugal kill 30", 6), *many("Wildfires in Portugal kill 64", 8, 3)]
+    found = incidents(*known, (5, "The wildfires in Finland, Estonia and especially Portugal have killed 30"), least=0)
+    assert [(one["country"], one["dead"]) for one in found if one.get("dead")] == [("Portugal", 64)]
