@@ -15,7 +15,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 from typing import NamedTuple
 
@@ -126,31 +126,38 @@ class Selection:
         return tuple(dict.fromkeys([slot for _, _, slot in sorted(cued) if slot not in vetoed])) if cued else (), vetoed
 
 
+_Wildcard = tuple[str, str, int]  # letters without which no word matches it, the wildcard, and its bits
+
+
 class _Wildcards:
     """Words with "*" or "#". Each is filed under three letters that a word needs, so that a word tries only a few."""
 
     def __init__(self) -> None:
-        self._by_start: dict[str, list[tuple[str, int]]] = defaultdict(list)
-        self._by_part: dict[str, list[tuple[str, int]]] = defaultdict(list)
-        self._codes: list[tuple[str, int]] = []
-        self._others: list[tuple[str, int]] = []
+        self._by_start: dict[str, list[_Wildcard]] = defaultdict(list)
+        self._by_part: dict[str, list[_Wildcard]] = defaultdict(list)
+        self._codes: list[_Wildcard] = []
+        self._others: list[_Wildcard] = []
 
     def add(self, wildcard: str, bit: int) -> None:
         parts = wildcard.split("*")
+        letters = "" if "#" in wildcard else max(parts, key=len)
+        entry = letters, wildcard.replace("#", "[0-9]"), bit
         if "#" in wildcard:
-            self._codes.append((wildcard.replace("#", "[0-9]"), bit))
+            self._codes.append(entry)
         elif len(parts[0]) > 2:
-            self._by_start[wildcard[:3]].append((wildcard, bit))
+            self._by_start[wildcard[:3]].append(entry)
         else:
-            letters = max(parts, key=len)
-            (self._by_part[letters[:3]] if len(letters) > 2 else self._others).append((wildcard, bit))
+            (self._by_part[letters[:3]] if len(letters) > 2 else self._others).append(entry)
 
     def bits(self, word: str, shape: int) -> int:
         tried = [*self._others, *self._by_start.get(word[:3], ()), *(self._codes if shape & CODE else ())]
-        if self._by_part:
-            for letters in self._by_part.keys() & [word[at : at + 3] for at in range(len(word) - 2)]:
-                tried += self._by_part[letters]
-        return reduce(or_, [bit for wildcard, bit in tried if fnmatchcase(word, wildcard)], 0) if tried else 0
+        for letters in self._by_part.keys() & map("".join, zip(word, word[1:], word[2:], strict=False)):
+            tried += self._by_part[letters]
+        bits = 0
+        for letters, wildcard, bit in tried:
+            if letters in word and fnmatchcase(word, wildcard):
+                bits |= bit
+        return bits
 
 
 class Cues:
@@ -178,6 +185,7 @@ class Cues:
         self._selections: dict[tuple[str, ...], Selection] = {}
         self._phrases = [pattern for pattern in self._patterns if pattern.middle]
         self._phrase_starts = reduce(or_, (pattern.middle[0].wanted for pattern in self._phrases), 0)
+        self._starting = cache(self._find_starting)
         triggers = [p for p in self._phrases if p.slot.startswith(TRIGGER) and not (p.veto or p.slot.endswith(WEAK))]
         # A post with none of these has no word for an incident or a casualty.
         self.alarming = reduce(or_, (pattern.middle[-1].wanted for pattern in triggers), CASUALTY)
@@ -210,7 +218,10 @@ class Cues:
 
     def starting(self, bits: int) -> tuple[list[Pattern], list[Pattern]]:
         """The patterns whose square brackets can start at a word with these bits: for incidents, and all others."""
-        patterns = [one for one in self._phrases if one.middle[0].wanted & bits] if bits & self._phrase_starts else []
+        return self._starting(bits & self._phrase_starts)
+
+    def _find_starting(self, bits: int) -> tuple[list[Pattern], list[Pattern]]:
+        patterns = [pattern for pattern in self._phrases if pattern.middle[0].wanted & bits]
         return (
             [pattern for pattern in patterns if pattern.slot.startswith(TRIGGER)],
             [pattern for pattern in patterns if not pattern.slot.startswith(TRIGGER)],
