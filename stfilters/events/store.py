@@ -51,7 +51,7 @@ _PRUNED = ("passed", "wordings", "withdrawn")
 _OWN_KINDS = "own kinds"  # the note that lists the users' kinds which the file has been used with
 # What is held in memory, in KiB by estimate: in all, for a key, for an incident, and for each of its first witnesses.
 # The sizes were measured on benchmarks/incident_scale.py.
-_ROOM, _KEY_SIZE, _INCIDENT_SIZE, _WITNESS_SIZE, _GROWING_WITNESSES = 330_000, 0.4, 8.5, 0.7, 300
+_ROOM, _KEY_SIZE, _INCIDENT_SIZE, _WITNESS_SIZE, _GROWING_WITNESSES = 285_000, 0.4, 8.5, 0.7, 300
 _MOST_FILED = 16  # How many of the latest incidents are tried under one key. This bounds the cost of a report.
 # An incident's keys are worked out again when it has grown by this factor. Else every few witnesses move it up.
 _REFILED_GROWTH, _REFILED_EVERY = 1.05, 8

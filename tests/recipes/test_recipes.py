@@ -69,8 +69,8 @@ def test_a_recipe_writes_its_model_and_reads_the_inputs_of_its_row_and_no_others
     read, manifest = copy.build(model), copy.manifest
     listed = {manifest.input_name(path) for name in SHIPPED.models[model]["inputs"] for path in manifest.files(name)}
     assert sorted(read - listed) == [], "add these to the model's inputs"
-    # A pack's table is read when a text first needs it, and the tiny corpora do not need them all.
-    assert sorted(name for name in listed - read if not name.startswith("lang/")) == [], (
+    # A pack's table, or its model of Latin spellings, is read when a text first needs it, and tiny corpora may not.
+    assert sorted(name for name in listed - read if not name.startswith(("lang/", "models/bg/latin"))) == [], (
         "the recipe reads none of these"
     )
     assert manifest.changes(model) == []
