@@ -280,6 +280,8 @@ def _check_time_words(row: Row) -> None:
         return
     if len(set(meanings := row[0].split())) < len(meanings):
         raise ValueError("a meaning stands twice; put a tab before the words")
+    if "tail" in meanings and len(meanings) > 1:
+        raise ValueError("a tail has no other meaning; put a tab before the words")
     for meaning in meanings:
         kind, _, value = meaning.partition(":")
         if kind not in TIME_MEANINGS or not re.fullmatch(TIME_MEANINGS[kind], value):
