@@ -96,7 +96,7 @@ def _tuned(model: Model, records: Sequence[Record], labels: set[str], timex_lang
 
 
 class Comparison(NamedTuple):
-    """Strict F1 on held-out posts. `before` is that of the model that was improved, or else the shipped one."""
+    """Strict F1 on held-out posts. `before` is that of the user's earlier model, if one was improved."""
 
     posts: int
     spans: int

@@ -111,6 +111,11 @@ def event_name(event_id: object) -> str:
     return name[:-2] if name.endswith(".0") and name[:-2].removeprefix("-").isdecimal() else name
 
 
+def is_known_time(stamp: str) -> bool:
+    """Years 1 and 9999 are what databases write for "unknown"."""
+    return "1000" < stamp < "3000"
+
+
 def time_of_writing(record: Record) -> str | None:
     """When the words were written: a retweet's are as old as the original."""
     stamp: str | None = record.get("written_at") or record.get("created_at")

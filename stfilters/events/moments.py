@@ -5,7 +5,7 @@ from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from stfilters.records import Record, Span, time_of_writing
+from stfilters.records import Record, Span, is_known_time, time_of_writing
 from stfilters.scoring.similarity import DAY, SlotType, canonical
 
 _VALUE = re.compile(r"(?P<day>(?:1[6-9]|2[0-2])\d\d-\d\d-\d\d)(?P<clock>T(?:[01]\d|2[0-3]):\d\d(?::\d\d)?)?")
@@ -53,9 +53,8 @@ def seconds(stamp: str) -> float:
 
 
 def written_at(record: Record) -> float | None:
-    """Years 1 and 9999 are what databases write for "unknown"."""
     stamp = time_of_writing(record)
-    return seconds(stamp) if stamp and "1000" < stamp < "3000" else None
+    return seconds(stamp) if stamp and is_known_time(stamp) else None
 
 
 def is_bare_date(time: float) -> bool:

@@ -7,7 +7,16 @@ from pathlib import Path
 
 from stfilters import packs, timestamps
 from stfilters.errors import StfiltersError
-from stfilters.records import TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order, time_of_writing
+from stfilters.records import (
+    TEMPORAL_LABELS,
+    Record,
+    Span,
+    by_language,
+    is_known_time,
+    replace_spans,
+    span_order,
+    time_of_writing,
+)
 from stfilters.tagging.lexicon import EVENT_CLASSES
 from stfilters.tagging.model import Corrected, Model
 from stfilters.tagging.tagger import Tagger, Taggers
@@ -136,8 +145,7 @@ class TimeTagger:
     def _written_at(self, record: Record, zone: tzinfo | None) -> datetime | None:
         """In UTC. A reference time with no offset is local."""
         if stamp := time_of_writing(record):
-            # Years 1 and 9999 are what databases write for "unknown".
-            return datetime.fromisoformat(stamp[:19]) if "1000" < stamp < "3000" else None
+            return datetime.fromisoformat(stamp[:19]) if is_known_time(stamp) else None
         if self._reference is None:
             return None
         moment = self._reference.replace(tzinfo=self._reference.tzinfo or zone or timezone.utc, microsecond=0)
