@@ -1,0 +1,1 @@
+"""The teacher that marks EVENT words in all three languages, and what it learns from."""
