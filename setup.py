@@ -44,6 +44,7 @@ setup(
         "tqdm>=4.66",
         "tzdata",
         "tzfpy>=0.16",
+        "xlsxwriter>=3.3.8",
         "xopen[zstd]>=2",
         "zlib-ng>=0.5",
     ],
@@ -58,6 +59,7 @@ setup(
         "test": [
             *CLUSTERS,
             "confluent-kafka>=2.6",
+            "duckdb",
             "hypothesis>=6.100",
             "langid==1.1.6",
             "openpyxl",

@@ -20,13 +20,15 @@ _ENDINGS = {
     **dict.fromkeys((".jsonl", ".ndjson"), ("jsonl", "state")),
     ".json": ("jsonl", "geojson", "state"),
     ".geojson": ("geojson",),
-    ".csv": ("csv", "csv-spans"),
+    ".csv": ("csv-wide", "csv", "csv-spans"),
+    ".xlsx": ("xlsx",),
+    ".parquet": ("parquet",),
     ".tsv": ("conll", "paths"),
     **dict.fromkeys((".conll", ".bio", ".iob", ".iob2"), ("conll",)),
     **dict.fromkeys((".tml", ".xml"), ("timeml",)),
     **dict.fromkeys((".html", ".htm"), ("html",)),
     ".stf": ("model",),
-    **dict.fromkeys((".xlsx", ".xls", ".ods", ".parquet", ".feather", ".arrow", ".kml", ".shp", ".gpkg"), ()),
+    **dict.fromkeys((".xls", ".ods", ".feather", ".arrow", ".kml", ".shp", ".gpkg"), ()),
     **dict.fromkeys((".pdf", ".png", ".docx", ".zip", ".tar", ".tgz", ".7z", ".lz4"), ()),
 }
 _USUAL_ENDING = {form: ending for ending, forms in reversed(_ENDINGS.items()) for form in forms} | {
@@ -34,7 +36,7 @@ _USUAL_ENDING = {form: ending for ending, forms in reversed(_ENDINGS.items()) fo
     "paths": ".paths",
     "state": ".state",
 }
-_NEVER_COMPRESSED = ("model", "state")  # They are opened in place.
+_NEVER_COMPRESSED = ("model", "state", "xlsx", "parquet")  # They are opened in place.
 _DESCRIPTOR_FOLDERS = ("/dev", "/dev/fd", "/proc/self/fd")
 _MOST_LINKS = 40
 
@@ -50,7 +52,7 @@ def format_for(path: Path | None, formats: Sequence[str]) -> str:
         usual = " or ".join(dict.fromkeys(_USUAL_ENDING.get(form, ".txt") for form in formats))
         raise StfiltersError(f"{path}: this output cannot be written as {ending}; end the name in {usual}")
     if packed and allowed[0] in _NEVER_COMPRESSED:
-        raise StfiltersError(f"{path}: a {allowed[0]} file cannot be compressed; leave out {path.suffix}")
+        raise StfiltersError(f"{path}: such a file cannot be compressed; leave out {path.suffix}")
     return allowed[0]
 
 

@@ -1,13 +1,16 @@
 """The `convert` command."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import click
 
 from stfilters import formats
 from stfilters.cli.filters import whole_input_command
 from stfilters.cli.options import nuts_version_option
-from stfilters.formats import READERS, WRITERS
+from stfilters.formats import READERS, TABLES, WRITERS
+from stfilters.outputs import format_for
+from stfilters.pipeline import ANNOTATE
 from stfilters.places.points import recoded
 from stfilters.records import Record
 from stfilters.stream.run import Run
@@ -24,7 +27,7 @@ from stfilters.stream.sources import STDIN, describe, read_blocks
 @click.option(
     "--to",
     "target",
-    type=click.Choice(["jsonl", *WRITERS]),
+    type=click.Choice(["jsonl", *TABLES, *WRITERS]),
     help="The format to write.  [default: by the name of -o, else jsonl]",
 )
 @nuts_version_option
@@ -33,17 +36,22 @@ def convert(run: Run, source: str | None, target: str | None, nuts_version: int)
 
     Example: stfilters convert --from timeml timebank/*.tml | stfilters convert --to conll
     """
-    target = run.output_format(*[target] if target else ["jsonl", *WRITERS])
+    target = target or format_for(run.options.output, ["jsonl", *TABLES, *WRITERS])
+    is_table = target in TABLES
+    run.output_format(target, exports=[target] if is_table else [])
     source = source or formats.format_by_suffix(run.options.files)
+    needs = WRITERS[target].needs if target in WRITERS else ANNOTATE
     if source:
         files = ((describe(name), b"".join(read_blocks(name))) for name in run.options.files or [STDIN])
         records = formats.read(source, files, run.options.lang)
-        return (
-            records
-            if target == "jsonl"
-            else formats.write(target, recoded(formats.prepared(records, target), nuts_version))
-        )
-    if target == "jsonl":
+        if target == "jsonl":
+            return records
+        records = formats.prepared(records, needs)
+    elif target == "jsonl":
         raise click.UsageError("Name a format with --from or --to.")
-    writer = WRITERS[target]
-    return formats.write(target, recoded(run.posts(*writer.needs, templates=writer.templates), nuts_version))
+    elif is_table:
+        records = chain.from_iterable(run.batches(*needs, templates=True))
+    else:
+        records = run.posts(*needs, templates=WRITERS[target].templates)
+    records = recoded(records, nuts_version)
+    return records if is_table else formats.write(target, records)

@@ -35,6 +35,8 @@ def extract_event(
     Example: extract-event dump.jsonl | jq -c '[.kind, .slots]'
     """
     run.output_format("jsonl", exports=EXPORTS)
+    if run.export:
+        run.export.layout.of_incidents = True
     with open_tracker(wanted_by(schema, model, stated_only, min_confidence), state, run.warn) as tracker:
         batches = run.batches(*NEEDS, only=tracker.needs_annotation, anew=own_grounding(gazetteer, near))
         if follow:

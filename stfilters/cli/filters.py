@@ -14,9 +14,10 @@ from stfilters.stream.options import Options
 from stfilters.stream.run import Run, open_run
 
 TOO_MANY_REJECTED = 3
-# What `-o` may name in place of JSON lines, and the filters whose whole result those formats have room for.
-EXPORTS = ("csv", "geojson")
-_EXPORTING = ("annotate", "ground")
+# What `-o` may name in place of JSON lines: the keys of `formats.TABLES`, which a filter's start has no time to import.
+EXPORTS = ("csv-wide", "geojson", "xlsx", "parquet")
+# The filters whose result is in fields that a table leaves out otherwise.
+_ALSO_EXPORTED = {"tokenize": ("tokens",), "brown-featurize": ("tokens", "clusters")}
 
 
 def model_path(run: Run) -> Path:
@@ -66,7 +67,9 @@ class FilterCommand(PostsCommand):
     def __init__(self, build: Callable[..., Stage | list[Stage]]) -> None:
         @wraps(build)
         def stream(run: Run, **values: Any) -> None:
-            run.output_format("jsonl", exports=EXPORTS if self.name in _EXPORTING else ())
+            run.output_format("jsonl", exports=EXPORTS)
+            if run.export:
+                run.export.layout.also = _ALSO_EXPORTED.get(str(self.name), ())
             run.filter(Pipeline(self.stages(**values)))
 
         super().__init__(stream)

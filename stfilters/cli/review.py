@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from stfilters.cli.filters import whole_input_command
+from stfilters.cli.filters import EXPORTS, whole_input_command
 from stfilters.cli.options import side_file_option
 from stfilters.formats.exports import table
 from stfilters.pipeline import Pipeline
@@ -17,7 +17,7 @@ def review(run: Run, answers: tuple[Path, ...], answers_encoding: str | None) ->
 
     Example: stfilters review de.jsonl > questions.csv; stfilters review --answers answers.csv de.jsonl
     """
-    run.output_format("jsonl" if answers else "csv")
+    run.output_format("jsonl" if answers else "csv", exports=EXPORTS if answers else ())
     if not answers:
         return table(iter(questions(run.posts())), blank={})
     tables = {

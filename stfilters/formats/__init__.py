@@ -3,21 +3,23 @@
 conll      a token and its tag on each line
 markup     TimeML and SpatialML
 exports    CSV and GeoJSON
+workbook   Excel
+arrow      Parquet, and Arrow tables
 terminal   spans in colour
-rows       results as flat rows, for the last two and for the report
+rows       results as flat rows, for the last four and for the report
+tables     one row for each post or incident: the columns, and what the formats of such a table share
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from importlib import import_module
 from pathlib import PurePath
-from tempfile import TemporaryFile
 from typing import NamedTuple
 
-import orjson
-
-from stfilters.errors import BadRecord, StfiltersError, no_room
+from stfilters.errors import BadRecord, StfiltersError, missing_extra
+from stfilters.formats.tables import CurrentTemplates, Table
 from stfilters.pipeline import ANNOTATE, Pipeline
-from stfilters.records import Record, event_id_of, is_template, is_withdrawn
+from stfilters.records import Record, is_template
 
 
 class InputFormat(NamedTuple):
@@ -37,6 +39,15 @@ class OutputFormat(NamedTuple):
     function: str = "write"
 
 
+class TableFormat(NamedTuple):
+    """The module has a `tables.Table` of this name."""
+
+    module: str
+    name: str
+    is_binary: bool = False
+    extra: str | None = None  # the one that brings its library
+
+
 READERS = {
     "conll": InputFormat("conll", (".conll", ".bio", ".iob", ".iob2", ".conllu")),
     "timeml": InputFormat("markup", (".tml",), "read_timeml"),
@@ -46,11 +57,28 @@ READERS = {
 WRITERS = {
     "conll": OutputFormat("conll", needs=("tokenize",)),
     "timeml": OutputFormat("markup", function="write_timeml"),
-    "geojson": OutputFormat("exports", ANNOTATE, templates=True, function="write_geojson"),
     "csv": OutputFormat("exports", ANNOTATE, templates=True, function="write_csv"),
     "csv-spans": OutputFormat("exports", ANNOTATE, function="write_span_csv"),
     "terminal": OutputFormat("terminal", ANNOTATE, templates=True),
 }
+
+TABLES = {
+    "csv-wide": TableFormat("exports", "WideCsv"),
+    "geojson": TableFormat("exports", "GeoJson"),
+    "xlsx": TableFormat("workbook", "Xlsx", is_binary=True),
+    "parquet": TableFormat("arrow", "Parquet", is_binary=True, extra="parquet"),
+}
+
+
+def table_class(target: str) -> type[Table]:
+    form = TABLES[target]
+    try:
+        table: type[Table] = getattr(import_module(f"stfilters.formats.{form.module}"), form.name)
+    except ImportError:
+        if form.extra:
+            raise missing_extra(f"writing {form.name}", form.extra) from None
+        raise
+    return table
 
 
 def format_by_suffix(names: Iterable[str]) -> str | None:
@@ -66,9 +94,9 @@ def read(source: str, files: Iterable[tuple[str, bytes]], lang: str | None = Non
             yield {"id": None, "lang": lang, "created_at": None, "geo": None} | record
 
 
-def prepared(records: Iterable[Record], target: str) -> Iterator[Record]:
-    """The records that `read` gave, after the steps that the target format needs."""
-    for result in Pipeline(needs=WRITERS[target].needs).run(list(records)):
+def prepared(records: Iterable[Record], needs: tuple[str, ...], timezone: str | None = None) -> Iterator[Record]:
+    """Posts after the steps that a format needs."""
+    for result in Pipeline(needs=needs, timezone=timezone).run(list(records)):
         if isinstance(result, BadRecord):
             raise StfiltersError(str(result))
         yield result
@@ -83,18 +111,11 @@ def write(target: str, records: Iterable[Record]) -> Iterable[str]:
 
 def _current(records: Iterable[Record]) -> Iterator[Record]:
     """The posts as they come, and then each event's last template, unless it was taken back. Those wait on disk."""
-    offsets: dict[str | int, int | None] = {}
-    with TemporaryFile() as waiting:
-        for number, record in enumerate(records):
-            if not is_template(record):
+    with ExitStack() as resources:
+        templates = CurrentTemplates(resources)
+        for record in records:
+            if is_template(record):
+                templates.add(record)
+            else:
                 yield record
-                continue
-            offsets[event_id_of(record) or number] = None if is_withdrawn(record) else waiting.tell()
-            try:
-                waiting.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
-            except OSError as error:
-                raise no_room("the templates", error.strerror) from error
-        for offset in offsets.values():
-            if offset is not None:
-                waiting.seek(offset)
-                yield orjson.loads(waiting.readline())
+        yield from templates

@@ -1,7 +1,7 @@
 """Results for spreadsheets and maps.
 
-CSV is safe to open, and has a row for each post, each span, or each slot of a template. GeoJSON (RFC 7946) is one
-collection, with a feature for each post and each template.
+CSV is safe to open, and has a row for each post, each incident, each span, or each slot of a template. GeoJSON
+(RFC 7946) is one collection, with a feature for each post and each incident.
 """
 
 import re
@@ -13,7 +13,8 @@ import orjson
 
 from stfilters.errors import StfiltersError
 from stfilters.formats.rows import incident_columns, point, post_row, slot_rows, span_rows
-from stfilters.records import Record, is_template
+from stfilters.formats.tables import OWN, Sheet, Table, cell_text
+from stfilters.records import Record, is_error_record, is_template
 
 # Without it, Excel reads the file in a local code page.
 _BYTE_ORDER_MARK = "\ufeff"
@@ -31,6 +32,16 @@ def write_csv(records: Iterable[Record]) -> Iterator[str]:
 def write_span_csv(records: Iterable[Record]) -> Iterator[str]:
     [blank] = span_rows({"text": "", "spans": [{"text": ""}]})
     return table((row for record in records for row in span_rows(record)), blank)
+
+
+class WideCsv(Sheet):
+    """A row for each post or each incident."""
+
+    def _end(self) -> None:
+        header = self._header()
+        self._put(f"{_BYTE_ORDER_MARK}{','.join(map(_cell, header))}\n".encode())
+        for rows in self._rows():
+            self._put("".join([",".join(map(_cell, map(row.get, header))) + "\n" for row in rows]).encode())
 
 
 def table(rows: Iterator[Record], blank: Record) -> Iterator[str]:
@@ -58,7 +69,7 @@ def _cell(value: object) -> str:
         return ""
     if isinstance(value, str):
         return _text_cell(value)
-    return _text(value) if isinstance(value, int | float) else _text_cell(_text(value))
+    return cell_text(value) if isinstance(value, int | float) else _text_cell(cell_text(value))
 
 
 @lru_cache(maxsize=1000)  # A post's cells recur in the row of each of its spans.
@@ -70,33 +81,34 @@ def _text_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _text(value: object) -> str:
-    if isinstance(value, list):
-        return " | ".join(map(_text, value))
-    return value if isinstance(value, str) else orjson.dumps(value).decode()
-
-
-def write_geojson(records: Iterable[Record]) -> Iterator[str]:
+class GeoJson(Table):
     """One feature a line. A record that has no place gets a null geometry, so that none is lost."""
-    yield '{"type":"FeatureCollection","features":['
-    previous = None
-    for record in records:
-        if previous:
-            yield previous + ","
-        previous = orjson.dumps(_feature(record)).decode()
-    if previous:
-        yield previous
-    yield "]}"
 
+    takes_both = True
+    _START = b'{"type":"FeatureCollection","features":['
+    _has_started = False
 
-def _feature(record: Record) -> Record:
-    where = point(record)
-    if is_template(record):
-        properties = {"event_id": record.get("event_id"), **incident_columns(record), **record["slots"]}
-    else:
-        properties = post_row(record)
-    return {
-        "type": "Feature",
-        "geometry": where and {"type": "Point", "coordinates": where[::-1]},
-        "properties": properties,
-    }
+    def _write(self, records: list[Record]) -> None:
+        lines = bytearray()
+        for record in records:
+            if not is_error_record(record):
+                lines += b",\n" if self._has_started else self._START + b"\n"
+                lines += orjson.dumps(self._feature(record))
+                self._has_started = True
+        self._put(bytes(lines))
+
+    def _end(self) -> None:
+        self._put((b"" if self._has_started else self._START) + b"\n]}\n")
+
+    def _feature(self, record: Record) -> Record:
+        where, properties = point(record), self._row(record)
+        if is_template(record):  # Each slot has its own name here, and it is our column that gives way.
+            for name, value in record["slots"].items():
+                if properties.get(name) != value:
+                    properties[f"event_{name}"] = properties.get(name)
+                    properties[name] = properties.pop(OWN + name, value)
+        return {
+            "type": "Feature",
+            "geometry": where and {"type": "Point", "coordinates": where[::-1]},
+            "properties": properties,
+        }

@@ -16,6 +16,7 @@ _TO_LAST_SPACE = re.compile(r".*(?=\s)", re.DOTALL)
 
 # What tells one place from another, besides its point.
 PLACE_FIELDS = ("name", "kind", "admin1", "country", "nuts", "geonames_id")
+_PLACE_COLUMNS = [(f"place_{name}", name) for name in (*PLACE_FIELDS, "lat", "lon")]
 
 
 def post_row(post: Record) -> Record:
@@ -92,7 +93,7 @@ def _post_columns(post: Record) -> Record:
 
 def _place_columns(place: Record) -> Record:
     """The prefix keeps a reader of the file from taking a mentioned place's `lat` and `lon` for the author's own."""
-    return {f"place_{name}": place.get(name) for name in (*PLACE_FIELDS, "lat", "lon")}
+    return {column: place.get(name) for column, name in _PLACE_COLUMNS}
 
 
 def _listed(values: list[str]) -> list[str]:

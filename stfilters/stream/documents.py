@@ -70,8 +70,12 @@ def serialise(value: object) -> bytes:
         return json.dumps(value, default=_plain, skipkeys=True).encode()
 
 
-def _plain(value: object) -> str | None:
-    """For what JSON has no type for. pandas' NaT and NA are among those."""
+def _plain(value: object) -> object:
+    """For what JSON has no type for. pandas' NaT and NA are among those, and the arrays in which it keeps lists."""
+    if hasattr(value, "tolist") and getattr(getattr(value, "dtype", None), "kind", None) in ("O", "U", "b", "i", "u"):
+        return value.tolist()
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
     return None if is_missing(text := str(value)) else text
 
 

@@ -13,7 +13,7 @@ import orjson
 
 from stfilters import outputs
 from stfilters.errors import StfiltersError
-from stfilters.records import Record, is_error_record
+from stfilters.records import Record
 from stfilters.stream.signals import Stopped
 from stfilters.stream.sources import PIPE_SIZE, prepare_stream
 
@@ -38,20 +38,6 @@ def line_writer(path: Path | None, in_place: bool = False) -> Iterator[Write]:
         stream = cast(io.FileIO, cast(io.BufferedWriter, file).raw)
         prepare_stream(stream)
         yield partial(_write, stream, outputs.describe(path))
-
-
-@contextmanager
-def exporter(path: Path | None, target: str) -> Iterator[Write]:
-    """A function that takes JSON lines. They wait on disk, and at the end are written as `convert` would write them."""
-    from tempfile import TemporaryFile
-
-    from stfilters import formats
-
-    with TemporaryFile() as waiting:
-        yield waiting.write
-        waiting.seek(0)
-        records = (record for record in map(orjson.loads, waiting) if not is_error_record(record))
-        write_lines(formats.write(target, records), path)
 
 
 def write_lines(lines: Iterable[Record | str], path: Path | None = None) -> None:

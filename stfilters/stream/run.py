@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING
 
 import orjson
 
@@ -15,11 +16,14 @@ from stfilters.records import Record, Stage, is_error_record
 from stfilters.stream import signals
 from stfilters.stream.console import Console
 from stfilters.stream.options import Options
-from stfilters.stream.output import Write, encode_lines, exporter, line_writer
+from stfilters.stream.output import Write, encode_lines, line_writer
 from stfilters.stream.processor import Outcome, Processor
 from stfilters.stream.readers import OBJECTS, posts_header, read_chunks
 from stfilters.stream.sources import STDIN, Chunk
 from stfilters.stream.tables import Header
+
+if TYPE_CHECKING:
+    from stfilters.stream.export import Export
 
 _FAULTS_SHOWN = 5
 
@@ -87,17 +91,20 @@ class Run:
         self._console = console
         self._resources = resources
         self._output: Write | None = None
-        self._export: str | None = None
+        self.export: Export | None = None
         self._in_place = False
         self._warned: set[str] = set()
 
     def output_format(self, *formats: str, exports: Sequence[str] = ()) -> str:
         """The first format that the name of `-o` allows. A command asks before it starts its work.
 
-        It writes the `formats` itself. For one of the `exports` it writes records, and these are converted.
+        It writes the `formats` itself. For one of the `exports` it writes records, and `export` makes them a table.
         """
         chosen = format_for(self.options.output, [*formats, *exports])
-        self._export = chosen if chosen in exports else None
+        if chosen in exports:
+            from stfilters.stream.export import open_export
+
+            self.export = self._output = self._resources.enter_context(open_export(chosen, self.options, self.warn))
         return chosen
 
     def filter(self, pipeline: Pipeline) -> None:
@@ -150,6 +157,9 @@ class Run:
             yield from (record for record in outcome.records if not is_error_record(record))
 
     def write(self, lines: Iterable[Record | str]) -> None:
+        if self.export:
+            self.stats.written += self.export.add(lines)
+            return
         write = self._writer()
         for chunk in encode_lines(lines):
             write(chunk)
@@ -167,7 +177,7 @@ class Run:
         caller commits after `close_output`, and a signal closes it too.
         """
         path = self.options.output
-        self._in_place = not (self._export or (path and compression(path)))
+        self._in_place = not (self.export or (path and compression(path)))
         if self._in_place:
             for batch in batches:
                 self.write(answer(batch))
@@ -188,9 +198,7 @@ class Run:
 
     def _writer(self) -> Write:
         if self._output is None:
-            path = self.options.output
-            opened = exporter(path, self._export) if self._export else line_writer(path, self._in_place)
-            self._output = self._resources.enter_context(opened)
+            self._output = self._resources.enter_context(line_writer(self.options.output, self._in_place))
         return self._output
 
     def _outcomes(self, processor: Processor, header: Header | None = None) -> Iterator[Outcome]:

@@ -24,19 +24,6 @@ def table(lines):
     return list(csv.DictReader(io.StringIO("\n".join(lines).removeprefix("\ufeff"), newline="")))
 
 
-def test_geojson_has_longitude_first_and_keeps_a_post_with_no_place(post, template):
-    records = [post(1, "Quake in Santiago"), post(2, "Ouch"), template("e", [], latitude=42.6, longitude="23", dead=4)]
-    located, unplaced, event = orjson.loads("\n".join(exports.write_geojson(records)))["features"]
-    assert located["geometry"] == {"type": "Point", "coordinates": [-70.65, -33.46]}
-    assert (located["properties"]["id"], located["properties"]["places"]) == ("1", ["Santiago, CL"])
-    assert (unplaced["geometry"], unplaced["properties"]["text"]) == (None, "Ouch")
-    assert (event["geometry"]["coordinates"], event["properties"]["dead"]) == ([23, 42.6], 4)
-
-
-def test_geojson_of_nothing_is_an_empty_collection():
-    assert orjson.loads("".join(exports.write_geojson([]))) == {"type": "FeatureCollection", "features": []}
-
-
 @pytest.mark.parametrize(
     ("text", "cell"),
     [
@@ -142,8 +129,6 @@ def test_each_format_tells_what_an_incident_is_and_keeps_its_text_as_text(templa
     row, bare = table(formats.write("csv", [storm, template("f", []) | ABOUT]))
     assert row.items() >= {"kind": "storm", "name": "'=Ada", "event_confidence": "0.8", "post_count": "2"}.items()
     assert (row["confidence"], row["summary"][:5], bare["event_id"], bare["slot"]) == ("0.9", "'@ana", "f", "")
-    [feature] = orjson.loads("".join(formats.write("geojson", [storm])))["features"]
-    assert feature["properties"].items() >= {"kind": "storm", "name": "=Ada", "post_count": 2, "dead": 4}.items()
     [shown] = formats.write("terminal", [storm])
     assert shown.splitlines()[1:3] == ["    storm, =Ada, 2 posts, confidence 0.8", r"    “@ana Storm Ada\x1b[2J”"]
 

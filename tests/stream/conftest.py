@@ -51,7 +51,7 @@ def start():
 
     def start(command, *arguments, **settings):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        processes.append(subprocess.Popen(_arguments(command, arguments), env=ENVIRONMENT, **pipes | settings))
+        processes.append(subprocess.Popen(_arguments(command, arguments), **{"env": ENVIRONMENT} | pipes | settings))
         return processes[-1]
 
     yield start

@@ -92,10 +92,10 @@ def test_a_model_is_written_through_a_link_a_pipe_and_standard_output(run, folde
 @pytest.mark.parametrize(
     ("command", "name", "same_as"),
     [
-        ("stfilters annotate", "x.csv", "csv"),
+        ("stfilters annotate", "x.csv", "csv-wide"),
         ("stfilters annotate", "X.GeoJSON", "geojson"),
-        ("extract-event", "x.csv.gz", "csv"),
-        ("stfilters group-events", "x.csv", "csv"),
+        ("extract-event", "x.csv.gz", "csv-wide"),
+        ("stfilters group-events", "x.csv", "csv-wide"),
     ],
 )
 def test_the_name_gives_the_format(run, folder, command, name, same_as):
@@ -114,10 +114,10 @@ def test_convert_needs_no_more_than_the_name(run, folder):
 @pytest.mark.parametrize(
     "command",
     [
-        "stfilters annotate d -o x.parquet",
-        "stfilters annotate d -o x.xlsx",
+        "stfilters annotate d -o x.parquet.gz",
+        "stfilters annotate d -o x.xls",
         "stfilters annotate d --stats x.csv",
-        "tokenize d -o x.csv",
+        "tokenize d -o x.tsv",
         "score d --gold side -o x.csv",
         "stfilters convert d --to csv -o x.jsonl.gz",
         "stfilters report d -o x.pdf",
