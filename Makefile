@@ -46,7 +46,7 @@ corpora:
 $(VENV)/installed: setup.py $(wildcard bin/*)
 	@echo "Installing stfilters in $(VENV) ..."
 	@$(PYTHON) -m venv $(VENV)
-	@$(VENV)/bin/python $(PIP_INSTALL) --editable '.[test]'
+	@$(VENV)/bin/python $(PIP_INSTALL) --editable '.[careful,test]'
 	@touch $@
 
 $(VENV)/installed-dev: $(VENV)/installed

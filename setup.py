@@ -9,6 +9,9 @@ VERSION = re.search(r'^__version__ = "(.+)"', (HERE / "stfilters/__init__.py").r
 DATA = {"stfilters.lang": "lang", "stfilters.models": "models"}
 # Only `train-clusters` needs it. With llvmlite, it would double the size of an install.
 CLUSTERS = ["numba>=0.60"]
+CAREFUL = ["onnxruntime>=1.20", "tokenizers>=0.20"]
+# With these, `recipes/space/export.py` writes the model of `--careful`, as the tests do too.
+EXPORT = [*CAREFUL, "onnx>=1.17", "safetensors"]
 
 setup(
     name="stfilters",
@@ -49,6 +52,7 @@ setup(
         "zlib-ng>=0.5",
     ],
     extras_require={
+        "careful": CAREFUL,
         "clusters": CLUSTERS,
         "kafka": ["confluent-kafka>=2.6"],
         "mt": ["ctranslate2>=4.4", "sentencepiece", "torch>=2.6", "transformers>=4.46"],
@@ -58,6 +62,7 @@ setup(
         "fuzz": ["atheris"],
         "test": [
             *CLUSTERS,
+            *EXPORT,
             "confluent-kafka>=2.6",
             "duckdb",
             "hypothesis>=6.100",
@@ -74,6 +79,7 @@ setup(
         "dev": ["build", "mypy~=2.5.0", "ruff~=0.17.8", "types-python-dateutil", "types-tqdm"],
         "recipes": [
             *CLUSTERS,
+            *EXPORT,
             "babel==2.19.0",
             "faker==40.83.0",
             "langid==1.1.6",

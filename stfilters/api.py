@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from stfilters.errors import missing_extra
-from stfilters.pipeline import ANNOTATE, Pipeline, Step, stage_for
+from stfilters.pipeline import ANNOTATE, Pipeline, Step, pipeline_of
 from stfilters.records import Record, is_error_record
 from stfilters.stream.documents import serialise
 from stfilters.stream.options import checked_options
@@ -27,7 +27,7 @@ def annotate(records: Iterable[Input], steps: Sequence[Step] = ANNOTATE, **optio
     """Annotated copies of `records`, which are texts, flat records or a platform's objects, or a data frame.
 
     A step is a name, a name with its options, or a stage. `options` are those of the filters that concern a record:
-    `lang`, `slim`, `on_error`, `date_order`, `text_field` and its like.
+    `lang`, `careful`, `slim`, `on_error`, `date_order`, `text_field` and its like.
     """
     return list(annotate_stream(records, steps, **options))
 
@@ -35,7 +35,7 @@ def annotate(records: Iterable[Input], steps: Sequence[Step] = ANNOTATE, **optio
 def annotate_stream(records: Iterable[Input], steps: Sequence[Step] = ANNOTATE, **options: Any) -> Iterator[Record]:
     """As `annotate`, but a batch at a time, so that memory stays flat."""
     settings = checked_options(**options)
-    processor = Processor(settings, Pipeline([stage_for(step, settings.timezone) for step in steps]))
+    processor = Processor(settings, pipeline_of(steps, settings.timezone, settings.careful))
     return _results(_outcomes(_posts(records, "annotate"), processor))
 
 
@@ -60,9 +60,8 @@ def extract_events(
         raise ValueError("min_confidence is a probability, from 0 to 1")
     incidents, first_error, errors = Incidents(), None, 0
     with open_tracker(wanted_by(schema, Path(model) if model else None, stated_only, least)) as tracker:
-        processor = Processor(
-            settings, Pipeline(needs=NEEDS, timezone=settings.timezone, only=tracker.needs_annotation)
-        )
+        only = tracker.needs_annotation
+        processor = Processor(settings, Pipeline((), NEEDS, settings.timezone, only, careful=settings.careful))
         for result in tracker.extract(outcome.records for outcome in _outcomes(posts, processor)):
             if is_error_record(result):
                 first_error, errors = first_error or result, errors + 1

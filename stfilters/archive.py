@@ -2,7 +2,7 @@
 
     magic (8 bytes) | CRC-32 of all that follows (4) | header length (4) | header | arrays, each 64-byte aligned
 
-Nothing in a file is ever executed, and opening one costs little more than its checksum.
+Opening a file executes nothing in it, and costs little more than its checksum.
 """
 
 import mmap

@@ -1,7 +1,7 @@
 """Runs stages over a batch: prerequisites first, each noted in `steps`, and a faulty record kept from the others."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, cast
 
@@ -52,19 +52,26 @@ def _keeps_tokens(stage: Stage) -> bool:
     return False
 
 
-def stage_for(step: Step, timezone: str | None = None) -> Stage:
-    """`timezone` is the common option, which the step that reads times takes as its own."""
+def stage_for(step: Step, timezone: str | None = None, careful: bool = False) -> Stage:
+    """`timezone` and `careful` are options of the whole run, which the steps that they concern take as their own."""
     if not isinstance(step, str | tuple):
+        if careful and step.name == "tag-space" and not getattr(step, "careful", None):
+            raise StfiltersError("careful=True cannot change a stage object; give it to SpaceTagger itself")
         return step
     name, options = (step, {}) if isinstance(step, str) else step
-    return default_stage(name, **{"timezone": timezone, **options} if timezone and name == "tag-time" else options)
+    if timezone and name == "tag-time":
+        options = {"timezone": timezone, **options}
+    if careful and name == "tag-space":
+        options = {**options, "careful": True}
+    return default_stage(name, **options)
 
 
 class Pipeline:
     """The `stages` always run. The steps in `needs`, and those a stage needs, run on the records that lack them.
 
     With `only`, the `needs` after the first run on the records that it picks once that has run. A stage in `anew`
-    stands in for the needed step of its name, and runs also on the records that have been through that step.
+    stands in for the needed step of its name, and runs also on the records that have been through that step. With
+    `careful`, `tag-space` is that wherever it runs as a needed step.
     """
 
     def __init__(
@@ -74,23 +81,29 @@ class Pipeline:
         timezone: str | None = None,
         only: Callable[[Record], bool] | None = None,
         anew: Sequence[Stage] = (),
+        careful: bool = False,
     ) -> None:
         self._anew = {stage.name: stage for stage in anew}
         self._stages = stages
-        self._timezone = timezone
+        self._stage_for = partial(stage_for, timezone=timezone, careful=careful)
+        # Made now, so that a missing extra shows before any work.
+        self._careful: Any = self._stage_for("tag-space") if careful else None
         self._needs = needs
         self._used = {stage.name: stage for stage in stages}  # The prerequisites join these as they run.
         self._only = only
+        self.warnings: dict[str, str] = {}  # by kind, for the batches so far
 
     def run(self, records: list[Record]) -> list[Record | BadRecord]:
         """For each record, in order, the result or the reason why there is none."""
-        run = _BatchRun(records, self._timezone, self._used)
+        if self._careful:
+            self._note_tagged(records)
+        run = _BatchRun(records, self._stage_for, self._used)
         everyone = range(len(records))
         for name in self._needs[: 1 if self._only else None]:
             self._supply(run, name, everyone)
         if self._only:
             picked = [at for at in everyone if at not in run.faults and self._only(run.records[at])]
-            rest = _BatchRun([run.records[at] for at in picked], self._timezone, self._used)
+            rest = _BatchRun([run.records[at] for at in picked], self._stage_for, self._used)
             for name in self._needs[1:]:
                 self._supply(rest, name, range(len(picked)))
             for at, record in zip(picked, rest.records, strict=True):
@@ -101,7 +114,24 @@ class Pipeline:
         results: list[Record | BadRecord] = [*run.records]
         for at, fault in run.faults.items():
             results[at] = fault
+        if self._careful:
+            self._note_unserved(run.records)
         return results
+
+    def _note_tagged(self, records: list[Record]) -> None:
+        """Their spans may have been corrected, or come from the user's model, so they are not replaced unasked."""
+        if all(stage.name != "tag-space" for stage in self._stages) and any(
+            "tag-space" in record.get("steps", ()) or _has_own_spans(record, "tag-space") for record in records
+        ):
+            cure = "to replace them, put tag-space --careful in front"
+            self.warnings["tagged"] = f"some posts are tagged already, and --careful leaves their places alone; {cure}"
+
+    def _note_unserved(self, records: list[Record]) -> None:
+        tagger: Any = self._used.get("tag-space", self._careful)
+        for lang in {record.get("lang") for record in records} - {None, UNDETERMINED}:
+            if tagger.serves(lang) and not tagger.is_careful_in(lang):
+                cause = f"posts in the language {lang} are tagged by a model of your own"
+                self.warnings[f"careful {lang}"] = f"{cause}, and --careful changes nothing for them"
 
     def _supply(self, run: "_BatchRun", name: str, positions: range) -> None:
         if name in self._anew:
@@ -127,13 +157,17 @@ class Pipeline:
         return f"the language {lang} has {lack}, so {effect}; see docs/new-language.md to add one"
 
 
+def pipeline_of(steps: Sequence[Step], timezone: str | None, careful: bool) -> Pipeline:
+    return Pipeline([stage_for(step, timezone, careful) for step in steps], careful=careful)
+
+
 class _BatchRun:
     """Records on their way through the stages. They are addressed by position, since a stage may replace them."""
 
-    def __init__(self, records: list[Record], timezone: str | None, used: dict[str, Stage]) -> None:
+    def __init__(self, records: list[Record], make_stage: Callable[[str], Stage], used: dict[str, Stage]) -> None:
         self._used = used
         self.records = Batch(records)
-        self._timezone = timezone
+        self._make_stage = make_stage
         self.faults: dict[int, BadRecord] = {}
         self._steps: list[list[str]] = [record.setdefault("steps", []) for record in records]
         self._applied_to_all: set[str] = set()
@@ -145,7 +179,7 @@ class _BatchRun:
         if name in TAGGER_LABELS:
             lacking = [at for at in lacking if not _has_own_spans(self.records[at], name)]
         if lacking:
-            self.apply(stage_for(name, self._timezone), lacking)
+            self.apply(self._make_stage(name), lacking)
 
     def apply(self, stage: Stage, positions: Sequence[int]) -> None:
         for need in _needs(stage):

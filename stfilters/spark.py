@@ -14,7 +14,7 @@ from stfilters import packs
 from stfilters.errors import StfiltersError
 from stfilters.events.reports import Report
 from stfilters.events.tracking import MIN_CONFIDENCE, NEEDS, Intake, open_tracker, wanted_by
-from stfilters.pipeline import ANNOTATE, Pipeline, Step, stage_for
+from stfilters.pipeline import ANNOTATE, Pipeline, Step, pipeline_of
 from stfilters.stream.options import Options, checked_options
 from stfilters.stream.processor import Processor
 from stfilters.stream.readers import read_chunks
@@ -68,16 +68,18 @@ def extract_events(
     model: Path | None = None,
     stated_only: bool = False,
     min_confidence: float = MIN_CONFIDENCE,
+    careful: bool = False,
 ) -> DataFrame:
     """One template for each incident in what `annotate` or `annotate_dumps` gave.
 
     All workers read posts. Any report may belong to any incident, so a single task sorts the reports and counts them.
     """
     wanted_by(schema, model)  # A faulty file shows now, and on the driver.
+    _checked((), {"careful": careful})
 
     def read(rows: Iterable[Any]) -> Iterator[list[Report]]:
         intake = Intake(wanted_by(schema, model))
-        processor = Processor(Options(), Pipeline(needs=NEEDS, only=intake.reporter.needs_annotation))
+        processor = Processor(Options(), Pipeline(needs=NEEDS, only=intake.reporter.needs_annotation, careful=careful))
         for outcome in map(processor, in_chunks(row.record.encode() for row in rows)):
             yield from filter(None, map(intake.read, outcome.records))
 
@@ -92,13 +94,15 @@ def extract_events(
 def _checked(steps: Sequence[Step], options: dict[str, Any]) -> Options:
     """The driver warns, since nobody reads a worker's warnings."""
     settings = checked_options(**options)
+    if settings.careful:
+        _pipeline(steps, settings)  # A missing extra shows now.
     if settings.lang and (warning := _pipeline(steps, settings).language_warning(settings.lang)):
         warnings.warn(warning, stacklevel=3)
     return settings
 
 
 def _pipeline(steps: Sequence[Step], options: Options) -> Pipeline:
-    return Pipeline([stage_for(step, options.timezone) for step in steps])
+    return pipeline_of(steps, options.timezone, options.careful)
 
 
 def _holds_documents(posts: DataFrame) -> bool:

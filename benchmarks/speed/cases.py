@@ -49,6 +49,7 @@ _TWEETS = {
     "tweets: spaCy NER": Case(_SPACY["en"], "tweets", sample=5_000),
     "tweets: tag-time": Case("tag-time", "tweets", (faster("tweets: spaCy NER", 30),)),
     "tweets: tag-space": Case("tag-space", "tweets", (faster("tweets: spaCy NER", 30),)),
+    "tweets: tag-space --careful": Case("tag-space --careful", "tweets", (faster("tweets: spaCy NER", 5), MEMORY)),
     "tweets: annotate": Case(_ANNOTATE, "tweets", (faster("tweets: spaCy NER", 15), MEMORY)),
     "tweets: orjson, input": Case(_FLOOR, "tweets", (faster("tweets: annotate"),)),
     "tweets: orjson, output": Case(_FLOOR, "tweets: annotate", (faster("tweets: annotate"),)),
@@ -61,6 +62,9 @@ _TWEETS = {
 _CRISIS = {
     "crisis: spaCy NER": Case(_SPACY["en"], "distinct crisis tweets", sample=2_000),
     "crisis: tag-space": Case("tag-space", "distinct crisis tweets", (faster("crisis: spaCy NER"),)),
+    "crisis: tag-space --careful": Case(
+        "tag-space --careful", "distinct crisis tweets", (faster("crisis: spaCy NER"),)
+    ),
     "crisis: annotate": Case(_ANNOTATE, "distinct crisis tweets", (faster("crisis: spaCy NER", 10), MEMORY)),
     "crisis: ground, on tagged posts": Case("ground", "crisis: tag-space", (rate(50_000),)),
     "crisis: extract-event": Case("extract-event", "distinct crisis tweets", (faster("crisis: spaCy NER", 12),)),

@@ -46,7 +46,7 @@ def convert(run: Run, source: str | None, target: str | None, nuts_version: int)
         records = formats.read(source, files, run.options.lang)
         if target == "jsonl":
             return records
-        records = formats.prepared(records, needs)
+        records = formats.prepared(records, needs, careful=run.options.careful)
     elif target == "jsonl":
         raise click.UsageError("Name a format with --from or --to.")
     elif is_table:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from stfilters.cli.options import check_files, common_options
+from stfilters.cli.options import careful_option, check_files, common_options
 from stfilters.pipeline import Pipeline, stage_for
 from stfilters.records import Record, Stage
 from stfilters.stream.options import Options
@@ -18,6 +18,11 @@ TOO_MANY_REJECTED = 3
 EXPORTS = ("csv-wide", "geojson", "xlsx", "parquet")
 # The filters whose result is in fields that a table leaves out otherwise.
 _ALSO_EXPORTED = {"tokenize": ("tokens",), "brown-featurize": ("tokens", "clusters")}
+# The commands that may run `tag-space`, and so have `--careful`.
+_TAGGING_PLACES = (
+    *("tag-space", "ground", "annotate", "project-annotations"),
+    *("extract-event", "group-events", "train-events", "report", "convert"),
+)
 
 
 def model_path(run: Run) -> Path:
@@ -39,13 +44,14 @@ class PostsCommand(click.Command):
     def __init__(self, function: Callable[..., Iterable[Record | str] | None]) -> None:
         declared = click.command(function)
         self._function, self.own_options = function, declared.params
-        super().__init__(
-            declared.name, callback=self._run, params=declared.params + common_options(), help=declared.help
-        )
+        params = [*declared.params, *[careful_option()] * (declared.name in _TAGGING_PLACES), *common_options()]
+        super().__init__(declared.name, callback=self._run, params=params, help=declared.help)
 
     def _run(self, **values: Any) -> None:
         options = Options(**{name: values.pop(name) for name in Options._fields if name in values})
         check_files(click.get_current_context())
+        if options.careful:  # A missing extra shows before any file is made.
+            stage_for("tag-space", careful=True)
         with open_run(self.name or "", options) as run:
             if (lines := self._function(run, **values)) is not None:
                 run.write(lines)
@@ -55,8 +61,9 @@ class PostsCommand(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """The command's own options first, and the common ones apart."""
         all_options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
+        common = {option.name for option in common_options()}
         for title, is_common in (("Options", False), ("Common options", True)):
-            options = [option for option in all_options if (option.name in Options._fields) == is_common]
+            options = [option for option in all_options if (option.name in common) == is_common]
             with formatter.section(title):
                 formatter.write_dl([row for option in options if (row := option.get_help_record(ctx))])
 
@@ -70,7 +77,7 @@ class FilterCommand(PostsCommand):
             run.output_format("jsonl", exports=EXPORTS)
             if run.export:
                 run.export.layout.also = _ALSO_EXPORTED.get(str(self.name), ())
-            run.filter(Pipeline(self.stages(**values)))
+            run.filter(Pipeline(self.stages(**values), careful=run.options.careful))
 
         super().__init__(stream)
         self._build = build

@@ -97,7 +97,8 @@ def kafka(
     from stfilters.kafka.relay import Route, relay
 
     settings = ClientSettings(brokers, group, config)
-    relay(run, Pipeline(annotate.stages(**values)), settings, Route(source, target, until_end, timeout))
+    pipeline = Pipeline(annotate.stages(**values), careful=run.options.careful)
+    relay(run, pipeline, settings, Route(source, target, until_end, timeout))
 
 
 kafka.params = [*kafka.own_options, *(option for option in annotate.params if option.name not in _NOT_BORROWED)]

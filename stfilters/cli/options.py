@@ -117,6 +117,12 @@ def common_options() -> list[click.Parameter]:
     ]
 
 
+def careful_option() -> click.Option:
+    return _option(
+        "--careful", "Find more places with a transformer, which is slower and needs an extra.", is_flag=True
+    )
+
+
 def _option(names: str, help_text: str, **settings: Any) -> click.Option:
     return click.Option(names.split(), help=help_text, **settings)
 

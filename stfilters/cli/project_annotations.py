@@ -1,6 +1,8 @@
 from pathlib import Path
 from typing import Any
 
+import click
+
 from stfilters.cli.filters import filter_command
 from stfilters.cli.options import (
     chosen_translator,
@@ -23,4 +25,6 @@ def project_annotations(to: str, model: Path | None, pretokenized: bool, **choic
 
     Example: project-annotations --to de pairs.jsonl | stfilters train -o german.stf
     """
-    return Projector(to, chosen_translator(**choice), model, pretokenized)
+    return Projector(
+        to, chosen_translator(**choice), model, pretokenized, click.get_current_context().params["careful"]
+    )

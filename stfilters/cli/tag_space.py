@@ -16,4 +16,4 @@ def tag_space(model: Path | None, names: Path | None, names_encoding: str | None
 
     Example: tokenize dump.jsonl | tag-space | jq -c .spans
     """
-    return SpaceTagger(model, names, names_encoding)
+    return SpaceTagger(model, names, names_encoding, click.get_current_context().params["careful"])

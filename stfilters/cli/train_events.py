@@ -58,7 +58,7 @@ def train_events(
     path, schema = model_path(run), load_schema(how["schema"])
     method = Method(None if how["strict"] else how["similarity"] or SIMILARITY, how["aggregate"], how["plain"])
     if not kb:
-        tagged = annotate_stream(run.posts("tokenize"), training.TAGGING, on_error="fail")
+        tagged = annotate_stream(run.posts("tokenize"), training.TAGGING, on_error="fail", careful=run.options.careful)
         train(training.manual_examples(tagged, schema, max_posts), schema, method).save(path)
         return
     events = read_knowledge_base(run, kb, how["kb_encoding"], schema)

@@ -94,9 +94,11 @@ def read(source: str, files: Iterable[tuple[str, bytes]], lang: str | None = Non
             yield {"id": None, "lang": lang, "created_at": None, "geo": None} | record
 
 
-def prepared(records: Iterable[Record], needs: tuple[str, ...], timezone: str | None = None) -> Iterator[Record]:
+def prepared(
+    records: Iterable[Record], needs: tuple[str, ...], timezone: str | None = None, careful: bool = False
+) -> Iterator[Record]:
     """Posts after the steps that a format needs."""
-    for result in Pipeline(needs=needs, timezone=timezone).run(list(records)):
+    for result in Pipeline(needs=needs, timezone=timezone, careful=careful).run(list(records)):
         if isinstance(result, BadRecord):
             raise StfiltersError(str(result))
         yield result

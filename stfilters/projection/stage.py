@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from stfilters.pipeline import default_stage
+from stfilters.pipeline import stage_for
 from stfilters.projection.alignment import Aligner, Alignment
 from stfilters.projection.model import AlignmentModel
 from stfilters.projection.review import drop_spans
@@ -31,8 +31,9 @@ class Projector:
         translator: Translator | None = None,
         model: AlignmentModel | Path | None = None,
         pretokenized: bool = False,
+        careful: bool = False,
     ) -> None:
-        self._to = to
+        self._to, self._careful = to, careful
         self._translate = Translation(to, translator)
         self._aligner = Aligner(to, model, pretokenized)
 
@@ -41,7 +42,7 @@ class Projector:
         waiting = self._translate([record for record, is_done in zip(records, done, strict=True) if not is_done])
         alignments = self._aligner.align(waiting)
         if untagged := [record for record in waiting if "spans" not in record]:
-            _tag(untagged)
+            _tag(untagged, self._careful)
         projected = map(self._projected, waiting, alignments)
         return [
             record | {"lang": self._to} if is_done else next(projected)
@@ -63,13 +64,13 @@ class Projector:
         return result
 
 
-def _tag(records: list[Record]) -> None:
+def _tag(records: list[Record], careful: bool) -> None:
     """Not left to the pipeline, whose tokeniser would guess the language that a text is taken to have.
 
     The stages work on copies. If one fails, no record is left with some spans, to pass for tagged on the next try.
     """
     copies = [record | {"lang": source_language(record)} for record in records]
     for name in _TAGGING:
-        copies = default_stage(name)(copies)
+        copies = stage_for(name, careful=careful)(copies)
     for record, tagged in zip(records, copies, strict=True):
         record.update(tagged, steps=[*dict.fromkeys([*record.get("steps", ()), *_TAGGING])])

@@ -3,11 +3,13 @@
 import re
 from bisect import bisect_left
 from collections.abc import Container, Iterator
+from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from stfilters import packs
-from stfilters.errors import StfiltersError
+from stfilters.errors import StfiltersError, missing_extra
 from stfilters.records import SPATIAL_LABELS, TEMPORAL_LABELS, Record, Span, by_language, replace_spans, span_order
 from stfilters.space.name_list import NameList
 from stfilters.space.rules import shipped_rules
@@ -17,6 +19,9 @@ from stfilters.tagging.tagger import Tagger, Taggers
 from stfilters.text.nicknames import nickname_finder
 from stfilters.text.token_forms import reads_forms
 
+if TYPE_CHECKING:
+    from stfilters.space.careful import Careful
+
 _BREAK = re.compile("[\n\r\u2028]")
 
 
@@ -25,6 +30,7 @@ class SpaceTagger:
 
     `model` replaces the shipped ones of the languages that it serves. It may find further labels, but not `tag-time`'s.
     `names` is a file of names that are always or never a place, which has the last word.
+    With `careful`, a transformer helps the shipped models and their corrected copies where they are in doubt.
     """
 
     name = "tag-space"
@@ -36,7 +42,9 @@ class SpaceTagger:
         model: Model | Corrected | Path | str | None = None,
         names: Path | str | None = None,
         names_encoding: str | None = None,
+        careful: bool = False,
     ) -> None:
+        self.careful = _load_careful() if careful else None
         self._names = NameList(Path(names), names_encoding) if names else None
         self._taggers = Taggers(model)
         self._given = self._taggers.own
@@ -49,6 +57,10 @@ class SpaceTagger:
     def serves(self, lang: str) -> bool:
         return bool((self._given and self._given.serves(lang)) or packs.shipped_model(lang, "space"))
 
+    def is_careful_in(self, lang: str) -> bool:
+        """Whether the transformer has a say in this language."""
+        return bool(self.careful and self.careful.serves(lang) and not (self._given and self._given.serves(lang)))
+
     @reads_forms
     def __call__(self, records: list[Record]) -> list[Record]:
         for lang, group in by_language(records).items():
@@ -56,9 +68,10 @@ class SpaceTagger:
                 for record, spans in zip(group, _tag_by_line(self._given, group), strict=True):
                     _set_spans(record, self._labels, [span for span in spans if span["label"] in self._labels])
             elif self._labels >= SPATIAL_LABELS:
-                _tag_as_shipped(group, lang, self._taggers)
+                _tag_as_shipped(group, lang, self._taggers, self.careful)
             else:  # A model for other labels leaves the places that a record has alone, in any language.
-                _tag_as_shipped([record for record in group if not _has_places(record)], lang, self._taggers)
+                untagged = [record for record in group if not _has_places(record)]
+                _tag_as_shipped(untagged, lang, self._taggers, self.careful)
         if self._names:
             for record in records:
                 spans = [span for span in record.get("spans", ()) if span["label"] in SPATIAL_LABELS]
@@ -66,18 +79,31 @@ class SpaceTagger:
         return records
 
 
+def _load_careful() -> "Careful":
+    """Imported only when it is asked for."""
+    if not (find_spec("onnxruntime") and find_spec("tokenizers")):
+        raise missing_extra("--careful", "careful")
+    from stfilters.space.careful import Careful
+
+    return Careful()
+
+
 def _has_places(record: Record) -> bool:
     spans = record.get("spans", ())
     return SpaceTagger.name in record.get("steps", ()) or any(span["label"] in SPATIAL_LABELS for span in spans)
 
 
-def _tag_as_shipped(records: list[Record], lang: str, taggers: Taggers) -> None:
+def _tag_as_shipped(records: list[Record], lang: str, taggers: Taggers, careful: "Careful | None") -> None:
     if not records or not (tagger := taggers.of_language(lang, "space")):
         for record in records:
             record.setdefault("spans", [])
         return
     rules, nicknames = shipped_rules(lang), nickname_finder(lang)
-    for record, spans in zip(records, _tag_by_line(tagger, records), strict=True):
+    if careful and careful.serves(lang):
+        found = careful.spans(tagger, lang, records, _lines(tagger, records))
+    else:
+        found = _tag_by_line(tagger, records)
+    for record, spans in zip(records, found, strict=True):
         if rules:
             rules.apply(record, spans)
         if nicknames:
@@ -107,6 +133,11 @@ def _keep_grounding(record: Record, spans: list[Span]) -> None:
 
 def _tag_by_line(tagger: Tagger, records: list[Record]) -> Iterator[list[Span]]:
     """Each record's spans, from tagging its lines apart: a line break is no token, yet ends a name as a stop does."""
+    lines = _lines(tagger, records)
+    return tagger.spans(records, stretches=lines if len(lines) > len(records) else None)
+
+
+def _lines(tagger: Tagger, records: list[Record]) -> list[Stretch]:
     lines: list[Stretch] = []
     for post, record in enumerate(records):
         text, length = record["text"], len(record["tokens"])
@@ -115,7 +146,7 @@ def _tag_by_line(tagger: Tagger, records: list[Record]) -> Iterator[list[Span]]:
             lines += [(post, first, stop) for first, stop in pairwise([0, *cuts, length])]
         else:
             lines.append((post, 0, length))
-    return tagger.spans(records, stretches=lines if len(lines) > len(records) else None)
+    return lines
 
 
 def _line_starts(record: Record, signals: Container[str]) -> list[int]:

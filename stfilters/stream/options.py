@@ -26,6 +26,7 @@ class Options(NamedTuple):
     event_field: str | None = None
     date_order: str | None = None
     timezone: str | None = None
+    careful: bool = False
     slim: bool = False
     output: Path | None = None
     stats: Path | None = None

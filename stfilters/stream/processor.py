@@ -75,6 +75,7 @@ class Processor:
         outcome = Outcome(warnings=self._normaliser.warnings())
         if self._pipeline:
             outcome.languages = self._run(self._pipeline, results, posts)
+            outcome.warnings |= self._pipeline.warnings
             if warning := self._pipeline.language_warning(self.options.lang):
                 outcome.warnings["lang"] = warning
         results.reverse()

@@ -129,9 +129,8 @@ class Run:
         in place of the ones on the command line. `only` and `anew` are as for a `Pipeline`.
         """
         options = self.options._replace(files=tuple(files) or self.options.files, plain_text=plain_text)
-        processor = Processor(
-            options, Pipeline(needs=needs, timezone=options.timezone, only=only, anew=anew), templates=templates
-        )
+        pipeline = Pipeline(needs=needs, timezone=options.timezone, only=only, anew=anew, careful=options.careful)
+        processor = Processor(options, pipeline, templates=templates)
         header = posts_header(options.text_field)
         if templates and header.complaint:
             header = header._replace(complaint=f"{header.complaint}; templates must be JSON lines")

@@ -1,6 +1,6 @@
 """Finding spans with a trained model: `Tagger` scores each token's tags, and decodes them in a `Lattice`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, count, pairwise
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from stfilters import packs
-from stfilters.arrays import Array, find_sorted
+from stfilters.arrays import Array, find_sorted, spread
 from stfilters.errors import StfiltersError
 from stfilters.records import SPATIAL_LABELS, Record, Span
 from stfilters.tagging.features import (
@@ -35,6 +35,9 @@ _WALL = -1e6  # an advantage that nothing makes up for
 # What each of a language's taggers is for. Its stage takes all its spans as that, so it must not find the others'.
 _LABELS_BY_NAME = {"space": SPATIAL_LABELS, "timex": frozenset({"TIMEX"}), "event": frozenset({"EVENT"})}
 
+# A span: its record's number, its first and last token, its label's number, and its confidence.
+Found = tuple[int, int, int, int, float]
+
 
 class Tagger:
     """Tags records that have `text`, `tokens` and `offsets`, and does not change them."""
@@ -43,9 +46,6 @@ class Tagger:
         self.model = model
         self._tags = TagSet(model.tags)
         self.labels = self._tags.labels
-        self._plain_labels, _, self._classes = zip(
-            *(label.partition(BEFORE_CLASS) for label in self.labels), strict=True
-        )
         self._emissions = Emissions(model)
         self.serves = cache(model.serves)
 
@@ -70,28 +70,9 @@ class Tagger:
         """
         lattices = self._lattices(records, marks, stretches)
         found = chain.from_iterable(self._decode(inputs, lattice, confidence) for inputs, lattice in lattices)
-        done = 0
-        spans: list[Span] = []
-        for post, first, last, label, marginal in found:
-            while done < post:
-                yield spans
-                done, spans = done + 1, []
-            spans.append(span := span_over(records[post], first, last + 1))
-            if span["text"][0] == "#" and len(span["text"]) > 1:
-                span["start"], span["text"] = span["start"] + 1, span["text"][1:]
-            span["label"] = self._plain_labels[label]
-            if kind := self._classes[label]:
-                span["class"] = kind
-            if confidence:
-                span["confidence"] = marginal
-        for _ in range(done, len(records)):
-            yield spans
-            spans = []
+        return spans_by_record(records, found, self.labels, confidence)
 
-    def _decode(
-        self, inputs: TaggerInput, lattice: "Lattice", confidence: bool
-    ) -> Iterator[tuple[int, int, int, int, float]]:
-        """For each span: its record's number, its first and last token, its label's number, and its confidence."""
+    def _decode(self, inputs: TaggerInput, lattice: "Lattice", confidence: bool) -> Iterator[Found]:
         firsts, lasts, labels = self._tags.runs(lattice.best_labels())
         confidences = [0.0] * len(labels)
         if confidence and len(labels):
@@ -112,6 +93,13 @@ class Tagger:
             found += [marginals[start:end] for start, end in zip(inputs.starts.tolist(), ends.tolist(), strict=True)]
         return found
 
+    def tag_marginals(self, records: Sequence[Record], stretches: Sequence[Stretch]) -> Array:
+        """[the tokens of all stretches, the model's tags]"""
+        found = [np.empty((0, len(self.model.tags)))]
+        for inputs, lattice in self._lattices(records, None, stretches):
+            found.append(lattice.marginals()[spread(inputs.starts, inputs.starts + inputs.lengths)[1]])
+        return np.concatenate(found)
+
     def _by_label(self, marginals: Array) -> Array:
         summed: Array = marginals @ np.eye(len(self.labels))[self._tags.label_of]
         return summed
@@ -127,6 +115,30 @@ class Tagger:
             inputs = TaggerInput(records, padded, self.model.lexicon, stretches and stretches[part])
             scores = self._emissions(inputs, None if marks is None else marks[part])
             yield inputs, Lattice(scores, inputs.starts, inputs.lengths, self.model.transitions)
+
+
+def spans_by_record(
+    records: Sequence[Record], found: Iterable[Found], labels: Sequence[str], confidence: bool = False
+) -> Iterator[list[Span]]:
+    """Each record's spans, from what was `found` in all of them, in order. A hashtag's sign is left outside."""
+    plain_labels, _, classes = zip(*(label.partition(BEFORE_CLASS) for label in labels), strict=True)
+    done = 0
+    spans: list[Span] = []
+    for post, first, last, label, marginal in found:
+        while done < post:
+            yield spans
+            done, spans = done + 1, []
+        spans.append(span := span_over(records[post], first, last + 1))
+        if span["text"][0] == "#" and len(span["text"]) > 1:
+            span["start"], span["text"] = span["start"] + 1, span["text"][1:]
+        span["label"] = plain_labels[label]
+        if kind := classes[label]:
+            span["class"] = kind
+        if confidence:
+            span["confidence"] = marginal
+    for _ in range(done, len(records)):
+        yield spans
+        spans = []
 
 
 class Taggers:
