@@ -12,6 +12,8 @@ CLUSTERS = ["numba>=0.60"]
 CAREFUL = ["onnxruntime>=1.20", "tokenizers>=0.20"]
 # With these, `recipes/space/export.py` writes the model of `--careful`, as the tests do too.
 EXPORT = [*CAREFUL, "onnx>=1.17", "safetensors"]
+# Later ones send a WebDriver BiDi command that Firefox ESR 153 lacks.
+PLAYWRIGHT = "playwright~=1.64.1"
 
 setup(
     name="stfilters",
@@ -70,7 +72,7 @@ setup(
             "openpyxl",
             "osmium>=4",
             "pandas",
-            "playwright",
+            PLAYWRIGHT,
             "polars",
             "pyarrow>=16",
             "pytest>=8",
@@ -85,7 +87,7 @@ setup(
             "langid==1.1.6",
             "openpyxl",
             "pillow",
-            "playwright",
+            PLAYWRIGHT,
             "pyshp",
             "scipy",
             "shapely",

@@ -6,12 +6,13 @@ from itertools import chain
 import click
 
 from stfilters.cli.filters import whole_input_command
-from stfilters.cli.options import nuts_version_option
-from stfilters.events.schema import given_or_shipped
+from stfilters.cli.options import min_confidence_option, nuts_version_option
+from stfilters.events.tracking import wanted_by
 from stfilters.pipeline import ANNOTATE
 from stfilters.places.points import recoded
 from stfilters.report.page import render
-from stfilters.report.summary import SAMPLE_SIZE, summarise
+from stfilters.report.sample import SAMPLE_SIZE
+from stfilters.report.summary import summarise
 from stfilters.stream.run import Run
 
 
@@ -24,16 +25,19 @@ from stfilters.stream.run import Run
     metavar="N",
     help=f"Put the text of at most N posts in the page. All posts are counted. [default: {SAMPLE_SIZE}]",
 )
-@click.option("--schema", metavar="NAME_OR_FILE", help="The slots' units. [default: the shipped schema that fits]")
+@click.option("--schema", metavar="NAME_OR_FILE", help="Find only this kind of incident, and use its units.")
+@min_confidence_option
 @nuts_version_option
-def report(run: Run, title: str, sample: int, schema: str | None, nuts_version: int) -> list[str]:
-    """Make one HTML page with a map, a timeline and a card for each event.
+def report(
+    run: Run, title: str, sample: int, schema: str | None, min_confidence: float, nuts_version: int
+) -> list[str]:
+    """Make one HTML page of the incidents, with their evidence, a map and a timeline.
 
-    Example: stfilters report annotated.jsonl events.jsonl -o report.html
+    Example: stfilters report dump.jsonl -o report.html
     """
     if run.options.output is None and os.isatty(1):
         raise click.UsageError("Name the page with -o FILE, or redirect the output.")
     run.output_format("html")
-    schemas = given_or_shipped(schema)
+    wanted = wanted_by(schema, min_confidence=min_confidence)
     records = recoded(chain.from_iterable(run.batches(*ANNOTATE, templates=True)), nuts_version)
-    return [render(title, summarise(records, schemas, sample))]
+    return [render(title, summarise(records, wanted, sample, nuts_version))]

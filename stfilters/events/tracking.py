@@ -199,6 +199,10 @@ class Tracker:
         for pending in (self._touched, self._revised, self._withdrawn):
             pending.clear()
 
+    def counted_in(self, key: int) -> list[str]:
+        """After `extract`: the ids that the incidents have now which the post with this `post_key` was grouped into."""
+        return [incident.id for incident in self._incidents(self._store.events_of(key).values())]
+
     def _verdict(self, event_id: str, is_settled: bool) -> str | None:
         """The id under which an incident is written, if it is."""
         self._store.make_room()

@@ -54,6 +54,11 @@ def region_name(code: str, version: int = VERSIONS[0]) -> str | None:
     return row.name(version) or row.name_2021 or row.name_2024 or None
 
 
+def latin_name(code: str, version: int = VERSIONS[0]) -> str | None:
+    """The same in Latin letters."""
+    return _table().get(code, _Row()).latin or region_name(code, version)
+
+
 @cache
 def _codes_by_name() -> dict[str, list[str]]:
     """Also under each language's half of a name, and without what follows a comma or stands in brackets."""

@@ -1,6 +1,11 @@
 """One HTML page from posts and templates: `page.render(title, summary.summarise(records))`.
 
-store     the input, in a temporary database
-summary   what the page is told of it
-page      the HTML file, from the summary and assets/
+store       the input, in a temporary database
+incidents   finding the incidents, and the posts of each
+legend      the places, incidents and sources that the page tells apart
+sample      the posts whose text is in the page
+meanings    what a span means, in words
+cards       an incident's figures, and where posts state them
+summary     all that the page is told
+page        the HTML file, from the summary and assets/
 """

@@ -13,7 +13,10 @@ from stfilters.records import Record
 
 ASSETS = Path(__file__).parent / "assets"
 # They share one global scope, and each uses only those before it.
-_SCRIPTS = ("elements", "data", "basemap", "markers", "map", "timeline", "rankings", "posts", "events", "main")
+_SCRIPTS = (
+    *("elements", "words", "data", "address", "filters", "saving"),
+    *("posts", "tolls", "card", "incidents", "rankings", "periods", "timeline", "basemap", "markers", "map", "main"),
+)
 
 
 def render(title: str, summary: Record) -> str:

@@ -43,6 +43,21 @@ def test_a_raw_dump_and_templates_give_one_page_from_two_files_or_one_stream(tmp
     assert report(stdin=b"".join(file.read_bytes() for file in reversed(files))).stdout == page
 
 
+def test_with_no_template_it_finds_the_incidents_that_extract_event_does():
+    stream = ROOT / "examples/stream.jsonl"
+    templates = subprocess.run([sys.executable, "-m", "stfilters", "extract-event", stream], capture_output=True).stdout
+    page = report(stream).stdout
+    assert report(stream, "-", stdin=templates).stdout == page
+    found = {card["kind"]: (card["posts"], card["post_count"]) for card in summary_of(page)["events"]}
+    assert found == {"explosion": (2, 2), "storm": (2, 2), "flood": (1, 1), "road-accident": (1, 1)}
+
+
+def test_the_kind_and_the_confidence_of_the_incidents_can_be_chosen():
+    stream = ROOT / "examples/stream.jsonl"
+    assert [card["kind"] for card in summary_of(report(stream, "--schema", "storm").stdout)["events"]] == ["storm"]
+    assert summary_of(report(stream, "--min-confidence", "1").stdout)["events"] == []
+
+
 def test_a_bad_line_is_reported_and_counted_in_the_page(post):
     done = report(stdin=orjson.dumps(post(1, "Quake in Sofia")) + b'\n{"cut off\n')
     assert done.returncode == 3

@@ -1,84 +1,92 @@
-// The heading, the bar of filters, and the redrawing of everything when a filter changes.
+// The heading, the controls, and the redrawing of the page when the reader chooses something.
 "use strict";
 
-let current = tally();
+let current = null;
 
 function showOverview() {
   const { posts, first, last, languages, events, errors } = data.totals;
   const languageNames = new Intl.DisplayNames("en", { type: "language" });
   const languageName = (code) => (/^(?!und)[a-z]{2,3}$/.test(code) ? languageNames.of(code) : "no language");
-  const facts = [
+  const placed = sum(data.counts.flatMap(([, cells]) => cells.filter((_, at) => at % 4 === 3 && cells[at - 3] !== NONE)));
+  byId("overview").textContent = joined([
+    events && plural(events, "incident"),
     plural(posts, "post"),
     first !== null && formatDay.range(first, last),
-    posts && `${percent(posts - (current.place.get(NONE) ?? 0), posts)} with a place`,
-    events && plural(events, "event"),
+    posts && `${percent(placed, posts)} with a place`,
     languages
       .filter(([, count]) => count >= posts / 100)
       .map(([code, count]) => `${languageName(code)} ${percent(count, posts)}`)
       .join(", "),
     errors && `${plural(errors, "line")} could not be read`,
-  ];
-  byId("overview").textContent = facts.filter(Boolean).join(" · ");
+  ]);
 }
 
 /** All that was left out or lumped together to keep the page small. */
 function showMethod() {
   const { posts, repeats, events } = data.totals;
   const notes = [
-    "The map, the timeline and the lists of places count every post.",
+    "The map, the timeline and the lists of incidents and places count every post.",
     data.posts.length < posts &&
       `The page holds the text of only ${plural(data.posts.length, "post")}. They were drawn to cover the evidence ` +
-        "and many places, events and hours, so their shares are not those of the whole.",
+        "and many places, incidents and hours, so their shares are not those of the whole.",
     repeats && `Left out: ${plural(repeats, "repeat")} of a post with the same id and text.`,
     data.places.some(({ kind }) => kind === "pool") && "The rarest places are pooled by region.",
-    data.events.length < events && `Only the ${formatCount(data.events.length)} busiest events have a card.`,
+    data.events.length < events && `Only the ${formatCount(data.events.length)} busiest incidents are listed.`,
   ];
-  byId("method").textContent = notes.filter(Boolean).join(" ");
+  byId("method").textContent = joined(notes, " ");
 }
 
-function showFilters(counts) {
-  const chips = [...filters].map(([dimension, { label }]) =>
-    element("button.chip.on", { onclick: () => setFilter(dimension, null), title: "Remove this filter" }, `${label} ×`),
-  );
-  const all = plural(data.totals.posts, "post");
-  byId("filters").replaceChildren(
-    element("b", {}, filters.size ? `${formatCount(counts.total)} of ${all}` : `All ${all}`),
-    ...(filters.size
-      ? chips
-      : [element("span.note", {}, "Click the map or a list, or drag along the timeline, to filter.")]),
-    sourceChoices(counts),
-  );
+// Each has the name of its choice as its id.
+const controls = [...document.querySelectorAll("input, select")];
+
+/** `changed` names the choices that are new, and `visited` is the incident that was chosen before. */
+function showView(changed, visited) {
+  const isFiltered = changed.some((name) => name in FILTERS);
+  const follows = (...names) => isFiltered || names.some((name) => changed.includes(name));
+  hideTooltip();
+  if (isFiltered) {
+    current = tally();
+    showFilters(current);
+    showTimeline(current);
+    showCard();
+  }
+  if (follows("find", "sort")) {
+    const events = eventsInSight(current);
+    showIncidents(current, events, visited);
+    showMap(current, events);
+  }
+  if (follows("level")) showRankings(current);
+  if (follows("search", "order")) showPosts(current);
+  if (changed.some((name) => name in FILTERS && name !== "time")) fitMap();
+  for (const control of controls.filter(({ id, value }) => value !== chosen[id])) control.value = chosen[control.id];
 }
 
-/** A post that is placed by its author's profile says little about where a thing happened, so sources can be chosen. */
-function sourceChoices(counts) {
-  const choices = ranked(counts.source).map(([source, posts]) => {
-    const onclick = () => filterOne("source", `Placed by ${sourceName(source)}`, source);
-    return element("button.chip", { onclick }, `${sourceName(source)} ${formatCount(posts)}`);
-  });
-  return element("span.aside.note", { hidden: data.sources.length < 2 || !choices.length }, "Placed by ", ...choices);
-}
-
-function showAll() {
-  const events = eventsInSight(current);
-  showFilters(current);
-  showMap(current, events);
-  showTimeline(current);
-  showRankings(current);
-  showPosts(current);
-  showEvents(current, events);
-}
-
-document.addEventListener("filtered", ({ detail: dimension }) => {
-  current = tally();
-  showAll();
-  if (dimension === "event" || !filters.size) fitMap();
+/** The focus stays on the control that was used although that is made anew, or else in its part of the page. */
+document.addEventListener("chosen", ({ detail: { changed, before } }) => {
+  const used = document.activeElement;
+  const part = used.closest("section, nav");
+  const keyed = (key) => key && [...document.querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key === key);
+  showView(changed, before.incident);
+  if (changed.includes("incident")) {
+    const target = keyed(!chosen.incident && `incident ${before.incident}`) || byId("what");
+    target.focus({ preventScroll: true });
+    (chosen.incident ? byId("card").firstChild : target).scrollIntoView({ block: "nearest" });
+  } else if (!used.isConnected) {
+    (keyed(used.dataset.key) || part)?.focus({ preventScroll: true });
+  }
 });
-byId("search").oninput = byId("order").onchange = () => showPosts(current);
-byId("nuts-level").onchange = () => showRankings(current);
-new ResizeObserver(() => showTimeline(current)).observe(byId("when"));
+
+for (const control of controls) {
+  control.oninput = () => choose({ [control.id]: control.value }, control.type === "search" && chosen[control.id]);
+}
+byId("save-incidents").onclick = () => saveIncidents(current);
+byId("save-places").onclick = () => savePlaces(current);
+byId("save-posts").onclick = () => savePosts(current);
+for (const id of ["filters", "when", "rankings", "read"]) byId(id).hidden = !data.totals.posts;
+byId("regions").hidden = !data.places.some(({ nuts }) => nuts);
 
 showOverview();
 showMethod();
-showAll();
-fitMap();
+showKinds();
+showView(CHOICES);
+new ResizeObserver(() => showTimeline(current)).observe(timeline);

@@ -9,8 +9,8 @@ const CLOSEST_FIT = 30_000;
 const mapped = { places: [], events: [], marks: [], total: 0, unplaced: 0 };
 
 function showMap(counts, events) {
-  const unplaced = chosenPart("place", counts).get(NONE) ?? 0;
-  Object.assign(mapped, { places: ranked(counts.place), events, total: counts.total, unplaced });
+  const [places, unplaced] = [ranked(counts.place), counts.place.get(NONE) ?? 0];
+  Object.assign(mapped, { places, events: events.filter(({ point }) => point), total: counts.total, unplaced });
   redrawMap();
 }
 
@@ -27,7 +27,9 @@ function drawMap() {
   const pen = canvas.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
   const [groups, pins, labels] = [groupPlaces(mapped.places), placePins(mapped.events), new Labels(pen)];
-  labels.claim({ x: 0, y: 60 }, 46, 60); // the buttons
+  const buttons = canvas.nextElementSibling;
+  const [halfWidth, halfHeight] = [buttons.offsetWidth / 2, buttons.offsetHeight / 2];
+  labels.claim({ x: buttons.offsetLeft + halfWidth, y: buttons.offsetTop + halfHeight }, halfWidth, halfHeight);
   drawLand(pen);
   drawStalks(pen, pins);
   drawGroups(pen, groups, labels);
@@ -40,7 +42,7 @@ function drawMap() {
 
 function showCaption(groups, pins) {
   const { total, unplaced } = mapped;
-  const outside = total - unplaced - sum(groups.map((group) => group.chosen));
+  const outside = total - unplaced - sum(groups.map((group) => group.posts));
   const missing = [
     unplaced && `${plural(unplaced, "post")} with no place`,
     outside && `${plural(outside, "post")} out of view`,
@@ -59,10 +61,10 @@ function measureMap() {
 
 /** Shows the chosen posts. A few strays, which are often namesakes, do not pull the view away from the rest. */
 function fitMap() {
-  const accepts = filterOn("place");
-  const places = mapped.places.filter(([place]) => accepts(place)).map(([place, posts]) => [placePoints[place], posts]);
-  const events = mapped.events.filter((event) => eventPoints[event]).map((event) => [eventPoints[event], 1]);
-  const points = places.length ? places : events;
+  const places = mapped.places.map(([place, posts]) => [placePoints[place], posts]);
+  // A chosen incident's own pin weighs as much as all of its posts.
+  const events = mapped.events.map((event) => [eventPoint(event), mapped.total || 1]);
+  const points = chosen.incident && !filtersOn("place").length ? [...places, ...events] : places.length ? places : events;
   if (!points.length) return;
   measureMap();
   const atlantic = mainRange(points, ({ x }) => x);
@@ -98,13 +100,22 @@ function zoomMap(factor, pixel = { x: view.width / 2, y: view.height / 2 }) {
 }
 
 const pixelOf = (pointer) => ({ x: pointer.offsetX, y: pointer.offsetY });
-const markAt = (pixel) => mapped.marks.findLast((mark) => distance(mark, pixel) <= Math.max(mark.radius, 8));
+
+/** The topmost mark under the pixel, or else the nearest that is within reach. */
+function markAt(pixel) {
+  const gap = (mark) => distance(mark, pixel) - mark.radius;
+  const near = mapped.marks.filter((mark) => gap(mark) <= (byFinger.matches ? 18 : 5));
+  return near.findLast((mark) => gap(mark) <= 0) ?? near.sort((a, b) => gap(a) - gap(b))[0];
+}
 
 function describeMark(pointer) {
   const mark = markAt(pixelOf(pointer));
   canvas.classList.toggle("pointing", Boolean(mark));
   if (!mark) return hideTooltip();
-  if (!mark.members) return showTooltip(pointer, eventName(data.events[mark.event]), data.events[mark.event].id);
+  if (!mark.members) {
+    const date = slotOf(mark.event, "date");
+    return showTooltip(pointer, eventName(mark.event), joined([mark.event.name, date && valueText(date.value)]));
+  }
   const lines = mark.members
     .slice(0, 5)
     .map(([place, posts]) => `${placeLabel(data.places[place])}: ${formatCount(posts)}`);
@@ -115,11 +126,9 @@ function describeMark(pointer) {
 function clickMap(pixel) {
   const mark = markAt(pixel);
   const country = countryAt(pixel)?.code;
-  const places = mark?.members?.map(([place]) => place);
-  if (places) filterPlaces(groupName(mark), places);
-  else if (mark) filterEvent(mark.event);
-  else if (country) filterCountry(country);
-  else setFilter("place", null);
+  if (mark?.members) choose({ places: mark.members.map(([place]) => data.places[place].id).join(".") });
+  else if (mark) choose({ incident: mark.event.id });
+  else if (country) choose({ country, nuts: "", places: "" });
 }
 
 /** The pixel of each pointer that is down, and how far they have moved since the first came down. */

@@ -1,8 +1,8 @@
-// What stands on the map: a circle for each group of places that are close on screen, and a pin for each event.
+// What stands on the map: a circle for each group of places that are close on screen, and a pin for each incident.
 "use strict";
 
 const placePoints = data.places.map(project);
-const eventPoints = data.events.map(({ point }) => point && project({ lat: point[0], lon: point[1] }));
+const eventPoint = ({ point: [lat, lon] }) => project({ lat, lon });
 const SPOT_KINDS = new Set(["city", "district", "facility", "mountain", "pool", undefined]);
 const GROUP_PIXELS = 26;
 const PIN = { head: 6, stalk: 20 };
@@ -10,20 +10,18 @@ const PIN = { head: 6, stalk: 20 };
 const distance = (a, b) => Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
 
 /**
- * From [[place, posts]], busiest first, to [{x, y, radius, posts, chosen, members}], where `chosen` counts the posts
- * that pass the place filter. Each place joins a busier one nearby, so a circle always stands on a real place.
+ * From [[place, posts]], busiest first, to [{x, y, radius, posts, members}].
+ * Each place joins a busier one nearby, so a circle always stands on a real place.
  */
 function groupPlaces(places) {
   const groups = [];
-  const accepts = filterOn("place");
   for (const [place, posts] of places) {
     const { x, y } = toScreen(placePoints[place]);
     if (!onScreen({ x, y }, GROUP_PIXELS)) continue;
     let group = groups.find((other) => distance(other, { x, y }) < GROUP_PIXELS);
-    if (!group) groups.push((group = { x, y, posts: 0, chosen: 0, members: [] }));
+    if (!group) groups.push((group = { x, y, posts: 0, members: [] }));
     group.members.push([place, posts]);
     group.posts += posts;
-    if (accepts(place)) group.chosen += posts;
   }
   groups.sort((a, b) => b.posts - a.posts);
   const largest = Math.max(groups[0]?.posts ?? 0, 12);
@@ -34,18 +32,10 @@ function groupPlaces(places) {
 
 const leadPlace = (group) => data.places[group.members[0][0]];
 
-function groupName(group) {
-  const others = group.members.length - 1;
-  return others ? `${placeName(leadPlace(group))} and ${plural(others, "place")} nearby` : placeLabel(leadPlace(group));
-}
-
-const shortCount = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 2 }).format;
-
 function drawGroups(pen, groups, labels) {
-  const [accent, muted, pale] = ["accent", "unchosen", "pale"].map(colour);
+  const [tint, pale] = ["accent", "pale"].map(colour);
   for (const group of groups) {
     const isSpot = SPOT_KINDS.has(leadPlace(group).kind);
-    const tint = group.chosen ? accent : muted;
     pen.beginPath();
     pen.arc(group.x, group.y, group.radius, 0, 2 * Math.PI);
     Object.assign(pen, { fillStyle: isSpot ? tint : pale, globalAlpha: 0.86 });
@@ -63,8 +53,8 @@ function drawGroups(pen, groups, labels) {
 
 /** A "+" after the name says that the circle holds other places too. */
 function nameGroups(groups, labels) {
-  const chosen = groups.filter((group) => group.chosen && leadPlace(group).name);
-  for (const group of chosen.filter(({ posts }) => posts >= chosen[0].posts / 100).slice(0, view.width / 50)) {
+  const named = groups.filter((group) => leadPlace(group).name);
+  for (const group of named.filter(({ posts }) => posts >= named[0].posts / 100).slice(0, view.width / 50)) {
     labels.write(leadPlace(group).name + (group.members.length > 1 ? " +" : ""), group, "600 12px", colour("ink"));
   }
   // A small circle may lie under a busier one's name, but not under a landmark's.
@@ -74,12 +64,13 @@ function nameGroups(groups, labels) {
 /** The heads, [{x, y, radius, event}], for the first few of `events` that are in view and have room. */
 function placePins(events) {
   const pins = [];
-  for (const event of events.filter((event) => eventPoints[event])) {
-    const { x, y } = toScreen(eventPoints[event]);
+  for (const event of events) {
+    if (pins.length >= view.width / 30) break;
+    const { x, y } = toScreen(eventPoint(event));
     const pin = { x, y: y - PIN.stalk, radius: PIN.head, event };
     if (onScreen(pin) && pins.every((other) => distance(pin, other) > GROUP_PIXELS)) pins.push(pin);
   }
-  return pins.slice(0, view.width / 100);
+  return pins;
 }
 
 /** They go under the circles, so as not to cross their numbers. */

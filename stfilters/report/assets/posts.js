@@ -1,65 +1,116 @@
 // The list of posts, with their spans highlighted. It says so whenever it holds only a sample.
 "use strict";
 
-const textOf = (post) => post.pieces.map((piece) => (Array.isArray(piece) ? piece[0] : piece)).join("");
-
 /** Posts with more kinds of span come first, and copies of a text last. Among equals, no hour is favoured. */
 const richness = new Map();
 const textsSeen = new Set();
 data.posts.forEach((post, position) => {
-  const labels = new Set(post.pieces.filter(Array.isArray).map(([, label]) => label));
+  const labels = new Set(spansOf(post).map(([, label]) => label));
   const scatter = (position * Math.SQRT2) % 1;
   richness.set(post, (textsSeen.has(textOf(post)) ? -1 : labels.size) + scatter);
   textsSeen.add(textOf(post));
 });
 
 // The sample comes oldest first.
-const ORDERS = {
-  richest: (posts) => posts.sort((a, b) => richness.get(b) - richness.get(a)),
-  oldest: (posts) => posts,
-  newest: (posts) => posts.sort((a, b) => (b.time ?? 0) - (a.time ?? 0)),
-};
-
-function showPosts(counts) {
-  const sampled = data.posts.filter(passes);
-  const sought = byId("search").value.trim().toLowerCase();
-  const found = sought ? sampled.filter((post) => textOf(post).toLowerCase().includes(sought)) : sampled;
-  const held =
-    sampled.length < counts.total
-      ? `a sample of ${formatCount(sampled.length)} of ${formatCount(counts.total)}`
-      : `all ${formatCount(counts.total)}`;
-  byId("posts-note").textContent = sought ? `${formatCount(found.length)} found in ${held}` : held;
-  showPaged(byId("posts"), ORDERS[byId("order").value](found), 50, postElement);
-  byId("posts").scrollTop = 0;
-  if (!sampled.length && counts.total) {
-    byId("posts").append(
-      element("p.note", {}, "These posts are counted, but the text of none of them is in this page."),
-    );
-  }
+function ordered(posts) {
+  if (chosen.order === "oldest") return posts;
+  const rank = chosen.order === "newest" ? (post) => post.time ?? 0 : (post) => richness.get(post);
+  return [...posts].sort((a, b) => rank(b) - rank(a));
 }
 
-function postElement(post) {
+/** A post is found by its text, and by the names of its own place and of those that it speaks of. */
+function postWords(post) {
+  const place = data.places[post.place] ?? {};
+  const named = spansOf(post).filter(([, label]) => label !== "TIMEX" && label !== "EVENT");
+  const names = [place.name, place.admin1, countryName(place.country), ...named.flatMap(([, , is]) => is.split(", "))];
+  return searchable([textOf(post), data.regions[place.nuts], ...withSpellings([...new Set(names)])]);
+}
+
+function postsInSight(counts) {
+  const matches = searchFor(chosen.search);
+  return ordered(chosen.search ? counts.posts.filter((post) => matches((post.words ??= postWords(post)))) : counts.posts);
+}
+
+function showPosts(counts) {
+  const found = postsInSight(counts);
+  const isSample = counts.posts.length < counts.total;
+  const held = `${isSample ? `a sample of ${formatCount(counts.posts.length)} of` : "all"} ${formatCount(counts.total)}`;
+  byId("posts-note").textContent = chosen.search ? `${formatCount(found.length)} found in ${held}` : held;
+  byId("save-posts").disabled = !found.length;
+  const make = (post) => postElement(post, post.pieces.map(pieceElement));
+  showPaged(byId("posts"), found, make, { first: 10, step: 40 });
+  if (!found.length) byId("posts").append(note(whyNoPosts(counts, isSample)));
+  byId("posts").querySelector("mark")?.setAttribute("tabindex", 0);
+}
+
+function whyNoPosts(counts, isSample) {
+  if (!counts.total) return "No post passes the filters.";
+  if (!counts.posts.length) return "These posts are counted, but the text of none of them is in this page.";
+  return `No post ${isSample ? "in the sample" : "here"} has all the words of “${chosen.search}”.`;
+}
+
+/** `content` is the post's text, with its marks. */
+function postElement(post, content) {
   const place = data.places[post.place];
-  const facts = [post.time === null ? "no time" : formatMinute(post.time), place && placeName(place), post.lang];
-  const title = place ? `${placeLabel(place)}, by ${sourceName(post.source)}` : "";
+  const lang = post.lang !== data.totals.languages[0][0] && post.lang;
+  const facts = [post.time === null ? "no time" : formatMinute(post.time), place && placeName(place), lang];
+  const title = place ? `${placeLabel(place)}, by ${sourceName(data.sources[post.source])}` : "";
   return element(
     "article.post",
     {},
-    element("p", { lang: post.lang ?? "", dir: "auto" }, ...post.pieces.map(pieceElement)),
-    element(
-      "small",
-      { title },
-      facts.filter(Boolean).join(" · "),
-      element("span.aside", { title: `id ${post.id}` }, post.id),
-    ),
+    element("p", { lang: post.lang ?? "", dir: "auto" }, ...content),
+    element("small", { title }, joined(facts), element("span.id", { title: `id ${post.id}` }, post.id)),
   );
 }
+
+const LABEL_NAMES = new Map([
+  ["LOCATION", "place"],
+  ["SPATIAL_ENTITY", "facility"],
+  ["TIMEX", "time"],
+  ["EVENT", "event"],
+]);
 
 function pieceElement(piece) {
   if (!Array.isArray(piece)) return piece;
   const [text, label, meaning] = piece;
-  const describe = (pointer) => showTooltip(pointer, meaning || "not resolved", label);
-  const mark = element("mark", { onmousemove: describe, onmouseleave: hideTooltip }, text);
-  mark.dataset.label = label;
-  return mark;
+  const words = [meaning || "meaning not found", LABEL_NAMES.get(label) ?? label];
+  const describe = ({ target }) => showTooltip(target, ...words);
+  const handlers = { onmouseenter: describe, onfocus: describe, onmouseleave: hideTooltip, onblur: hideTooltip };
+  return element("mark", { ...handlers, tabIndex: -1, ariaDescription: joined(words), dataset: { label } }, text);
+}
+
+// All spans together are one stop for the Tab key. Left and right go to the next span, and up and down to the next post.
+byId("posts").onkeydown = (press) => {
+  const marks = [...byId("posts").querySelectorAll("mark")];
+  const at = marks.indexOf(press.target);
+  const [before, after] = [marks.slice(0, at), marks.slice(at + 1)];
+  const startsPost = (mark) => !mark.previousElementSibling && mark.parentNode !== press.target.parentNode;
+  const next = {
+    ArrowLeft: before.at(-1),
+    ArrowRight: after[0],
+    ArrowUp: before.findLast(startsPost),
+    ArrowDown: after.find(startsPost),
+  }[press.key];
+  if (at < 0 || !next || press.altKey || press.metaKey) return;
+  press.preventDefault();
+  next.focus();
+};
+byId("posts").addEventListener("focusin", ({ target }) => {
+  if (!target.matches("mark")) return;
+  byId("posts").querySelector("mark[tabindex='0']")?.setAttribute("tabindex", -1);
+  target.tabIndex = 0;
+});
+
+function savePosts(counts) {
+  const place = (field) => [`place_${field}`, (post) => data.places[post.place]?.[field]];
+  const columns = [
+    ["id", (post) => post.id],
+    ["created_at", (post) => (post.time === null ? "" : stampOf(post.time))],
+    ["lang", (post) => post.lang],
+    ["event_id", (post) => data.event_sets[post.events]?.map((event) => data.events[event].id)],
+    ["text", textOf],
+    ["location_source", (post) => data.sources[post.source]],
+    ...["name", "admin1", "country", "nuts", "lat", "lon"].map(place),
+  ];
+  saveCsv(counts.posts.length < counts.total ? "posts-sample" : "posts", columns, postsInSight(counts));
 }

@@ -1,78 +1,60 @@
-// The lists of the busiest places, countries and NUTS regions. A click on a row filters by it.
+// The lists of the busiest places, countries and NUTS regions. A click on a row narrows the filters to it.
 "use strict";
 
+const placesInSight = (counts) => ranked(counts.place).map(([place, posts]) => ({ ...data.places[place], posts }));
+
 function showRankings(counts) {
-  const places = ranked(chosenPart("place", counts));
-  const named = places.filter(([place]) => data.places[place].kind !== "pool");
-  showRanking("top-places", "No post here has a place.", named.map(placeRow));
+  const places = placesInSight(counts);
+  const named = places.filter(({ kind }) => kind !== "pool");
+  showRanking("top-places", named.map(placeRow), "No post here has a place.");
+  byId("save-places").disabled = !places.length;
   const countries = grouped(places, (place) => place.country);
-  showRanking("top-countries", "No post here has a country.", countries.map(countryRow));
+  showRanking("top-countries", countries.map(countryRow), "No post here has a country.");
   showRegions(places);
 }
 
-function placeRow([place, posts]) {
-  const fields = data.places[place];
-  const choose = () => filterPlaces(placeLabel(fields), [place]);
-  return { name: placeName(fields), context: placeContext(fields), posts, choose };
+function placeRow(place) {
+  return { name: placeName(place), context: placeContext(place), posts: place.posts, choice: { places: place.id } };
 }
 
-function countryRow({ key, posts }) {
-  return { name: countryName(key), posts, choose: () => filterCountry(key) };
-}
+const countryRow = ([country, posts]) => ({ name: countryName(country), posts, choice: { country } });
 
-/** A code has two letters and a character for each level. Its region goes by its busiest places. */
+/** A code has two letters and a character for each level. */
 function showRegions(places) {
-  const length = 2 + Number(byId("nuts-level").value);
-  const regions = grouped(places, ({ nuts }) => nuts && (nuts.length < length ? "coarser" : nuts.slice(0, length)));
-  const rows = regions
-    .filter(({ key }) => key !== "coarser")
-    .map(({ key, posts, members }) => ({
-      name: key,
-      context: [...new Set(members.map(placeName))].slice(0, 3).join(", "),
-      posts,
-      choose: () =>
-        filterPlaces(
-          `NUTS ${key}`,
-          placesWhere(({ nuts }) => nuts?.startsWith(key)),
-        ),
-    }));
-  const coarser = regions.find(({ key }) => key === "coarser");
-  showRanking("top-regions", coarser ? "" : "No post here has the code of a European statistical region.", rows);
-  if (coarser) {
-    byId("top-regions").append(
-      element("p.note", {}, `Known only to a coarser level: ${plural(coarser.posts, "post")}`),
-    );
-  }
+  const length = 2 + (["1", "3"].includes(chosen.level) ? Number(chosen.level) : 2);
+  const regions = grouped(places, ({ nuts }) => nuts?.length >= length && nuts.slice(0, length));
+  const rows = regions.map(([code, posts]) => {
+    // Under a filter by one of its parts, a region's row counts only that part.
+    const nuts = chosen.nuts.startsWith(code) ? chosen.nuts : code;
+    return { name: regionName(code), context: code, posts, choice: { nuts } };
+  });
+  const coarser = sum(places.filter(({ nuts }) => nuts?.length < length).map(({ posts }) => posts));
+  showRanking("top-regions", rows, !coarser && "No post here lies in a European statistical region.");
+  if (coarser) byId("top-regions").append(note(`Known only to a coarser level: ${plural(coarser, "post")}`));
 }
 
-/** From [[place, posts]] to [{key, posts, members}], most posts first. Places that have no key are left out. */
+/** [[key, posts]], most posts first. Places that have no key are left out. */
 function grouped(places, keyOf) {
   const groups = new Map();
-  for (const [place, posts] of places) {
-    const key = keyOf(data.places[place]);
-    if (!key) continue;
-    if (!groups.has(key)) groups.set(key, { key, posts: 0, members: [] });
-    groups.get(key).posts += posts;
-    groups.get(key).members.push(data.places[place]);
-  }
-  return [...groups.values()].sort((a, b) => b.posts - a.posts);
+  for (const place of places.filter(keyOf)) addTo(groups, keyOf(place), place.posts);
+  return ranked(groups);
 }
 
-function showRanking(id, whenEmpty, rows) {
-  showPaged(byId(id), rows, 7, ({ name, context, posts, choose }) => {
-    const onclick = () => {
-      choose();
-      fitMap();
-    };
+function showRanking(id, rows, whenEmpty) {
+  const make = ({ name, context, posts, choice }) => {
     const label = element("span", {}, name, " ", element("small", {}, context));
-    const row = element(
-      "button.rank",
-      { onclick, title: label.textContent },
-      label,
-      element("b", {}, formatCount(posts)),
-    );
+    const dataset = { key: JSON.stringify(choice) };
+    const properties = { onclick: () => choose(choice), title: label.textContent, dataset };
+    const row = element("button.rank.share", properties, label, element("b", {}, formatCount(posts)));
     row.style.setProperty("--share", `${(100 * posts) / rows[0].posts}%`);
     return row;
-  });
-  if (!rows.length && whenEmpty) byId(id).append(element("p.note", {}, whenEmpty));
+  };
+  showPaged(byId(id), rows, make, { first: byFinger.matches ? 4 : 6, step: 20 });
+  if (!rows.length && whenEmpty) byId(id).append(note(whenEmpty));
+}
+
+function savePlaces(counts) {
+  const fields = ["kind", "admin1", "country", "nuts", "lat", "lon", "posts"];
+  const columns = [["name", placeName], ...fields.map((field) => [field, (place) => place[field]])];
+  saveCsv("places", columns, placesInSight(counts));
 }

@@ -1,188 +1,164 @@
-// The timeline: bars for the posts per period. A click or a drag filters by time, and the bars then get finer.
+// The timeline: bars for the posts per period. A click, a drag or the Enter key filters by time, and they get finer.
 "use strict";
 
 const timeline = byId("timeline");
-const formatClock = timeFormat({ timeStyle: "short" });
-const formatDayOfYear = timeFormat({ day: "numeric", month: "short" });
-
-/** A period has the `start` of the one that holds a time, the start of the `next`, and a `format`. */
-function fixedPeriod(name, seconds, format) {
-  return {
-    name,
-    seconds,
-    format,
-    start: (time) => Math.floor(time / seconds) * seconds,
-    next: (start) => start + seconds,
-  };
-}
-
-function calendarPeriod(name, months, format) {
-  const shifted = (time, periods) => {
-    const date = new Date(time * 1000);
-    date.setUTCMonth((Math.floor(date.getUTCMonth() / months) + periods) * months, 1);
-    return date.setUTCHours(0, 0, 0) / 1000;
-  };
-  return {
-    name,
-    seconds: months * 30.4 * 86400,
-    format,
-    start: (time) => shifted(time, 0),
-    next: (time) => shifted(time, 1),
-  };
-}
-
-// Each is made of whole ones of the one before, so counts add up exactly.
-const PERIODS = [
-  fixedPeriod("minute", 60, formatMinute),
-  fixedPeriod("10 minutes", 600, formatMinute),
-  fixedPeriod("hour", 3600, formatMinute),
-  fixedPeriod("6 hours", 21600, formatMinute),
-  fixedPeriod("day", 86400, formatDay),
-  calendarPeriod("month", 1, formatMonth),
-  calendarPeriod("year", 12, formatYear),
-];
-const countedPeriods = PERIODS.slice(PERIODS.findIndex(({ name }) => name === data.period));
-
-const PLOT = { left: 44, top: 8, bottom: 22, narrowestBar: 3, tickSpacing: 84 };
+const plot = timeline.firstElementChild;
+const PLOT = { left: 34, top: 8, bottom: 22, tickSpacing: 70, barForMouse: 6, barForFinger: 28 };
 const plotted = { bars: [], period: null, barWidth: 0 };
 
+/** The bars that the reader is pointing out: from the one at `start` to the one at `end`, in either direction. */
+const brush = { start: 0, end: 0, isDragged: false };
+
 function showTimeline(counts) {
-  const chosen = chosenPart("time", counts);
-  const undated = chosen.get(null);
+  const isInTime = testOf("time");
   const times = [...counts.time].filter(([time]) => time !== null);
-  timeline.replaceChildren();
+  const kept = times.filter(([time]) => isInTime(time));
+  const undated = isInTime(null) && counts.time.get(null);
+  timeline.hidden = !kept.length;
+  plot.replaceChildren();
   plotted.bars = [];
-  const notes = undated ? [`not shown: ${plural(undated, "post")} with no time`] : [];
   const room = timeline.clientWidth - PLOT.left;
-  if (times.length && room > 0) {
-    Object.assign(plotted, barsFor(times, room / PLOT.narrowestBar));
+  if (room > 0) {
+    const most = Math.floor(room / (byFinger.matches ? PLOT.barForFinger : PLOT.barForMouse));
+    Object.assign(plotted, barsFor(times, kept, most));
     plotted.barWidth = room / plotted.bars.length;
     drawTimeline();
-    notes.unshift(`posts per ${plotted.period.name}, UTC`);
+    brush.start = brush.end = plotted.bars.findIndex(({ posts }) => posts);
+    describeBrush();
   }
-  byId("timeline-note").textContent = notes.join(" · ");
+  byId("timeline-note").textContent = joined([
+    plotted.bars.length ? `posts per ${plotted.period.name}` : "no post here has a time",
+    kept.length && formatDay.range(kept[0][0], kept.at(-1)[0]),
+    undated && `not shown: ${plural(undated, "post")} with no time`,
+  ]);
 }
 
-/** The finest period of which at most `most` cover the chosen posts, and [{from, to, posts}] for it. */
-function barsFor(times, most) {
+/** The period, and [{from, to, posts}] for it. A bar reaches no further than the filter whose posts it counts. */
+function barsFor(times, kept, most) {
   const [finest] = countedPeriods;
-  const chosen = times.filter(([time]) => filterOn("time")(time));
-  let { from, to } = chosen.length ? { from: chosen[0][0], to: finest.next(chosen.at(-1)[0]) } : filters.get("time");
+  let [from, to] = [kept[0][0], finest.next(kept.at(-1)[0])];
   // A very short range is shown among its neighbours.
-  const lacking = Math.max(0, 10 * finest.seconds - (to - from));
-  [from, to] = [from - lacking / 2, to + lacking / 2];
-  const period = countedPeriods.find(({ seconds }) => (to - from) / seconds <= most) ?? PERIODS.at(-1);
+  const margin = Math.max(0, Math.floor((Math.min(10, most) - (to - from) / finest.seconds) / 2)) * finest.seconds;
+  [from, to] = [from - margin, to + margin];
+  const period = periodFor(from, to, most);
+  const limits = chosen.time && !margin ? chosenRange() : { from: -Infinity, to: Infinity };
   const posts = new Map();
-  for (const [time, count] of lacking ? times : chosen) addTo(posts, period.start(time), count);
-  const bars = [];
-  for (let start = period.start(from); start < to; start = period.next(start)) {
-    bars.push({ from: start, to: period.next(start), posts: posts.get(start) ?? 0 });
-  }
+  for (const [time, count] of margin ? times : kept) addTo(posts, period.start(time), count);
+  const bars = startsOf(period, from, to).map((start) => ({
+    from: Math.max(start, limits.from),
+    to: Math.min(period.next(start), limits.to),
+    posts: posts.get(start) ?? 0,
+  }));
   return { period, bars };
 }
 
-function isChosen(bar) {
-  const range = filters.get("time");
-  return !range || (bar.from < range.to && bar.to > range.from);
-}
-
-function drawing(tag, attributes, text = "") {
-  const made = timeline.appendChild(document.createElementNS(timeline.namespaceURI, tag));
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  return Object.assign(made, { textContent: text });
-}
+const baseLine = () => timeline.clientHeight - PLOT.bottom;
+const leftOf = (at) => PLOT.left + at * plotted.barWidth;
 
 function drawTimeline() {
   const { bars, barWidth } = plotted;
-  const base = timeline.clientHeight - PLOT.bottom;
-  const top = roundedUp(bars.reduce((most, bar) => Math.max(most, bar.posts), 1));
+  const [base, range] = [baseLine(), chosenRange()];
+  const top = roundedUp(Math.max(1, ...bars.map(({ posts }) => posts)));
   const heightOf = (posts) => ((base - PLOT.top) * posts) / top;
   for (const posts of [0, top / 2, top].filter(Number.isInteger)) {
     const y = base - heightOf(posts);
-    drawing("line", { x1: PLOT.left, x2: timeline.clientWidth, y1: y, y2: y });
-    drawing("text", { x: PLOT.left - 6, y: y + 4, "text-anchor": "end" }, shortCount(posts));
+    plot.append(
+      drawing("line", { x1: PLOT.left, x2: "100%", y1: y, y2: y }),
+      drawing("text", { x: PLOT.left - 6, y: y + 4, "text-anchor": "end" }, shortCount(posts)),
+    );
   }
-  bars.forEach((bar, at) => {
-    if (!bar.posts) return;
-    const height = Math.max(2, heightOf(bar.posts));
-    const rect = drawing("rect", {
-      class: isChosen(bar) ? "bar" : "bar unchosen",
-      x: PLOT.left + at * barWidth,
-      y: base - height,
-      width: barWidth - Math.min(2, barWidth / 5),
-      height,
-      tabindex: 0,
-      role: "button",
-      "aria-label": `${rangeName(at, at)}: ${plural(bar.posts, "post")}`,
-    });
-    rect.onkeydown = ({ key }) => key === "Enter" && filterBars(at, at);
+  bars.forEach(({ from, to, posts }, at) => {
+    const height = Math.max(2, heightOf(posts));
+    const shape = { x: leftOf(at), y: base - height, width: barWidth - Math.min(2, barWidth / 5), height };
+    const isChosen = !chosen.time || (from < range.to && to > range.from);
+    if (posts) plot.append(drawing("rect", { class: isChosen ? "bar" : "bar unchosen", ...shape }));
   });
   drawTicks(base);
+  plot.append(drawing("rect", { class: "brush", y: 0, height: base }));
 }
 
-/** The next number that, like its half, is short to write. */
-function roundedUp(posts) {
-  const unit = 10 ** Math.floor(Math.log10(posts));
-  return unit * [1, 1.2, 1.6, 2, 3, 4, 6, 8, 10].find((multiple) => multiple * unit >= posts);
-}
-
-/** Ticks stand at the starts of the longest period that has two or more in sight, thinned out to fit. */
+/** Ticks stand at the starts of the finest period that leaves room for their names. */
 function drawTicks(base) {
   const { bars, barWidth, period } = plotted;
-  const startsOf = (ticked) => [...bars.keys()].filter((at) => ticked.start(bars[at].from) === bars[at].from);
-  const ticked = PERIODS.findLast((longer) => longer.seconds > period.seconds && startsOf(longer).length > 2) ?? period;
-  const starts = startsOf(ticked);
-  const every = Math.ceil((PLOT.tickSpacing * starts.length) / (bars.length * barWidth));
-  for (const at of starts.filter((_, number) => number % every === 0)) {
-    const [x, time] = [PLOT.left + at * barWidth, bars[at].from];
-    const format = ticked.seconds > 86400 ? ticked.format : time % 86400 ? formatClock : formatDayOfYear;
-    if (x > timeline.clientWidth - 50) break;
-    drawing("line", { class: "tick", x1: x, x2: x, y1: base, y2: base + 16 });
-    drawing("text", { x: x + 4, y: base + 15 }, format(time));
+  const [from, to] = [period.start(bars[0].from), period.next(bars.at(-1).from)];
+  const pixels = (seconds) => (seconds * bars.length * barWidth) / (to - from);
+  const hasRoom = ({ seconds }) => seconds >= period.seconds && pixels(seconds) >= PLOT.tickSpacing * 0.7;
+  const ticked = PERIODS.find(hasRoom) ?? period;
+  let last = -Infinity;
+  for (const time of startsOf(ticked, from, to)) {
+    const x = PLOT.left + pixels(time - from);
+    if (time < from || x > timeline.clientWidth - 44 || x - last < PLOT.tickSpacing * 0.8) continue;
+    plot.append(
+      drawing("line", { class: "tick", x1: x, x2: x, y1: base, y2: base + 16 }),
+      drawing("text", { x: x + 4, y: base + 15 }, ticked.format(time)),
+    );
+    last = x;
   }
 }
 
-function rangeName(first, last) {
-  const { bars, period } = plotted;
-  return period.format.range(bars[first].from, bars[last].to - 1);
+function brushed() {
+  const [first, last] = [Math.min(brush.start, brush.end), Math.max(brush.start, brush.end)];
+  const bars = plotted.bars.slice(first, last + 1);
+  return { first, last, from: bars[0].from, to: bars.at(-1).to, posts: sum(bars.map(({ posts }) => posts)) };
 }
 
-function filterBars(first, last) {
-  const [{ from }, { to }] = [plotted.bars[first], plotted.bars[last]];
-  const accepts = (time) => time !== null && time >= from && time < to;
-  setFilter("time", { label: rangeName(first, last), from, to, accepts });
+/** Shades the brushed bars, and says what they hold to a screen reader, and if `aloud` in the tooltip too. */
+function describeBrush(aloud = false) {
+  const { first, last, from, to, posts } = brushed();
+  const shade = plot.querySelector(".brush");
+  shade.setAttribute("x", leftOf(first));
+  shade.setAttribute("width", leftOf(last + 1) - leftOf(first));
+  const words = [plural(posts, "post"), rangeText(from, to)];
+  Object.assign(timeline, { ariaValueMax: plotted.bars.length - 1, ariaValueNow: brush.end });
+  timeline.ariaValueText = words.join(", ");
+  if (aloud) showTooltip(shade, ...words);
 }
 
-/** The first and last bar of a drag that ends at the pointer; without a drag, the bar under it, twice. */
-function barsUnder(pointer) {
+function filterBrushed() {
+  const { from, to, posts } = brushed();
+  if (posts) choose({ time: `${stampOf(from)}/${stampOf(to)}` });
+}
+
+function moveBrush(end, keepsStart) {
+  brush.end = end;
+  if (!keepsStart) brush.start = end;
+  describeBrush(true);
+}
+
+function barUnder(pointer) {
   const x = pointer.clientX - timeline.getBoundingClientRect().left - PLOT.left;
-  const at = Math.max(0, Math.min(plotted.bars.length - 1, Math.floor(x / plotted.barWidth)));
-  return [Math.min(at, dragStart ?? at), Math.max(at, dragStart ?? at)];
+  return Math.max(0, Math.min(plotted.bars.length - 1, Math.floor(x / plotted.barWidth)));
 }
-
-const postsIn = (first, last) => sum(plotted.bars.slice(first, last + 1).map((bar) => bar.posts));
-
-let dragStart = null;
 
 timeline.onpointerdown = (pointer) => {
-  if (!plotted.bars.length) return;
-  [dragStart] = barsUnder(pointer);
+  if (pointer.button) return;
+  moveBrush(barUnder(pointer), false);
+  brush.isDragged = true;
   timeline.setPointerCapture(pointer.pointerId);
 };
-timeline.onpointermove = (pointer) => {
-  if (!plotted.bars.length) return;
-  const [first, last] = barsUnder(pointer);
-  const [x, width] = [PLOT.left + first * plotted.barWidth, (last - first + 1) * plotted.barWidth];
-  timeline.querySelector(".brush")?.remove();
-  drawing("rect", { class: "brush", x, width, y: 0, height: timeline.clientHeight - PLOT.bottom });
-  showTooltip(pointer, plural(postsIn(first, last), "post"), rangeName(first, last));
+timeline.onpointermove = (pointer) => moveBrush(barUnder(pointer), brush.isDragged);
+timeline.onpointerup = () => {
+  if (brush.isDragged) filterBrushed();
+  brush.isDragged = false;
 };
-timeline.onpointerup = (pointer) => {
-  if (dragStart !== null && postsIn(...barsUnder(pointer))) filterBars(...barsUnder(pointer));
-  dragStart = null;
-};
-timeline.onpointerleave = timeline.onpointercancel = () => {
-  dragStart = null;
-  timeline.querySelector(".brush")?.remove();
+timeline.onpointerleave = timeline.onpointercancel = timeline.onblur = () => {
+  brush.isDragged = false;
   hideTooltip();
+};
+timeline.onfocus = () => describeBrush(true);
+
+// The arrows skip the periods that have no post. Every other key, and Tab above all, is left to the browser.
+timeline.onkeydown = (press) => {
+  const filled = [...plotted.bars.keys()].filter((at) => plotted.bars[at].posts);
+  const end = {
+    ArrowLeft: filled.findLast((at) => at < brush.end) ?? brush.end,
+    ArrowRight: filled.find((at) => at > brush.end) ?? brush.end,
+    Home: filled[0],
+    End: filled.at(-1),
+  }[press.key];
+  const filters = press.key === "Enter" || press.key === " ";
+  if (press.altKey || press.ctrlKey || press.metaKey || (end === undefined && !filters)) return;
+  press.preventDefault();
+  if (filters) filterBrushed();
+  else moveBrush(end, press.shiftKey);
 };

@@ -1,0 +1,150 @@
+// The list of incidents: what happened, where, when and with what toll. A click on a heading sorts it.
+"use strict";
+
+const slotValue = (name) => (event) => slotOf(event, name)?.value;
+
+// A template may come without its posts, and then only it can say how many there were.
+const postsOf = (event, counts) => (event.posts ? counts?.event.get(event) : event.post_count);
+
+/** Each column's `key` for sorting, whether that starts with the `largest`, and the content of its `cell`. */
+const COLUMNS = {
+  incident: { key: (event) => event.kind, cell: whatCell },
+  place: { key: (event) => whereabouts(event).reverse().join() || undefined, cell: whereCell },
+  date: { key: slotValue("date"), largest: true, cell: (event) => [valueText(slotValue("date")(event) ?? "")] },
+  dead: { key: slotValue("dead"), largest: true, cell: (event) => tollCell(slotOf(event, "dead")) },
+  injured: { key: slotValue("injured"), largest: true, cell: (event) => tollCell(slotOf(event, "injured")) },
+  posts: { key: postsOf, largest: true, cell: (event, counts) => [valueText(postsOf(event, counts) ?? "")] },
+  confidence: {
+    key: (event) => event.event_confidence,
+    largest: true,
+    cell: (event) => [event.event_confidence?.toFixed(2)],
+  },
+};
+
+function whatCell(event) {
+  const size = event.slots?.find(({ is_size }) => is_size);
+  const link = { href: addressWith({ incident: event.id }), dataset: { key: `incident ${event.id}` } };
+  const called = joined([size && `${spaced(size.name)} ${valueText(size.value, size.unit)}`, event.name]);
+  return [element("a", link, kindName(event.kind) || event.id), called && element("small", { title: called }, called)];
+}
+
+function whereCell(event) {
+  const [finest, ...others] = whereabouts(event);
+  const around = others.reverse().join(" · ");
+  return [finest, around && element("small", { title: around }, around)];
+}
+
+function tollCell(slot) {
+  if (!slot) return [];
+  const sign = slot.at_least ? "≥" : slot.approximate ? "≈" : "";
+  const marks = joined([slot.feared && "?", slot.witnesses === 1 && "*"], "");
+  const title = joined([figureText(slot), slot.witnesses && plural(slot.witnesses, "post")]);
+  const figure = element("b", { title }, sign + valueText(slot.value), element("span", {}, marks));
+  return [element("span.toll", {}, figure, hasCourse(slot) && sparkline(slot))];
+}
+
+function sorting() {
+  const column = chosen.sort.replace(/^-/, "");
+  return Object.hasOwn(COLUMNS, column) ? { column, falls: column !== chosen.sort } : { column: "posts", falls: true };
+}
+
+const compareWords = new Intl.Collator("en", { numeric: true }).compare;
+const compare = (a, b) => (typeof a === "number" && typeof b === "number" ? a - b : compareWords(a, b));
+
+const eventWords = (event) =>
+  searchable([event.id, kindName(event.kind), event.name, summaryOf(event), ...withSpellings(whereabouts(event))]);
+
+/** Those that pass their own filters and the search, and have posts that pass the others. Unknown values sort last. */
+function eventsInSight(counts) {
+  const [passes, matches, { column, falls }] = [testOf("event"), searchFor(chosen.find), sorting()];
+  const needsPosts = filtersOn("place", "time", "source").length > 0;
+  const isFound = (event) => chosen.incident || !chosen.find || matches((event.words ??= eventWords(event)));
+  return data.events
+    .filter((event) => passes(event) && (!needsPosts || counts.event.has(event)) && isFound(event))
+    .map((event) => ({ event, key: COLUMNS[column].key(event, counts) }))
+    .sort(({ key: a }, { key: b }) => (a === undefined) - (b === undefined) || (falls ? compare(b, a) : compare(a, b)))
+    .map(({ event }) => event);
+}
+
+/** The list goes at least as far as the incident with the id `visited`, from whose card the reader comes back. */
+function showIncidents(counts, events, visited) {
+  byId("list").hidden = Boolean(chosen.incident);
+  if (chosen.incident) return;
+  const some = events.length < data.totals.events ? `${formatCount(events.length)} of ` : "";
+  const counted = filtersOn("place", "time", "source").length && "those with posts that pass the filters";
+  byId("incidents-note").textContent = joined([some + formatCount(data.totals.events), counted]);
+  byId("save-incidents").disabled = byId("incidents-key").hidden = !events.length;
+  const { tHead, tBodies } = byId("incidents");
+  tHead.hidden = !events.length;
+  tHead.rows[0].replaceChildren(...shownColumns.map(headingElement));
+  const wrap = (content) => element("tr.end", {}, element("td", { colSpan: shownColumns.length || 1 }, content));
+  const first = Math.max(byFinger.matches ? 8 : 15, events.findIndex(({ id }) => id === visited) + 1);
+  showPaged(tBodies[0], events, (event) => rowElement(event, counts), { first, step: 50, wrap });
+  if (!events.length) tBodies[0].append(wrap(note(whyNoIncidents())));
+}
+
+function whyNoIncidents() {
+  if (!data.events.length) return "No incident was found in these posts.";
+  if (!chosen.find) return "No incident passes the filters.";
+  return `No incident ${filtersOn().length ? "that passes the filters " : ""}has all the words of “${chosen.find}”.`;
+}
+
+// A column that no incident has a value for is left out.
+const hasValue = (name, event) => name === "incident" || (name === "posts" && event.posts) || COLUMNS[name].key(event) !== undefined;
+const shownColumns = Object.keys(COLUMNS).filter((name) => data.events.some((event) => hasValue(name, event)));
+
+function headingElement(name) {
+  const { column, falls } = sorting();
+  const willFall = name === column ? !falls : COLUMNS[name].largest;
+  const onclick = () => choose({ sort: (willFall ? "-" : "") + name });
+  const ariaSort = name === column ? (falls ? "descending" : "ascending") : null;
+  const button = element("button", { onclick, dataset: { key: `sort ${name}` } }, capitalised(name));
+  return element(`th.${name}`, { ariaSort, scope: "col" }, button);
+}
+
+function rowElement(event, counts) {
+  const cells = shownColumns.map((name) => element(`td.${name}`, {}, ...COLUMNS[name].cell(event, counts)));
+  const onclick = (click) => {
+    // The reader may be opening the link in a new tab, or selecting some words.
+    const isLink = click.target.closest("a");
+    if (isLink ? click.ctrlKey || click.metaKey || click.shiftKey : !getSelection().isCollapsed) return;
+    click.preventDefault();
+    choose({ incident: event.id });
+  };
+  return element("tr", { onclick, title: summaryOf(event) ?? "" }, ...cells);
+}
+
+function showKinds() {
+  const kinds = [...new Set(data.events.map(({ kind }) => kind))].filter(Boolean).sort();
+  byId("kind").append(new Option("All kinds", ""), ...kinds.map((kind) => new Option(kindName(kind), kind)));
+  byId("kind").hidden = kinds.length < 2;
+  byId("confidence").hidden = !shownColumns.includes("confidence");
+  byId("find").parentNode.hidden = !data.events.length;
+}
+
+/** The columns start as in formats/tables.py. With the witnesses, a toll from one post is not handed on as more. */
+function saveIncidents(counts) {
+  const events = eventsInSight(counts);
+  const slotsOf = (event) => event.slots ?? [];
+  const slotColumns = (...names) => names.map((name) => [name, slotValue(name)]);
+  const qualifiers = (slot) => (qualifiersOf(slot).length ? `${slot.name}: ${qualifiersOf(slot).join(", ")}` : []);
+  const columns = [
+    ["event_id", (event) => event.id],
+    ["kind", (event) => event.kind],
+    ["name", (event) => event.name],
+    ...slotColumns("date"),
+    ["place", (event) => whereabouts(event).join(", ")],
+    ...slotColumns("latitude", "longitude", "dead", "injured", "missing", "displaced"),
+    ["post_count", (event) => postsOf(event, counts)],
+    ["confidence", (event) => event.event_confidence],
+    ["summary", summaryOf],
+    ["qualifiers", (event) => slotsOf(event).flatMap(qualifiers)],
+    ...["dead", "injured"].map((name) => [`${name}_witnesses`, (event) => slotOf(event, name)?.witnesses || ""]),
+    ...slotColumns("country", "region", "city"),
+  ];
+  const others = [...new Set(events.flatMap(slotsOf).map(({ name }) => name))].filter((name) => !USUAL_SLOTS.has(name));
+  const free = (name) => (columns.some(([heading]) => heading === name) ? `own_${name}` : name);
+  saveCsv("incidents", [...columns, ...others.sort().map((name) => [free(name), slotValue(name)])], events);
+}
+
+const USUAL_SLOTS = new Set("date country region city latitude longitude dead injured missing displaced".split(" "));
