@@ -13,6 +13,8 @@ import pandas
 import polars
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 import stfilters
@@ -228,6 +230,21 @@ def test_in_a_workbook_texts_and_ids_stay_text_and_no_cell_is_a_formula():
     assert rows[0].items() >= expected.items()
 
 
+@settings(derandomize=True, database=None, deadline=None, max_examples=30)
+@given(st.lists(st.lists(st.sampled_from([*'_&<>"\r\n \x01\uffff😱', "x0041", "]]>"]), min_size=1).map("".join)))
+def test_any_text_comes_back_from_a_workbook(texts):
+    rows = sheets(written("xlsx", [POST | {"text": f"a{text}"} for text in texts])[0])["posts"]
+    assert [row["text"][1:] for row in rows] == texts
+
+
+def test_a_workbook_has_dates_and_booleans_and_tells_its_size():
+    file, _ = written("xlsx", [STORM | {"slots": {"date": "2021-11-02", "tsunami": True, "depth": 1e-7}}])
+    header, row = (sheet := openpyxl.load_workbook(file, read_only=True)["incidents"]).values
+    expected = {"date": datetime(2021, 11, 2), "tsunami": True, "depth": 1e-7}
+    assert dict(zip(header, row, strict=True)).items() >= expected.items()
+    assert sheet.max_row == 2
+
+
 def test_a_workbook_keeps_control_characters_and_dates_that_excel_lacks():
     post = POST | {"text": "a\x00b\x1b[2J\x0b", "created_at": "1851-05-01T12:00:00Z"}
     [row] = sheets(written("xlsx", [post])[0])["posts"]
@@ -374,8 +391,8 @@ def test_a_frame_keeps_its_rows_ids_zones_and_index():
     columns = {"id": pandas.array([int(ID), None, 3], "Int64"), "text": ["Hail", "Snow", None], "created_at": times}
     frame = pandas.DataFrame(columns, index=[5, 7, 9])
     instants = [datetime(2021, 3, 28, 1, 30, tzinfo=timezone.utc), None, None]
-    for given in frame, polars.from_pandas(frame), polars.from_pandas(frame).lazy():
-        table = stfilters.to_arrow(stfilters.annotate(given)).to_pydict()
+    for form in frame, polars.from_pandas(frame), polars.from_pandas(frame).lazy():
+        table = stfilters.to_arrow(stfilters.annotate(form)).to_pydict()
         assert (table["id"][::2], table["created_at"]) == ([ID, "3"], instants)
         assert table["error"] == [None, None, "the text is null"]
     assert [record["index"] for record in stfilters.annotate(frame[:2], [])] == [5, 7]
