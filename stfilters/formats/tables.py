@@ -98,7 +98,8 @@ def whole_post_row(post: Record, also: Sequence[str] = ()) -> Record:
         if name not in _READ_OF_A_POST:
             row[_free_name(name, row) if name in row or name == OTHER else name] = value
     # A platform's object has other names too. These are a table's columns that were in the way of our fields.
-    if (raw := part(post, "raw")) and raw.keys() <= _READ_OF_A_POST:
+    raw = post.get("raw")
+    if raw is not None and (raw := raw if type(raw) is dict else {"raw": raw}).keys() <= _READ_OF_A_POST:
         for name, value in raw.items():
             row[_free_name(name, row)] = value
     return row

@@ -33,7 +33,7 @@ _FORMATS = {TEXT: "@", DATE: "yyyy-mm-dd", INSTANT: 'yyyy-mm-dd hh:mm:ss "UTC"'}
 _WIDTHS = {"text": 80, "summary": 80, "place": 36, "places": 36, "event_id": 36, "id": 21, "summary_id": 21, "name": 20}
 _WIDTH_OF_TYPE = {DATE: 12, INSTANT: 24}
 _BLOCK = 1 << 20
-_COMPRESSION = 3  # Half the time of the default, for a file that is a sixth larger.
+_COMPRESSION = 3  # Half the time of the default, for a file that is a tenth larger.
 
 # What XML cannot hold is written as _x001B_, and so is the first character of a text that looks like that.
 _TO_ESCAPE = re.compile("[&<>\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")

@@ -92,6 +92,11 @@ def test_a_post_is_one_row_with_its_own_fields(run, tmp_path, ending):
     assert own.items() >= {"likes": 3, "own_places": "mine", "own_location": "my desk"}.items()
 
 
+def test_a_column_called_raw_is_kept_but_a_platforms_object_is_not():
+    assert tables.whole_post_row(POST | {"raw": "QUAKE!!"})["own_raw"] == "QUAKE!!"
+    assert tables.whole_post_row(POST | {"raw": {"id": 1, "user": {}}}) == tables.whole_post_row(POST)
+
+
 @pytest.mark.parametrize(
     ("command", "column", "value"),
     [
