@@ -33,6 +33,7 @@ _ENDINGS = {
 }
 _USUAL_ENDING = {form: ending for ending, forms in reversed(_ENDINGS.items()) for form in forms} | {
     "conll": ".conll",
+    "geojson": ".geojson",
     "paths": ".paths",
     "state": ".state",
 }
