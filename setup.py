@@ -41,6 +41,7 @@ setup(
         "marisa-trie>=1.2",
         "numpy>=2",
         "orjson>=3.10",
+        "pycountry>=24",
         "python-calamine>=0.12",
         "python-crfsuite>=0.9.11",
         "python-dateutil>=2.8",

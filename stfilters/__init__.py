@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from stfilters import errors as errors
 
 __version__ = "0.1.0"
-__all__ = ["annotate", "annotate_stream", "extract_events", "to_arrow"]
+__all__ = ["annotate", "annotate_stream", "extract_events", "select", "to_arrow"]
 
 if TYPE_CHECKING:
-    from stfilters.api import annotate, annotate_stream, extract_events, to_arrow
+    from stfilters.api import annotate, annotate_stream, extract_events, select, to_arrow
 
 
 def __getattr__(name: str) -> object:

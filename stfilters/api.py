@@ -3,9 +3,11 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, Literal
+
+import orjson
 
 from stfilters.errors import missing_extra
 from stfilters.pipeline import ANNOTATE, Pipeline, Step, pipeline_of
@@ -71,6 +73,48 @@ def extract_events(
         cause = f"record {first_error.get('line')}: {first_error.get('error')}"
         warnings.warn(f"left out {errors:,} bad record{'s' * (errors > 1)}; the first is {cause}", stacklevel=2)
     return incidents
+
+
+def select(records: Iterable[Input], **options: Any) -> Any:
+    """The posts or templates that fit: a list of the very objects that were given or, of a data frame, its rows.
+
+    `options` are those of `stfilters select`, such as `near="Passau", within=50`, with `in_` for `--in`; and those of
+    `annotate` that say how to read a record. A bad record fits nothing, and gives a warning.
+    """
+    from stfilters.selection.question import Criteria, Question
+    from stfilters.stream.sifting import Sifter
+
+    given = _posts(records, "select")
+    criteria = Criteria(**{name: options.pop(name) for name in Criteria._fields if name in options})
+    if misuse := criteria.misuse():
+        raise TypeError(misuse)
+    criteria = criteria._replace(language=[checked_options(lang=tag).lang or "" for tag in criteria.languages()])
+    settings = checked_options(**options)
+    sifter = Sifter(settings, Question(criteria, settings.timezone, settings.date_order, warnings.warn))
+    waiting: dict[int, Input] = {}  # by their numbers, which start at 1
+
+    def noted(number: int, record: Input) -> bytes:
+        waiting[number] = record
+        return _document(record)
+
+    chosen: list[Input] = []
+    positions: dict[int, None] = {}
+    faults = []
+    messages: dict[str, str] = {}
+    for outcome in sifter.outcomes(in_chunks(map(noted, count(1), given)), "record"):
+        for number, is_whole, line, _ in sifter.passed(outcome):
+            chosen.append(waiting[number] if is_whole else orjson.loads(line))
+            positions[number - 1] = None
+        waiting.clear()
+        faults += outcome.faults
+        messages |= outcome.warnings
+    if faults and settings.on_error == "emit":
+        messages["bad"] = "{:,} of the records could not be read; the first is record {}: {}".format(
+            len(faults), *faults[0]
+        )
+    for message in messages.values():
+        warnings.warn(message, stacklevel=2)
+    return _rows_at(records, list(positions)) if _is_frame(records) else chosen
 
 
 def to_arrow(results: Iterable[Record], of: Literal["posts", "incidents"] | None = None) -> Any:
@@ -175,3 +219,10 @@ def _document(record: Input) -> bytes:
     if isinstance(record, str):
         return serialise({"text": record})
     return serialise(dict(record) if isinstance(record, Mapping) else record)
+
+
+def _rows_at(frame: Any, positions: list[int]) -> Any:
+    import numpy as np
+
+    rows = np.array(positions, np.int64)
+    return frame[rows] if hasattr(frame, "iter_rows") else frame.take(rows)

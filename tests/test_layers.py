@@ -20,6 +20,7 @@ LAYERS = [
     "cli spark",
     "api kafka",
     "stream report",
+    "selection",
     "corrections formats events",
     "scoring",
     "projection",
@@ -53,7 +54,7 @@ EVENT_LAYERS = [
 USERS = {
     "click": {"cli", "formats"},  # the latter for its colours
     "stfilters.stream": {"cli", "spark", "api", "kafka", "stream"},
-    "stfilters.pipeline": {"cli", "spark", "api", "kafka", "stream", "formats", "projection"},
+    "stfilters.pipeline": {"cli", "spark", "api", "kafka", "stream", "selection", "formats", "projection"},
 }
 
 

@@ -72,6 +72,31 @@ _CRISIS = {
     "crisis: group-events, on annotated posts": Case("stfilters group-events", "crisis: annotate"),
 }
 
+
+def _beside_jq(name: str, options: str, condition: str) -> dict[str, Case]:
+    peer = f"select: jq, {name}"
+    return {
+        peer: Case(f"jq -c 'select({condition})'", "select: annotate"),
+        f"select: {name}": Case(f"stfilters select {options}", "select: annotate", (faster(peer, 1),)),
+    }
+
+
+# The spherical law of cosines, for the point 35.34,-97.49.
+_JQ_NEAR = (
+    '.location and .location.kind != "country" and (.location | (.lat * 0.0174533) as $north'
+    " | ($north | sin) * 0.57843 + ($north | cos) * 0.81573 * ((.lon + 97.49) * 0.0174533 | cos) > 0.9999692)"
+)
+_SELECT = {
+    "select: annotate": Case(_ANNOTATE, "distinct crisis tweets"),
+    **_beside_jq("in a country", "--in US", '.location.country == "US"'),
+    **_beside_jq("near a point", "--near 35.34,-97.49 --within 50", _JQ_NEAR),
+    **_beside_jq("mentions", "--in US --mentions", 'any(.spans[]; .place.country == "US")'),
+    **_beside_jq("since", "--since 2013-10-01", '.created_at >= "2013-10-01"'),
+    **_beside_jq("language", "--language de", '.lang == "de"'),
+    **_beside_jq("match", "--match flood", '.text | test("flood"; "i")'),
+    "select: unique": Case("stfilters select --unique", "select: annotate"),
+}
+
 # English sentences with their Bulgarian translations. eflomal keeps no model, so its one run both trains and aligns.
 _PAIRS = {
     "pairs: align": Case("stfilters align --to bg", "sentence pairs", (rate(4_000),)),
@@ -163,4 +188,4 @@ def _on_a_million(posts: Posts) -> dict[str, Case]:
 _BY_SIZE = {"one": _on_one_post, "sample": _on_sample, "100k": _on_many_posts, "million": _on_a_million}
 _GRID = {f"{posts}, {name}": case for posts in GRID for name, case in _BY_SIZE[posts.size](posts).items()}
 
-CASES = _TWEETS | _CRISIS | _GRID | _PAIRS | _OTHER
+CASES = _TWEETS | _CRISIS | _SELECT | _GRID | _PAIRS | _OTHER

@@ -17,6 +17,7 @@ COMMANDS = (
     "tag-space",
     "ground",
     "extract-event",
+    "select",
     "score",
     "train",
     "train-clusters",

@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from hashlib import blake2b
+from math import inf
 
 from stfilters import packs
 from stfilters.text.language import LanguageModel
@@ -19,13 +20,16 @@ _language_model = cache(LanguageModel)
 
 
 def witness_of(text: str) -> int:
-    """The same for texts that begin alike, apart from "RT @name:", their links and a closing credit."""
+    """The same for texts whose `bare_wording` begins alike."""
+    return number_for(bare_wording(text, _WITNESS_LENGTH)[:_WITNESS_LENGTH].rstrip())
+
+
+def bare_wording(text: str, reach: float = inf) -> str:
+    """Without "RT @name:", its links, and a closing credit that starts within `reach`."""
     if "RT @" in text:
         text = text.rpartition("RT @")[2].partition(" ")[2].lstrip(": ") or text
     wording = (_LINK.sub("", text) if "http" in text else text).strip()
-    if 0 < wording.rfind("@") < _WITNESS_LENGTH + len(" from "):
-        wording = _CREDIT.sub("", wording)
-    return number_for(wording[:_WITNESS_LENGTH].rstrip())
+    return _CREDIT.sub("", wording) if 0 < wording.rfind("@") < reach + len(" from ") else wording
 
 
 def number_for(text: str) -> int:

@@ -7,6 +7,7 @@
       platforms     a platform's object -> flat posts
       posts         a flat post -> a record, with `columns` for the fields' names and `fields` for their values
       the pipeline, or an error record for what failed
+    sifting       the same for `select`, which passes on the bytes that it read
     output        records -> standard output or a file
 
 `run` drives that chain by the `options`, through `workers` when there are several jobs, and reports to `console`.

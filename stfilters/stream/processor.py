@@ -46,7 +46,7 @@ class Outcome:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Records hold no cycles, yet Python's collector would walk each chunk many times."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -69,7 +69,7 @@ class Processor:
         self._templates = templates
         self._normaliser = Normaliser(options)
 
-    @_collector_paused()
+    @collector_paused()
     def __call__(self, chunk: Chunk) -> Outcome:
         origins, results, posts = self._read(chunk)
         outcome = Outcome(warnings=self._normaliser.warnings())

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import orjson
@@ -109,9 +110,13 @@ class Run:
 
     def filter(self, pipeline: Pipeline) -> None:
         """Write each batch as soon as it has been through the pipeline."""
+        self.sift(Processor(self.options, pipeline, encode=True), attrgetter("lines"))
+
+    def sift(self, processor: Processor, lines_of: Callable[[Outcome], bytes | bytearray]) -> None:
+        """As `filter`, where the lines to write are chosen from each outcome in its turn."""
         write = self._writer()
-        for outcome in self._outcomes(Processor(self.options, pipeline, encode=True)):
-            write(outcome.lines)
+        for outcome in self._outcomes(processor):
+            write(lines_of(outcome))
             self.stats.written += outcome.kept
 
     def batches(
