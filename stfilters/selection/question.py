@@ -84,6 +84,7 @@ class Question:
         self, criteria: Criteria, zone: str | None, date_order: str | None, warn: Callable[[str], None]
     ) -> None:
         self._invert = criteria.invert
+        self.reads_annotated_anew = bool(criteria.kind or criteria.gazetteer)
         self._conditions = list(_conditions(criteria, zone, date_order, warn))
         self.warnings: dict[str, str] = {}
         self.errors_left_out = 0

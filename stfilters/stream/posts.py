@@ -23,7 +23,8 @@ from stfilters.text import headings
 from stfilters.text.token_forms import FORMS
 from stfilters.timestamps import AmbiguousDate, is_canonical, scan_timestamp, zone_name
 
-_STEP_NAMES = frozenset({*ANNOTATE, *REJECTED})
+_ALL_STEPS = frozenset(ANNOTATE)
+_STEP_NAMES = _ALL_STEPS.union(REJECTED)
 _NO_NOTE = TimeNote()
 _NONZERO_DIGIT = re.compile("[1-9]")
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+[Ee]\+?|[Ee]\+)\d\d|\d{16,}\.0")
@@ -41,9 +42,10 @@ def is_ours(record: Record) -> bool:
 
 
 class Normaliser:
-    """Checks and completes records in place."""
+    """Checks and completes records in place. Where no stage will see them, it `trusts_annotated` ones' spans."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, trusts_annotated: bool = False) -> None:
+        self._trusts_annotated = trusts_annotated
         self._options = options
         self._named = columns.named_fields(options)
         self._doubts: dict[str, str | None] = {}  # One message for each kind, or None once it is dispelled.
@@ -85,7 +87,8 @@ class Normaliser:
             timestamps.assume_zone(record, self._options.timezone)
         if self._options.slim:
             record.pop("raw", None)
-        _check(record)
+        if not (self._trusts_annotated and _ALL_STEPS.issubset(record["steps"])):
+            _check(record)
         return record
 
     def _take_named_fields(self, post: Record, original: Record | None) -> TimeNote:

@@ -14,6 +14,7 @@ from stfilters.selection.question import Pending, Question, Verdict
 from stfilters.stream import documents, platforms
 from stfilters.stream.options import Options
 from stfilters.stream.platforms.post import Notice
+from stfilters.stream.posts import Normaliser
 from stfilters.stream.processor import Outcome, Processor, Result, collector_paused
 from stfilters.stream.sources import Chunk
 
@@ -35,6 +36,7 @@ class Sifter(Processor):
 
     def __init__(self, options: Options, question: Question, as_records: bool = False) -> None:
         super().__init__(options, Pipeline(), encode=True, templates=True)
+        self._normaliser = Normaliser(options, trusts_annotated=not (as_records or question.reads_annotated_anew))
         self._question = question
         self._as_records = as_records
 
