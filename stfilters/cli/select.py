@@ -48,5 +48,8 @@ def select(run: Run, **values: Any) -> None:
     question = Question(criteria, options.timezone, options.date_order, run.warn)
     sifter = Sifter(options, question, as_records=bool(run.export or options.slim))
     run.sift(sifter, sifter.lines)
+    if run.export:  # Which columns the table has if nothing fits.
+        asks_for_templates = criteria.min_posts is not None or criteria.min_confidence is not None
+        run.export.layout.of_incidents = sifter.has_met_templates or asks_for_templates
     if count := question.errors_left_out:
         run.warn(f"left out {count:,} error record{'s' * (count > 1)}; --invert shows {'them' if count > 1 else 'it'}")

@@ -9,7 +9,7 @@ import orjson
 
 from stfilters.errors import BadRecord
 from stfilters.pipeline import Pipeline
-from stfilters.records import UNDETERMINED, Record, is_error_record
+from stfilters.records import UNDETERMINED, Record, is_error_record, is_template
 from stfilters.selection.question import Pending, Question, Verdict
 from stfilters.stream import documents, platforms
 from stfilters.stream.options import Options
@@ -29,6 +29,7 @@ class Candidate(NamedTuple):
 @dataclass
 class Sifted(Outcome):
     candidates: list[Candidate] = field(default_factory=list)
+    has_templates: bool = False  # whether they pass or not
 
 
 class Sifter(Processor):
@@ -39,12 +40,15 @@ class Sifter(Processor):
         self._normaliser = Normaliser(options, trusts_annotated=not (as_records or question.reads_annotated_anew))
         self._question = question
         self._as_records = as_records
+        self.has_met_templates = False
 
     @collector_paused()
     def __call__(self, chunk: Chunk) -> Sifted:
         origins, results, posts = self._read(chunk)
         verdicts = self._judge(results)
         outcome = Sifted(warnings=self._normaliser.warnings() | self._question.warnings, read=len(results))
+        if len(posts) < len(results):
+            outcome.has_templates = any(type(result) is dict and is_template(result) for result in results)
         if self.options.stats:
             good = (post for at in posts if type(post := results[at]) is dict)
             outcome.languages = Counter(post["lang"] or UNDETERMINED for post in good)
@@ -80,6 +84,7 @@ class Sifter(Processor):
     def passed(self, outcome: Outcome) -> list[Candidate]:
         """For the outcomes in their order, and in one process."""
         settle = self._question.settle
+        self.has_met_templates |= cast(Sifted, outcome).has_templates
         return [candidate for candidate in cast(Sifted, outcome).candidates if settle(candidate.verdict)]
 
     def lines(self, outcome: Outcome) -> bytes:

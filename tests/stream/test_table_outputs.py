@@ -298,6 +298,21 @@ def test_parquet_has_one_schema_which_pandas_polars_and_duckdb_read(run, tmp_pat
     assert read_by_all(path) == (tuple(arrow.schema(of).names), run(command, stdin=dump).output.count(b"\n"))
 
 
+@pytest.mark.parametrize(
+    ("options", "dump", "of", "count"),
+    [
+        ("--kind storm", [STORM], "incidents", 1),
+        ("--kind flood --jobs 2", [STORM], "incidents", 0),
+        ("--min-posts 2", [], "incidents", 0),
+        ("--match quake", [POST], "posts", 1),
+        ("--match flood", [POST], "posts", 0),
+    ],
+)
+def test_select_keeps_the_schema_of_what_it_selects_from(run, tmp_path, options, dump, of, count):
+    run(f"stfilters select {options} -o", path := tmp_path / "x.parquet", stdin=lines(*dump))
+    assert read_by_all(path) == (tuple(arrow.schema(of).names), count)
+
+
 def test_each_reader_gets_the_types(run, tmp_path):
     run("stfilters annotate -o", posts := tmp_path / "posts.parquet", stdin=lines(POST, {"text": "Ouch"}))
     run("extract-event", STREAM, "-o", incidents := tmp_path / "incidents.parquet")
