@@ -46,7 +46,10 @@ class CardMaker:
 
     def _filled(self, event: str, template: Record) -> Record:
         about = incident_columns(template) | {"street": part(template, "street").get("name")}
-        known = next((schema.slots for schema in fitting_schemas(template, self._schemas)), {})
+        fitting = fitting_schemas(template, self._schemas)
+        known = fitting[0].slots if fitting else {}
+        if len(fitting) == 1:  # A knowledge base seldom says what its slots make plain.
+            about["kind"] = about["kind"] or fitting[0].name
         by_slot = groupby(figures(template), attrgetter("slot"))
         slots = [self._slot(event, list(stated), known.get(name)) for name, stated in by_slot]
         words = {name: str(about[name]) for name in ("kind", "name", "street") if about[name]}

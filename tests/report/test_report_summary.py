@@ -183,6 +183,7 @@ def test_a_knowledge_base_gets_its_posts_by_date_and_place():
     undated = {"event_id": "undated", "slots": {"country": "Chile", "magnitude": 7}}
     cards = summarise([*posts, known, undated])["events"]
     assert {card["id"]: card["posts"] for card in cards} == {"known": 2, "undated": 0}
+    assert cards[0]["kind"] == "earthquake"
 
 
 def test_a_post_about_two_incidents_counts_for_each_and_once_in_all(post, template):

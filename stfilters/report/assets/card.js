@@ -15,10 +15,10 @@ function showCard() {
 }
 
 function cardContent(event) {
-  const { id, slots, name, event_confidence, summary, quote } = event;
+  const { id, slots, event_confidence, summary, quote } = event;
   const date = slotOf(event, "date");
   const about = [
-    name,
+    eventMarks(event),
     date && valueText(date.value),
     event.posts ? plural(event.posts, "post") : event.post_count && `${plural(event.post_count, "post")}, not in this page`,
     event_confidence >= 0 && `confidence ${event_confidence.toFixed(2)}`,
@@ -28,7 +28,7 @@ function cardContent(event) {
   return [
     element("h2", {}, eventName(event)),
     element("p.about", {}, joined(about)),
-    element("p.tolls", {}, capitalised(tolls.map((slot) => `${figureText(slot)} ${slot.name}`).join(", "))),
+    element("p.tolls", {}, capitalised(tolls.map(tollText).join(", "))),
     quote && element("blockquote", {}, quoteElement(quote)),
     summary && element("blockquote", {}, element("p", { dir: "auto" }, summary)),
     !slots?.length && note(slots ? "No slot was filled." : "No template was given for this incident."),
@@ -36,6 +36,8 @@ function cardContent(event) {
     note(joined([slots?.length && "Beside a value, retweets and copies count as one post.", `Id: ${id}`], " ")),
   ];
 }
+
+const tollText = (slot) => `${figureText(slot)} ${slot.name}${slot.witnesses === 1 ? " (by one post)" : ""}`;
 
 function slotElement(slot, open) {
   const rivals = slot.rivals?.length;

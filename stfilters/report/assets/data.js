@@ -78,6 +78,12 @@ function whereabouts(event) {
   return [...new Set([event.street, ...names.map(({ value }) => valueText(value))])].filter(Boolean);
 }
 
+/** What tells it from others of its kind: "magnitude 7.1 · #sismo". */
+function eventMarks({ slots, name }) {
+  const size = slots?.find(({ is_size }) => is_size);
+  return joined([size && `${spaced(size.name)} ${valueText(size.value, size.unit)}`, name]);
+}
+
 /** An incident goes by its kind and place, or else by its id. */
 function eventName(event) {
   const [finest, ...others] = whereabouts(event);

@@ -107,7 +107,8 @@ function showFilters(counts) {
     element(
       "button.chip",
       { onclick: () => choose({ [name]: "" }), title: "Remove this filter" },
-      `${FILTERS[name].label(chosen[name])} ×`,
+      element("span", {}, FILTERS[name].label(chosen[name])),
+      " ×",
     ),
   );
   const clear = () => choose(Object.fromEntries(names.map((name) => [name, ""])));

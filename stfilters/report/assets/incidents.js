@@ -22,9 +22,8 @@ const COLUMNS = {
 };
 
 function whatCell(event) {
-  const size = event.slots?.find(({ is_size }) => is_size);
   const link = { href: addressWith({ incident: event.id }), dataset: { key: `incident ${event.id}` } };
-  const called = joined([size && `${spaced(size.name)} ${valueText(size.value, size.unit)}`, event.name]);
+  const called = eventMarks(event);
   return [element("a", link, kindName(event.kind) || event.id), called && element("small", { title: called }, called)];
 }
 
@@ -52,7 +51,7 @@ const compareWords = new Intl.Collator("en", { numeric: true }).compare;
 const compare = (a, b) => (typeof a === "number" && typeof b === "number" ? a - b : compareWords(a, b));
 
 const eventWords = (event) =>
-  searchable([event.id, kindName(event.kind), event.name, summaryOf(event), ...withSpellings(whereabouts(event))]);
+  searchable([event.id, kindName(event.kind), eventMarks(event), summaryOf(event), ...withSpellings(whereabouts(event))]);
 
 /** Those that pass their own filters and the search, and have posts that pass the others. Unknown values sort last. */
 function eventsInSight(counts) {
@@ -73,7 +72,8 @@ function showIncidents(counts, events, visited) {
   const some = events.length < data.totals.events ? `${formatCount(events.length)} of ` : "";
   const counted = filtersOn("place", "time", "source").length && "those with posts that pass the filters";
   byId("incidents-note").textContent = joined([some + formatCount(data.totals.events), counted]);
-  byId("save-incidents").disabled = byId("incidents-key").hidden = !events.length;
+  byId("save-incidents").disabled = !events.length;
+  byId("incidents-key").hidden = !events.some((event) => ["dead", "injured"].some((toll) => slotOf(event, toll)?.witnesses));
   const { tHead, tBodies } = byId("incidents");
   tHead.hidden = !events.length;
   tHead.rows[0].replaceChildren(...shownColumns.map(headingElement));

@@ -43,12 +43,15 @@ function drawMap() {
 function showCaption(groups, pins) {
   const { total, unplaced } = mapped;
   const outside = total - unplaced - sum(groups.map((group) => group.posts));
+  const unpinned = mapped.events.length - pins.length;
   const missing = [
     unplaced && `${plural(unplaced, "post")} with no place`,
     outside && `${plural(outside, "post")} out of view`,
+    unpinned && `${plural(unpinned, "incident")} out of view or with no room`,
   ].filter(Boolean);
   byId("map-note").textContent = missing.length ? `Not shown: ${missing.join(", ")}` : "";
   byId("event-key").hidden = !pins.length;
+  byId("town-key").hidden = byId("region-key").hidden = !groups.length;
 }
 
 /** Also keeps the view within the world. */
@@ -71,7 +74,7 @@ function fitMap() {
   const pacific = mainRange(points, ({ x }) => (x < 0.5 ? x + 1 : x));
   const across = pacific.size < atlantic.size / 2 ? pacific : atlantic;
   const down = mainRange(points, ({ y }) => y);
-  const scale = 0.84 * Math.min(view.width / across.size, view.height / down.size);
+  const scale = Math.min((0.84 * view.width) / across.size, (view.height - 110) / down.size);
   Object.assign(view, { x: across.middle, y: down.middle, scale: Math.min(scale, CLOSEST_FIT) });
   redrawMap();
 }
@@ -114,7 +117,7 @@ function describeMark(pointer) {
   if (!mark) return hideTooltip();
   if (!mark.members) {
     const date = slotOf(mark.event, "date");
-    return showTooltip(pointer, eventName(mark.event), joined([mark.event.name, date && valueText(date.value)]));
+    return showTooltip(pointer, eventName(mark.event), joined([eventMarks(mark.event), date && valueText(date.value)]));
   }
   const lines = mark.members
     .slice(0, 5)

@@ -37,7 +37,7 @@ const PERIODS = [
   calendarPeriod("month", 1),
   calendarPeriod("3 months", 3),
   calendarPeriod("year", 12),
-  ...[2, 10, 50, 250, 1000].map((years) => calendarPeriod(`${years} years`, years * 12)),
+  ...[2, 5, 10, 50, 250, 1000].map((years) => calendarPeriod(`${years} years`, years * 12)),
 ];
 const countedPeriods = PERIODS.slice(PERIODS.findIndex(({ name }) => name === data.period));
 

@@ -145,7 +145,7 @@ timeline.onpointerleave = timeline.onpointercancel = timeline.onblur = () => {
   brush.isDragged = false;
   hideTooltip();
 };
-timeline.onfocus = () => describeBrush(true);
+timeline.onfocus = () => describeBrush(timeline.matches(":focus-visible"));
 
 // The arrows skip the periods that have no post. Every other key, and Tab above all, is left to the browser.
 timeline.onkeydown = (press) => {
