@@ -238,7 +238,7 @@ class Reader:
             bits[at] |= (TIME if is_time else PLACE) | (0 if bits[at] & STOP else cues.GAP)
         reading.present |= TIME if is_time else PLACE
         if not is_time:
-            site = span["place"] and site_of(span["place"])
+            site = site_of(span["place"]) if type(span["place"]) is dict else None
             if site and not is_guess(span, site, record["spans"]):
                 # "Pernik" is a town and the region around it, and a post seldom says which it means.
                 region = self._fitting("region") if site.kind == "city" and site.name == site.admin1 else ()

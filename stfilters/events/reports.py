@@ -208,6 +208,7 @@ class Reporter:
             weights[mention.value], before = max(weight, weights.get(mention.value, 0)), mention
         sites = sorted(_possible_sites(weights), key=weights.__getitem__, reverse=True)
         location = reading.record.get("location")
+        location = location if type(location) is dict else None  # A user's script may have put a name there.
         if location and (moved := at_own_point(sites, location)):
             town, there = moved
             weights[there] = max(weights.pop(town), AT_THE_SCENE)

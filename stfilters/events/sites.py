@@ -91,7 +91,7 @@ def is_guess(span: Span, site: Site, spans: Iterable[Span]) -> bool:
         return False
     if fold(span["text"].lstrip("#")) == fold(site.name):
         return False
-    others = (site_of(place) for other in spans if (place := other.get("place")))
+    others = (site_of(place) for other in spans if type(place := other.get("place")) is dict)
     return not any(other and other != site and other.country == site.country for other in others)
 
 

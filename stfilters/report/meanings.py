@@ -30,9 +30,9 @@ _UNITS = (
 )
 _PLURALS = {"millennium": "millennia", "century": "centuries"}
 _MODIFIERS = {
-    "START": "early in",
-    "MID": "in the middle of",
-    "END": "late in",
+    "START": "early part of",
+    "MID": "middle of",
+    "END": "late part of",
     "APPROX": "about",
     "MORE_THAN": "more than",
     "LESS_THAN": "less than",

@@ -204,7 +204,7 @@ def test_a_place_has_the_same_id_in_every_page(post):
     [
         ("2013-11-29TNI", {}, "night of 29 Nov 2013"),
         ("2015-05-03T16:49", {"zone": "UTC"}, "3 May 2015 at 16:49 (UTC)"),
-        ("2015-05", {"mod": "MID"}, "in the middle of May 2015"),
+        ("2015-05", {"mod": "MID"}, "middle of May 2015"),
         ("2015-W21", {}, "week from 18 May 2015"),
         ("2015-W01-WE", {}, "weekend of 3 Jan 2015"),
         ("2014-WI", {}, "winter 2014"),
@@ -229,3 +229,9 @@ def test_a_place_has_the_same_id_in_every_page(post):
 )
 def test_a_time_is_put_in_words(value, more, words):
     assert in_words({"label": "TIMEX", "value": value, **more}) == words
+
+
+def test_a_place_or_a_time_that_a_script_has_overwritten_is_passed_over():
+    [post] = annotated("Earthquake hits Pernik on Monday, 5 dead", event_id="e")
+    spans = [span | {"place": "Pernik", "value": 2021} for span in post["spans"]]
+    assert marked(summarise([post | {"location": "home", "spans": spans}]), "dead") == "5"

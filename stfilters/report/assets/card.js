@@ -20,7 +20,9 @@ function cardContent(event) {
   const about = [
     eventMarks(event),
     date && valueText(date.value),
-    event.posts ? plural(event.posts, "post") : event.post_count && `${plural(event.post_count, "post")}, not in this page`,
+    event.posts
+      ? plural(event.posts, "post")
+      : event.post_count && `${plural(event.post_count, "post")}, not in this page`,
     event_confidence >= 0 && `confidence ${event_confidence.toFixed(2)}`,
   ];
   const tolls = PEOPLE.map((name) => slotOf(event, name)).filter(Boolean);

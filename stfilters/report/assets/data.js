@@ -84,8 +84,9 @@ function eventMarks({ slots, name }) {
   return joined([size && `${spaced(size.name)} ${valueText(size.value, size.unit)}`, name]);
 }
 
-/** An incident goes by its kind and place, or else by its id. */
+/** An incident goes by its kind, its name unless that is a hashtag, and its place, or else by its id. */
 function eventName(event) {
   const [finest, ...others] = whereabouts(event);
-  return joined([kindName(event.kind), joined([finest, others.at(-1)], ", ")], ": ") || event.id;
+  const what = joined([kindName(event.kind), !event.name?.startsWith("#") && event.name], " ");
+  return joined([what, joined([finest, others.at(-1)], ", ")], ": ") || event.id;
 }

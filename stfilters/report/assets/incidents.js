@@ -13,7 +13,7 @@ const COLUMNS = {
   date: { key: slotValue("date"), largest: true, cell: (event) => [valueText(slotValue("date")(event) ?? "")] },
   dead: { key: slotValue("dead"), largest: true, cell: (event) => tollCell(slotOf(event, "dead")) },
   injured: { key: slotValue("injured"), largest: true, cell: (event) => tollCell(slotOf(event, "injured")) },
-  posts: { key: postsOf, largest: true, cell: (event, counts) => [valueText(postsOf(event, counts) ?? "")] },
+  posts: { key: postsOf, largest: true, cell: postsCell },
   confidence: {
     key: (event) => event.event_confidence,
     largest: true,
@@ -31,6 +31,12 @@ function whereCell(event) {
   const [finest, ...others] = whereabouts(event);
   const around = others.reverse().join(" · ");
   return [finest, around && element("small", { title: around }, around)];
+}
+
+/** With the whole number beside it, an incident that a few stray posts bring under a filter is seen to be one. */
+function postsCell(event, counts) {
+  const posts = postsOf(event, counts);
+  return [valueText(posts ?? ""), posts < event.posts && element("small", {}, ` of ${formatCount(event.posts)}`)];
 }
 
 function tollCell(slot) {
@@ -51,7 +57,13 @@ const compareWords = new Intl.Collator("en", { numeric: true }).compare;
 const compare = (a, b) => (typeof a === "number" && typeof b === "number" ? a - b : compareWords(a, b));
 
 const eventWords = (event) =>
-  searchable([event.id, kindName(event.kind), eventMarks(event), summaryOf(event), ...withSpellings(whereabouts(event))]);
+  searchable([
+    event.id,
+    kindName(event.kind),
+    eventMarks(event),
+    summaryOf(event),
+    ...withSpellings(whereabouts(event)),
+  ]);
 
 /** Those that pass their own filters and the search, and have posts that pass the others. Unknown values sort last. */
 function eventsInSight(counts) {
@@ -73,7 +85,9 @@ function showIncidents(counts, events, visited) {
   const counted = filtersOn("place", "time", "source").length && "those with posts that pass the filters";
   byId("incidents-note").textContent = joined([some + formatCount(data.totals.events), counted]);
   byId("save-incidents").disabled = !events.length;
-  byId("incidents-key").hidden = !events.some((event) => ["dead", "injured"].some((toll) => slotOf(event, toll)?.witnesses));
+  byId("incidents-key").hidden = !events.some((event) =>
+    ["dead", "injured"].some((toll) => slotOf(event, toll)?.witnesses),
+  );
   const { tHead, tBodies } = byId("incidents");
   tHead.hidden = !events.length;
   tHead.rows[0].replaceChildren(...shownColumns.map(headingElement));
@@ -90,7 +104,8 @@ function whyNoIncidents() {
 }
 
 // A column that no incident has a value for is left out.
-const hasValue = (name, event) => name === "incident" || (name === "posts" && event.posts) || COLUMNS[name].key(event) !== undefined;
+const hasValue = (name, event) =>
+  name === "incident" || (name === "posts" && event.posts) || COLUMNS[name].key(event) !== undefined;
 const shownColumns = Object.keys(COLUMNS).filter((name) => data.events.some((event) => hasValue(name, event)));
 
 function headingElement(name) {

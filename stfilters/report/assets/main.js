@@ -7,7 +7,9 @@ function showOverview() {
   const { posts, first, last, languages, events, errors } = data.totals;
   const languageNames = new Intl.DisplayNames("en", { type: "language" });
   const languageName = (code) => (/^(?!und)[a-z]{2,3}$/.test(code) ? languageNames.of(code) : "no language");
-  const placed = sum(data.counts.flatMap(([, cells]) => cells.filter((_, at) => at % 4 === 3 && cells[at - 3] !== NONE)));
+  const placed = sum(
+    data.counts.flatMap(([, cells]) => cells.filter((_, at) => at % 4 === 3 && cells[at - 3] !== NONE)),
+  );
   byId("overview").textContent = joined([
     events && plural(events, "incident"),
     plural(posts, "post"),

@@ -26,7 +26,8 @@ function drawMap() {
   [canvas.width, canvas.height] = [view.width * devicePixelRatio, view.height * devicePixelRatio];
   const pen = canvas.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
-  const [groups, pins, labels] = [groupPlaces(mapped.places), placePins(mapped.events), new Labels(pen)];
+  const groups = groupPlaces(mapped.places);
+  const [pins, labels] = [placePins(mapped.events, groups), new Labels(pen)];
   const buttons = canvas.nextElementSibling;
   const [halfWidth, halfHeight] = [buttons.offsetWidth / 2, buttons.offsetHeight / 2];
   labels.claim({ x: buttons.offsetLeft + halfWidth, y: buttons.offsetTop + halfHeight }, halfWidth, halfHeight);
@@ -47,7 +48,7 @@ function showCaption(groups, pins) {
   const missing = [
     unplaced && `${plural(unplaced, "post")} with no place`,
     outside && `${plural(outside, "post")} out of view`,
-    unpinned && `${plural(unpinned, "incident")} out of view or with no room`,
+    unpinned && plural(unpinned, "incident"),
   ].filter(Boolean);
   byId("map-note").textContent = missing.length ? `Not shown: ${missing.join(", ")}` : "";
   byId("event-key").hidden = !pins.length;
@@ -67,7 +68,8 @@ function fitMap() {
   const places = mapped.places.map(([place, posts]) => [placePoints[place], posts]);
   // A chosen incident's own pin weighs as much as all of its posts.
   const events = mapped.events.map((event) => [eventPoint(event), mapped.total || 1]);
-  const points = chosen.incident && !filtersOn("place").length ? [...places, ...events] : places.length ? places : events;
+  const points =
+    chosen.incident && !filtersOn("place").length ? [...places, ...events] : places.length ? places : events;
   if (!points.length) return;
   measureMap();
   const atlantic = mainRange(points, ({ x }) => x);

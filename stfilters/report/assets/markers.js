@@ -5,6 +5,7 @@ const placePoints = data.places.map(project);
 const eventPoint = ({ point: [lat, lon] }) => project({ lat, lon });
 const SPOT_KINDS = new Set(["city", "district", "facility", "mountain", "pool", undefined]);
 const GROUP_PIXELS = 26;
+const NUMBERED = 13; // the radius beyond which a circle has room for its number
 const PIN = { head: 6, stalk: 20 };
 
 const distance = (a, b) => Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
@@ -42,7 +43,7 @@ function drawGroups(pen, groups, labels) {
     pen.fill();
     Object.assign(pen, { strokeStyle: isSpot ? "white" : tint, lineWidth: isSpot ? 1 : 1.4, globalAlpha: 1 });
     pen.stroke();
-    if (group.radius > 13) {
+    if (group.radius > NUMBERED) {
       Object.assign(pen, { font: `600 11px ${FONT}`, textAlign: "center", textBaseline: "middle" });
       pen.fillStyle = isSpot ? "white" : tint;
       pen.fillText(group.posts < 1000 ? group.posts : shortCount(group.posts), group.x, group.y + 0.5);
@@ -61,13 +62,16 @@ function nameGroups(groups, labels) {
   for (const group of groups) labels.claim(group, group.radius);
 }
 
-/** The heads, [{x, y, radius, event}], for the first few of `events` that are in view and have room. */
-function placePins(events) {
+/** The heads, [{x, y, radius, stalk, event}], for the first few of `events` that are in view and have room. */
+function placePins(events, groups) {
   const pins = [];
   for (const event of events) {
     if (pins.length >= view.width / 30) break;
     const { x, y } = toScreen(eventPoint(event));
-    const pin = { x, y: y - PIN.stalk, radius: PIN.head, event };
+    const hidesNumber = (group) =>
+      group.radius > NUMBERED && Math.abs(group.x - x) < 18 && Math.abs(group.y - y + PIN.stalk) < 12;
+    const stalk = PIN.stalk + (groups.some(hidesNumber) ? 24 : 0);
+    const pin = { x, y: y - stalk, radius: PIN.head, stalk, event };
     if (onScreen(pin) && pins.every((other) => distance(pin, other) > GROUP_PIXELS)) pins.push(pin);
   }
   return pins;
@@ -76,7 +80,7 @@ function placePins(events) {
 /** They go under the circles, so as not to cross their numbers. */
 function drawStalks(pen, pins) {
   pen.fillStyle = colour("ink");
-  for (const { x, y } of pins) pen.fillRect(x - 0.5, y, 1, PIN.stalk);
+  for (const { x, y, stalk } of pins) pen.fillRect(x - 0.5, y, 1, stalk);
 }
 
 function drawPinHeads(pen, pins, labels) {

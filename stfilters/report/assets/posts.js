@@ -28,7 +28,9 @@ function postWords(post) {
 
 function postsInSight(counts) {
   const matches = searchFor(chosen.search);
-  return ordered(chosen.search ? counts.posts.filter((post) => matches((post.words ??= postWords(post)))) : counts.posts);
+  return ordered(
+    chosen.search ? counts.posts.filter((post) => matches((post.words ??= postWords(post)))) : counts.posts,
+  );
 }
 
 function showPosts(counts) {

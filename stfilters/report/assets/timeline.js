@@ -141,10 +141,13 @@ timeline.onpointerup = () => {
   if (brush.isDragged) filterBrushed();
   brush.isDragged = false;
 };
-timeline.onpointerleave = timeline.onpointercancel = timeline.onblur = () => {
-  brush.isDragged = false;
-  hideTooltip();
-};
+timeline.onpointerleave =
+  timeline.onpointercancel =
+  timeline.onblur =
+    () => {
+      brush.isDragged = false;
+      hideTooltip();
+    };
 timeline.onfocus = () => describeBrush(timeline.matches(":focus-visible"));
 
 // The arrows skip the periods that have no post. Every other key, and Tab above all, is left to the browser.

@@ -19,7 +19,12 @@ function courseOf({ history }, top) {
   }));
   const line = `M0,100 ${steps.map(({ x, y }) => `H${x} V${y}`).join(" ")} H100`;
   const box = { viewBox: "0 0 100 100", preserveAspectRatio: "none", class: "course", "aria-hidden": true };
-  const picture = drawing("svg", box, drawing("path", { class: "area", d: `${line} V100` }), drawing("path", { d: line }));
+  const picture = drawing(
+    "svg",
+    box,
+    drawing("path", { class: "area", d: `${line} V100` }),
+    drawing("path", { d: line }),
+  );
   return { steps, isTimed, picture };
 }
 

@@ -70,8 +70,18 @@ function searchable(texts) {
   return folded(text.includes("\u0308") ? `${text}\n${text.replaceAll("\u0308", "e")}` : text);
 }
 
-/** A test of whether a `searchable` text holds all the words of the query. */
+// Of the scripts that leave a space between words.
+const LETTER = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}]";
+
+/**
+ * A test of whether a `searchable` text holds all the words of the query. Each may start or end a longer word, as in
+ * "flooding", "Hochwasser" and "#prayforboston", but "koln" is not found in "Skolnik".
+ */
 function searchFor(query) {
-  const words = folded(query).split(/[\s,"“”„]+/);
-  return (text) => words.every((word) => text.includes(word));
+  const words = folded(query)
+    .split(/[\s,"“”„]+/)
+    .filter(Boolean);
+  const literals = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const patterns = literals.map((word) => new RegExp(`(?<!${LETTER})${word}|${word}(?!${LETTER})`, "u"));
+  return (text) => patterns.every((pattern) => pattern.test(text));
 }

@@ -98,6 +98,9 @@ def test_a_search_finds_all_its_words_without_accents_and_in_place_names(show, s
         "koln": ["8", "9"],
         "KOELN uberflutet": ["8"],
         "scotland pub": ["5"],
+        "wasser hoch": ["8"],
+        "asgo": [],
+        "(.*": [],
     }.items():
         page.fill("#search", words)
         expect(page.locator("#posts .id")).to_have_text(ids)

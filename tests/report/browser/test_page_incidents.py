@@ -69,6 +69,13 @@ def test_kind_confidence_and_place_narrow_the_list(show, post, template):
     expect(page.locator("td.dead")).to_have_text(["4*", "2*"])
 
 
+def test_under_a_filter_an_incident_tells_how_many_of_its_posts_pass(show, stream):
+    page = show(stream, "#time=2013-11-28T15:00:00Z/2013-11-28T17:00:00Z")
+    expect(page.locator("td.posts")).to_have_text(["2 of 5"])
+    page.click("#incidents a")
+    expect(page.locator("#total")).to_have_text("2 of 10 posts")
+
+
 def test_a_card_quotes_its_evidence_and_a_sample_is_called_one(show, post, template):
     posts = [post(n, f"Pernik shook, report {n}", event_id="first") for n in range(8)]
     page = show([*posts, template("first", ["3"], city="Pernik", depth=12)], "#incident=first", sample_size=4)
