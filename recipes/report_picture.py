@@ -22,7 +22,7 @@ from stfilters.stream.output import write_lines
 PICTURE = Path(__file__).parents[1] / "docs" / "report.png"
 TITLE = "An invented week: no post here is real"
 WIDTH = 1400
-VIEWS = ((0, 762), (86, 700))  # the top and height of each, in pixels
+VIEWS = ((0, 752), (80, 672))  # the top and height of each, in pixels
 START = datetime(2021, 6, 14, tzinfo=timezone.utc)
 
 

@@ -5,8 +5,8 @@
  * totals      {posts, repeats, errors, events, first, last, languages}; times are Unix seconds
  * places      [{id, name, kind, admin1, country, nuts, lat, lon}], less what is not known
  * regions     {NUTS code: name}
- * events      [{id, posts, point, slots}], and kind, name, street, event_confidence, post_count and a summary or its quote
- *             where they are known. `posts` counts its posts in the input, and `slots` is null if it has no template
+ * events      [{id, posts, point, slots}], and kind, name, street, event_confidence, post_count and a summary or its
+ *             quote where they are known. `posts` is their number in the input. `slots` is null with no template
  * event_sets  [[event]]: the incidents that a post can be about
  * sources     how posts were placed, such as ["gps", "mention"]
  * period      how finely posts are counted, such as "hour"

@@ -40,7 +40,8 @@ function postsCell(event, counts) {
 }
 
 function tollCell(slot) {
-  if (!slot) return [];
+  // A knowledge base may have words there, which need to wrap.
+  if (typeof slot?.value !== "number") return [slot && valueText(slot.value)];
   const sign = slot.at_least ? "≥" : slot.approximate ? "≈" : "";
   const marks = joined([slot.feared && "?", slot.witnesses === 1 && "*"], "");
   const title = joined([figureText(slot), slot.witnesses && plural(slot.witnesses, "post")]);
