@@ -90,7 +90,9 @@ def select(records: Iterable[Input], **options: Any) -> Any:
         raise TypeError(misuse)
     criteria = criteria._replace(language=[checked_options(lang=tag).lang or "" for tag in criteria.languages()])
     settings = checked_options(**options)
-    sifter = Sifter(settings, Question(criteria, settings.timezone, settings.date_order, warnings.warn))
+    sifter = Sifter(
+        settings, Question(criteria, settings.timezone, settings.date_order, warnings.warn, settings.careful)
+    )
     waiting: dict[int, Input] = {}  # by their numbers, which start at 1
 
     def noted(number: int, record: Input) -> bytes:

@@ -1,11 +1,12 @@
 """Every file that is written, be it records, a page, a model or a state: its name, its format and its opening."""
 
+import fcntl
 import io
 import os
 import shutil
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -155,3 +156,20 @@ def compression(path: Path) -> str | None:
 
 def describe(path: Path) -> str:
     return "standard output" if path == STDOUT else str(path)
+
+
+@contextmanager
+def locked(path: Path, warn: Callable[[str], None]) -> Iterator[None]:
+    """Runs that carry this file forward take turns. The lock is on a file beside it."""
+    with ExitStack() as stack:
+        try:
+            target = path.resolve()
+            lock = stack.enter_context(target.with_name(f".{target.name}.lock").open("ab"))
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                warn(f"another run is using {path}; waiting for it to end")
+                fcntl.flock(lock, fcntl.LOCK_EX)
+        except OSError as error:
+            raise StfiltersError(f"cannot lock {path}: {error.strerror}; name a file in a writable folder") from error
+        yield

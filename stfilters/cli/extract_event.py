@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from stfilters.cli.filters import EXPORTS, own_grounding, whole_input_command
+from stfilters.cli.filters import EXPORTS, own_grounding, resumable_command
 from stfilters.cli.options import InputFile, gazetteer_option, min_confidence_option, near_option, state_option
 from stfilters.events.tracking import NEEDS, open_tracker, wanted_by
 from stfilters.stream.run import Run
 
 
-@whole_input_command
+@resumable_command
 @click.option("--schema", metavar="NAME_OR_FILE", help="Keep only this kind of incident.  [default: all kinds]")
 @click.option("--model", type=InputFile(), help="A model from `stfilters train-events`. Only its kind is kept.")
 @min_confidence_option
@@ -38,9 +38,10 @@ def extract_event(
     if run.export:
         run.export.layout.of_incidents = True
     with open_tracker(wanted_by(schema, model, stated_only, min_confidence), state, run.warn) as tracker:
+        commit = run.committer(tracker)
         batches = run.batches(*NEEDS, only=tracker.needs_annotation, anew=own_grounding(gazetteer, near))
         if follow:
-            run.follow(batches, tracker.follow, tracker.commit)
+            run.follow(batches, tracker.follow, commit)
         run.write(tracker.finish() if follow else tracker.extract(batches))
         run.close_output()
-        tracker.commit()
+        commit()

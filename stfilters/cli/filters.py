@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from stfilters.cli.options import careful_option, check_files, common_options
+from stfilters.cli.options import careful_option, check_files, common_options, resume_option
 from stfilters.pipeline import Pipeline, stage_for
 from stfilters.records import Record, Stage
 from stfilters.stream.options import Options
@@ -20,7 +20,7 @@ EXPORTS = ("csv-wide", "geojson", "xlsx", "parquet")
 _ALSO_EXPORTED = {"tokenize": ("tokens",), "brown-featurize": ("tokens", "clusters")}
 # The commands that may run `tag-space`, and so have `--careful`.
 _TAGGING_PLACES = (
-    *("tag-space", "ground", "annotate", "project-annotations"),
+    *("select", "tag-space", "ground", "annotate", "project-annotations"),
     *("extract-event", "group-events", "train-events", "report", "convert"),
 )
 
@@ -41,15 +41,18 @@ def own_grounding(gazetteer: Path | None, near: str | None) -> list[Stage]:
 class PostsCommand(click.Command):
     """It has the common options, and its function gets their values in a `Run`."""
 
-    def __init__(self, function: Callable[..., Iterable[Record | str] | None]) -> None:
+    def __init__(self, function: Callable[..., Iterable[Record | str] | None], can_resume: bool = False) -> None:
         declared = click.command(function)
         self._function, self.own_options = function, declared.params
         params = [*declared.params, *[careful_option()] * (declared.name in _TAGGING_PLACES), *common_options()]
+        params += [resume_option()] * can_resume
         super().__init__(declared.name, callback=self._run, params=params, help=declared.help)
 
     def _run(self, **values: Any) -> None:
         options = Options(**{name: values.pop(name) for name in Options._fields if name in values})
         check_files(click.get_current_context())
+        if options.resume and "state" in values and not values["state"]:
+            raise click.UsageError("--resume needs --state here, or each run would forget the incidents before it.")
         if options.careful:  # A missing extra shows before any file is made.
             stage_for("tag-space", careful=True)
         with open_run(self.name or "", options) as run:
@@ -61,7 +64,7 @@ class PostsCommand(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """The command's own options first, and the common ones apart."""
         all_options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
-        common = {option.name for option in common_options()}
+        common = {option.name for option in [*common_options(), resume_option()]}
         for title, is_common in (("Options", False), ("Common options", True)):
             options = [option for option in all_options if (option.name in common) == is_common]
             with formatter.section(title):
@@ -79,7 +82,7 @@ class FilterCommand(PostsCommand):
                 run.export.layout.also = _ALSO_EXPORTED.get(str(self.name), ())
             run.filter(Pipeline(self.stages(**values), careful=run.options.careful))
 
-        super().__init__(stream)
+        super().__init__(stream, can_resume=True)
         self._build = build
 
     def stages(self, **values: Any) -> list[Stage]:
@@ -90,6 +93,11 @@ class FilterCommand(PostsCommand):
 def whole_input_command(function: Callable[..., Iterable[Record | str] | None]) -> PostsCommand:
     """A command from a function that takes a `Run` and its own options, and returns the lines to write, if any."""
     return PostsCommand(function)
+
+
+def resumable_command(function: Callable[..., None]) -> PostsCommand:
+    """The same with `--resume`, for a function that calls `Run.sift`, or that commits through `Run.committer`."""
+    return PostsCommand(function, can_resume=True)
 
 
 def filter_command(build: Callable[..., Stage | list[Stage]]) -> FilterCommand:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from stfilters.cli.filters import EXPORTS, own_grounding, whole_input_command
+from stfilters.cli.filters import EXPORTS, own_grounding, resumable_command
 from stfilters.cli.options import (
     gazetteer_option,
     min_confidence_option,
@@ -22,7 +22,7 @@ from stfilters.places.points import recoded
 from stfilters.stream.run import Run
 
 
-@whole_input_command
+@resumable_command
 @click.option(
     "--schema", metavar="NAME_OR_FILE", help="Only this kind of incident.  [default: all, or with --kb earthquake]"
 )
@@ -68,8 +68,9 @@ def group_events(
             run.write(linked(part, linker, reporter))
         return
     with open_tracker(wanted_by(schema, min_confidence=min_confidence), state, run.warn) as tracker:
+        commit = run.committer(tracker)
         if follow:
-            run.follow(batches, lambda batch: tracker.assign([batch], is_all=False), tracker.commit)
+            run.follow(batches, lambda batch: tracker.assign([batch], is_all=False), commit)
         run.write([] if follow else tracker.assign(batches, is_all=True))
         run.close_output()
-        tracker.commit()
+        commit()

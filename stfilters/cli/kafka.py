@@ -16,7 +16,7 @@ from stfilters.pipeline import Pipeline
 from stfilters.stream.run import Run
 
 # Of annotate's options, those that are about files, and those that have other choices here.
-_NOT_BORROWED = {"files", "output", "jobs", "sheet", "format", "on_error", "version"}
+_NOT_BORROWED = {"files", "output", "resume", "jobs", "sheet", "format", "on_error", "version"}
 
 
 class _KafkaCommand(PostsCommand):

@@ -117,6 +117,11 @@ def common_options() -> list[click.Parameter]:
     ]
 
 
+def resume_option() -> click.Option:
+    help_text = "Keep in this file how far each input was read. Do only what is new, and add it to -o."
+    return _option("--resume", help_text, type=OutputFile(), callback=_state_file)
+
+
 def careful_option() -> click.Option:
     return _option(
         "--careful", "Find more places with a transformer, which is slower and needs an extra.", is_flag=True

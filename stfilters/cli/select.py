@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from stfilters.cli.filters import EXPORTS, whole_input_command
+from stfilters.cli.filters import EXPORTS, resumable_command
 from stfilters.cli.options import gazetteer_option, language_code
 from stfilters.selection.question import Criteria, Question
 from stfilters.stream.run import Run
@@ -15,7 +15,7 @@ def _languages(ctx: click.Context, param: click.Parameter, lists: tuple[str, ...
     return [language_code(ctx, param, tag) for tags in lists for tag in tags.split(",")]
 
 
-@whole_input_command
+@resumable_command
 @click.option("--in", "in_", multiple=True, metavar="PLACE", help="Located in this country, region or town.")
 @click.option("--near", metavar="PLACE", help="Located near this place, or LAT,LON.")
 @click.option("--within", metavar="KM", help="How near.")
@@ -45,9 +45,12 @@ def select(run: Run, **values: Any) -> None:
             f"--lang says what all posts are in. To pick those in it, use --language {options.lang}."
         )
     run.output_format("jsonl", exports=EXPORTS)
-    question = Question(criteria, options.timezone, options.date_order, run.warn)
+    question = Question(criteria, options.timezone, options.date_order, run.warn, options.careful)
     sifter = Sifter(options, question, as_records=bool(run.export or options.slim))
-    run.sift(sifter, sifter.lines)
+    wordings, resume = question.wordings, run.resume()
+    if wordings and resume:
+        wordings.restore(resume.memory())
+    run.sift(sifter, sifter.lines, wordings.unsaved if wordings else bytes)
     if run.export:  # Which columns the table has if nothing fits.
         asks_for_templates = criteria.min_posts is not None or criteria.min_confidence is not None
         run.export.layout.of_incidents = sifter.has_met_templates or asks_for_templates

@@ -3,7 +3,6 @@
 Only the incidents that new posts meet are read, and only those that change are written.
 """
 
-import fcntl
 import shutil
 import sqlite3
 import zlib
@@ -19,7 +18,7 @@ from stfilters.errors import StfiltersError, no_room
 from stfilters.events.grouping import index_keys
 from stfilters.events.incident import Incident
 from stfilters.events.schema import Kinds, shipped_schemas
-from stfilters.outputs import open_output
+from stfilters.outputs import locked, open_output
 from stfilters.records import Record
 
 _APPLICATION, _VERSION = b"STFI", 2
@@ -288,7 +287,7 @@ def open_store(path: Path | None, kinds: Kinds, warn: Callable[[str], None], rep
         with ExitStack() as stack:
             if path:
                 _start_of(path)  # A file that is no state gets no lock beside it either.
-                stack.enter_context(_locked(path, warn))
+                stack.enter_context(locked(path, warn))
                 if _start_of(path).startswith(_VERSION_1):
                     _migrate(path, kinds, replay)
             store = Store(stack.enter_context(closing(_connect(path))), kinds, is_lasting=bool(path))
@@ -362,20 +361,3 @@ def _explained(error: Exception, path: Path | None) -> StfiltersError:
     if type(error) in (sqlite3.DatabaseError, zlib.error):
         return StfiltersError(f"{path} is damaged; restore it, or name another state file")
     return StfiltersError(f"cannot write {path}: {error}; it holds what it did before")
-
-
-@contextmanager
-def _locked(path: Path, warn: Callable[[str], None]) -> Iterator[None]:
-    """Runs take turns, since each holds incidents in memory. The lock is on a file beside the state."""
-    with ExitStack() as stack:
-        try:
-            target = path.resolve()
-            lock = stack.enter_context(target.with_name(f".{target.name}.lock").open("ab"))
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                warn(f"another run is using {path}; waiting for it to end")
-                fcntl.flock(lock, fcntl.LOCK_EX)
-        except OSError as error:
-            raise StfiltersError(f"cannot lock {path}: {error.strerror}; name a file in a writable folder") from error
-        yield

@@ -211,9 +211,15 @@ class Tracker:
             incident = self._likely_host(incident) or incident
         return incident.id if incident and self._is_wanted(incident) else None
 
-    def commit(self) -> None:
+    def commits_of(self, job: str) -> int:
+        """The number of the last commit that this job of `--resume` has made."""
+        return int(max(self._store.note(f"job {job}"), default=0))
+
+    def commit(self, job: str | None = None, number: int = 0) -> None:
         """Once what has been yielded so far is safely written."""
         self._store.end_trial()
+        if job:
+            self._store.set_note(f"job {job}", [number])
         self._store.set_note("guesses", list(self._guesses.items()))
         waiting = (report for reports in self._waiting.values() for report in reports)
         self._store.set_note("waiting", [_dumped(one) for one in waiting if self._now - one.time <= _LONGEST_WAIT])

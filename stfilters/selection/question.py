@@ -81,11 +81,16 @@ class Question:
     """`judge` takes batches in any order and in any process. `settle` takes what that left open, in order."""
 
     def __init__(
-        self, criteria: Criteria, zone: str | None, date_order: str | None, warn: Callable[[str], None]
+        self,
+        criteria: Criteria,
+        zone: str | None,
+        date_order: str | None,
+        warn: Callable[[str], None],
+        careful: bool = False,
     ) -> None:
         self._invert = criteria.invert
         self.reads_annotated_anew = bool(criteria.kind or criteria.gazetteer)
-        self._conditions = list(_conditions(criteria, zone, date_order, warn))
+        self._conditions = list(_conditions(criteria, zone, date_order, warn, careful))
         self.warnings: dict[str, str] = {}
         self.errors_left_out = 0
         self._was_passed: dict[str, bool] = {}  # by `event_id`: whether any of its templates was
@@ -165,7 +170,7 @@ def _misshapen(option: str) -> BadRecord:
 
 
 def _conditions(
-    asked: Criteria, zone: str | None, date_order: str | None, warn: Callable[[str], None]
+    asked: Criteria, zone: str | None, date_order: str | None, warn: Callable[[str], None], careful: bool
 ) -> Iterable[Condition]:
     """The cheapest first, so that a post is annotated only if all that costs less has let it through."""
     if asked.min_posts is not None:
@@ -181,7 +186,7 @@ def _conditions(
     if asked.language:
         yield _language(asked.languages())
     if asked.kind:
-        yield _kind(_names(asked.kind), zone)
+        yield _kind(_names(asked.kind), zone, careful)
     if asked.in_ or asked.near is not None or asked.bbox is not None:
         from stfilters.places.gazetteer import open_gazetteer
         from stfilters.selection.areas import Areas
@@ -190,7 +195,7 @@ def _conditions(
         areas = Areas(open_gazetteer(asked.gazetteer), regions, asked.near, asked.within, asked.bbox, warn)
         test = areas.has_mention if asked.mentions else areas.has_location
         own = [stage_for(("ground", {"gazetteer": asked.gazetteer}))] if asked.gazetteer else []
-        grounding = Pipeline(needs=["ground"], timezone=zone, anew=own).run
+        grounding = Pipeline(needs=["ground"], timezone=zone, anew=own, careful=careful).run
         yield Condition("--in, --near or --bbox", test, areas.has_incident, grounding, None if own else _has("ground"))
     if period and asked.about:
         tagging = Pipeline(needs=["tag-time"], timezone=zone).run
@@ -230,7 +235,7 @@ def _language(codes: list[str]) -> Condition:
     )
 
 
-def _kind(names: list[str], zone: str | None) -> Condition:
+def _kind(names: list[str], zone: str | None, careful: bool) -> Condition:
     """A post's kind is its `event_kind`, which is worked out as `group-events` does it if the post has none."""
     from stfilters.events.schema import load_schema, shipped_schemas
 
@@ -246,13 +251,13 @@ def _kind(names: list[str], zone: str | None) -> Condition:
         "--kind",
         lambda post: post.get("event_kind") in kinds,
         lambda template: template.get("kind") in kinds,
-        lambda posts: _kind_finder(frozenset(kinds), next(iter(own), None), zone)(posts),
+        lambda posts: _kind_finder(frozenset(kinds), next(iter(own), None), zone, careful)(posts),
         lambda post: "event_kind" in post,
     )
 
 
 @cache
-def _kind_finder(kinds: frozenset[str], own: "Schema | None", zone: str | None) -> Preparation:
+def _kind_finder(kinds: frozenset[str], own: "Schema | None", zone: str | None, careful: bool) -> Preparation:
     """It gives an `event_kind` to the posts that have a word for one of these kinds."""
     from stfilters.events.reports import Reporter
     from stfilters.events.schema import kinds_with
@@ -267,7 +272,7 @@ def _kind_finder(kinds: frozenset[str], own: "Schema | None", zone: str | None) 
             picked.add(id(post))
         return id(post) in picked
 
-    pipeline = Pipeline(needs=NEEDS, timezone=zone, only=pick)
+    pipeline = Pipeline(needs=NEEDS, timezone=zone, only=pick, careful=careful)
 
     def with_kinds(posts: list[Record]) -> list[Record | BadRecord]:
         picked.clear()

@@ -11,5 +11,6 @@
     output        records -> standard output or a file
 
 `run` drives that chain by the `options`, through `workers` when there are several jobs, and reports to `console`.
+With `--resume`, `bookmarks` gives only the new chunks, and `resume` commits the output with them.
 `signals` makes a run tidy up when it is stopped. `readers` also reads side files, such as gold data.
 """

@@ -8,7 +8,7 @@ from stfilters.timestamps import DATE_ORDERS, NO_ZONE, zone_name
 
 FORMATS = ("auto", "jsonl", "json", "csv", "tsv", "text")
 ON_ERROR = ("emit", "skip", "fail")
-_OF_A_COMMAND = frozenset({"files", "output", "stats", "jobs", "max_errors"})
+_OF_A_COMMAND = frozenset({"files", "output", "stats", "resume", "jobs", "max_errors"})
 
 
 class Options(NamedTuple):
@@ -30,6 +30,7 @@ class Options(NamedTuple):
     slim: bool = False
     output: Path | None = None
     stats: Path | None = None
+    resume: Path | None = None
     jobs: int = 1
     on_error: str = "emit"
     max_errors: int = 0

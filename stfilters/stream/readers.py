@@ -7,10 +7,10 @@ such as gold data.
 import codecs
 import re
 from codecs import BOM_UTF8
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import orjson
 
@@ -61,6 +61,15 @@ _FIELDS = {bare(name): name for name in ("event_id", "id", "text", "translation"
 OBJECTS = Header(("event_id", "id", "text", "event"), lambda name: _FIELDS.get(bare(name), name), complaint=None)
 
 
+class Text(NamedTuple):
+    """An input that is not binary, in UTF-8, once its format is known."""
+
+    form: str
+    head: bytes  # enough of its start to find a header in
+    blocks: Iterator[bytes]
+    first_line: int = 1  # the number of the line that the blocks start with
+
+
 def read_chunks(name: str, options: Options, header: Header | None = None, warn: Warn | None = None) -> Iterator[Chunk]:
     """The documents of one file. A table is one of posts, unless `header` says otherwise.
 
@@ -76,8 +85,9 @@ def split_documents(
     header: Header | None = None,
     path: str | None = None,
     warn: Warn | None = None,
+    enter: Callable[[Text], Text] = lambda text: text,
 ) -> Iterator[Chunk]:
-    """`path` is the file that the blocks come from, if any."""
+    """`path` is the file that the blocks come from, if any. `enter` may choose which part of a text is read."""
     header = header or posts_header(options.text_field)
     start = b""
     while _may_be_binary(start) and (block := next(blocks, None)) is not None:
@@ -86,7 +96,7 @@ def split_documents(
         with seekable(path, start, blocks, name) as file:
             yield from _split_binary(file, form, name, header, warn or Console("stfilters", options.quiet).warn)
     else:
-        yield from _split_text(chain([start], blocks), name, options, header)
+        yield from _split_text(enter(_text_of(chain([start], blocks), name, options, header)), name, header)
 
 
 def _split_binary(file: IO[bytes], form: str, name: str, header: Header, warn: Warn) -> Iterator[Chunk]:
@@ -101,27 +111,33 @@ def _split_binary(file: IO[bytes], form: str, name: str, header: Header, warn: W
     return read_parquet(file, name, header)
 
 
-def _split_text(blocks: Iterator[bytes], name: str, options: Options, header: Header) -> Iterator[Chunk]:
+def _text_of(blocks: Iterator[bytes], name: str, options: Options, header: Header) -> Text:
     if options.encoding:
         blocks = _transcoded(blocks, options.encoding, name)
     if options.format == "jsonl":
-        return split_lines(blocks)
+        return Text("jsonl", b"", blocks)
     head, blocks = _look_ahead(blocks)
     form = options.format
     if form == "auto":
         form = _sniff(head, name, header) or _last_resort(head, header, options)
+    return Text(form, head, blocks)
+
+
+def _split_text(text: Text, name: str, header: Header) -> Iterator[Chunk]:
+    form, head, blocks, first_line = text
+    lines = split_lines(blocks, first_line)
     match form:
         case "json":
             return telegram.split_messages(blocks) if telegram.is_export(head) else documents.split_objects(blocks)
         case "events":
-            return _server_sent_events(blocks)
+            return _server_sent_events(lines)
         case "text":
-            return _plain_text(blocks)
+            return _plain_text(lines)
         case "csv" | "tsv" if head.strip():
             separators = "\t" if form == "tsv" else tables.SEPARATORS
             layout = tables.layout_of(tables.head_lines(head), name, separators, header)
-            return tables.read_rows(split_lines(blocks), layout, header.rename)
-    return split_lines(blocks)
+            return tables.read_rows(lines, layout, header.rename)
+    return lines
 
 
 def posts_header(text_field: str | None) -> Header:
@@ -159,10 +175,10 @@ def _transcoded(blocks: Iterator[bytes], encoding: str, name: str) -> Iterator[b
         raise StfiltersError(f"{name} is not in {encoding} ({error}); correct --encoding") from error
 
 
-def _server_sent_events(blocks: Iterator[bytes]) -> Iterator[Chunk]:
+def _server_sent_events(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
     """Mastodon's HTTP stream. An event's data is one line, so it is passed on at once."""
     event = ""
-    for chunk in split_lines(blocks):
+    for chunk in chunks:
         found: list[tuple[int, Item]] = []
         for number, line in zip(*chunk, strict=True):
             if isinstance(line, Unreadable):
@@ -181,8 +197,8 @@ def _server_sent_events(blocks: Iterator[bytes]) -> Iterator[Chunk]:
         yield from numbered_chunks(found)
 
 
-def _plain_text(blocks: Iterator[bytes]) -> Iterator[Chunk]:
-    for numbers, lines in split_lines(blocks):
+def _plain_text(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+    for numbers, lines in chunks:
         yield Chunk(numbers, [_text_document(line) for line in lines])
 
 

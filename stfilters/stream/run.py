@@ -5,13 +5,15 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from operator import attrgetter
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import orjson
 
 from stfilters.errors import StfiltersError
-from stfilters.outputs import compression, format_for
+from stfilters.outputs import compression, format_for, is_stream
 from stfilters.pipeline import Pipeline
 from stfilters.records import Record, Stage, is_error_record
 from stfilters.stream import signals
@@ -20,11 +22,13 @@ from stfilters.stream.options import Options
 from stfilters.stream.output import Write, encode_lines, line_writer
 from stfilters.stream.processor import Outcome, Processor
 from stfilters.stream.readers import OBJECTS, posts_header, read_chunks
-from stfilters.stream.sources import STDIN, Chunk
+from stfilters.stream.sources import STDIN, Chunk, describe
 from stfilters.stream.tables import Header
 
 if TYPE_CHECKING:
+    from stfilters.stream.bookmarks import Bookmark
     from stfilters.stream.export import Export
+    from stfilters.stream.resume import Resume, State
 
 _FAULTS_SHOWN = 5
 
@@ -69,8 +73,8 @@ def open_run(command: str, options: Options) -> Iterator["Run"]:
         # Opened first, so that a wrong path shows before the work and not after it.
         write_stats = outer.enter_context(line_writer(options.stats)) if options.stats else None
         try:
-            with ExitStack() as resources, closing(console):
-                yield Run(options, console, stats, resources)
+            with ExitStack() as lasting, ExitStack() as resources, closing(console):
+                yield Run(command, options, console, stats, resources, lasting)
         except BaseException as error:
             failure = error
         if write_stats:
@@ -84,7 +88,13 @@ def open_run(command: str, options: Options) -> Iterator["Run"]:
 class Run:
     """A filter calls `filter`. Other commands take `posts`, `batches` or `objects`, and then `write`."""
 
-    def __init__(self, options: Options, console: Console, stats: Stats, resources: ExitStack) -> None:
+    def __init__(
+        self, command: str, options: Options, console: Console, stats: Stats, resources: ExitStack, lasting: ExitStack
+    ) -> None:
+        """What is `lasting` stays open after `close_output`."""
+        self._command = command
+        self._lasting = lasting
+        self._resume: Resume | None = None
         self.options = options
         self.stats = stats
         self.warn = console.warn
@@ -102,22 +112,52 @@ class Run:
         It writes the `formats` itself. For one of the `exports` it writes records, and `export` makes them a table.
         """
         chosen = format_for(self.options.output, [*formats, *exports])
+        if chosen in exports and self.options.resume:
+            cure = f"write JSON lines, and then run stfilters convert on those with -o {self.options.output}"
+            raise StfiltersError(f"--resume adds to its output, which a table has no room for; {cure}")
         if chosen in exports:
             from stfilters.stream.export import open_export
 
             self.export = self._output = self._resources.enter_context(open_export(chosen, self.options, self.warn))
         return chosen
 
+    def resume(self, state: "State | None" = None) -> "Resume | None":
+        """The file of `--resume`, which the first call opens."""
+        if self.options.resume and not self._resume:
+            from stfilters.stream.resume import open_resume
+
+            for name in self.options.files or (STDIN,):
+                if is_stream(Path(name)) and not Path(name).is_dir():
+                    raise StfiltersError(f"--resume cannot come back to {describe(name)}; name the files themselves")
+            opened = open_resume(self.options.resume, self._command, self.options.output, state, self.warn)
+            self._resume = self._lasting.enter_context(opened)
+            self._output = self._resume.appender
+        return self._resume
+
+    def committer(self, state: "State") -> Callable[[], None]:
+        """What commits this state, and with it the file of `--resume`. A command asks before it reads or writes."""
+        return (self.resume(state) or state).commit
+
     def filter(self, pipeline: Pipeline) -> None:
         """Write each batch as soon as it has been through the pipeline."""
         self.sift(Processor(self.options, pipeline, encode=True), attrgetter("lines"))
 
-    def sift(self, processor: Processor, lines_of: Callable[[Outcome], bytes | bytearray]) -> None:
-        """As `filter`, where the lines to write are chosen from each outcome in its turn."""
-        write = self._writer()
+    def sift(
+        self,
+        processor: Processor,
+        lines_of: Callable[[Outcome], bytes | bytearray],
+        memory: Callable[[], bytes] = bytes,
+    ) -> None:
+        """As `filter`, where the lines to write are chosen from each outcome in its turn.
+
+        `memory` gives what that has added to all that later choices depend on, for `--resume` to keep.
+        """
+        resume, write = self.resume(), self._writer()
         for outcome in self._outcomes(processor):
             write(lines_of(outcome))
             self.stats.written += outcome.kept
+            if resume:
+                resume.commit(memory())
 
     def batches(
         self,
@@ -177,11 +217,11 @@ class Run:
     ) -> None:
         """Write the `answer` to each batch, and `commit` it once it is in the output for good.
 
-        Plain lines go straight into the file of `-o`. Any other file is whole only when it is closed, so there the
-        caller commits after `close_output`, and a signal closes it too.
+        Plain lines, and all with `--resume`, go straight into the file of `-o`. Any other file is whole only when it is
+        closed, so there the caller commits after `close_output`, and a signal closes it too.
         """
         path = self.options.output
-        self._in_place = not (self.export or (path and compression(path)))
+        self._in_place = bool(self._resume) or not (self.export or (path and compression(path)))
         if self._in_place:
             for batch in batches:
                 self.write(answer(batch))
@@ -206,19 +246,28 @@ class Run:
         return self._output
 
     def _outcomes(self, processor: Processor, header: Header | None = None) -> Iterator[Outcome]:
-        def work(task: tuple[str, Chunk]) -> tuple[str, Outcome]:
-            return task[0], processor(task[1])
+        def work(task: "tuple[str, Chunk, Bookmark | None]") -> "tuple[str, Outcome, Bookmark | None]":
+            return task[0], processor(task[1]), task[2]
 
         names = processor.options.files or (STDIN,)
-        tasks = ((name, chunk) for name in names for chunk in read_chunks(name, processor.options, header, self.warn))
+        tasks: Iterator[tuple[str, Chunk, Bookmark | None]]
+        if resume := self._resume:
+            tasks = resume.bookmarks([self.options.output]).unread(names, processor.options, header)
+        else:
+            read = partial(read_chunks, options=processor.options, header=header, warn=self.warn)
+            tasks = ((name, chunk, None) for name in names for chunk in read(name))
         if self.options.jobs == 1:
-            results: Iterator[tuple[str, Outcome]] = map(work, tasks)
+            results: Iterator[tuple[str, Outcome, Bookmark | None]] = map(work, tasks)
         else:
             from stfilters.stream.workers import ordered_map
 
             results = self._resources.enter_context(closing(ordered_map(work, tasks, self.options.jobs)))
-        for name, outcome in results:
-            yield outcome
+        for name, outcome, mark in results:
+            if resume and mark:
+                resume.advance(mark)
+            # An outcome that ends at a fault is only a part of its chunk, and a bookmark can only follow a whole one.
+            if not (resume and outcome.faults and self.options.on_error == "fail"):
+                yield outcome
             self._account("" if name == STDIN else f"{name}: ", outcome)
         self._console.close()
 

@@ -35,11 +35,11 @@ MAX_CHUNK = 2048  # Larger chunks are hardly faster, and take more memory.
 EXCERPT = 1000  # The bytes that an error record shows of what is too long.
 
 
-def read_blocks(name: str) -> Iterator[bytes]:
-    """The uncompressed content. A block grows while more is at hand."""
+def read_blocks(name: str, descriptor: int | None = None) -> Iterator[bytes]:
+    """The uncompressed content, from the `descriptor` if the file is open. A block grows while more is at hand."""
     with ExitStack() as stack:
         try:
-            file = stack.enter_context(_open(name))
+            file = stack.enter_context(_open(name, descriptor))
             content = stack.enter_context(_uncompressed(file))
         except OSError as error:
             raise StfiltersError(f"cannot read {describe(name)}: {error.strerror or error}") from error
@@ -56,6 +56,17 @@ def read_blocks(name: str) -> Iterator[bytes]:
             raise StfiltersError(f"{describe(name)} is cut off or damaged ({error}); fetch it again") from error
         if block:
             yield bytes(block)
+
+
+def read_plain(descriptor: int, offset: int) -> Iterator[bytes]:
+    """The bytes of an open file as they are, from this offset."""
+    while block := os.pread(descriptor, _BLOCK_SIZE, offset):
+        yield block
+        offset += len(block)
+
+
+def is_compressed(start: bytes) -> bool:
+    return start.startswith(tuple(_DECOMPRESSORS))
 
 
 @contextmanager
@@ -93,9 +104,9 @@ def prepare_stream(file: io.IOBase, pipe_size: int = PIPE_SIZE) -> None:
             fcntl.fcntl(file.fileno(), fcntl.F_SETPIPE_SZ, pipe_size)
 
 
-def _open(name: str) -> io.BufferedReader:
+def _open(name: str, descriptor: int | None) -> io.BufferedReader:
     if name != STDIN:
-        return io.BufferedReader(io.FileIO(name))
+        return io.BufferedReader(io.FileIO(name) if descriptor is None else io.FileIO(descriptor, closefd=False))
     if sys.stdin is None:
         raise OSError("it is closed")
     # With a buffer of our own, a thread that still waits for input at exit holds no lock that Python needs.
@@ -161,9 +172,8 @@ def numbered_chunks(found: Sequence[tuple[int, Item]]) -> Iterator[Chunk]:
         yield Chunk(*zip(*found[start : start + MAX_CHUNK], strict=True))
 
 
-def split_lines(blocks: Iterable[bytes]) -> Iterator[Chunk]:
-    """The complete lines of each block, without their line feeds."""
-    number = 1
+def split_lines(blocks: Iterable[bytes], number: int = 1) -> Iterator[Chunk]:
+    """The complete lines of each block, without their line feeds. The first has this `number`."""
     for lines in _complete_lines(blocks):
         for start in range(0, len(lines), MAX_CHUNK):
             items = lines[start : start + MAX_CHUNK]

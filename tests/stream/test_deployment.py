@@ -45,15 +45,14 @@ def expected(run):
     return run("stfilters annotate", DUMP).output
 
 
-@needs("flock")
 def test_the_crontab_line_can_be_run_again(shell, tmp_path, expected):
     command = documented("cron.md", "15 * * * * ").removeprefix("15 * * * * ").replace("/srv/tweets", ".")
     assert "%" not in command  # cron would take it for a line break.
-    for folder in ("dumps", "annotated"):
-        (tmp_path / folder).mkdir()
-    assert shell(command) == b""
+    (tmp_path / "dumps").mkdir()
+    (tmp_path / "dumps" / "day one").touch()
+    result = tmp_path / "annotated.jsonl.gz"
+    assert (shell(command), shell("zcat < annotated.jsonl.gz")) == (b"", b"")
     shutil.copy(DUMP, tmp_path / "dumps" / "day one")
-    result = tmp_path / "annotated" / "day one.jsonl.gz"
     assert (shell(command), gzip.decompress(result.read_bytes())) == (b"", expected)
     written = result.stat()
     assert (shell(command), result.stat().st_ino, result.stat().st_mtime_ns) == (
@@ -66,12 +65,12 @@ def test_the_crontab_line_can_be_run_again(shell, tmp_path, expected):
 def test_the_crontab_line_for_incidents_carries_on_from_the_last_dump(shell, tmp_path):
     command = documented("cron.md", "20 * * * * ").removeprefix("20 * * * * ").replace("/srv/tweets", ".")
     posts = (ROOT / "examples" / "stream.jsonl").read_bytes().splitlines(keepends=True)
-    for folder in ("dumps", "incidents"):
-        (tmp_path / folder).mkdir()
+    (tmp_path / "dumps").mkdir()
     for hour, part in (("06", posts[:2]), ("09", posts[2:3])):
         (tmp_path / "dumps" / hour).write_bytes(b"".join(part))
         assert shell(command) == b""
-    first, second = (orjson.loads((tmp_path / "incidents" / f"{hour}.jsonl").read_bytes()) for hour in ("06", "09"))
+    first, second = map(orjson.loads, (tmp_path / "incidents.jsonl").read_bytes().splitlines())
+    assert len((tmp_path / "incidents.csv").read_bytes().splitlines()) == 2
     assert (first["event_id"], first["slots"]["dead"], second["slots"]["dead"]) == (second["event_id"], 2, 5)
 
 
