@@ -23,8 +23,8 @@ FILE = "careful.stf"
 TAGS = ("O", "B-LOCATION", "I-LOCATION", "B-SPATIAL_ENTITY", "I-SPATIAL_ENTITY")
 
 _CONTEXT = 20  # pieces that a window reads on either side of those that it tags; by judgement
-_PIECES_AT_ONCE = 256  # More are no faster, since the activations leave the processor's cache.
-_TOKENS_REMEMBERED = 50_000
+_PIECES_AT_ONCE = LONGEST_POST  # More are no faster.
+_TOKENS_REMEMBERED = 10_000
 
 
 class _Window(NamedTuple):
@@ -41,15 +41,18 @@ class Student:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
-        meta, self._arrays = archive.read(path, KIND, VERSION)
+        meta, arrays = archive.read(path, KIND, VERSION)
         self.languages = frozenset(meta["languages"])
-        word_pieces = WordPieces(self._arrays["vocabulary"].tobytes().decode())
+        word_pieces = WordPieces(arrays.pop("vocabulary").tobytes().decode())
         self._pieces_of = lru_cache(_TOKENS_REMEMBERED)(lambda token: word_pieces([token])[0])
         options = onnxruntime.SessionOptions()
         # With no threads of its own, a session also survives the fork of `--jobs`.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_mem_pattern = False  # It would keep a plan for each shape.
-        self._session = onnxruntime.InferenceSession(self._arrays["graph"].tobytes(), options, ["CPUExecutionProvider"])
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = False  # They keep memory, and save no time.
+        # The export has fused what is worth it. onnxruntime's own fused normalisation adds a third to the time.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        self._session = onnxruntime.InferenceSession(arrays.pop("graph").tobytes(), options, ["CPUExecutionProvider"])
+        self._arrays = {name: array.copy() for name, array in arrays.items()}  # This frees the mapped file.
 
     def probabilities(self, posts: Sequence[Sequence[str]]) -> Array:
         """[the tokens of all posts, TAGS]. Nothing is padded, so no bit of a post's rows depends on the other posts."""

@@ -96,7 +96,7 @@ class Tagger:
     def tag_marginals(self, records: Sequence[Record], stretches: Sequence[Stretch]) -> Array:
         """[the tokens of all stretches, the model's tags]"""
         found = [np.empty((0, len(self.model.tags)))]
-        for inputs, lattice in self._lattices(records, None, stretches):
+        for inputs, lattice in self._lattices(records, None, stretches, parts=4):  # Marginals take more memory.
             found.append(lattice.marginals()[spread(inputs.starts, inputs.starts + inputs.lengths)[1]])
         return np.concatenate(found)
 
@@ -105,13 +105,14 @@ class Tagger:
         return summed
 
     def _lattices(
-        self, records: Sequence[Record], marks: Marks | None, stretches: Sequence[Stretch] | None = None
+        self, records: Sequence[Record], marks: Marks | None, stretches: Sequence[Stretch] | None = None, parts: int = 1
     ) -> Iterator[tuple[TaggerInput, "Lattice"]]:
+        at_once = STRETCHES_AT_ONCE // parts
         padded = padded_tokens(records)
-        if stretches is None and len(records) > STRETCHES_AT_ONCE:
+        if stretches is None and len(records) > at_once:
             stretches = [(post, 0, length) for post, length in enumerate(padded.lengths.tolist())]
-        for done in range(0, len(records if stretches is None else stretches), STRETCHES_AT_ONCE):
-            part = slice(done, done + STRETCHES_AT_ONCE)
+        for done in range(0, len(records if stretches is None else stretches), at_once):
+            part = slice(done, done + at_once)
             inputs = TaggerInput(records, padded, self.model.lexicon, stretches and stretches[part])
             scores = self._emissions(inputs, None if marks is None else marks[part])
             yield inputs, Lattice(scores, inputs.starts, inputs.lengths, self.model.transitions)

@@ -1,6 +1,7 @@
 """`stfilters kafka` on librdkafka's mock cluster, which listens on the loopback address. All posts are invented."""
 
 import ctypes
+import os
 import random
 import re
 import shlex
@@ -17,6 +18,7 @@ from confluent_kafka import Consumer, KafkaError, Producer, TopicPartition, cimp
 
 from stfilters.errors import StfiltersError
 from stfilters.kafka.settings import ClientSettings
+from tests.space.tiny_student import POSTS, write_student
 
 ROOT = Path(__file__).parents[2]
 DUMP = ROOT / "examples" / "dump.jsonl"
@@ -142,6 +144,15 @@ def test_keys_headers_and_order_are_kept_and_the_options_are_those_of_annotate(c
     assert run(f"{command} --until-end {options}") == (0, b"", [])
     expected = run(f"stfilters annotate {options}", stdin=b"\n".join(lines)).output.splitlines()
     assert [(r.key(), r.headers(), r.value()) for r in cluster.results()] == [(b"\x00k", headers, e) for e in expected]
+
+
+def test_it_is_careful_when_asked(cluster, command, run, tmp_path):
+    env = os.environ | {"PYTHONPATH": str(ROOT), "STFILTERS_PATH": str(write_student(tmp_path, always="O"))}
+    cluster.send(*(lines := [*map(orjson.dumps, POSTS)]), key=b"k")
+    assert run(f"{command} --until-end --careful", env=env) == (0, b"", [])
+    dump = b"\n".join(lines)
+    careful, default = (run(f"stfilters annotate {how}", stdin=dump, env=env).output for how in ("--careful", ""))
+    assert [result.value() for result in cluster.results()] == careful.splitlines() != default.splitlines()
 
 
 def test_a_bad_message_gives_an_error_record_and_the_partition_goes_on(cluster, command, run, tmp_path):

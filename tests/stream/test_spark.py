@@ -11,6 +11,7 @@ import orjson
 import pytest
 
 from stfilters import pipeline
+from tests.space.tiny_student import POSTS, write_student
 
 pyspark = pytest.importorskip("pyspark")
 on_spark = pytest.importorskip("stfilters.spark")
@@ -150,3 +151,13 @@ def test_the_workers_read_the_driver_s_own_folders(spark, tmp_path, monkeypatch)
 def test_the_driver_warns_of_a_language_without_a_pack(spark):
     with pytest.warns(UserWarning, match="the language fr has no pack"):
         on_spark.annotate(spark.read.text(str(DUMP)), lang="fr")
+
+
+def test_the_workers_are_careful_when_asked(spark, tmp_path, monkeypatch, run):
+    env = os.environ | {"PYTHONPATH": str(ROOT), "STFILTERS_PATH": str(write_student(tmp_path, always="O"))}
+    monkeypatch.setattr(on_spark.packs, "user_folders", lambda: (tmp_path,))
+    monkeypatch.setattr(spark.sparkContext, "environment", dict(spark.sparkContext.environment))
+    (dump := tmp_path / "posts.jsonl").write_bytes(b"\n".join(map(orjson.dumps, POSTS)))
+    found = _lines(on_spark.annotate(spark.read.text(str(dump)), careful=True))
+    careful, default = (run(f"stfilters annotate {how}", dump, env=env).output for how in ("--careful", ""))
+    assert found == careful.splitlines() != default.splitlines()
