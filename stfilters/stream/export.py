@@ -26,10 +26,10 @@ _ALL_STEPS = frozenset(ANNOTATE)
 class Export:
     """It takes records, or is called with them as JSON lines. Posts first get the steps that the columns need."""
 
-    def __init__(self, table: Table, layout: Layout, timezone: str | None) -> None:
+    def __init__(self, table: Table, layout: Layout, options: Options) -> None:
         self.layout = layout
         self._table = table
-        self._timezone = timezone
+        self._options = options
 
     def __call__(self, lines: bytes | bytearray) -> None:
         self.add(map(orjson.loads, io.BytesIO(lines)))
@@ -39,7 +39,8 @@ class Export:
         count, rest = 0, cast(Iterator[Record], iter(records))
         while batch := list(islice(rest, _BATCH)):
             lacking = [at for at, record in enumerate(batch) if _lacks_steps(record)]
-            annotated = formats.prepared([batch[at] for at in lacking], ANNOTATE, self._timezone)
+            posts = [batch[at] for at in lacking]
+            annotated = formats.prepared(posts, ANNOTATE, self._options.timezone, self._options.careful)
             for at, post in zip(lacking, annotated, strict=False):
                 batch[at] = post
             self._table.add(batch)
@@ -56,7 +57,7 @@ def open_export(target: str, options: Options, warn: Warn) -> Iterator[Export]:
     with line_writer(options.output) as write, ExitStack() as resources:
         layout = Layout(warn)
         table = table_class(write, layout, resources)
-        yield Export(table, layout, options.timezone)
+        yield Export(table, layout, options)
         table.finish()
 
 

@@ -263,6 +263,15 @@ def test_a_command_gives_what_it_would_behind_tag_space(use, command, name):
     assert done.stdout == command(*name.split(), records=tagged).stdout != command(*name.split()).stdout
 
 
+def test_a_table_of_selected_posts_is_tagged_carefully(use, command, tmp_path):
+    def table(*options, records=POSTS):
+        assert command("select", "--match", ".", "-o", tmp_path / "t.csv", *options, records=records).returncode == 0
+        return (tmp_path / "t.csv").read_bytes()
+
+    use("O")
+    assert table("--careful") == table(records=stfilters.annotate(POSTS, careful=True)) != table()
+
+
 def test_python_extracts_the_incidents_of_carefully_tagged_posts(use):
     use("O")
     tagged = stfilters.annotate(POSTS, careful=True)
