@@ -235,9 +235,11 @@ _ZONE = r"([-+]\d\d:\d\d|[A-Z][\w/+-]+)"
 _FIXED_DAY = r"(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(?<!02-3.)(?<!0[469]-31)(?<!11-31)"
 # The meanings of docs/time-words.md, and a pattern for what follows the colon of each.
 TIME_MEANINGS = {
-    **dict.fromkeys(("th", "few", "a", "the", "more", "joint", "tail", "stop", "comma", "week", "s", "eve"), ""),
+    **dict.fromkeys(("th", "few", "a", "the", "joint", "stop", "comma", "week", "s", "eve"), ""),
     **dict.fromkeys(("past", "short", "less", "recent", "then", "ahead", "before", "after", "every"), ""),
-    **dict.fromkeys(("times", "idiom", "to", "and", "or", "lasting", "workdays"), ""),
+    **dict.fromkeys(("times", "idiom", "to", "and", "or", "lasting", "workdays", "street", "place"), ""),
+    "more": "|year",
+    "tail": "|adjective",
     **dict.fromkeys(("at", "on", "in", "of", "since", "until", "link"), f"|the|a|range|{_MODIFIERS}"),
     **dict.fromkeys(("number", "scale", "fraction"), _AMOUNT),
     **dict.fromkeys(("day", "step", "ago", "half"), r"[-+]?\d{1,3}"),
@@ -408,8 +410,8 @@ _LAYOUTS = {
     "event_classes.tsv": Layout("a class and its words", cells=_check_event_class),
     "tense.tsv": Layout(
         "a cue and its words",
-        keys="past past? perfect participle present happened future none "
-        "on of for from since until article superlative",
+        keys="past past? said perfect participle present continuous happened future none "
+        "on of for from since until article greeting superlative",
     ),
     "signals.tsv": Layout("a word and its two priors", 3, 3, cells=_check_signal, unique=True),
     "headings.tsv": Layout("a field and its other headings", most=None, cells=_check_heading),

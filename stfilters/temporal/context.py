@@ -14,7 +14,7 @@ from stfilters.records import Record, Span
 from stfilters.temporal.expression import NAME_FIELDS, Expression, clock_hour
 from stfilters.temporal.reading.parser import read_phrase
 from stfilters.temporal.reading.vocabulary import lowered, vocabulary
-from stfilters.temporal.tense import SENTENCE_ENDS, Tense, follows_count, tense_around
+from stfilters.temporal.tense import REPORT_LENGTH, SENTENCE_ENDS, Tense, follows_count, tense_around
 
 # The distances and lengths in this module are set by judgement, from how long phrases, sentences and posts are.
 _LONGEST_PHRASE = 120  # code points
@@ -135,8 +135,18 @@ def _join_ranges(timexes: list[Timex], record: Record) -> None:
     # Backwards, so that the month of "3, 4 and 5 May" reaches the first item; then forwards for "May 3, 4 and 5".
     for left, right in (*reversed(pairs), *pairs):
         left.expression, right.expression = complete_range(left.expression, right.expression)
-        are_weekdays = right.connector == "and" and left.expression.is_weekday_only and right.expression.is_weekday_only
-        right.continues = int(right.connector in _RANGE or are_weekdays)
+        right.continues = int(_goes_on(left, right))
+
+
+def _goes_on(left: Timex, right: Timex) -> bool:
+    """Whether the second is counted on from the first, as it is not in "a revision Friday to December's figures"."""
+    near, far = left.expression, right.expression
+    if not near.is_weekday_only:
+        return right.connector in _RANGE
+    if right.connector == "and" and far.is_weekday_only:
+        looks_back = right.tense < Tense.NONE and ((near.weekday or 0) - (far.weekday or 0)) % 7 == 1
+        return not looks_back  # "said Friday and Thursday"
+    return right.connector in _RANGE and not (far.month and not far.day and right.tense < Tense.NONE)
 
 
 def _is_between(timexes: list[Timex], at: int, record: Record) -> bool:
@@ -213,13 +223,17 @@ def _put_on(weekday: Timex, date: Timex, is_apposed: bool) -> None:
 
 
 def _place_times(timexes: list[Timex], record: Record) -> None:
-    """Put each bare time of day on the nearest day that its sentence names."""
+    """Put each bare time of day on the nearest day that its sentence names, or else the sentence before."""
     day_of: dict[int, int] = {}  # positions in `timexes`
     for at, timex in enumerate(timexes):
         if timex.expression.lacks_day:
             nearby = range(max(0, at - 3), min(at + 4, len(timexes)))
             if dates := [other for other in nearby if _may_lie_on(timex, timexes[other], record["tokens"])]:
                 day_of[at] = min(dates, key=partial(_remoteness, timexes, record, at))
+            elif at and timex.connector and at - 1 in day_of:
+                day_of[at] = day_of[at - 1]
+            elif at and _is_hour_of(timex, timexes[at - 1], len(record["tokens"]) > REPORT_LENGTH):
+                day_of[at] = at - 1
     if not day_of:
         return
     for at, timex in enumerate(timexes):
@@ -241,6 +255,17 @@ def _may_lie_on(time: Timex, date: Timex, tokens: list[str]) -> bool:
     return SENTENCE_ENDS.isdisjoint(between)
 
 
+def _is_hour_of(time: Timex, date: Timex, is_report: bool) -> bool:
+    """As in "Match on Saturday. Kick-off at 3pm.", but not in "Quake on Monday. Briefing at 3pm."."""
+    e = date.expression
+    if time.expression.hour is None or e.hour is not None or not e.gives_day or _distance(date, time) > 2 * _NEAR:
+        return False
+    side = e.step or date.tense
+    if side < 0:
+        return time.tense == Tense.PAST or (is_report and time.tense < Tense.NONE)
+    return time.tense >= Tense.NONE and not is_report
+
+
 def _remoteness(timexes: list[Timex], record: Record, time: int, date: int) -> int:
     """How far a date is from a time: in "8pm on Friday to 6am on Monday", Friday is further from 6am than Monday."""
     mate = time + (1 if date > time else -1)
@@ -256,7 +281,7 @@ def _join_dated_ends(timexes: list[Timex], day_of: dict[int, int], far: int, tex
     near = far - 1
     near_day, far_day = day_of.get(near, near), day_of.get(far, far)
     near_time, far_time = (
-        next((at for at in (end, end + side) if day_of.get(at) == day), end)
+        next((at for at in (end, end + side) if day_of.get(at) == day and timexes[day].expression.hour is None), end)
         for end, day, side in ((near, near_day, -1), (far, far_day, 1))
     )
     if near_day == far_day:
@@ -326,11 +351,11 @@ def _counting_like(bare: Expression, other: Expression) -> Expression:
     """Give a number that stands alone the role of the other end's number."""
     number = bare.number
     assert number is not None
-    bare = bare._replace(number=None, rank=None)
+    is_rank, bare = bare.rank, bare._replace(number=None, rank=None)
     if other.length:
         return other._replace(length=((number, other.length[0][1]),), mod=bare.mod)
     hour, minute = divmod(round(number * 100), 100)  # "8.30 - 12 Uhr"
-    if other.hour is not None and hour <= 24 and minute < 60:
+    if other.hour is not None and not is_rank and hour <= 24 and minute < 60:
         return bare._replace(hour=hour, minute=minute, dial=other.dial if hour < 12 else None)
     if isinstance(number, int):
         if other.day and number <= 31:
@@ -341,7 +366,7 @@ def _counting_like(bare: Expression, other: Expression) -> Expression:
             return bare._replace(year=other.year + (number - other.year) % 100)
         if other.epoch and len(other.epoch) == 2 and 1 <= number <= 30:
             return bare._replace(epoch=f"{number - 1:02}")
-    return bare._replace(number=number)
+    return bare._replace(number=number, rank=is_rank)
 
 
 def _share_clock(left: Expression, right: Expression) -> tuple[Expression, Expression]:

@@ -22,8 +22,17 @@ from stfilters.tagging.features import REACH, Stretch
 from stfilters.tagging.tagger import Tagger
 from stfilters.temporal.context import complete_range
 from stfilters.temporal.expression import Expression
+from stfilters.temporal.names import NameTest
 from stfilters.temporal.reading.parser import PORTION_MODS, ParsedExpression, parse
-from stfilters.temporal.reading.vocabulary import PREPOSITIONS, Atom, Sense, lowered, split_subtokens, vocabulary
+from stfilters.temporal.reading.vocabulary import (
+    CONNECTORS,
+    PREPOSITIONS,
+    Atom,
+    Sense,
+    lowered,
+    split_subtokens,
+    vocabulary,
+)
 from stfilters.text.tokens import span_over
 from stfilters.text.word_types import WordTypes, padded_tokens
 
@@ -119,23 +128,28 @@ class CandidateFinder:
         self._lang = lang
         self._prefilter = _Prefilter(lang)
         self._articles = vocabulary(lang).words_for("a")
+        self._is_name = NameTest(lang)
 
     def __call__(self, records: Sequence[Record]) -> Iterator[tuple[int, list[TimeCandidate]]]:
         """The number of each record that has candidates, and those."""
         for post, runs in groupby(self._prefilter(records), itemgetter(0)):
-            record, found = records[post], []
+            record, text, found = records[post], records[post]["text"], []
             for _, first, stop in runs:
                 span = span_over(record, first, stop)
                 at, run = span["start"], lowered(span["text"][:_LONGEST_RUN])
-                for start, end, certainty, lead, expression, _ in _in_run(run, self._lang):
-                    if not (certainty == "unit" and start == 0 and self._is_described(record["tokens"], first)):
-                        found.append(TimeCandidate(at + start, at + end, certainty, lead, expression, at))
+                for start, end, certainty, lead, e, _ in _in_run(run, self._lang):
+                    if certainty == "unit" and start == 0 and self._is_described(record["tokens"], first, e):
+                        continue
+                    start, end = at + start, at + end
+                    if not (e and self._is_name(text, start, end, e, certainty != "ref")):
+                        found.append(TimeCandidate(start, end, certainty, lead, e, at))
             if found:
                 yield post, found
 
-    def _is_described(self, tokens: list[str], unit: int) -> bool:
-        """Whether the unit is the noun of "a horrible week", which names no time."""
-        return unit > 1 and tokens[unit - 2].lower() in self._articles
+    def _is_described(self, tokens: list[str], unit: int, e: Expression | None) -> bool:
+        """Whether the unit is the noun of "a horrible week". TimeML's corpora do mark that of "a hot day"."""
+        is_judged = e is not None and e.smallest_unit not in ("day", None)
+        return is_judged and unit > 1 and tokens[unit - 2].lower() in self._articles
 
 
 @lru_cache(maxsize=12_000)
@@ -144,15 +158,18 @@ def _in_run(run: str, lang: str) -> tuple[TimeCandidate, ...]:
     atoms = vocabulary(lang).atoms(run)
     readings = parse(atoms)
     ends = [atom.end for atom in atoms]
+    range_ends = _range_ends(readings, atoms) if len(readings) > 1 else {}
     found: list[TimeCandidate] = []
     for at, (start, end, e) in enumerate(readings):
         first, stop = bisect_right(ends, start), bisect_right(ends, end)
-        if (certainty := _certainty_in_run(readings, at, atoms, first, stop)) is None:
-            continue
         before, inside = atoms[:first], atoms[first:stop]
-        if before and before[-1].kind == "more" and (e.length or e.division) and before[-1].end > before[-1].start + 1:
-            start = before.pop().start  # "the whole day"
-        if before and _takes_article(e, before[-1].kind, inside):
+        alone = _certainty(e, inside) if e.number is None else range_ends.get(at)
+        if not (certainty := alone and _certainty_in_run(alone, readings, at, atoms, first, stop)):
+            continue
+        is_attribute = "-" in run[start:end] and " " not in run[start:end] and not e.epoch  # "the third-quarter loss"
+        if before and before[-1].kind == "more" and _takes_adjective(e, before[-1], inside[0]):
+            start = before.pop().start
+        if before and not is_attribute and _takes_article(e, before[-1].kind, inside):
             start = before.pop().start
         lead = before[-1].kind if before else None
         if found and lead in ("at", "to", "until") and 0 < before[-1].start - found[-1].end < 3:
@@ -164,11 +181,20 @@ def _in_run(run: str, lang: str) -> tuple[TimeCandidate, ...]:
     return tuple(found)
 
 
+def _takes_adjective(e: Expression, adjective: Atom, first: Atom) -> bool:
+    """As in "the whole day" and "fiscal 2015", but not in "began trading this summer"."""
+    if adjective.value == "year" and e.year:
+        return True
+    is_noun = first.kind in ("unit", "part") or ((e.length or e.division) and first.kind != "step")
+    return bool(is_noun) and adjective.end > adjective.start + 1
+
+
 def _takes_article(e: Expression, article: str, atoms: list[Atom]) -> bool:
     """TimeML's rule: a span takes the article of "the next day", but not that of "the May 5 attack"."""
     first = atoms[0].kind
     if article == "a":
-        return first in ("weekday", "part", "mod") and e.day is None
+        is_period = atoms[-1][:2] == ("tail", None) and atoms[-1].weak  # "a three-year period"
+        return is_period or (first in ("weekday", "part", "mod") and e.day is None)
     if article != "the" or e.every or (e.ref and (e.ref == "PRESENT_REF" or not atoms[0].weak)):
         return False
     if first in ("number", "few"):
@@ -184,26 +210,34 @@ _CLOCK_SIGNS = ("oclock", "meridiem", "clock", "half", "part", "less", "past", "
 _FIGURES_TO_FIGURES = re.compile("figures (to|until) figures")
 _IN_FIGURES = ("figures", "date figures", "dotted", "full dotted", "clock", "full clock")
 _WINNING_MARGIN = 7  # Scores such as "21:19" lie this close together. Set by judgement.
-_LONGEST_THREAD = 6  # posts, mostly
-_MEASURED = ("number", "figures", "ordinal", "unit", "units")
+_LONGEST_THREAD, _FEW_PARTS = 6, 2  # posts, mostly and nearly always
+_DATE_LEADS = ("on", "since", "until", "link", "to", "and")
+_MEASURED = ("number", "figures", "ordinal", "unit", "units", "tail")
 
 
 def _certainty_in_run(
-    readings: list[ParsedExpression], at: int, atoms: list[Atom], first: int, stop: int
+    certainty: str, readings: list[ParsedExpression], at: int, atoms: list[Atom], first: int, stop: int
 ) -> str | None:
-    """How certain reading `at` is, atoms `first` to `stop`: "sure", a reason for doubt, or None for no time."""
+    """What its neighbours make of the certainty of reading `at`, atoms `first` to `stop`. None is no time."""
     e, inside = readings[at].expression, atoms[first:stop]
-    certainty = _certainty(e, inside) if e.number is None else _range_end(readings, at, atoms)
+    before, behind = atoms[max(0, first - 2) : first], atoms[stop : stop + 1]
     if certainty == "figures" and _FIGURES_TO_FIGURES.search(" ".join(atom.kind for atom in atoms)):
         certainty = "sure"  # "5/20 to 5/25"
     elif certainty == "day" and at and readings[at - 1].expression.is_weekday_only and atoms[first - 2].kind == "stop":
         certainty = "sure"  # "Friday (the 29th)"
     elif certainty in _IN_FIGURES and _has_company(readings, at):  # "18.05 от 9:00", "Friday at 21:19"
-        is_page_number = certainty == "figures" and max(inside[0].value) <= _LONGEST_THREAD  # "(1/2)"
+        is_page_number = certainty == "figures" and inside[0].value[0] <= inside[0].value[1] <= _LONGEST_THREAD
         certainty = "figures in company" if is_page_number else "sure"
-    if certainty is None or _is_measure(e, certainty, atoms[max(0, first - 2) : first], inside, atoms[stop : stop + 1]):
+    elif certainty == "figures" and _is_fraction(inside[0], before):
         return None
-    return certainty
+    return None if _is_measure(e, certainty, before, inside, behind) else certainty
+
+
+def _is_fraction(figures: Atom, before: list[Atom]) -> bool:
+    """As in "up 4 5/8", and the "1/2" that numbers a post, unless a word leads up to a date."""
+    part, whole = figures.value
+    lead = before[-1].kind if before else None
+    return bool(part <= whole and (lead == "number" or (lead not in _DATE_LEADS and whole <= _FEW_PARTS)))
 
 
 def _has_company(readings: list[ParsedExpression], at: int) -> bool:
@@ -263,16 +297,37 @@ def _certainty_alone(e: Expression, atom: Atom) -> str:
     return "sure" if atom.kind in ("day", "weekday", "workdays", "month", "holiday", "division") else atom.kind
 
 
-def _range_end(readings: list[ParsedExpression], at: int, atoms: list[Atom]) -> str | None:
-    """A number alone is a candidate where a connector ties it to an expression that can tell what it counts."""
-    for left, right in pairwise(readings[max(0, at - 1) : at + 2]):
-        between = [atom.kind for atom in atoms if left.end <= atom.start < right.start and atom.kind != "the"]
-        if between in (["to"], ["until"], ["and"], ["or"]):
-            new_left, new_right = complete_range(left.expression, right.expression)
-            shared = new_right if right is readings[at] else new_left
-            if shared.number is None:
-                return f"end {'length' if shared.length else 'date'} {between[0]}"
-    return None
+def _range_ends(readings: list[ParsedExpression], atoms: list[Atom]) -> dict[int, str]:
+    """The certainty of each bare number that connectors tie to an expression that can tell what it counts."""
+    said = [reading.expression for reading in readings]
+    bare = {at for at, e in enumerate(said) if e.number is not None}
+    if not bare:
+        return {}
+    ties = [
+        " ".join(atom.kind for atom in atoms if left.end <= atom.start < right.start and atom.kind != "the")
+        for left, right in pairwise(readings)
+    ]
+    found: dict[int, str] = {}
+    for at in (*range(len(ties))[::-1], *range(len(ties))):
+        left, right = said[at : at + 2]
+        if (left.number is None) == (right.number is None):
+            continue
+        end, tie = at + (left.number is None), ties[at]
+        if tie == "comma" and _lists_days(left, right, ties[at + 1 : at + 2]):
+            tie = "and"
+        if tie in CONNECTORS:
+            completed = complete_range(left, right)[end - at]
+            if completed.number is None:
+                said[end], found[end] = completed, f"end {'length' if completed.length else 'date'} {tie}"
+    return found
+
+
+def _lists_days(left: Expression, right: Expression, next_tie: list[str]) -> bool:
+    """Whether a comma parts days in rising order, and the list goes on: "3, 4 and 5 May", "May 2-3, 9-10"."""
+    if left.hour is not None or right.hour is not None or left.year:
+        return False
+    rises = (left.day or left.number or 32) < (right.day or right.number or 0)
+    return rises and bool(next_tie) and next_tie[0] in CONNECTORS | {"comma"}
 
 
 def _is_measure(e: Expression, certainty: str, before: list[Atom], inside: list[Atom], behind: list[Atom]) -> bool:
@@ -302,12 +357,13 @@ _KINDS_BY_ROLE = {
     "T": "decade week unit units weekday workdays month season division holiday part clock day ref",  # is a time alone
 }
 _RANK = {role: rank for rank, role in enumerate(["-", *_KINDS_BY_ROLE])}
-_ROLE = dict.fromkeys(TIME_MEANINGS, "p")
+_ROLE = dict.fromkeys(TIME_MEANINGS, "p") | {"street": "-", "place": "-"}
 _ROLE |= {kind: role for role, kinds in _KINDS_BY_ROLE.items() for kind in kinds.split()}
 # Up to four lesser words, and then times and numbers with little between them. `re` skips quickly to an opening set.
 _RUN = re.compile(r"[plmuknT](?:(?<=[knT])|(?<![knT])[cplmu]{0,3}[knT])(?:[cplmu]{0,3}[knT]){0,12}(?:[cp]?[mu]){0,3}")
 _PROMISING = re.compile(r"T|n[uk]|[ln][puk]?n")
 _PLAIN_NUMBER = re.compile(r"\d{1,3}|\d{5,}|[3-9]\d{3}|\d+[.,]\d|\d+(?:[.,]\d{3})+")
+_OPENING = re.compile(r"#?([^\W\d_]+)(?:$|[-\d])")
 _DAY_AND_MONTH = re.compile(r"\d\d?\.\d\d?\.")
 
 
@@ -334,6 +390,8 @@ class _Prefilter:
             if len(words) > 1 and role == "T":
                 role = "k"
                 self._pairs.update(pairwise(words))
+            elif role == "-":
+                continue
             key_word = max(words, key=len)
             for word in words:
                 own = role if word is key_word else "u" if word is words[-1] and role in "muk" else "p"
@@ -351,14 +409,22 @@ class _Prefilter:
 
     def _roles(self, types: WordTypes) -> Array:
         """Each word's letter, as a byte. The edges between posts play no part, and so end every run."""
-        return np.frombuffer("".join(map(self._word_role, types.normals)).encode(), np.uint8)
+        listed, heads = self._listed.get, self._words.heads
+        roles = [
+            listed(word, "-") if word[:3] not in heads and word.isalpha() else self._word_role(word)
+            for word in types.normals
+        ]
+        return np.frombuffer("".join(roles).encode(), np.uint8)
 
     def _has_phrase(self, tokens: list[str]) -> bool:
         return not self._pairs.isdisjoint(pairwise([token.lower().strip("#.'’") for token in tokens if token != "-"]))
 
     def _word_role(self, word: str) -> str:
         if word.isalpha():
-            return self._listed.get(word) or (self._compound_role(word) if word[:3] in self._words.heads else "-")
+            return self._listed.get(word) or self._compound_role(word)
+        opening = _OPENING.match(word)
+        if opening and opening[1] not in self._listed and opening[1][:3] not in self._words.heads:
+            return "-"  # as most hashtags and compounds with a hyphen are
         subtokens = [subtoken for subtoken, _, _ in split_subtokens(word)]
         roles = "".join(map(self._role, subtokens))
         if "-" in roles:

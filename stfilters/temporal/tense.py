@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 from functools import cache
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from stfilters import packs
 from stfilters.temporal.expression import Expression
@@ -24,7 +24,10 @@ _REACH = 25  # tokens
 _CACHED_WORDS = 20_000
 REPORT_LENGTH = 120  # tokens; a longer text is no post but a report, and mostly of what has happened
 SENTENCE_ENDS = frozenset({".", "!", "?", "|", ";", "!!", "!!!"})
-_TENSES = {"past": Tense.PAST, "past?": Tense.LIKELY_PAST, "future": Tense.FUTURE}
+_NEAR, _CLAUSE = 3, 6  # tokens; set on the train splits of TempEval-3 and KRAUTS
+_TENSES = {"past": Tense.PAST, "said": Tense.PAST, "past?": Tense.LIKELY_PAST, "future": Tense.FUTURE}
+_OVER = frozenset({"past", "said", "past?"})
+_PRESENT = frozenset({"present", "continuous"})
 
 
 def tense_around(tokens: list[str], first: int, stop: int, lang: str, e: Expression) -> Tense:
@@ -35,31 +38,40 @@ def tense_around(tokens: list[str], first: int, stop: int, lang: str, e: Express
     lead = "" if not before else before[1] if before[0] == "article" and before[1:] else before[0]
     if lead == "since":
         return Tense.PAST
+    is_report = len(tokens) > REPORT_LENGTH
+    if is_report and e.is_weekday_only and behind[:1] == ["of"]:  # "Friday's ruling" has a clause of its own.
+        return Tense.FUTURE if _nearest(behind[:_CLAUSE]) == "future" else Tense.LIKELY_PAST
     cue = _nearest(before)
     if lead == "until":
-        return Tense.NONE if cue.startswith("past") else Tense.FUTURE
+        is_over = cue in _OVER or (not cue and is_report and _nearest(behind) == "past")
+        return Tense.NONE if is_over else Tense.FUTURE
     cue = cue or _nearest(behind)
-    is_report = len(tokens) > REPORT_LENGTH
     if lead == "for" and cue != "future" and not is_report:
         return Tense.LIKELY_FUTURE
+    if cue == "said" or (is_report and cue in _OVER):  # A verb further off may be another clause's.
+        return Tense.PAST if lead != "for" and cue in before[:_NEAR] + behind[:_NEAR] else Tense.LIKELY_PAST
     if cue in _TENSES:
         return _TENSES[cue]
     if is_report:
-        return Tense.LIKELY_PAST
+        return Tense.LIKELY_FUTURE if "present" in cues and not _OVER.intersection(cues) else Tense.LIKELY_PAST
     if not e.is_weekday_only:
-        return Tense.LIKELY_FUTURE if lead == "on" and "present" in before else Tense.NONE
+        return Tense.LIKELY_FUTURE if lead == "on" and _PRESENT.intersection(before) else Tense.NONE
     # The past is nearly always marked, and a plan mostly is not: "we leave on Sunday".
-    has_lasted = lead == "from" and "present" in cues and "until" not in behind[:3]  # "няма ток от петък"
+    has_lasted = lead == "from" and _PRESENT.intersection(cues) and "until" not in behind[:3]  # "няма ток от петък"
     is_about_it = "of" in (lead, *behind[:1]) and "until" not in behind[:3]  # "Bilder vom Freitag", "Friday's storm"
     if has_lasted or "happened" in cues:
         return Tense.LIKELY_PAST
     is_tag = first == stop or tokens[first].startswith("#")  # No token starts in a span that lies inside a hashtag.
-    return Tense.NONE if is_about_it or is_tag else Tense.LIKELY_FUTURE
+    # "The Friday Lecture" and "happy Friday" announce nothing.
+    is_title = stop < len(tokens) and _cues(lang).is_name(tokens[stop]) and lead in ("", "article") and e.hour is None
+    is_label = lead == "greeting" or (is_title and "present" not in cues)
+    return Tense.NONE if is_about_it or is_tag or is_label else Tense.LIKELY_FUTURE
 
 
 def _in_sentence(tokens: list[str]) -> list[str]:
     """The tokens up to the first end of a sentence."""
-    return tokens if SENTENCE_ENDS.isdisjoint(tokens) else list(takewhile(lambda t: t not in SENTENCE_ENDS, tokens))
+    ends = SENTENCE_ENDS.intersection(tokens)
+    return tokens[: min(map(tokens.index, ends))] if ends else tokens
 
 
 def follows_count(tokens: list[str], first: int, lang: str) -> bool:
@@ -80,6 +92,7 @@ class _CueTable:
         self._words = {entry: cue for entry, cue in entries if "*" not in entry}
         patterns = [(re.escape(entry).replace(r"\*", r"\w{2,}"), cue) for entry, cue in entries if "*" in entry]
         self._pattern = re.compile("|".join(f"({pattern})" for pattern, _ in patterns))
+        self._endings = tuple({entry.rpartition("*")[2] for entry, _ in entries if "*" in entry})
         self._cue_of_group = ["", *(cue for _, cue in patterns)]
         self._capitals_mark_nouns = packs.setting(lang, "capitalised") == "nouns"
         self._pairs = {tuple(entry.split(maxsplit=1)): cue for entry, cue in entries if " " in entry}
@@ -91,18 +104,23 @@ class _CueTable:
         cues = list(map(self.of, tokens))
         if not self._pair_starts.isdisjoint(tokens):
             for at, pair in enumerate(pairwise(map(str.lower, tokens))):
-                cues[at] = self._pairs.get(pair, cues[at])
+                if cue := self._pairs.get(pair):
+                    cues[at : at + 2] = cue, "" if cues[at + 1] in _TENSES else cues[at + 1]
         if "perfect" in cues:
             meaning = "past?" if "participle" in cues else "present"
             cues = [meaning if cue == "perfect" else cue for cue in cues]
         return cues
 
+    def is_name(self, token: str) -> bool:
+        return token.istitle() and not self._capitals_mark_nouns and not self.of(token)
+
     def _look_up(self, token: str) -> str:
         word = token[:LONGEST_WORD].lower().replace("’", "'")
         cue = self._words.get(word, "")
-        if not (cue or (self._capitals_mark_nouns and token.istitle())) and (match := self._pattern.fullmatch(word)):
-            cue = self._cue_of_group[match.lastindex or 0]
-        return cue
+        if cue or not word.endswith(self._endings) or (self._capitals_mark_nouns and token.istitle()):
+            return cue
+        match = self._pattern.fullmatch(word)
+        return self._cue_of_group[match.lastindex or 0] if match else ""
 
 
 @cache

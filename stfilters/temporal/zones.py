@@ -60,6 +60,7 @@ def local_time(moment: datetime, zone: tzinfo) -> datetime:
     return zone.fromutc(moment.replace(tzinfo=zone)).replace(tzinfo=None, fold=0)
 
 
+@lru_cache(maxsize=1024)
 def in_utc(start: datetime, end: datetime, zone: tzinfo) -> Interval | None:
     """A local period in UTC. A time that occurs twice, as the clocks go back, covers both occurrences."""
     if start.year == 1:  # East of Greenwich, it would start before the calendar does.

@@ -189,7 +189,9 @@ class LanguageIdentifier:
         behind = totals[:, self._packs].min(1, initial=_RULED_OUT) - totals[np.arange(len(winners)), winners]
         for post in np.flatnonzero((behind <= _ALL_KNOWN_NATS * UNIT) & ~self._has_pack[winners]).tolist():
             words = [*filter(None, posts[post])]
-            if len(words) <= _FEW_WORDS and (words := [*filter(str.isalpha, words)]):  # "A7" is in no list.
+            if sum(len(word) > 1 for word in words) <= _FEW_WORDS and (
+                words := [*filter(str.isalpha, words)]
+            ):  # "A7" is in no list.
                 share = self._are_known(words).mean(0)
                 bonus = np.select([share == 1, share > 1 / 2], [_ALL_KNOWN_NATS, _MOST_KNOWN_NATS])
                 totals[post, self._packs] -= bonus * UNIT

@@ -97,7 +97,7 @@ EXAMPLES = {
         Sales fell in [the first quarter=2015-Q1] from 9 million [a year earlier=2014-Q1]
         It began on [April 2=2015-04-02]. [A few days later=PXD] it was over.
         He came on [Monday=2015-05-11]. In [the evening=2015-05-11TEV] he left.
-        Rents rose in [recent years=PAST_REF]
+        Rents rose in [recent years=PXY]
     """,
     "ranges with a day at each end": """
         Shut from [9pm=2015-05-16T21:00] on [Saturday=2015-05-16] to [5am=2015-05-19T05:00] on [Tuesday=2015-05-19]
@@ -143,7 +143,44 @@ EXAMPLES = {
         Waited [1 1/2 hours=PT1H30M]
         Bus 7 is [0:12:00=PT12M] late
     """,
+    "lists of days": """
+        Classes [May 16=2015-05-16]-[17=2015-05-17], [23=2015-05-23]-[24=2015-05-24]
+        Shut on [2=2015-06-02], [9=2015-06-09] and [16 June=2015-06-16]
+        Fair [May 29=2015-05-29]-[31=2015-05-31], [June 5=2015-06-05]-[7=2015-06-07]
+        Exams on [the 18th=2015-05-18] and [19th=2015-05-19], [9am=2015-05-19T09:00]
+        On [May 3=2015-05-03], 14 protesters were held
+    """,
+    "a time and its day": """
+        Match on [Saturday=2015-05-16]. Kick-off at [3pm=2015-05-16T15:00].
+        Quake on [Monday=2015-05-11]. Briefing at [3pm=2015-05-13T15:00].
+        Storm due [tomorrow=2015-05-14]. The river peaked at [6am=2015-05-13T06:00].
+        Shut [Mon 18 May=2015-05-18] to [Wed 20 May, 9pm=2015-05-20T21:00] to [5am=2015-05-21T05:00]
+        Meeting [6/2=2015-06-02] at [7pm=2015-06-02T19:00]
+        I will rest [the whole day tomorrow=2015-05-14]
+        Closed [all day Monday=2015-05-18]
+    """,
+    "words around a time": """
+        What a hot [day=P1D]
+        Happy [Sunday=2015-05-10] to you
+        Come to the club [this Sat=2015-05-16]
+        Half price [every Thursday=XXXX-WXX-4] + 5% back
+        Sales in [fiscal 2009=2009] were flat
+        They said that [first-quarter=2015-Q1] sales fell
+        Up from [the year-ago third quarter=2014-Q3]
+        Paid over [a three-year period=P3Y]
+        The firm said it pays on [June 7=2015-06-07]
+        In [March=2015-03] road deaths rose
+    """,
+    "names": """
+        Fire on Christmas Island, and a crash on Spring Street
+        Lights @ Christmas in the Square
+        Future Wage Growth Looks Weak
+        She told "This Week" nothing
+    """,
     "no time at all": """
+        Storm update (1/2)
+        More than a half dozen boats sank
+        Their 25th anniversary
         M 5.4, 10.5 km deep, 1900 homeless
         What a dreadful week
         Goal in the 88th minute
@@ -173,3 +210,11 @@ def test_types(timexes):
 
 def test_a_weekday_in_the_last_hashtag(timexes):
     assert [span["type"] for span in timexes("THEY NEED HELP #Help #Friday")] == ["DATE"]
+
+
+def test_in_a_report_only_a_verb_close_by_settles_the_year(timexes):
+    filler = "The harbour board has a long list of works and little money for any of them. " * 8
+    text = (
+        f"{filler} The pier collapsed on June 9. The board set aside funds for a public hearing in the hall on June 2."
+    )
+    assert [span["value"] for span in timexes(text)] == ["2014-06-09", "2015-06-02"]

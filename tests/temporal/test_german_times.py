@@ -106,6 +106,15 @@ EXAMPLES = {
         Version 3.5. ist da
         Nur der 3. Platz
     """,
+    "notices and names": """
+        Spiel am [Samstag=2015-05-16]. Anpfiff um [15:30 Uhr=2015-05-16T15:30].
+        Basar [heute=2015-05-13] [16=2015-05-13T16:00]-[21 Uhr=2015-05-13T21:00]
+        Am [Dienstag=2015-05-19] testen wir die Sirenen
+        Am [Sonntag=2015-05-10] ist ein Baum umgestürzt
+        Gesehen [vor 4 T.=2015-05-09] am Bahnhof
+        Treffen um [8=2015-05-13T08:00] wo genau
+        Demo auf der Straße des 17. Juni
+    """,
 }
 
 
@@ -134,6 +143,16 @@ def test_a_history_goes_by_its_heading_and_not_by_an_aside(timexes):
         "Am 5. Juni brach der Damm. Im August 1913 stand er wieder, und im September 1913 die Brücke."
     )
     assert {span["text"]: span["value"] for span in timexes(text, "de")}["5. Juni"] == "1913-06-05"
+
+
+def test_the_end_of_the_year_in_a_history_is_not_that_of_an_aside(timexes):
+    filler = "Die Arbeit am Deich ging nur langsam voran, denn es fehlte an Holz und an Leuten. " * 4
+    text = (
+        f"Der Bau begann am 3. April 1911 und ruhte ab Juli 1911. {filler}\n\n1913\n\n"
+        f"Am 2. März 1913 kam Hochwasser. Die Mauer, die im Mai 1870 gebaut worden war, hielt. {filler}"
+        "Zum Jahresende brach der Damm. Im Januar 1914 stand er wieder, und im März 1914 die Brücke."
+    )
+    assert {span["text"]: span["value"] for span in timexes(text, "de")}["Jahresende"] == "1913"
 
 
 def test_years_before_christ_have_a_value_and_no_interval(timexes):

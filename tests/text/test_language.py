@@ -26,6 +26,7 @@ POSTS = {
     "Хайде, Ани! Good luck and have fun tonight, ние сме с теб": "bg",
     # A few words go to a language with a pack if it is about as likely, and not otherwise.
     "пожар в завода": "bg",
+    "без вода до 17ч": "bg",
     "Stau A7": "de",
     "Floods hit Jakarta": "en",
     "Quake hits Lima": "en",

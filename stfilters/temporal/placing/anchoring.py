@@ -172,7 +172,7 @@ def _choose_year(yearly: Callable[[int], Period], e: Expression, anchor: Anchor)
     if e.step == 0 and e.division != "WI":
         ahead = (datetime(today.year, 12, 31) - today).days + (90 if anchor.tense > Tense.LIKELY_PAST else 0)
     elif (e.division or "").startswith("Q"):  # Results are told after their quarter, forecasts one quarter before.
-        ahead = min(_YEAR_AHEAD[anchor.tense], _YEAR_AHEAD[Tense.NONE])
+        ahead = _YEAR_AHEAD[Tense.NONE] if anchor.tense >= Tense.NONE else 0
     else:
         ahead = _YEAR_AHEAD[anchor.tense]
     chosen = _choose(candidates, today, None if e.day else e.step, ahead)

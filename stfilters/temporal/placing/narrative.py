@@ -17,18 +17,24 @@ from stfilters.temporal.placing.timeline import Days, anchor_all, is_narrative
 Choice = dict[int, Counter[str]]  # the features of each year that may be meant
 
 _BEFORE, _BEHIND = 6, 2  # dates with a year that are looked at
+# In log odds. Set by cross-validation on the train splits, so that short texts do not lose to the rule.
+_HEAD_START = 1.0
 _YEARS = range(1000, 3000)
+_MONTH_OF_PORTION: dict[str | None, int] = {"START": 1, "END": 12}  # "the end of the year"
 _KIND, _VERSION = "narrative ranker", 1
 
 
 def fill_years(timexes: list[Timex], days: Days, text: str) -> None:
     """Give a narrative's months and days their years."""
     for timex, choice in list(choices(timexes, days, text)):
-        timex.expression = timex.expression._replace(year=best(choice, _weights()))
+        timex.expression = timex.expression._replace(year=best(choice, _weights()), unit=None, step=None)
 
 
 def best(choice: Choice, weights: dict[str, float]) -> int:
-    return max(choice, key=lambda year: sum(weights.get(name, 0) * count for name, count in choice[year].items()))
+    """The year that the text has reached, unless another scores clearly higher."""
+    scores = {year: sum(weights.get(name, 0) * count for name, count in choice[year].items()) for year in choice}
+    scores[next(iter(choice))] += _HEAD_START
+    return max(scores, key=scores.__getitem__)
 
 
 def choices(timexes: list[Timex], days: Days, text: str) -> Iterator[tuple[Timex, Choice]]:
@@ -39,11 +45,13 @@ def choices(timexes: list[Timex], days: Days, text: str) -> Iterator[tuple[Timex
     dated = [at for at, timex in enumerate(timexes) if timex.expression.year in _YEARS]
     for at, (timex, placement) in enumerate(zip(timexes, placements, strict=True)):
         e, period = timex.expression, placement and placement.period
-        if e.is_loose and (e.month or e.division) and not timex.continues and period and period.start.year in _YEARS:
+        lacks_year = (e.is_loose and (e.month or e.division)) or (e.unit == "year" and e.step == 0)
+        if lacks_year and not timex.continues and period and period.start.year in _YEARS:
             cut = bisect(dated, at)
             before = [timexes[other] for other in dated[max(0, cut - _BEFORE) : cut][::-1]]
             behind = [timexes[other] for other in dated[cut : cut + _BEHIND]]
-            yield timex, _choice(timex, period.start.year, period.start.month, before, behind, text)
+            month = period.start.month if e.month or e.division else _MONTH_OF_PORTION.get(e.mod, 6)
+            yield timex, _choice(timex, period.start.year, month, before, behind, text)
 
 
 def _choice(timex: Timex, reached: int, month: int, before: list[Timex], behind: list[Timex], text: str) -> Choice:

@@ -26,11 +26,12 @@ def normalise(record: Record, spans: list[Span], now: datetime | None, zone: tzi
     # The minute of writing says nothing of a report's times, and midnight in UTC stands for a date with no time.
     minute = None if is_report or not now or now.time() == _MIDNIGHT else now
     stated_zones, clocks, days = [], [], []
+    today = _day_of(None, now, minute, zone)
     for timex in timexes:
         stated = timex.expression.zone and zones.stated_zone(timex.expression.zone, zone, now)
         stated_zones.append(stated)
         clocks.append(clock := zones.zone_named(stated) if stated else zone)
-        days.append(_day_of(timex, now, minute, clock))
+        days.append(_day_of(timex, now, minute, clock) if stated or timex.expression.part else today)
     if is_report:
         fill_years(timexes, tuple(days), record["text"])
     expressions = tuple([timex.in_context for timex in timexes])
@@ -62,12 +63,12 @@ def _fitted(timex: Timex, period: Period, floating: bool, now: datetime) -> Peri
     return _nearest_day(timex.expression, timex.tense, period, now) if floating else period
 
 
-def _day_of(timex: Timex, now: datetime | None, minute: datetime | None, zone: tzinfo | None) -> datetime | None:
-    """The author's "today", as this expression means it."""
+def _day_of(timex: Timex | None, now: datetime | None, minute: datetime | None, zone: tzinfo | None) -> datetime | None:
+    """The author's "today", as this expression means it, if one is given."""
     if now is None:
         return None
     local = zones.local_time(now, zone) if zone else now
-    if zone and minute and _is_still_last_night(timex.expression, timex.tense, local):
+    if timex and zone and minute and _is_still_last_night(timex.expression, timex.tense, local):
         local -= DAY
     return datetime(local.year, local.month, local.day)
 
@@ -81,8 +82,13 @@ def _span(text: str, at: Timex, kind: str, value: str | None, interval: Interval
         span["freq"] = f"{e.times}X"
     if zone:
         span["zone"] = zone
-    span["interval"] = interval and [f"{interval[0].isoformat()}Z", f"{interval[1].isoformat()}Z"]
+    span["interval"] = interval and [_stamp(interval[0]), _stamp(interval[1])]
     return span
+
+
+@lru_cache(maxsize=1024)
+def _stamp(moment: datetime) -> str:
+    return f"{moment.isoformat()}Z"
 
 
 @lru_cache(maxsize=1024)

@@ -54,7 +54,7 @@ def _placement(e: Expression, period: Period | None, narrative: bool) -> Placeme
     if period is None:
         if e.number is not None:
             return None
-        if e.anaphoric and e.length:
+        if e.anaphoric and e.length and not (narrative and e.is_vague and e.direction == 1):
             e = e._replace(direction=None)  # Nothing is known of "two days later" but its length.
         rolling = bool(e.is_duration and e.step and not (narrative or e.anaphoric))
         return Placement(timex_type(e), open_value(e), seconds=_clock_offset(e), rolling=rolling)
@@ -199,7 +199,7 @@ _MANY_YEARS = 12
 
 def is_narrative(expressions: list[Expression], days: Days, is_report: bool) -> bool:
     """Whether the text tells of other years, as a history does, more than of the days around its writing."""
-    if len(expressions) < 2:
+    if len(expressions) < 2 or not any(e.year for e in expressions):
         return False
     today, told, deictic = days[0], 0, 0
     for e in expressions:

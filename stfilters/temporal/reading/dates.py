@@ -157,7 +157,7 @@ def _decade(decade: Atom, *rest: Atom) -> Fields | None:
 @RULES.add("ordinal unit|units")
 def numbered_unit(nth: Atom, unit: Atom) -> Fields | None:
     """As in "the 19th century", "the third quarter", "the first week"."""
-    if (unit.kind, unit.value) == ("unit", "minute"):
+    if unit.value == "minute" and (unit.kind == "unit" or nth.value > 1):
         return {}  # "the 90th minute" of a match is no time
     if unit.value == "year" and is_year(nth):
         return {"year": nth.value}

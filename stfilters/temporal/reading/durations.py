@@ -90,10 +90,12 @@ def _weekdays_away(count: Atom, _: Atom, weekday: Atom, ago: Atom) -> Fields | N
     return {"step": count.value * ago.value, "weekday": weekday.value} if count.value in (2, 3, 4) else None
 
 
-@RULES.add("number step units")
-def _counted_steps(amount: Atom, step: Atom, unit: Atom) -> Fields | None:
+@RULES.add("number step units", "number then step units")
+def _counted_steps(amount: Atom, *rest: Atom) -> Fields | None:
     """As in "den beiden folgenden Tagen"."""
-    return {"length": _length(amount, unit), "step": step.value} if step.value and not amount.digits else None
+    *then, step, unit = rest
+    fields = {"length": _length(amount, unit), "step": step.value, "anaphoric": bool(then) or None}
+    return fields if step.value and not amount.digits else None
 
 
 @RULES.add("recent", "recent unit")

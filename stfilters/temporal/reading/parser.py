@@ -128,7 +128,7 @@ def _constituents(atoms: list[Atom]) -> Iterator[_Constituent]:
         elif taken[0].kind == "tail":
             yield {}, taken, connector
         elif fields:
-            if not _qualifies(prefix, fields):
+            if prefix and not _qualifies(prefix, fields):
                 prefix, held = {}, []
             if "tentative" in prefix and "length" not in fields:
                 del prefix["tentative"], prefix["direction"]
@@ -140,6 +140,10 @@ def _qualifies(prefix: Fields, fields: Fields) -> bool:
     """Whether the words before belong to these: not so in "at least now", "that 2015" or "the end of 3 days"."""
     if "ref" in fields or ("step" in prefix and {"step", "year", "number", "hour"} & fields.keys()):
         return False
+    if "anaphoric" in prefix and prefix.get("step") == 0:  # "said that third-quarter sales", "knew that 24 hours"
+        amount = fields["length"][0][0] if "length" in fields else None
+        if amount not in (1, None) or fields.get("division", "").startswith("Q"):
+            return False
     if prefix.get("mod") in PORTION_MODS:
         return "step" in prefix or "length" not in fields or fields["length"][0][0] in (1, None)
     return prefix.get("mod") in (None, "APPROX") or "every" in prefix or "length" in fields or "hour" in fields
@@ -288,7 +292,8 @@ class _PartialExpression:
         if have.keys() - {"part"} == {"weekday"} and _is_weeks_away(new):  # "Freitag in einer Woche"
             amount, unit = new["length"][0]
             return have | new | {"length": ((amount // 7 if unit == "day" else amount, "week"),), "tentative": None}
-        if "every" in have and "weekday" in have and new.get("length") == ((1, "month"),) and not _counts(atoms):
+        is_monthly = "every" in have and ("weekday" in have or "nth" in have)
+        if is_monthly and new.get("length") == ((1, "month"),) and not _counts(atoms):
             return have  # "jeden letzten Samstag im Monat"
         if "length" in new:
             return None if _counts(atoms) or len(new) > 1 else self._and_bare_unit(*new["length"][0])
@@ -312,8 +317,9 @@ class _PartialExpression:
         return None
 
     def _number_and(self, new: Fields, atoms: list[Atom]) -> Fields | None:
-        """As in "the 20th of next month"."""
-        if not self.fields.get("rank") or self.fields["number"] > 31:
+        """As in "the 20th of next month" and "12 т.м."."""
+        is_one_word = "step" in new and atoms[0].start == atoms[-1].start
+        if not (self.fields.get("rank") or is_one_word) or self.fields["number"] not in range(32):
             return None
         if new.keys() <= {"step", "unit", "anaphoric"} and new.get("unit") == "month":
             return new | {"day": self.fields["number"]}
@@ -358,6 +364,8 @@ class _PartialExpression:
             return have | ({"step": 0} if "weekday" in new and "day" not in new else {}) | new | {"tentative": None}
         if unit in CLOCK_UNITS:
             return None
+        if have.get("direction") == -1 and (amount, unit) == (1, "year") and new.get("division", "")[:1] == "Q":
+            return new | {"unit": "year", "step": -1}  # "the year-ago third quarter"
         if _is_days_away(have) and new.keys() == {"step", "unit"} and new["unit"] == "day":  # "a year ago today"
             return have | new | {"tentative": None}
         if self.counts_weeks() and (new.keys() - {"step"} == {"weekday"} or new.get("unit") == "day"):
@@ -380,10 +388,13 @@ class _PartialExpression:
         offset = (
             length and not fields.get("every") and ("step" not in fields or "unit" in fields or "weekday" in fields)
         )
-        if not offset or (fields.get("tentative") and (definite or not _counts(self.atoms))):
+        is_adjective = self.atoms[-1].kind == "tail" and self.atoms[-1].value == "adjective"  # "след 3-дневен престой"
+        if not offset or is_adjective or (fields.get("tentative") and (definite or not _counts(self.atoms))):
             fields.update(direction=None, tentative=None)
         if length and self._is_current_unit(fields, article == "the"):  # "im Jahr" is "a year"
             fields.update(length=None, unit=length[0][1], step=fields.get("step", 0))
+            if fields["unit"] == "day":  # "By the end of the day" is the day that the text has reached.
+                fields["anaphoric"] = True
         if fields.get("grain") == "year" and "nth" in fields and "year" not in fields:  # "KW 20"
             fields.update(unit="year", step=0)
         if "nth" in fields and (_NAMES | {"unit"}) & fields.keys() == {"nth"}:  # "the first day", of who knows what

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from stfilters.temporal.reading.vocabulary import FRACTIONS, Atom
 
-_SILENT = frozenset({"the", "of", "more", "comma", "joint", "unknown"})
+_SILENT = frozenset({"the", "of", "more", "comma", "joint", "unknown", "street", "place"})
 _UNITS = ("unit", "units")
 _STEPPED = frozenset({"number", "few", "unit", "units", "weekday", "season"})
 _STEPS = {"PAST_REF": ("recent", None), "PRESENT_REF": ("step", 0), "FUTURE_REF": ("step", 1)}
@@ -20,8 +20,8 @@ def significant(atoms: list[Atom], month_first: bool) -> list[Atom]:
     for at, atom in enumerate(atoms):
         kind = atom.kind
         if kind in _SILENT:
-            if last.kind == "step" and kind == "the" and atom.start > last.start:
-                kept.pop()  # "following the quake"
+            if (last.kind, kind) in (("step", "the"), ("a", "unknown")) and atom.start > last.start:
+                kept.pop()  # "following the quake", "a new day"
                 last = _NOTHING
             continue
         if last.kind == "step" and kind == "a" and atom.start > last.start:
@@ -37,14 +37,24 @@ def significant(atoms: list[Atom], month_first: bool) -> list[Atom]:
             continue
         elif last.kind == "ref" and last.weak and kind in _STEPPED:
             kept[-1] = Atom(*_STEPS[last.value], last.start, last.end)  # "the past", but "the past week"
-        elif kind in _UNITS and last.kind in ("number", "ordinal") and _is_parted(last, atoms[at - 1]):
-            kept.append(Atom("gap", None, last.end, atom.start))  # "Nov. 3, the day before" counts no days
+        elif last.kind in ("number", "ordinal") and _is_parted(last, atoms[at - 1], atom):
+            kept.append(Atom("gap", None, last.end, atom.start))
+        elif kind in _UNITS and atom.weak and atom.value in ("day", "week") and _is_hour_or_day(kept):
+            continue  # "um 8 wo"
+        elif kind == "day" and last[:2] == ("unit", "day") and at > 1 and atoms[at - 2].kind == "more":
+            atom = atom._replace(start=kept.pop().start)  # "the whole day tomorrow"
         kept.append(last := atom)
     return kept
 
 
-def _is_parted(number: Atom, between: Atom) -> bool:
-    return between.kind in ("the", "comma") and between.start >= number.end
+def _is_hour_or_day(kept: list[Atom]) -> bool:
+    return [atom.kind for atom in kept[-2:]] in (["at", "number"], ["month", "number"])
+
+
+def _is_parted(number: Atom, between: Atom, following: Atom) -> bool:
+    """Whether the number does not count what follows: "Nov. 3, the day before", "May 31, June 5"."""
+    parting = ("the", "comma") if following.kind in _UNITS else ("comma",) if following.kind == "month" else ()
+    return between.kind in parting and between.start >= number.end
 
 
 def _figures(atom: Atom, following: list[Atom], month_first: bool) -> Atom:

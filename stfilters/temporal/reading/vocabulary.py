@@ -135,6 +135,8 @@ class Vocabulary:
             else:
                 atoms.append(Atom("stop" if text == "." else "unknown", None, start, end))
             at += 1
+        if _JOINING.isdisjoint([atom.kind for atom in atoms]):
+            return atoms
         return _join_numbers(atoms, phrase, self._dotted_ordinals)
 
     def _longest_entry(self, words: tuple[str, ...], before: list[Atom]) -> tuple[int, Sense] | None:
@@ -220,6 +222,7 @@ _NUMERAL = (
     r"|\d+(?:\.\d+|,\d{3}(?!\d)|,\d\d?(?![\d.:]))*"
 )
 _PARTS_OF_NUMBERS = frozenset({"number", "ordinal", "scale", "th", "fraction", "figures"})
+_JOINING = _PARTS_OF_NUMBERS | {"zone", "clock"}
 _SEPARATOR = re.compile(r"[-/.]")
 _GROUPED = {False: re.compile(r"\d{1,3}(?:,\d{3})+"), True: re.compile(r"\d{1,3}(?:\.\d{3})+")}
 _PLAIN = re.compile(r"\d{1,12}(?:[.,]\d{1,12})?")
