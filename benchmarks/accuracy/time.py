@@ -13,11 +13,11 @@ from stfilters.temporal.stage import TimeTagger
 
 # Corpus, split, and the bounds of strict F1 and of value F1.
 TIMES = (
-    ("tweets-timex", "test", Bounds(target=95, floor=92), Bounds(target=93, floor=87)),
-    ("te3", "test", Bounds(target=89, floor=86), Bounds(target=83, floor=79)),
-    ("wikiwars-de", "test", Bounds(target=90, floor=88), Bounds(target=93, floor=91)),
-    ("krauts", "dev", Bounds(target=77, floor=80), Bounds(target=72, floor=72)),
-    ("bg-news-model-labelled", "test", Bounds(target=85, floor=81), Bounds(target=87, floor=84)),
+    ("tweets-timex", "test", Bounds(target=95, floor=94), Bounds(target=93, floor=89)),
+    ("te3", "test", Bounds(target=89, floor=87), Bounds(target=83, floor=80)),
+    ("wikiwars-de", "test", Bounds(target=90, floor=89), Bounds(target=93, floor=92)),
+    ("krauts", "dev", Bounds(target=77, floor=83), Bounds(target=72, floor=74)),
+    ("bg-news-model-labelled", "test", Bounds(target=85, floor=81), Bounds(target=87, floor=86)),
 )
 # Other parsers' test phrases, and the floor of the share that gets a value. Their values follow other conventions.
 PHRASES = {
@@ -25,7 +25,7 @@ PHRASES = {
     "recognizers-specs-de": 89,
     "duckling-phrases-en": 90,
     "duckling-phrases-de": 93,
-    "duckling-phrases-bg": 84,
+    "duckling-phrases-bg": 87,
     "ctparse-phrases-en": 93,
     "ctparse-phrases-de": 96,
 }
