@@ -17,7 +17,7 @@ from xopen import xopen
 
 # Each with its output's name, and the posts that come between two runs.
 JOBS = {
-    "annotate": ("out.jsonl", 3000),
+    "annotate": ("out.jsonl", 12_000),
     "select --unique --jobs 2": ("out.jsonl.gz", 12_000),
     "group-events --follow --state state": ("out.jsonl.zst", 1500),
 }
