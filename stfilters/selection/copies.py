@@ -52,9 +52,10 @@ class Wordings:
             self._unsaved.extend(own)
         return True
 
-    def restore(self, saved: bytes | bytearray) -> None:
+    def restore(self, saved: bytearray) -> None:
         """Start from all that `unsaved` has given in earlier runs."""
-        keys = np.sort(np.frombuffer(saved, "<i8")).astype(np.int64, copy=False)
+        keys = np.frombuffer(saved, "<i8").astype(np.int64, copy=False)
+        keys.sort()
         tops = range(-1 << _BUCKET_BITS - 1, 1 << _BUCKET_BITS - 1)
         parts = np.split(keys, keys.searchsorted([top << 64 - _BUCKET_BITS for top in tops[1:]]))
         for top, part in zip(tops, parts, strict=True):

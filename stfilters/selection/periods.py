@@ -29,8 +29,11 @@ class Period:
     ) -> None:
         self._zone = timestamps.open_zone(zone or "UTC")
         now = (now or datetime.now(timezone.utc)).astimezone(timezone.utc).replace(tzinfo=None, microsecond=0)
-        self.start = _stamp(_interval("--since", since, zone, order, now)[0]) if since is not None else "1000"
-        self.end = _stamp(_interval("--until", until, zone, order, now)[1]) if until is not None else "3000"
+        start = _interval("--since", since, zone, order, now)[0] if since is not None else datetime.min
+        end = _interval("--until", until, zone, order, now)[1] if until is not None else datetime.max
+        self.start, self.end = _stamp(start), _stamp(end)
+        # "In 2015" says nothing of one day. The rest is room for a time whose zone is not known.
+        self._longest = max(end - start, 7 * _DAY) + 2 * _DAY
         if self.start >= self.end:
             raise StfiltersError(f"--since is {self.start}, and --until ends before that, at {self.end}; swap them")
         self._has_day = lru_cache(4096)(self._overlaps_day)
@@ -56,6 +59,8 @@ class Period:
     def _overlaps(self, timex: Span) -> bool:
         """The author's day is taken for the reader's day of that date. In UTC, it would touch two or three of them."""
         start, end = (datetime.fromisoformat(stamp[:19]) for stamp in timex["interval"])
+        if end - start > self._longest:
+            return False
         if end - start >= _DAY and (day := _DATE.match(timex.get("value") or "")):
             return self._has_day(day[0])
         if timex.get("type") == "DATE" and end - start > 2 * zones.EASTMOST:  # Likewise the edges of a week or month.

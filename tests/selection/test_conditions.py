@@ -52,6 +52,14 @@ def test_a_time_that_is_in_doubt_is_refused(since, message):
         Period(since, "2015", None, None, NOW)
 
 
+def test_a_vague_time_fits_only_a_period_that_is_as_long():
+    texts = ["The flood of 2013", "It flooded in June 2013", "It flooded last week", "It flooded yesterday"]
+    posts = [{"text": text, "lang": "en", "created_at": "2013-06-10T12:00:00Z"} for text in texts]
+    for period, first in (("2013", 0), ("2013-06", 1), ("2013-06-09", 2)):
+        assert stfilters.select(posts, about=True, since=period, until=period) == posts[first:]
+    assert stfilters.select(posts, about=True, since="2013-06-10", until="2013-06-10") == []
+
+
 def located(*texts, nuts_version=2021):
     return stfilters.annotate(
         [f"Storm in {text}" for text in texts], [("ground", {"nuts_version": nuts_version})], lang="en"
@@ -150,10 +158,10 @@ def test_wordings_take_under_fifty_bytes_a_post_and_can_be_restored():
     keys = [wording_keys(f"{number} {LONG}") for number in range(20_000)]
     tracemalloc.start()
     seen = Wordings()
-    seen.restore(b"")
+    seen.restore(bytearray())
     assert all(seen.is_new(*pair) for pair in keys)
     size = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert size < 50 * len(keys)
-    (again := Wordings()).restore(seen.unsaved())
+    (again := Wordings()).restore(bytearray(seen.unsaved()))
     assert not any(again.is_new(*pair) for pair in keys)
