@@ -341,6 +341,10 @@ def _check_place_names(row: Row) -> None:
         raise ValueError(f"{listed!r} is more than one name; put a tab between each two")
 
 
+def _check_landmarks(row: Row) -> None:
+    _expect(row[0], r"\d+", "a town's GeoNames id, and then a tab")
+
+
 def _check_sound(row: Row) -> None:
     _expect(row[0], r"[\w?-]+", "a sound, and then a tab")
     if (spellings := checked_expression("|".join(row[1:]))).groups or spellings.fullmatch(""):
@@ -420,6 +424,7 @@ _LAYOUTS = {
     "latin.tsv": Layout("letters, and each spelling with its share", 2, None, "", _check_latin, unique=True),
     "review.tsv": Layout("a label and its question, or an answer's words", 2, None, "", _check_question, unique=True),
     "places/countries.tsv": Layout("a factor and country codes", most=None, cells=_check_countries),
+    "places/landmarks.tsv": Layout("a town's GeoNames id and names", most=None, cells=_check_landmarks),
     "places/letters.tsv": Layout(
         "a rule, a letter and its spelling", 3, 3, keys="latin respell", cells=_check_letter, verbatim=True
     ),
@@ -437,7 +442,7 @@ _LAYOUTS = {
         "a rule and its words",
         most=None,
         keys="short street square bridge station stop exit building district plural at away article qualifier "
-        "platform number measure everyday",
+        "platform number measure everyday built",
         cells=_check_place_words,
     ),
     "places/words.tsv": Layout(

@@ -18,8 +18,8 @@ from stfilters.records import Record, Span
 from stfilters.scoring.places import score_places
 
 CORPORA = {
-    "geocorpora": Bounds(target=85, floor=80),
-    "lgl": Bounds(target=90, floor=87),
+    "geocorpora": Bounds(target=85, floor=82.5),
+    "lgl": Bounds(target=90, floor=87.5),
     "bsnlp-bg": Bounds(target=97, floor=98.5),
     "n3-news100-de": Bounds(floor=93),
 }
@@ -60,7 +60,7 @@ def measure(corpora: Path) -> Iterator[Figure]:
     stops = [km for _, _, km in stop_errors(linked)]
     yield Figure("mobie-links tweets, stops within 5 km", _share_within(stops, 5), Bounds(target=85, floor=92))
     posts = [km for _, _, km in incident_errors(read(corpora, "events/german-incidents", "test"), linked)]
-    yield Figure("german-incidents, traffic posts within 10 km", _share_within(posts, 10), Bounds(target=80, floor=68))
+    yield Figure("german-incidents, traffic posts within 10 km", _share_within(posts, 10), Bounds(target=80, floor=72))
 
 
 def stop_errors(linked: list[Record]) -> Iterator[tuple[Record, Span, float]]:

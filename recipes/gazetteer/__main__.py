@@ -30,7 +30,7 @@ CREDITS = [
 def main(corpora: Path, cache: Path) -> None:
     """Build the shipped gazetteer from CORPORA/gazetteer and from registry packages, which are kept in CACHE."""
     builder = Builder()
-    for entry in entries(corpora, cache):
+    for entry in entries(corpora, cache, postal_villages=True):
         builder.add(entry)
     builder.outlines["countries"] = borders(Packages(cache))
     builder.credits += CREDITS

@@ -8,7 +8,7 @@ from statistics import mean
 
 from babel.messages.mofile import read_mo
 
-from recipes.gazetteer.collection import Collection, usual_names
+from recipes.gazetteer.collection import Collection, forms, usual_names
 from recipes.gazetteer.packages import Packages
 from recipes.gazetteer.regions import towns_by_region
 from stfilters.packs import languages
@@ -23,6 +23,10 @@ def add_names(packages: Packages, entries: list[Entry]) -> None:
     known |= {str(entry.geonames_id): entry for entry in entries}
     known |= {entry.division: entry for entry in entries if entry.kind in LEVELS}
     _add_demonyms(packages, known)
+    for place, lang, *texts in (row for row in forms("also") if row[0] in known):
+        known[place].names += [Name(text, Role.USUAL, lang) for text in texts]
+    for place, text in (row for row in forms("renamed") if row[0] in known):
+        known[place].rename(text)
     stale = _renumbered(translations(packages, "en"), known)
     for lang in languages():
         for place, text in translations(packages, lang).items():

@@ -140,13 +140,14 @@ def with_informal(features: list[Entry], towns: list[Entry]) -> list[Entry]:
     """The features with the table's places, each of which replaces those of its name and takes their link and names."""
     features = list(features)
     points = np.array([(town.lat, town.lon) for town in towns]).T
-    for name, *fields in (row for row in table(_INFORMAL) if row[0] and not row[0].startswith("#")):
+    for names, *fields in (row for row in table(_INFORMAL) if row[0] and not row[0].startswith("#")):
+        name, *others = names.split("|")
         known = [feature for feature in features if _bare(feature.name, feature.kind) == _bare(name, feature.kind)]
         if len(fields) == 1:
             for feature in known:
                 feature.geonames_id = int(fields[0])
             continue
-        kind, lat, lon, division, geonames_id, fame, nuts, bulgarian = [*fields, "", ""][:8]
+        kind, lat, lon, division, geonames_id, fame, nuts, bulgarian, radius = [*fields, "", "", ""][:9]
         entry = Entry(name, kind, float(lat), float(lon), division, int(geonames_id or 0), fame=int(fame))
         entry.nuts = nuts or division_nuts(division)
         if kind != "sea":
@@ -157,6 +158,8 @@ def with_informal(features: list[Entry], towns: list[Entry]) -> list[Entry]:
                 entry.names = [Name(feature.name, Role.USUAL), *feature.names]
                 features.remove(feature)
         entry.names += [Name(text, Role.USUAL, "bg") for text in worded(kind, bulgarian, "bg") if bulgarian]
+        entry.names += [Name(text, Role.USUAL) for text in others]
+        entry.radius_km = float(radius or entry.radius_km)
         features.append(entry)
     return features
 

@@ -5,7 +5,7 @@ from math import isnan
 from pathlib import Path
 
 from recipes.corpora import read
-from recipes.gazetteer import bulgaria, extents, transport, whosonfirst
+from recipes.gazetteer import bulgaria, extents, postal, transport, whosonfirst
 from recipes.gazetteer.collection import Collection
 from recipes.gazetteer.names import add_names, add_native_names, add_quarter_names
 from recipes.gazetteer.nature import features, with_informal
@@ -17,10 +17,21 @@ from stfilters.places.entries import Entry
 from stfilters.places.spelling import name_key
 
 
-def entries(corpora: Path, cache: Path) -> list[Entry]:
-    """An entry's `town` is a position in this list. The packages are fetched into `cache` if they are not there yet."""
+def entries(corpora: Path, cache: Path, postal_villages: bool = False) -> list[Entry]:
+    """An entry's `town` is a position in this list. The packages are fetched into `cache` if they are not there yet.
+
+    The `postal_villages` are for the gazetteer only. They are too obscure to tell a tagger that a word is a place.
+    """
     packages = Packages(cache)
-    return with_finer_places(world(packages), list(postal_places(packages, ("DE", "CH"))), corpora / "gazetteer")
+    places = world(packages)
+    postcodes = list(postal_places(packages, (*postal.COUNTRIES, "CH"), places))
+    collection = with_finer_places(places, postcodes, corpora / "gazetteer")
+    if postal_villages:
+        postal.add_villages(collection, postcodes)
+    for place in collection.places:
+        digits = 4 if place.feature else 3
+        place.lat, place.lon = round(place.lat, digits), round(place.lon, digits)
+    return collection.places
 
 
 def world(packages: Packages) -> list[Entry]:
@@ -36,12 +47,12 @@ def world(packages: Packages) -> list[Entry]:
     return places
 
 
-def with_finer_places(places: list[Entry], postal: list[Entry], folder: Path) -> list[Entry]:
+def with_finer_places(places: list[Entry], postcodes: list[Entry], folder: Path) -> Collection:
     collection = Collection([place for place in places if not isnan(place.lat)])
     records = {country: read(folder, "whosonfirst", country) for country in ("BG", "AT", "CH")}
     register, stations = read(folder, "ekatte", "settlements"), read(folder, "db-stations", "stations")
     postal_by_name = defaultdict(list)
-    for place in postal:
+    for place in postcodes:
         postal_by_name[name_key(place.name)].append(place)
 
     add_native_names(collection)
@@ -55,7 +66,8 @@ def with_finer_places(places: list[Entry], postal: list[Entry], folder: Path) ->
     for own in records.values():
         whosonfirst.add_quarters(collection, own)
     bulgaria.add_districts(collection, register, read(folder, "ekatte", "districts-and-resorts"))
-    add_qualified_names(collection, [*postal, *transport.station_towns(stations)])
+    official = [place for place in postcodes if place.country in ("DE", "CH")]
+    add_qualified_names(collection, [*official, *transport.station_towns(stations)])
     add_quarter_names(collection)
     transport.add_stations(collection, stations, table(folder / "geonames/postcodes-DE.txt.gz"))
     transport.add_airports(collection, read(folder, "airports", "airports"))
@@ -66,7 +78,4 @@ def with_finer_places(places: list[Entry], postal: list[Entry], folder: Path) ->
     extents.add_unplaced_regions(collection, unplaced)
     for own in records.values():
         whosonfirst.add_links(collection, own)
-    for place in collection.places:
-        digits = 4 if place.feature else 3
-        place.lat, place.lon = round(place.lat, digits), round(place.lon, digits)
-    return collection.places
+    return collection

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recipes.corpora import fingerprint, held_out, read
+from stfilters.packs import rows
 from stfilters.places.candidates import NO_HINTS, Hints, PlaceMention, PostMentions
 from stfilters.places.entries import KINDS, LEVELS, Role
 from stfilters.places.gazetteer import Gazetteer, Place
@@ -98,6 +99,21 @@ class Examples:
                 region = choice(choice([regions, countries]))
                 yield self._invented([region._replace(name=choice(namesakes).name, geonames_id=None, lat=-90), region])
 
+    def with_short_forms(self) -> Iterator[Example]:
+        """Towns that have a country's or state's name, each with the short form of its own state: "Lebanon, VA"."""
+        short = {one.place: one.text for one in reversed(list(built_in())) if (one.role, one.lang) == ("short", "en")}
+        for namesake in [*self._largest("country", 200), *self._largest("city", 300)]:
+            for town in self._gazetteer.lookup(namesake.name, "city"):
+                state = self._gazetteer.parent(town, "admin1")
+                if state and town.name == namesake.name and (form := short.get(self._gazetteer.division(state.row))):
+                    yield self._invented([town, state._replace(name=form)])
+
+    def landmarks(self) -> Iterator[Example]:
+        """The first name on each line of the table."""
+        for line in rows("en", "places/landmarks.tsv"):
+            if town := self._gazetteer.by_id(int(line[0])):
+                yield self._invented([town._replace(name=line[1])])._replace(weight=1)
+
     def foremost(self) -> Iterator[Example]:
         """The names whose usual meaning is built into the gazetteer."""
         for lang, _, listed_as, name in built_in():
@@ -121,7 +137,17 @@ class Examples:
                 if first == town and others and others[0].population < town.population / 1.8:
                     yield self._invented([town])._replace(weight=0.5)
 
-    def _names(self, name: str) -> Iterator[tuple[int, int, str]]:
+    def towns_abroad(self, lang: str) -> Iterator[Example]:
+        """Noted foreign towns that are much the best known of their name, in a language that no corpus has."""
+        fame = self._gazetteer.cells["fame"]
+        for town in self._largest("city", 8000):
+            if fame[town.row] >= 25 and not self._index.is_at_home(town.row, lang):
+                others = [other for other in self._gazetteer.lookup(town.name, "city") if other != town]
+                is_ahead = (fame[one.row] * 2 <= fame[town.row] and one.population < town.population for one in others)
+                if others and all(is_ahead) and not any(self._index.is_at_home(one.row, lang) for one in others):
+                    yield self._invented([town], lang=lang)._replace(weight=1)
+
+    def _names(self, name: str) -> list[tuple[int, int, str]]:
         return self._gazetteer.names(name_key(name))
 
     def local_namesakes(self) -> Iterator[Example]:

@@ -17,7 +17,7 @@ from stfilters.places.matching import Form
 from stfilters.places.ranking import Ranker, Weights, softmax
 from stfilters.records import Span
 
-ROUNDS = 4
+ROUNDS = 3
 L2 = 0.5
 _VAST = ("country", "continent", "region", "mountain", "sea", "river")
 _BOUNDS = {-1: (None, 0), 0: (None, None), 1: (0, None)}

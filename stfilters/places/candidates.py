@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
-from itertools import repeat
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +14,9 @@ from stfilters.places.entries import KINDS, LEVELS, POINT_KINDS, SETTLED
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.geometry import distance_km
 from stfilters.places.spelling import TOO_LONG, name_key
-from stfilters.places.wording import wording
+from stfilters.places.wording import Wording, wording
 from stfilters.records import Record, Span
-from stfilters.text.place_phrases import RAIL, TRAFFIC, WATER, Cue, phrases
+from stfilters.text.place_phrases import RAIL, TRAFFIC, WATER, Cue, Phrases, Topic, phrases
 
 # What stands between two spans. The first two can join a town to its region: "Bangor, Maine", "#Bangor #Maine".
 # The third is a word such as "and", which makes a list of them, unless it is the language's "in".
@@ -64,38 +64,44 @@ class PostMentions(NamedTuple):
 # topic, network and local news, then for each spatial span the gap before it and the fields of its `Toponym`. A flat
 # tuple is the cheapest to make and to hash.
 GroundingKey = tuple[Any, ...]
-_TRAFFIC, NETWORK, _LOCAL_NEWS = 2, 3, 4
+LANGUAGE, _TRAFFIC, NETWORK, _LOCAL_NEWS, _FIRST_SPAN = 0, 2, 3, 4, 5
 _PARTS_OF_A_SPAN = 5
 
 
 # A post's words about its places: its key, each span's cue, its `Topic`, and the GeoNames id of the town whose
 # transport it names, or 0.
-Reading = tuple[GroundingKey, list[Cue], int, int]
-_LONGEST_POST = 400  # characters; a longer text is a story
+Reading = tuple[GroundingKey, tuple[Cue, ...], int, int]
+_LONGEST_POST = 400  # characters
+STORY = 2 * max(Topic).value  # the topic of a longer text
 _NEUTRAL_ROLES = ("", "at", "and")
 
 
 class NameSort(NamedTuple):
-    is_famous: bool  # whether it means a country or a large town, whatever the post is about
+    is_plain: bool  # whether it means a country or a large town, whatever the post is about
     is_river: bool  # whether some river is called so
+    topic: int  # that of a line or a numbered road
 
 
-def read_post(sort_of: Callable[[str, str], NameSort], record: Record, spans: list[Span], hints: Hints) -> Reading:
+def read_post(sort_of: Callable[[str, str, str], NameSort], record: Record, spans: list[Span], hints: Hints) -> Reading:
     """Most posts name only famous places. Their topic would change nothing, so the time to find it is saved."""
     text, lang = record["text"], record["lang"]
-    usage, said = wording(lang), phrases(lang)
+    usage, said, is_extended = _tables(lang)
     parts: list[Any] = [lang, hints, 0, 0, ""]
-    cues = []
-    topic, needs_topic, rivers = 0, not spans or len(text) > _LONGEST_POST, []
+    cues, rivers = [], []
+    topic = STORY if len(text) > _LONGEST_POST else 0
+    needs_topic = topic or not spans
     last_end = qualified_end = -1
     for span in spans:
-        name, label = span["text"][:TOO_LONG], span["label"]
-        start, end = usage.widened(text, span["start"], span["end"])
+        name, label, start, end = span["text"][:TOO_LONG], span["label"], span["start"], span["end"]
+        wider_end = end
+        if is_extended(text, end) or text.endswith(usage.leading, 0, start):
+            start, end = usage.widened(text, start, end)
+            wider_end = said.qualified_end(text, end)
         gap = _APART
         if last_end >= 0 and (between := _GAP.fullmatch(text, last_end, start)):
             gap = _SPACE if between[0].strip(" #") in usage.within else between.lastindex or _APART
         cues.append(cue := said.cue(text, start, last_end))
-        is_famous, is_river = sort_of(name, lang)
+        is_plain, is_river, line = sort_of(name, label, lang)
         kind = "article" if end <= qualified_end and not cue.kind else cue.kind  # "Freiburg (Elbe)"
         if kind == "station":
             topic |= RAIL
@@ -103,31 +109,40 @@ def read_post(sort_of: Callable[[str, str], NameSort], record: Record, spans: li
             kind = ""
         elif is_river and not kind and cue.role != "at":
             rivers.append(len(parts) + _PARTS_OF_A_SPAN - 1)
-        if label == "SPATIAL_ENTITY":
-            topic |= said.line_topic(name)
-        if not is_famous or label != "LOCATION" or cue.role not in _NEUTRAL_ROLES:
-            needs_topic = True
-        last_end = end
-        end = qualified_end = said.qualified_end(text, end)
-        parts += gap, name, label, text[start:end][:TOO_LONG] if end - start > len(name) else "", kind
+        if not is_plain or cue.role not in _NEUTRAL_ROLES:
+            topic, needs_topic = topic | line, True
+        last_end, qualified_end = end, wider_end
+        parts += gap, name, label, text[start:wider_end][:TOO_LONG] if wider_end - start > len(name) else "", kind
     if needs_topic:
         of_words, parts[NETWORK], parts[_LOCAL_NEWS] = said.topic(text)
         topic |= of_words
-        for at in rivers if topic & WATER and len(text) <= _LONGEST_POST else ():
+        for at in rivers if topic & (WATER | STORY) == WATER else ():
             parts[at] = "article"
     parts[_TRAFFIC] = topic & TRAFFIC
-    return tuple(parts), cues, topic, parts[NETWORK]
+    return tuple(parts), tuple(cues), topic, parts[NETWORK]
+
+
+@lru_cache(1000)
+def _tables(lang: str) -> tuple[Wording, Phrases, Callable[[str, int], object]]:
+    """With a test of whether a generic word or a qualifier follows a position, as seldom one does."""
+    usage, said = wording(lang), phrases(lang)
+    return usage, said, re.compile("|".join([*map(re.escape, usage.trailing), said.qualifier.pattern])).match
+
+
+def toponyms(key: GroundingKey) -> list[Toponym]:
+    """Each span's."""
+    starts = range(_FIRST_SPAN, len(key), _PARTS_OF_A_SPAN)
+    return [Toponym._make((*key[start + 1 : start + _PARTS_OF_A_SPAN], key[_TRAFFIC])) for start in starts]
 
 
 def read_key(parts: GroundingKey, candidates: Callable[[Toponym, str], bytes]) -> PostMentions:
     """A name is one mention throughout a post, unless different names follow it: "Portland, ME or Portland, OR"."""
-    lang, hints, traffic, _, country, *of_spans = parts
-    gaps, *fields = (of_spans[field::_PARTS_OF_A_SPAN] for field in range(_PARTS_OF_A_SPAN))
-    gaps += _APART, _APART  # behind the last span
-    names = list(map(Toponym, *fields, repeat(traffic)))
-    if len(names) == 1:
-        only = PlaceMention(candidates(names[0], lang), -1, False, 1, names[0])
-        return PostMentions(lang, [only], [0], hints, traffic, country)
+    lang, hints, traffic, _, country = parts[:_FIRST_SPAN]
+    names = toponyms(parts)
+    gaps = *parts[_FIRST_SPAN::_PARTS_OF_A_SPAN], _APART, _APART  # with two behind the last span
+    if _COMMA not in gaps and _SPACE not in gaps and len(set(names)) == len(names):
+        mentions = [PlaceMention(candidates(name, lang), -1, False, 1, name) for name in names]
+        return PostMentions(lang, mentions, list(range(len(names))), hints, traffic, country)
     # Each name with the one that qualifies it, if any.
     pairs = [(name, names[at + 1] if gaps[at + 1] in (_COMMA, _SPACE) else None) for at, name in enumerate(names)]
     # A bare name means what it does where it is first qualified, except in "New York, New York".
@@ -200,11 +215,14 @@ class PlaceCandidate(NamedTuple):
     row: int
     form: int
     role: int
-    unlike: int  # 1 for an alias that looks nothing like the place's name: mostly a long-forgotten one
+    unlike: (
+        int  # 1 for an alias that looks nothing like the place's name: mostly a long-forgotten one; or LACKS_ACCENTS
+    )
     case: int
     length: int  # of the name's key
 
 
+LACKS_ACCENTS = 2  # The post has "Santa Barbara", and this namesake is Santa Bárbara.
 _CANDIDATE_BYTES = 4 * len(PlaceCandidate._fields)
 
 

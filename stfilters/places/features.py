@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stfilters.arrays import Array, best_of_each
-from stfilters.places.candidates import CLOSE_BY, RELATIONS, Candidates, Case, Hints, relations
+from stfilters.places.candidates import CLOSE_BY, LACKS_ACCENTS, RELATIONS, Candidates, Case, Hints, relations
 from stfilters.places.entries import FEATURES, KINDS, LEVELS, SETTLED, Role
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.matching import Form
@@ -52,19 +52,30 @@ def own_features(candidates: Candidates) -> Iterator[Feature]:
     yield Feature("fame", 1, 0, np.log1p(fame), sign=1)
     yield Feature("seat", 3, candidates.columns["seat"][candidates.row], sign=1)
     yield Feature("share of namesakes", 1, 0, people / np.bincount(mention, people)[mention], sign=1)
+    yield Feature("fame by kind", _GROUPS, group, np.log1p(fame))
+    yield Feature("share of fame", 1, 0, fame**2 / (np.bincount(mention, fame**2)[mention] + 100), sign=1)
     yield Feature("namesakes", 1, 0, np.log(candidates.counts[mention]))
     prior, highest_prior = _country_priors(candidates)
     yield Feature(_COUNTRY_PRIOR, 2, (group == _COUNTRY) * 1, prior, sign=1)
     yield Feature("small and abroad", 1, 0, (highest_prior - prior) ** 2 * np.maximum(0.5 - size, 0), sign=-1)
 
     yield Feature("role", len(Role), role)
+    yield Feature("bare by kind", _GROUPS, group, role == Role.BARE)
+    yield Feature(f"{_COUNTRY_PRIOR} by kind", _GROUPS, group, prior)
     yield Feature("role by case", len(Role) * len(Case), role * len(Case) + candidates.case)
     yield Feature("role of a short name", len(Role), role, candidates.length <= _SHORT_NAME)
     alias = role >= Role.ALIAS
     yield Feature("alias of another's name", 1, 0, alias & (np.bincount(mention, ~alias)[mention] > 0), sign=-1)
-    yield Feature("unlike its name", 2, (size > 2) * 1, candidates.unlike, sign=-1)
+    yield Feature("unlike its name", 2, (size > 2) * 1, candidates.unlike == 1, sign=-1)
+    lacks_accents = candidates.unlike == LACKS_ACCENTS
+    is_spelt_so = (role <= Role.MAIN) & (form == Form.EXACT) & ~lacks_accents & (fame >= 20)
+    has_rival = np.bincount(mention, is_spelt_so)[mention] > 0
+    yield Feature("lacks its accents beside a noted rival", 1, 0, lacks_accents & has_rival, sign=-1)
     yield Feature("size of an alias", 1, 0, size * alias)
     yield Feature("form", _FORMS, form)
+    yield Feature("landmark", 1, 0, (candidates.form == Form.INSIDE) & (role == Role.FOREMOST), sign=1)
+    is_exact = (form == Form.EXACT) & (role <= Role.USUAL)
+    yield Feature("the only one so called", 1, 0, is_exact & (np.bincount(mention, is_exact)[mention] == 1))
     yield Feature("size by form", _FORMS, form, size, sign=1)
     yield Feature("length by form", _FORMS, form, length, sign=1)
 
@@ -87,13 +98,14 @@ def own_features(candidates: Candidates) -> Iterator[Feature]:
 
     # German writes "Osterode" for Ostróda, but seldom means it.
     at_home = prior == highest_prior
-    is_exonym = ~at_home & (role == Role.USUAL) & (size < 1)
+    is_exonym = ~at_home & (group <= _DISTRICT) & (role == Role.USUAL) & (size < 1)
     yield Feature("foreign name of a town at home", 1, 0, is_exonym & (np.bincount(mention, at_home)[mention] > 0), -1)
     # No source counts the people of most quarters, which are many where the town is large.
     population = candidates.columns["population"]
     around = np.log10(population[candidates.town] + 1e4) - 4
     is_uncounted = (group == _DISTRICT) & (candidates.town >= 0) & (population[candidates.row] == 0)
     yield Feature("quarter of a large town", 1, 0, is_uncounted * around)
+    yield Feature("uncounted town", 1, 0, (group == _CITY) & (population[candidates.row] == 0))
     feature = candidates.columns["feature"][candidates.row]
     yield Feature("name of a station or airport", 1, 0, (feature > 0) & (role < Role.BARE))
     yield from _local_news_features(candidates, group)
@@ -120,6 +132,8 @@ def _local_news_features(candidates: Candidates, group: Array) -> Iterator[Featu
     if (is_local := rows >= 0).any():
         is_there = is_local & (candidates.parents[0] == rows)
         yield Feature("town abroad from local news", 1, 0, is_local & ~is_there & (group <= _DISTRICT), sign=-1)
+        has_rival = np.bincount(candidates.mention, is_there & (candidates.role <= Role.USUAL))[candidates.mention] > 0
+        yield Feature("namesake abroad from local news", _GROUPS, group, is_local & ~is_there & has_rival, sign=-1)
 
 
 def _traffic_features(candidates: Candidates, is_station: Array, foreignness: Array) -> Iterator[Feature]:
@@ -164,6 +178,10 @@ def context_features(candidates: Candidates, probability: Array) -> Iterator[Fea
         np.sqrt(local.sum(0)) * (local[_SAME_REGION:].sum(0) < 0.02) * (group <= _ADMIN2),
         sign=-1,
     )
+    # A country is seldom the only one in a story, where a town of its name often is: Jordan, Minnesota.
+    countries = np.bincount(candidates.post, probability * (group == _COUNTRY))[candidates.post] - probability
+    is_lone = (group == _COUNTRY) & (candidates.mentions_in_post > 1) & (countries < 0.5)
+    yield Feature("the only country", 2, (local.sum(0) > 0.3) * 1, is_lone, sign=-1)
     yield Feature("isolated but famous", 1, 0, isolation * np.minimum(candidates.fame, 100) / 100, sign=1)
     in_traffic = candidates.traffic > 0
     if (wanted := (in_traffic | (candidates.town >= 0)) & (candidates.mentions_in_post > 1)).any():
@@ -192,6 +210,9 @@ def _qualifier_features(candidates: Candidates, probability: Array, decided: Arr
         decided[mention[regions]] = True
         decided[mention[towns]] |= level != "country"
     yield Feature("inside its qualifier", 2, is_regional, inside, sign=1)
+    # "Lebanon, VA" is no list, as "Lebanon, Syria" is.
+    shortened = np.bincount(mention, holds * (candidates.role == Role.SHORT_FORM), count + 1)[candidates.qualifier] > 0
+    yield Feature("outside a short form", 1, 0, shortened & (inside == 0), sign=-1)
     yield Feature("holds what it qualifies", 1, 0, holds, sign=1)
     yield Feature("outside its qualifier", _GROUPS, group, regional[candidates.qualifier] * (inside == 0), sign=-1)
 

@@ -1,5 +1,6 @@
 """A place as it is written into a record: a span's `place`, and the post's `location`."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -35,6 +36,7 @@ _OUTSKIRTS_KM = 8  # how far beyond a town's edge its airport or motorway exit m
 _WIDEST_TOWN_KM = 25  # A vaguer point is not said to be in a town, but only in its region.
 _BEARINGS = range(0, 360, 45)  # of the points that stand for a circle
 _CACHED_PLACES = 4096
+_PART, _NEAR = int(Form.PART), int(Form.NEAR)
 # All that DBpedia's wikiEncode escapes. Its identifiers are IRIs, so other letters stay as they are.
 _ESCAPES = {ord(sign): f"%{ord(sign):02X}" for sign in '"#%<>?[\\]^`{|}'}
 
@@ -45,12 +47,24 @@ class PlaceFields:
     def __init__(self, gazetteer: Gazetteer, nuts_version: int) -> None:
         self._gazetteer, self._nuts_version = gazetteer, nuts_version
         self.nuts = lru_cache(_CACHED_PLACES)(self._nuts)
+        self._outskirts: dict[int, str | None] = {}  # by row: the NUTS code that holds a place and its outskirts
         self._of_row = lru_cache(_CACHED_PLACES)(self._read)
+
+    def prepare(self, choices: Iterable[Resolution]) -> None:
+        """Do for many places at once what would cost as much for each alone."""
+        self._code_outskirts({choice.row for choice in choices if choice.form == _NEAR})
+
+    def _code_outskirts(self, rows: set[int]) -> None:
+        nuts = self._gazetteer.cells["nuts"]
+        if places := [self._gazetteer.place(row) for row in rows if nuts[row] and row not in self._outskirts]:
+            circles = self._circles([(one.lat, one.lon, round(one.radius_km + _OUTSKIRTS_KM, 2)) for one in places])
+            for place, circle in zip(places, circles, strict=True):
+                self._outskirts[place.row] = _certain([PointPlace(place.row, place.nuts), *circle])
 
     def place(self, choice: Resolution, is_route_end: bool = False) -> Record:
         """A span's `place`."""
-        fields = self._of_row(choice.row, choice.form == Form.NEAR)[0].copy()
-        fields["exact"], fields["confidence"] = choice.form < Form.PART, choice.confidence
+        fields = self._of_row(choice.row, choice.form == _NEAR)[0].copy()
+        fields["exact"], fields["confidence"] = choice.form < _PART, choice.confidence
         fields["route_end"] = is_route_end
         return fields
 
@@ -97,9 +111,8 @@ class PlaceFields:
         place = _place_fields(self._gazetteer.place(row)) if row >= 0 else {}
         if place and is_near:
             place["radius_km"] = round(place["radius_km"] + _OUTSKIRTS_KM, 2)
-            if place["nuts"]:
-                [circle] = self._circles([(place["lat"], place["lon"], place["radius_km"])])
-                place["nuts"] = _certain([PointPlace(row, place["nuts"]), *circle])
+            self._code_outskirts({row})
+            place["nuts"] = self._outskirts.get(row)
         if place:
             place |= self.nuts(place["nuts"], row)
         return place, {name: place.get(name) for name in _LOCATION_FIELDS}

@@ -19,8 +19,7 @@ Where the packs' nicknames differ from those that are built in, `open_gazetteer`
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,11 +42,13 @@ from stfilters.places.entries import (
 )
 from stfilters.places.geometry import NearestTowns, Outlines, nearest_towns
 from stfilters.places.local_names import SECTION, LocalNames, local_keys
-from stfilters.places.spelling import digest, literal_key, name_key
+from stfilters.places.spelling import TOO_LONG, digest, literal_key, name_key
 from stfilters.text import nicknames
 
 FILE_KIND = "gazetteer"
 FILE_VERSION = 3
+_CACHED_PARENTS = 4096
+_BUCKET_SHIFT = 54  # Digests that share the bits above these lie within a few pages of the file.
 
 
 class Place(NamedTuple):
@@ -108,8 +109,11 @@ class Gazetteer:
             name: Outlines(codes, archive.section(name, self.arrays)) for name, codes in self.meta["outlines"].items()
         }
         self.local_names = LocalNames(local) if (local := archive.section(SECTION, self.arrays)) else None
+        keys, firsts = self.arrays["name_key"], np.arange(2 ** (64 - _BUCKET_SHIFT), dtype=np.uint64)
+        self._buckets = [*keys.searchsorted(firsts << np.uint64(_BUCKET_SHIFT)).tolist(), len(keys)]
         self._edited: dict[str, list[tuple[int, int, str]]] = {}  # all names under a key, in place of the file's
         self._renamed: dict[int, str] = {}
+        self._parent_label = lru_cache(_CACHED_PARENTS)(self.label)
 
     def __len__(self) -> int:
         return len(self.arrays["kind"])
@@ -122,10 +126,15 @@ class Gazetteer:
         label = Label.decode(self.cells["label"][starts[row] : starts[row + 1]])
         return label._replace(name=self._renamed[row]) if row in self._renamed else label
 
+    def has_accents(self, row: int) -> bool:
+        """Whether the place's name has letters beyond ASCII."""
+        start = self.cells["label_start"][row]
+        return not bytes(self.cells["label"][start : start + TOO_LONG]).partition(b"\t")[0].isascii()
+
     def place(self, row: int) -> Place:
         cells = self.cells
         name, title, _, osm = self.label(row)
-        country_name, _, country, _ = self.label(cells["country"][row])
+        country_name, _, country, _ = self._parent_label(cells["country"][row])
         return Place(
             row,
             cells["geonames_id"][row] or None,
@@ -135,8 +144,8 @@ class Gazetteer:
             round(cells["lon"][row], 4),
             country or None,
             country_name or None,
-            self.label(cells["admin1"][row]).name or None,
-            self.label(cells["admin2"][row]).name or None,
+            self._parent_label(cells["admin1"][row]).name or None,
+            self._parent_label(cells["admin2"][row]).name or None,
             cells["population"][row],
             self.meta["timezones"][cells["timezone"][row]] or None,
             self.meta["nuts"][cells["nuts"][row]] or None,
@@ -144,7 +153,7 @@ class Gazetteer:
             title or None,
             FEATURES[cells["feature"][row]] or None,
             cells["town"][row],
-            self.label(cells["town"][row]).name or None,
+            self._parent_label(cells["town"][row]).name or None,
             osm or None,
             round(cells["radius_km"][row], 2),
         )
@@ -170,18 +179,20 @@ class Gazetteer:
         """The country with this ISO 3166 code."""
         return self._place_or_none(self.meta["countries"].get(code.upper(), -1))
 
-    def names(self, key: str) -> Iterator[tuple[int, int, str]]:
+    def names(self, key: str) -> list[tuple[int, int, str]]:
         """The row, role and language ("" for any) of each name under this key."""
         if key in self._edited:
-            yield from self._edited[key]
-            return
+            return self._edited[key]
         cells, wanted = self.cells, digest(key)
-        keys = cells["name_key"]
-        position = bisect_left(keys, wanted)
-        while position < len(keys) and keys[position] == wanted:
-            lang = self.meta["languages"][cells["name_lang"][position]]
-            yield cells["name_row"][position], cells["name_role"][position], lang
-            position += 1
+        keys, bucket = cells["name_key"], wanted >> _BUCKET_SHIFT
+        stop = self._buckets[bucket + 1]
+        at, found = bisect_left(keys, wanted, self._buckets[bucket], stop), []
+        while at < stop and keys[at] == wanted:
+            found.append(
+                (cells["name_row"][at], cells["name_role"][at], self.meta["languages"][cells["name_lang"][at]])
+            )
+            at += 1
+        return found
 
     def lookup(self, name: str, kind: str | None = None) -> list[Place]:
         """The places of this name in any language: by their proper names before by aliases, then largest first."""
@@ -236,6 +247,7 @@ class Gazetteer:
     def rename(self, row: int, name: str) -> None:
         """Change the name that is written out, in memory only."""
         self._renamed[row] = name
+        self._parent_label.cache_clear()
 
     def _place_or_none(self, row: int) -> Place | None:
         return self.place(row) if row >= 0 else None

@@ -82,6 +82,8 @@ class LocalPlaces:
 
     def _is_meant(self, post: Post, mention: LocalMention, one: Candidate, setting: Setting, span: Span | None) -> bool:
         plainness, text = one.plainness, post.text[one.start : one.end]
+        if " " in text and self._is_a_town_with_its_word(one, text, post.lang):
+            return False
         has_generic = street_words().sort_of(post.words[mention.stop - 1].key)
         is_location = span is not None and span["label"] == "LOCATION"
         if one.sort == "stop" and not (one.is_cued or has_generic or " " in text):
@@ -110,6 +112,11 @@ class LocalPlaces:
             is_title = post.written(mention.first)[0].isupper() or post.text.islower()
             return is_title and (is_beside + mention.is_located + has_number > 1 or (has_number and is_local))
         return False
+
+    def _is_a_town_with_its_word(self, one: Candidate, text: str, lang: str) -> bool:
+        """True of "Stadt Halle", which only by leaving out its space would be the Stadthalle."""
+        known = self._index.prominent(self._anchors.matches(text, lang)) if " " not in self._label(one.row).name else {}
+        return any(form == Form.GENERIC and row != one.row for row, (form, _) in known.items())
 
     def _has_namesake(self, one: Candidate, text: str, lang: str, prominent: bool = False) -> bool:
         """Whether the ranker knows another place of this name: one far away or, if it must be prominent, any town."""

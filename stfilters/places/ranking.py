@@ -4,7 +4,7 @@ The first round weighs each mention alone. Each later round also sees what the r
 """
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from stfilters.arrays import Array, best_of_each
 from stfilters.packs import model_file
 from stfilters.places.candidates import (
     CLOSE_BY,
+    LACKS_ACCENTS,
     NETWORK,
     Candidates,
     Case,
@@ -137,7 +138,13 @@ class Resolver:
 
     def choose(self, posts: list[PostMentions]) -> list[Resolution]:
         """The best candidate of each mention of these posts."""
-        return [one for some in in_batches(posts) for one in self._ranker.choose(Candidates(self.gazetteer, some))]
+        # A mention that is alone in its post needs only one round.
+        alone = self._ranked([post for post in posts if len(post.mentions) == 1])
+        others = self._ranked([post for post in posts if len(post.mentions) > 1])
+        return [next(alone if len(post.mentions) == 1 else others) for post in posts for _ in post.mentions]
+
+    def _ranked(self, posts: list[PostMentions]) -> Iterator[Resolution]:
+        return (one for some in in_batches(posts) for one in self._ranker.choose(Candidates(self.gazetteer, some)))
 
     def within_their_towns(self, post: PostMentions, choices: list[Resolution | None]) -> list[Resolution | None]:
         """In a rail post, a stop goes without the name of the town that the post gives: "Hbf", "Nordbahnhof"."""
@@ -156,7 +163,10 @@ class Resolver:
         return choices
 
     def meanings(self, key: GroundingKey) -> list[list[Resolution]]:
-        """For each span, the places that are called so, largest first and with no confidence."""
+        """For each span, the places that are called so, largest first and with no confidence.
+
+        The spans of one mention share their list.
+        """
         post, size = self.post(key), self.matcher.index.size
         tables = [
             np.frombuffer(one.candidates, np.int32).reshape(-1, len(PlaceCandidate._fields)) for one in post.mentions
@@ -165,7 +175,8 @@ class Resolver:
             [Resolution(row, form, 0, False) for row, form, role, *_ in table.tolist() if role <= Role.ALIAS]
             for table in tables
         ]
-        return [sorted(proper[mention], key=lambda one: -size(one.row)) for mention in post.mention_of_span]
+        ranked = [sorted(places, key=lambda one: -size(one.row)) for places in proper]
+        return [ranked[mention] for mention in post.mention_of_span]
 
     def _candidates(self, toponym: Toponym, lang: str) -> bytes:
         return self.pack(toponym.text, self._senses.of(toponym, lang))
@@ -173,14 +184,17 @@ class Resolver:
     def pack(self, name: str, matches: Matches) -> bytes:
         """Each match as the 32-bit integers of a `PlaceCandidate`, in the order of their rows. A batch joins these."""
         key = name_key(name)
-        case = Case.of(name, key)
+        case, is_latin, alias, main = Case.of(name, key), key.isascii(), Role.ALIAS, Role.MAIN
+        may_lack_accents = name.isascii() and len(matches) > 1
         rows = list(matches)
         if len(rows) > _MOST_CANDIDATES:
             rows = sorted(rows, key=self.matcher.index.size)[-_MOST_CANDIDATES:]
         packed = array("i")
         for row in sorted(rows):
             form, role = matches[row]
-            unlike = role == Role.ALIAS and key.isascii() and not self._resembles(key, row)
+            unlike: int = role == alias and is_latin and not self._resembles(key, row)
+            if role == main and may_lack_accents and self.gazetteer.has_accents(row):
+                unlike = LACKS_ACCENTS
             packed.extend((row, form, role, unlike, case, len(key)))
         return packed.tobytes()
 

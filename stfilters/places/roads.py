@@ -35,7 +35,9 @@ class Roads:
 
         def settle(name: Name, fitting: list[Resolution]) -> None:
             is_clear = fitting and all(scenes.km(fitting[0].row, one.row) <= _NEXT_EXIT_KM for one in fitting)
-            choices[name.spans[0]] = fitting[0]._replace(confidence=_CONFIDENCE) if is_clear else None
+            for at, own in enumerate(meanings):
+                if own is meanings[name.spans[0]]:  # wherever the post repeats the name
+                    choices[at] = fitting[0]._replace(confidence=_CONFIDENCE) if is_clear else None
             name.row = fitting[0].row if is_clear else -1
 
         for name in names if ends else ():

@@ -66,7 +66,7 @@ class Scenes:
     def __init__(self, gazetteer: Gazetteer) -> None:
         self._gazetteer, self._cells = gazetteer, gazetteer.cells
         self._central_of = lru_cache(_CACHED)(self._central_row)
-        self._holders = lru_cache(_CACHED)(self._find_holders)
+        self.holders = lru_cache(_CACHED)(self._find_holders)
 
     def of(self, reading: Reading, choices: Sequence[Resolution | None]) -> Scene:
         """`choices` has each span's place."""
@@ -101,7 +101,7 @@ class Scenes:
         self, names: list[Name], stretches: list[_Pair], routes: list[_Pair], named: set[int], topic: int
     ) -> tuple[int, Spot | None]:
         places = [name for name in names if name.row >= 0 and not name.is_end]
-        for found in self._spots(names, places, stretches):
+        for found in self._spots(names, places, stretches, topic):
             return found
         if places:
             return self._central(places, named, topic), None
@@ -119,7 +119,7 @@ class Scenes:
             is_apposed = cue.joined and (not cue.role or (cue.role == "at" and names[-1].cue.role != "towards"))
             follows_a_place = is_apposed and names[-1].row >= 0
             if follows_a_place and (
-                row in self._holders(names[-1].row) or (row < 0 and names[-1].cue.role == "between")
+                row in self.holders(names[-1].row) or (row < 0 and names[-1].cue.role == "between")
             ):
                 names[-1].spans.append(at)
             else:
@@ -155,11 +155,11 @@ class Scenes:
     def _is_dashed_route(self, first: Name, second: Name, topic: int) -> bool:
         if second.cue.role != "dash" or not topic & TRAVEL or min(first.row, second.row) < 0:
             return False
-        are_apart = first.row not in self._holders(second.row) and second.row not in self._holders(first.row)
+        are_apart = first.row not in self.holders(second.row) and second.row not in self.holders(first.row)
         return are_apart and self.is_point(first.row) and self.is_point(second.row)
 
     def _spots(
-        self, names: list[Name], places: list[Name], stretches: list[_Pair]
+        self, names: list[Name], places: list[Name], stretches: list[_Pair], topic: int
     ) -> Iterator[tuple[int, Spot | None]]:
         """What the post measures from its places, the most exact first. A place that it names there comes before."""
         for first, second in pairwise(names):
@@ -170,11 +170,13 @@ class Scenes:
             if spot := self._offset(name):
                 others = (other.row for other in places if other.row != name.row and not other.cue.km)
                 yield next(((row, None) for row in others if self._lies_in(row, spot, 2)), (name.row, spot))
-        for first, second in stretches:
-            if spot := self._between(first.row, second.row):
-                is_long = self.km(first.row, second.row) > _SHORT_STRETCH_KM
-                named = (name.row for name in places if is_long and name.cue.role == "at")
-                yield next(((row, None) for row in named if self._lies_in(row, spot, 1)), (first.row, spot))
+        known = [(one.row, other.row, spot) for one, other in stretches if (spot := self._between(one.row, other.row))]
+        yield from ((one, spot) for one, other, spot in known if self.km(one, other) <= _SHORT_STRETCH_KM)
+        for one, other, spot in known:
+            yield from ((at.row, None) for at in places if at.cue.role == "at" and self._lies_in(at.row, spot, 1))
+            # Trains fail along all of a stretch, and its middle is mostly some village far from the line.
+            is_service = topic & RAIL and topic & CANCELLED
+            yield one, Spot(None, *self._point(one), self.km(one, other)) if is_service else spot
         for name in (name for stretch in stretches for name in stretch if min(stretch[0].row, stretch[1].row) < 0):
             if self.is_point(name.row) and not name.is_end:  # The other end is not known.
                 radius = self._radius(name.row) + _SHORT_STRETCH_KM / 4
@@ -210,17 +212,18 @@ class Scenes:
         """The place that lies in most of the named ones; among those the finest kind, then the first.
 
         A place of origin or destination yields to one where the post says that something is. So does any other in a
-        traffic post, where datelines and the names of lines abound.
+        traffic post, where datelines and the names of lines abound; of those, the first is its subject.
         """
         kinds = self._cells["kind"]
         stated = {name.row for name in places if name.cue.role in ("at", "between")}
         if stated:
-            places = [one for one in places if one.cue.role not in ("from", "to") or stated & self._holders(one.row)]
+            places = [one for one in places if one.cue.role not in ("from", "to") or stated & self.holders(one.row)]
 
         def merit(name: Name) -> tuple[bool, int, int]:
             is_stated = bool(topic & TRAFFIC) and self.is_point(name.row) and name.row in stated
             is_within = bool(topic & TRAFFIC) and self._cells["town"][name.row] in stated
-            return is_stated or is_within, len(named & self._holders(name.row)), -_COARSENESS[kinds[name.row]]
+            coarseness = 0 if is_stated else _COARSENESS[kinds[name.row]]
+            return is_stated or is_within, len(named & self.holders(name.row)), -coarseness
 
         return max(places, key=merit).row
 

@@ -7,6 +7,8 @@ from stfilters.places.entries import FEATURES, KINDS, SETTLED, Role
 from stfilters.places.gazetteer import Gazetteer
 from stfilters.places.matching import FAMOUS, TOWNS, Form, Matches, NameMatcher, merged
 from stfilters.places.spelling import TOO_LONG, name_key
+from stfilters.places.street_words import street_words
+from stfilters.places.wording import ELLIPSES
 from stfilters.text.place_phrases import RAIL, phrases
 
 # A café called Roma is not Rome. One called Sahara is no desert either, but "Lake Tahoe" is the lake.
@@ -15,7 +17,7 @@ _UNSETTLED = [kind for kind in KINDS if kind not in SETTLED]
 _STOPS = (FEATURES.index("station"), FEATURES.index("stop"))
 _RIVER, _VAST = KINDS.index("river"), (KINDS.index("country"), KINDS.index("continent"))
 _CACHED_NAMES = 12_000
-_CACHED_MATCHES = 2000  # A batch asks for a name's sort, and soon after for its senses.
+_CACHED_MATCHES = 4000  # A batch asks for a name's sort, and soon after for its senses.
 _NOTED_RIVER = 15_000  # its fame, as a population; by judgement
 _NOTED_STATION = 15  # its fame, by judgement
 _LONGEST_ACRONYM = 4
@@ -29,12 +31,14 @@ class Senses:
         self._matches = lru_cache(_CACHED_MATCHES)(matcher.matches)
         self.sort_of = lru_cache(_CACHED_NAMES)(self._sort_of)
 
-    def _sort_of(self, name: str, lang: str) -> NameSort:
-        matches, kinds = self._matches(name, lang), self._cells["kind"]
-        is_river = any(kinds[row] == _RIVER for row in matches)
-        proper = (row for row, (form, role) in matches.items() if role < Role.BARE and form < Form.PART)
-        is_famous = any(kinds[row] in _VAST or self._cells["population"][row] >= FAMOUS for row in proper)
-        return NameSort(is_famous and not is_river, is_river)
+    def _sort_of(self, name: str, label: str, lang: str) -> NameSort:
+        kinds, people = self._cells["kind"], self._cells["population"]
+        is_river = is_famous = False
+        for row, (form, role) in self._matches(name, lang).items():
+            is_river |= kinds[row] == _RIVER
+            is_famous |= (people[row] >= FAMOUS or kinds[row] in _VAST) and role < Role.BARE and form < Form.PART
+        line = phrases(lang).line_topic(name) if label == "SPATIAL_ENTITY" else 0
+        return NameSort(is_famous and not is_river and label == "LOCATION", is_river, line)
 
     def town_of(self, row: int) -> int:
         """The town that the place is or lies in, or -1."""
@@ -60,7 +64,12 @@ class Senses:
         if traffic & RAIL:
             return self._as_stop(matches) if is_built else self._as_town_on_a_line(matches)
         if not is_built:
-            return self._without_bare(matches)
+            meant = self._without_bare(matches)
+            # Every town has such a street or stadium, and the one whose halt is named for it is no likelier.
+            is_halt = meant and not traffic and all(form == Form.NEAR for form, _ in meant.values())
+            return (
+                self._index.of_kind(meant, TOWNS) if is_halt and street_words(lang).sort_of(name_key(text)) else meant
+            )
         if traffic:  # An exit has its town's name.
             return self._standing_in(self._without_bare(matches), Form.NEAR)
         itself = self._index.of_kind(matches, _UNSETTLED if " " in text else _BUILDINGS)
@@ -76,6 +85,10 @@ class Senses:
     def _with_its_words(self, toponym: Toponym, lang: str) -> Matches:
         """The name with the generic word or the qualifier beside it, if some place is called just that."""
         wider, said = toponym.wider, phrases(lang)
+        if wider.endswith(ELLIPSES):
+            whole = self._index.prominent(self._matches(toponym.text, lang))
+            is_whole = any(form < Form.MISSPELT and role < Role.ALIAS for form, role in whole.values())
+            return {} if is_whole else self._matcher.cut_short(toponym.text) | self._matches(toponym.text, lang)
         is_qualified = wider.startswith(toponym.text) and said.qualified_end(wider, len(toponym.text)) == len(wider)
         if is_qualified:
             return self._index.named(name_key(wider), lang)

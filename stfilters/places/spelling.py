@@ -28,6 +28,8 @@ def name_key(name: str) -> str:
 
 def name_words(name: str) -> tuple[str, ...]:
     """The name's words, each as a key. A hashtag's are told apart by their capitals."""
+    if name.isalpha() and _has_no_inner_capital(name):
+        return (key,) if (key := name_key(name)) else ()
     if not all(map(_has_no_inner_capital, name.split())):
         name = "".join(f"{one} " if one.islower() and after.isupper() else one for one, after in pairwise(f"{name} "))
     return tuple(filter(None, map(name_key, _WORD_BREAK.split(name))))
@@ -37,13 +39,13 @@ def _has_no_inner_capital(word: str) -> bool:
     return word.istitle() or word.islower() or word.isupper()
 
 
-def _without_repeats(key: str) -> str:
+def without_repeats(key: str) -> str:
     return _REPEATED.sub("", key)
 
 
 def skeleton_key(key: str) -> str:
     """The first letter and the consonants, each once, which most misspellings leave as they are: "Kerela", "Calgry"."""
-    return "^" + _without_repeats(key[:1] + key[1:].translate(_NO_VOWELS))
+    return "^" + without_repeats(key[:1] + key[1:].translate(_NO_VOWELS))
 
 
 def literal_key(name: str) -> str:
@@ -91,7 +93,7 @@ def sound_keys(words: tuple[str, ...]) -> list[str]:
     """The keys of how these words sound, roughly: their consonants, and whether each vowel is front or back."""
     pattern, sounds = _sounds()
     heard = "".join(sounds[match.lastindex or 0] for match in pattern.finditer(" ".join(words)))
-    heard = _without_repeats(_VOWEL_RUNS.sub(r"\1", heard))
+    heard = without_repeats(_VOWEL_RUNS.sub(r"\1", heard))
     if heard.count(_EITHER_VOWEL) > _MOST_OPEN_VOWELS:
         return []
     return ["~" + "".join(key) for key in product(*("AI" if sound == _EITHER_VOWEL else sound for sound in heard))]

@@ -1,25 +1,33 @@
 """The `ground` stage: a `place` for each spatial span, and a `location` for the post."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
 from stfilters.packs import languages
 from stfilters.places import nuts
-from stfilters.places.candidates import GroundingKey, Hints
+from stfilters.places.candidates import GroundingKey, Hints, Reading
 from stfilters.places.fields import PlaceFields
 from stfilters.places.gazetteer import open_gazetteer
 from stfilters.places.local_places import open_local_places
 from stfilters.places.origins import Origins, collection_hints
 from stfilters.places.ranking import Resolution, Resolver
 from stfilters.places.roads import Roads
-from stfilters.places.scene import Scenes
-from stfilters.records import SPATIAL_LABELS, Record, Span
+from stfilters.places.scene import Scene, Scenes
+from stfilters.places.stand_ins import StandIns
+from stfilters.records import SPATIAL_LABELS, Record
 from stfilters.text.place_phrases import RAIL, ROAD, TRAFFIC, phrases
 from stfilters.text.token_forms import reads_forms
 
 MIN_CONFIDENCE = 0.4  # by judgement: below it, a null does less harm than a guess
-_CACHED_SPANS = 20_000
+_CACHED_SPANS = 30_000
+
+
+class _Outcome:
+    """The fields that all posts of one reading get a copy of."""
+
+    places: Sequence[Record | None] = ()
+    location: Record | None = None
 
 
 class Grounder:
@@ -48,16 +56,18 @@ class Grounder:
         self._local = open_local_places(self._resolver, self._bias)
         self._min_confidence = min_confidence
         self._answers: dict[GroundingKey, list[Resolution | None]] = {}  # for each span
+        self._outcomes: dict[Reading, _Outcome] = {}
         self._cached_spans = 0
         self._fields = PlaceFields(self._gazetteer, nuts_version)
         self._network_hashtags = {lang: phrases(lang).network_hashtag for lang in languages()}
         self._scenes = Scenes(self._gazetteer)
         self._roads = Roads(self._resolver, self._scenes)
+        self._stand_ins = StandIns(self._gazetteer, self._scenes)
 
     @reads_forms
     def __call__(self, records: list[Record]) -> list[Record]:
         if self._cached_spans > _CACHED_SPANS:
-            self._answers, self._cached_spans = {}, 0
+            self._answers, self._outcomes, self._cached_spans = {}, {}, 0
         placed = []
         for record in records:
             record["location"] = None
@@ -66,35 +76,62 @@ class Grounder:
         hints = self._locate_by_origin(placed) if placed else {}
         # This adds spans, and settles their places apart from the ranker.
         local = self._local.mark(records, hints) if self._local else {}
-        mentioning, read = list(self._mentioning(records)), self._resolver.read
-        readings = [read(record, spans, hints.get(id(record), self._bias)) for record, spans in mentioning]
-        # Most posts need no ranking, for a stream repeats its names.
-        self._answer(list({key: None for key, _, _, _ in readings if key not in self._answers}))
-        measured = []
-        for (record, spans), reading in zip(mentioning, readings, strict=True):
-            choices = self._answers[reading[0]]
-            if len(choices) > 1 and reading[2] & TRAFFIC == ROAD:
-                choices = self._accepted(self._roads.checked(reading, choices))
+        read, bias, outcomes = self._resolver.read, self._bias, self._outcomes
+        new: list[tuple[Reading, dict[int, Resolution], _Outcome]] = []
+        fresh: dict[Reading, _Outcome] = {}  # kept apart until they are filled in, which may fail
+        outcome: _Outcome | None
+        pending = []
+        for record in records:
+            spans = (
+                [span for span in found if span["label"] in SPATIAL_LABELS] if (found := record.get("spans")) else []
+            )
+            if not spans and not ((tag := self._network_hashtags.get(record["lang"])) and tag.search(record["text"])):
+                continue
+            reading = read(record, spans, hints.get(id(record), bias) if hints else bias)
+            # Most posts read as an earlier one did, for a stream repeats its names.
             if local and (own := local.get(id(record))):
-                choices = self._accepted(own.get(span["start"], one) for span, one in zip(spans, choices, strict=True))
-            row, is_near, spot, ends = self._scenes.of(reading, choices)
-            for at, choice in enumerate(choices):
-                spans[at]["place"] = choice and self._fields.place(choice, at in ends)
-            if row >= 0 and (record["location"] is None or record["location"]["source"] == "profile"):
-                record["location"] = self._fields.location("mention", row, is_near)
-                if spot:
-                    measured.append((record["location"], row, spot))
-        if measured:
-            self._fields.move_to_spots(measured)
+                settled = {at: own[span["start"]] for at, span in enumerate(spans) if span["start"] in own}
+                new.append((reading, settled, outcome := _Outcome()))
+            elif not (outcome := outcomes.get(reading) or fresh.get(reading)):
+                new.append((reading, {}, outcome := fresh.setdefault(reading, _Outcome())))
+            pending.append((record, spans, outcome))
+        self._work_out(new)
+        outcomes |= fresh
+        for record, spans, outcome in pending:
+            for span, place in zip(spans, outcome.places, strict=True):
+                span["place"] = place and place.copy()
+            if outcome.location and (record["location"] is None or record["location"]["source"] == "profile"):
+                record["location"] = outcome.location.copy()
         return records
 
-    def _mentioning(self, records: list[Record]) -> Iterator[tuple[Record, list[Span]]]:
-        """The records that name a place or a transport network, each with its spatial spans."""
-        for record in records:
-            if record.get("spans") and (spans := [span for span in record["spans"] if span["label"] in SPATIAL_LABELS]):
-                yield record, spans
-            elif (hashtag := self._network_hashtags.get(record["lang"])) and hashtag.search(record["text"]):
-                yield record, []
+    def _work_out(self, new: list[tuple[Reading, dict[int, Resolution], _Outcome]]) -> None:
+        """Fill in each outcome, from its reading and the places that the user's area gives some of its spans."""
+        self._answer(list({key: None for (key, _, _, _), _, _ in new if key not in self._answers}))
+        chosen = [self._choose(reading, settled) for reading, settled, _ in new]
+        fields, measured = self._fields, []
+        fields.prepare(choice for choices, _ in chosen for choice in choices if choice)
+        for (_, _, outcome), (choices, (row, is_near, spot, ends)) in zip(new, chosen, strict=True):
+            outcome.places = [choice and fields.place(choice, at in ends) for at, choice in enumerate(choices)]
+            self._cached_spans += len(choices) or 1
+            if row >= 0:
+                outcome.location = fields.location("mention", row, is_near)
+                if spot:
+                    measured.append((outcome.location, row, spot))
+        if measured:
+            fields.move_to_spots(measured)
+
+    def _choose(self, reading: Reading, settled: dict[int, Resolution]) -> tuple[list[Resolution | None], Scene]:
+        """Each span's place, and where the post happened."""
+        key, _, topic, _ = reading
+        choices = self._answers[key]
+        if len(choices) > 1 and topic & TRAFFIC == ROAD:
+            choices = self._accepted(self._roads.checked(reading, choices))
+        if settled:
+            choices = self._accepted(settled.get(at, choice) for at, choice in enumerate(choices))
+        row, _, _, ends = scene = self._scenes.of(reading, choices)
+        if row >= 0 and None in choices:
+            choices = self._accepted(self._stand_ins.filled(reading, choices, ends))
+        return choices, scene
 
     def _locate_by_origin(self, placed: list[Record]) -> dict[int, Hints]:
         """Set each record's location as far as its text is not needed, and return hints by the record's identity."""
@@ -119,7 +156,6 @@ class Grounder:
             if post.traffic & RAIL:
                 of_mentions = self._accepted(self._resolver.within_their_towns(post, of_mentions))
             self._answers[key] = [of_mentions[mention] for mention in post.mention_of_span]
-            self._cached_spans += len(post.mention_of_span)
 
     def _accepted(self, choices: Iterable[Resolution | None]) -> list[Resolution | None]:
         least = self._min_confidence

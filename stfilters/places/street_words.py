@@ -52,6 +52,7 @@ class StreetWords:
             for rule, *texts in rows(lang, "places/streets.tsv"):
                 for text in texts[1:] if rule == "short" else texts:
                     self._add(rule, text, name_key(texts[0]))
+        self.institutions = self.listed["built"] | {key for key, sort in self._generic.items() if sort == "building"}
         self.particles = self.listed["at"] | self.listed["article"]
         self._endings, self._short_endings = tuple(self._generic_endings), tuple(self._full_endings)
 

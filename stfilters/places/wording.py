@@ -20,6 +20,7 @@ _LONGEST_ENDING = 8
 _MOST_STEMS = 40
 _MOST_INFLECTED_WORDS = 3
 
+ELLIPSES = ("…", "...")
 _CACHED_WORDS = 2048
 
 
@@ -30,8 +31,8 @@ class Wording:
         self.nowhere: set[str] = set()
         self.within: set[str] = set()
         self.fanciful: set[str] = set()
-        self._leading: tuple[str, ...] = ()
-        self._trailing: tuple[str, ...] = ()
+        self.leading: tuple[str, ...] = ()
+        self.trailing: tuple[str, ...] = ELLIPSES
         self._same: dict[str, list[str]] = defaultdict(list)
         self._endings: dict[str, dict[str, list[str]]] = {"ending": defaultdict(list), "adjective": defaultdict(list)}
         self._before: dict[Words, list[str]] = defaultdict(list)
@@ -42,6 +43,7 @@ class Wording:
                 self._add(rule, texts)
         dropped = {ending: [""] for ending, plain in self._endings["ending"].items() if "" in plain}
         self._endings["dropped ending"] = dropped
+        self._last_letters = {rule: tuple({end[-1:] for end in table}) for rule, table in self._endings.items()}
         self._word_stems = lru_cache(_CACHED_WORDS)(self._find_word_stems)
 
     def _add(self, rule: str, texts: list[str]) -> None:
@@ -54,8 +56,8 @@ class Wording:
             self.fanciful.update(keys)
         elif rule == "beside":
             spellings = {spelling for text in texts for spelling in (text, text.capitalize(), text.title())}
-            self._leading += tuple(sorted(text[:-1] for text in spellings if text.endswith("*")))
-            self._trailing += tuple(sorted(text[1:] for text in spellings if text.startswith("*")))
+            self.leading += tuple(sorted(text[:-1] for text in spellings if text.endswith("*")))
+            self.trailing += tuple(sorted(text[1:] for text in spellings if text.startswith("*")))
         elif rule == "prefix":
             self._prefixes += tuple(keys)
         elif rule == "same":
@@ -71,12 +73,12 @@ class Wording:
                     self._after[name_words(text)].append(rule)
 
     def widened(self, text: str, start: int, end: int) -> tuple[int, int]:
-        """A span's extent, with the generic word that stands beside it, if one does."""
-        if text.endswith(self._leading, 0, start):
-            wider = start - max(len(word) for word in self._leading if text.endswith(word, 0, start))
+        """A span's extent, with the generic word that stands beside it or the dots that cut it short, if any."""
+        if text.endswith(self.leading, 0, start):
+            wider = start - max(len(word) for word in self.leading if text.endswith(word, 0, start))
             return (start if text[wider - 1 : wider].isalpha() else wider), end
-        if text.startswith(self._trailing, end):
-            wider = end + max(len(word) for word in self._trailing if text.startswith(word, end))
+        if text.startswith(self.trailing, end):
+            wider = end + max(len(word) for word in self.trailing if text.startswith(word, end))
             return start, (end if text[wider : wider + 1].isalpha() else wider)
         return start, end
 
@@ -93,7 +95,10 @@ class Wording:
             return []
         # An ending that is replaced is an adjective's, which has a noun after it: "Barmen" is no form of Barmer.
         table = rule if len(words) > 1 or rule != "ending" else "dropped ending"
-        stems = product(*[self._word_stems(word, table) for word in words])
+        choices = [self._word_stems(word, table) for word in words]
+        if sum(map(len, choices)) == len(words):
+            return []
+        stems = product(*choices)
         return list(islice((stem for stem in stems if stem != words), _MOST_STEMS))
 
     def word_stems(self, word: str) -> list[str]:
@@ -103,6 +108,8 @@ class Wording:
     def _find_word_stems(self, word: str, table: str) -> list[str]:
         """The word itself, and what it may be without an ending in this table."""
         endings = self._endings[table]
+        if not word.endswith(self._last_letters[table]):
+            return [word]
         cuts = range(max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING), len(word))
         return [word, *[word[:cut] + plain for cut in cuts for plain in endings.get(word[cut:], ())]]
 
@@ -116,7 +123,7 @@ class Wording:
 
     def without_prefix(self, words: Words) -> Iterator[Words]:
         """The name less a part of the compass that is joined to it: "Ostukraine", "#northtexas"."""
-        for prefix in self._prefixes:
+        for prefix in self._prefixes if words[0].startswith(self._prefixes) else ():
             if words[0].startswith(prefix) and len(words[0]) > len(prefix) + _SHORTEST_STEM:
                 yield words[0][len(prefix) :], *words[1:]
 

@@ -19,7 +19,7 @@ _PUNCTUATION = frozenset(",:()")
 _REACH = 48  # characters before a name that may say something of it
 _LONGEST_LINK = 24  # characters
 _LONGEST_PHRASE = 4
-_CACHED_GAPS = 4096
+_CACHED_GAPS = 16_000
 _LOOKS_BACK = 2
 
 Tokens = tuple[str, ...]
@@ -95,8 +95,10 @@ class Phrases:
             else:
                 self._rules |= {_tokens(text): rule for text in texts}
         listed = [*self._rules, *(phrase for table in self._measures.values() for phrase in table)]
+        self._unit_words = {token for unit in self._measures["unit"] for token in unit}
+        self._words = frozenset(self._topics)
         self._listed = {token for phrase in listed for token in phrase}
-        self._qualifier = _qualifier_pattern(self.joiners)
+        self.qualifier = _qualifier_pattern(self.joiners)
         self.network_hashtag = re.compile(rf"#(?i:{'|'.join(map(re.escape, hashtags))})\b") if hashtags else None
         self._cue = lru_cache(_CACHED_GAPS)(self._read)
         self._is_listed = ByToken(self._find_if_listed)
@@ -115,15 +117,15 @@ class Phrases:
         """That of the name which starts here. `last_end` is where the name before it ends, if there is one."""
         if last_end >= 0 and start - last_end <= _LONGEST_LINK:
             return self._cue(text[last_end:start], True)
-        gap = text[max(last_end, start - _REACH, 0) : start]
+        reach = start - _REACH if start > _REACH else 0
+        gap = text[last_end if last_end > reach else reach : start]
         # Only the last few words can matter, and those recur.
-        words = gap.split()
-        kept = 0
-        while kept < len(words) and (is_listed := self._is_listed[words[-1 - kept]]):
+        words, kept = gap.rsplit(None, 1), ""
+        while words and (is_listed := self._is_listed[word := words.pop()]):
             if is_listed == _LOOKS_BACK:
                 return self._read(gap, False)
-            kept += 1
-        return self._cue(" ".join(words[-kept:]), False) if kept else NO_CUE
+            words, kept = words and words[0].rsplit(None, 1), f"{word} {kept}" if kept else word
+        return self._cue(kept, False) if kept else NO_CUE
 
     def _find_if_listed(self, word: str) -> int:
         """Whether the word may be part of a cue: 0 if not, and _LOOKS_BACK if words far before it bear on it."""
@@ -134,8 +136,9 @@ class Phrases:
 
     def _read(self, gap: str, follows_a_name: bool) -> Cue:
         rest, kind = _tokens(_ASIDE.sub(" ", gap) if "(" in gap or follows_a_name else gap), ""
+        is_measured = not self._unit_words.isdisjoint(rest)
         while True:
-            if offset := self._offset(rest):
+            if is_measured and (offset := self._offset(rest)):
                 return offset
             length = _longest(rest, self._rules)
             rule, rest = (self._rules[rest[-length:]], rest[:-length]) if length else ("", rest)
@@ -166,20 +169,24 @@ class Phrases:
 
     def qualified_end(self, text: str, end: int) -> int:
         """Where a name that ends here would end with the qualifier behind it: "(Westf.)", "an der Oder"."""
-        return match.end() if (match := self._qualifier.match(text, end)) else end
+        return match.end() if (match := self.qualifier.match(text, end)) else end
 
     def topic(self, text: str) -> tuple[int, int, str]:
         """The post's `Topic`, the GeoNames id of its transport network's town or 0, and whose local news it is."""
         text = text.lower()
         topics, network, country = 0, 0, ""
-        if words := list(filter(self._topics.__contains__, text.split())):
+        if not self._words.isdisjoint(words := text.split()):
+            words = [word for word in words if word in self._words]
             for word in words:
                 topics, network = topics | self._topics[word], network or self._networks.get(word, 0)
             countries = [self._countries[word] for word in dict.fromkeys(words) if word in self._countries]
-            country = next((code for code in countries if countries.count(code) > 1), "")
+            likeliest = max(countries, key=countries.count, default="")
+            country = likeliest if countries.count(likeliest) > 1 else ""
         for stem, topic in self._stems:
             if stem in text:
                 topics |= topic
+        if topics == CANCELLED:  # With such a word, "#S6" is a line and no telephone.
+            topics |= RAIL & max(map(self.line_topic, text.split()), key=RAIL.__and__)
         return topics, network, country
 
     def _line_topic(self, name: str) -> int:

@@ -31,7 +31,7 @@ def heidelberg_and_eppelheim():
     area.node((49.395, 8.62), name="Eppelheim", highway="motorway_junction")
     area.node((49.431, 8.692), name="Finkenau", place="suburb")
     area.node((49.4094, 8.6947), name="Heidelberg", place="city")
-    for at, name in enumerate(["Post", "Kirche", "Schule", "Gasthaus Adler", "Roma", "Pelikanhalle"]):
+    for at, name in enumerate(["Post", "Kirche", "Schule", "Gasthaus Adler", "Roma", "Pelikanhalle", "Stadthalle"]):
         area.house(name, 49.401, 8.69 + at / 100)
     return area
 

@@ -129,6 +129,11 @@ def test_a_cue_parts_a_stop_from_its_square(grounded, text, feature):
     assert [place["feature"] for place in fine(grounded(text))] == [feature]
 
 
+def test_a_town_with_its_generic_word_is_no_building(grounded):
+    assert grounded("Hochwasser in der Stadt #Halle")["location"]["name"] == "Halle (Saale)"
+    assert grounded("Brand in der Stadthalle in Heidelberg")["location"]["name"] == "Stadthalle"
+
+
 def test_the_users_own_spans_are_placed_and_none_is_added(grounded):
     text = "Eppelheim, Zeisigweg 3 und Quendelstraße"
     [span] = grounded(text, spans=[{"start": 0, "end": 22, "label": "SPATIAL_ENTITY"}])["spans"]

@@ -136,12 +136,23 @@ def test_a_destination_or_a_routes_end_is_no_location(lang, marked):
         ("Stau bei [Siegburg] Richtung [Köln]", "Siegburg"),
         ("[Wiesbaden] (ots) - Verkehrsunfall in Höhe [Idstein]", "Idstein"),
         ("Zug [Celle] (13:40) → [Hannover] fällt aus", "Celle"),
+        ("#S6 Ausfall [Celle] (18:40) → [Hannover]", "Celle"),
+        ("Stellwerksausfall in [Buxtehude], dazu Weichenstörung in [Altona]", "Buxtehude"),
+        ("Zug [Koblenz] <> [Mainz]: Sperrung zwischen [Bingen] und [Bacharach]", "Trechtingshausen"),
         ("Schon wieder Verspätung #hvv", "Hamburg"),
         ("Weichenstörung #SBahnStgt", "Stuttgart"),
     ],
 )
 def test_the_scene_of_a_traffic_post(marked, name):
     assert location(marked, "de")["name"] == name
+
+
+def test_trains_that_fail_on_a_long_stretch_do_so_at_its_first_station():
+    marked = "Der Zug fällt zwischen [Wesel] und [Emmerich] aus"
+    found, (first, last) = location(marked, "de"), places(marked, "de")
+    assert (found["name"], found["relation"], km(found, first)) == ("Wesel", None, 0)
+    assert found["radius_km"] == pytest.approx(km(first, last), abs=0.1)
+    assert location("Der Zug fällt zwischen [Remagen] und [Sinzig] aus", "de")["relation"] == "between"
 
 
 def test_an_exit_lies_along_its_road():

@@ -152,6 +152,28 @@ def test_a_town_comes_before_its_province_and_a_foreign_namesake():
     assert described("Der [DAX] fällt", "de") == [None]
 
 
+@pytest.mark.parametrize(
+    ("lang", "marked", "place"),
+    [
+        ("de", "Waldbrand bei [Santa Barbara]", "Santa Barbara, city, US"),
+        ("de", "Unwetter in [Mitteldeutschland]", "Central Germany, region, DE"),
+        ("de", "Sturm über dem [Bodensee]", "Lake Constance, lake, None"),
+        ("de", "Die Küste [Südamerikas]", "South America, continent, None"),
+        ("de", "Brand in [Neustadt a.Rbg.]", "Neustadt am Rübenberge, city, DE"),
+        ("de", "Brand in [Buchholz (N.)]", "Buchholz in der Nordheide, city, DE"),
+        ("de", "Brand in [Oberpfaffenhofen]", None),
+        ("de", "Brand in der [Königstraße]", None),
+        ("en", "Fire in [Lebanon], [VA]", "Lebanon, city, US"),
+        ("en", "Tornado near [Wakita]", "Wakita, city, US"),
+        ("en", "Floods in [Chatanooga]", "Chattanooga, city, US"),
+        ("en", "Quake felt across [Philippi]…", "Philippines, country, PH"),
+        ("en", "Quake felt across [Niger]…", "Niger, country, NE"),
+    ],
+)
+def test_what_a_name_means(lang, marked, place):
+    assert described(marked, lang)[0] == place
+
+
 def test_a_ranker_that_lacks_features_still_opens(tmp_path):
     rounds = Ranker.load().rounds
     kept = [{name: one for name, one in weights.items() if "station" not in name} for weights in rounds]

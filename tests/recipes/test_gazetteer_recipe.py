@@ -21,7 +21,7 @@ def gazetteer(tmp_path_factory):
     builder = Builder()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(names, "built_in", list)  # The nicknames are of places that the tiny world lacks.
-        for entry in entries(folder, folder / "packages"):
+        for entry in entries(folder, folder / "packages", postal_villages=True):
             builder.add(entry)
     builder.write(folder / "tiny.stf")
     return Gazetteer(folder / "tiny.stf")
@@ -56,3 +56,8 @@ def test_a_place_without_a_point_is_as_wide_as_what_holds_it(gazetteer):
         [place] = gazetteer.lookup(name)
         around = gazetteer.parent(place, level)
         assert (place.lat, place.lon, place.radius_km) == (around.lat, around.lon, around.radius_km)
+
+
+def test_a_postcodes_quarter_is_added_under_its_own_name_and_a_known_town_is_not(gazetteer):
+    [quarter], [town] = gazetteer.lookup("Klein Quendel"), gazetteer.lookup("Bareto")
+    assert (quarter.kind, quarter.lat, quarter.geonames_id, quarter.town) == ("district", 48.54, None, town.row)
