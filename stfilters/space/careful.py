@@ -14,7 +14,8 @@ from stfilters.tagging.student import FILE, TAGS, Student
 from stfilters.tagging.tagger import Lattice, Tagger, shipped_tagger, spans_by_record
 from stfilters.tagging.tags import TagSet, encode
 
-# A post is in doubt if the marginal of being in a place lies in this band for one of its tokens.
+# A post is in doubt if the marginal of being in a place lies in this band for one of its tokens. The time grows with
+# the band's width. Both constants are set by judgement.
 DOUBT = (0.15, 0.85)
 STUDENT_WEIGHT = 0.5
 # A user's corrections bear on a token if they raised the marginal of its tag by this much, or if that is this high.
