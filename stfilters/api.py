@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import count, islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import orjson
 
@@ -84,6 +84,8 @@ def select(records: Iterable[Input], **options: Any) -> Any:
     from stfilters.selection.question import Criteria, Question
     from stfilters.stream.sifting import Sifter
 
+    if hasattr(records, "collect_schema") and hasattr(records, "collect"):  # a lazy frame of polars
+        records = records.collect()
     given = _posts(records, "select")
     criteria = Criteria(**{name: options.pop(name) for name in Criteria._fields if name in options})
     if misuse := criteria.misuse():
@@ -116,7 +118,10 @@ def select(records: Iterable[Input], **options: Any) -> Any:
         )
     for message in messages.values():
         warnings.warn(message, stacklevel=2)
-    return _rows_at(records, list(positions)) if _is_frame(records) else chosen
+    if _is_frame(records):
+        return _rows_at(records, list(positions))
+    are_incidents = isinstance(records, Incidents) or sifter.has_met_templates
+    return Incidents(cast(list[Record], chosen)) if are_incidents else chosen
 
 
 def to_arrow(results: Iterable[Record], of: Literal["posts", "incidents"] | None = None) -> Any:

@@ -428,6 +428,7 @@ _LAYOUTS = {
     "places/letters.tsv": Layout(
         "a rule, a letter and its spelling", 3, 3, keys="latin respell", cells=_check_letter, verbatim=True
     ),
+    "places/members.tsv": Layout("a region's English name and its members' codes"),
     "places/names.tsv": Layout("a place, a role and names", 3, None, cells=_check_place_names),
     "places/marking.tsv": Layout("a rule and its words", most=None, keys="river quarter verb never figurative"),
     "places/phrases.tsv": Layout(

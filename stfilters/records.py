@@ -131,6 +131,12 @@ def is_template(record: Record) -> bool:
     return type(record.get("slots")) is dict and "text" not in record
 
 
+def withdrawal(event_id: str, merged_into: str | None = None) -> Record:
+    """The line that takes back the earlier ones of an incident."""
+    cause = {"merged_into": merged_into} if merged_into else {"withdrawn": True}
+    return {"event_id": event_id, **cause, "slots": {}, "evidence": {}}
+
+
 def is_withdrawn(template: Record) -> bool:
     """Whether this line takes back the earlier ones with its `event_id`: that incident was merged, or is in doubt."""
     return bool(template.get("merged_into") or template.get("withdrawn"))

@@ -23,7 +23,7 @@ from stfilters.events.slot_model import TemplateModel
 from stfilters.events.spool import RecordSpool, Sorter
 from stfilters.events.store import Shown, Store, open_store
 from stfilters.events.wording import number_for
-from stfilters.records import Record, event_id_of, is_error_record, post_key
+from stfilters.records import Record, event_id_of, is_error_record, post_key, withdrawal
 from stfilters.text.token_forms import FORMS
 
 NEEDS = ("tokenize", "tag-time", "ground")
@@ -478,8 +478,7 @@ class Tracker:
         for event_id in sorted(self._withdrawn):
             store.make_room()
             if (heir := store.get(event_id)) and not store.shown(event_id):
-                cause = {"withdrawn": True} if heir.id == event_id else {"merged_into": heir.id}
-                yield {"event_id": event_id, **cause, "slots": {}, "evidence": {}}
+                yield withdrawal(event_id, merged_into=None if heir.id == event_id else heir.id)
         for pending in (self._touched, self._revised, self._withdrawn):
             pending.clear()
 

@@ -22,7 +22,8 @@ _BYTE_ORDER_MARK = "\ufeff"
 # the quotes of a file that has commas, and cuts at each ";" and line break. A wink is let through.
 _BEFORE_FORMULA = re.compile(r'(?:^|(?!;-\))[;\t\r\n])[ "]*(?=[=+\-@＝＋－＠])')
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
-_HARMLESS = re.compile(r'\w[^",;\t\r\n]*')  # Neither of those can match, and this is far quicker to find out.
+# Neither of those can match, and this is far quicker to find out; or it is a number, as a table's cell gave it.
+_HARMLESS = re.compile(r'\w[^",;\t\r\n]*|-[0-9]+(?:\.[0-9]+)?')
 
 
 def write_csv(records: Iterable[Record]) -> Iterator[str]:

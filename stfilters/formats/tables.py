@@ -74,6 +74,7 @@ _READ_OF_A_POST = frozenset(
     | {"tokens", "offsets", "token_forms", "tokens_source", "clusters", "cluster_set"}
     | {"timezone_source", "assumed_zone", "platform_place", "profile_location"}
 )
+_SUMMED_UP = _POST.keys() - _READ_OF_A_POST
 _READ_OF_A_TEMPLATE = frozenset(
     {"event_id", "kind", "name", "confidence", "post_count", "first_post_at", "last_post_at", "summary", "street"}
     | {"slots", "evidence", "steps"}
@@ -94,8 +95,12 @@ def whole_post_row(post: Record, also: Sequence[str] = ()) -> Record:
     for name in (*_OF_SOME_POSTS, *also):
         if (value := post.get(name)) is not None:
             row[name] = value
+    # A row of such a table that is read again keeps only the cells that someone has changed.
+    repeated = (
+        {name for name in _SUMMED_UP if _is_same_cell(post[name], row[name])} if post.keys() >= _SUMMED_UP else ()
+    )
     for name, value in post.items():
-        if name not in _READ_OF_A_POST:
+        if name not in _READ_OF_A_POST and name not in repeated:
             row[_free_name(name, row) if name in row or name == OTHER else name] = value
     # A platform's object has other names too. These are a table's columns that were in the way of our fields.
     raw = post.get("raw")
@@ -131,6 +136,12 @@ def incident_row(template: Record) -> Record:
         if name not in _READ_OF_A_TEMPLATE:
             row[_free_name(name, row) if name in INCIDENT_COLUMNS or name in row or name == OTHER else name] = value
     return row
+
+
+def _is_same_cell(read: object, ours: object) -> bool:
+    """A CSV file or a workbook gives each value as text, and a workbook 331.0 as 331."""
+    texts = {"" if value is None else cell_text(value).removesuffix(".0") for value in (read, ours)}
+    return len(texts) == 1
 
 
 def _free_name(name: str, row: Record) -> str:

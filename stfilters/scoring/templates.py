@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from stfilters.cells import is_missing
 from stfilters.errors import StfiltersError
-from stfilters.records import Record
+from stfilters.records import Record, is_withdrawn
 from stfilters.scoring.measures import MatchCounts, Pairing, Scoreboard, Scores, f1_interval, paired_bootstrap, percent
 from stfilters.scoring.similarity import SlotType, equivalent, event_locator, guess_type, similarity
 
@@ -93,7 +93,7 @@ def score_templates(
 def standing(lines: Iterable[Record]) -> list[Record]:
     """Each event as it stands after all the updates of `extract-event --follow`, unless they end by taking it back."""
     latest = {str(line.get("event_id", -at)): line for at, line in enumerate(lines)}
-    return [line for line in latest.values() if not (line.get("merged_into") or line.get("withdrawn"))]
+    return [line for line in latest.values() if not is_withdrawn(line)]
 
 
 def _slots_of(templates: list[Record]) -> set[str]:

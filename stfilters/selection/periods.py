@@ -18,6 +18,7 @@ _MONTH = re.compile(r"([12]\d{3})(?:-(0[1-9]|1[0-2]))?")
 _WEEK = re.compile(r"(\d{4})-?W(\d\d)")
 _TIME_OF_DAY = re.compile(r"\d:\d\d|\d\d,? \d\d?[.h]\d\d(?![\d.])|\d{8}T?\d")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_WITH_ZONE = re.compile(r"(.+?)(?:\s+|(?<=\d)(?=[Z+]))([A-Z]{1,4}|\w+/[\w/+-]+|(?:UTC|GMT)?[+-]\d[\d:]*)")
 _EXAMPLES = "write it as 2015-05-13, 2015-05-13T14:30, 2015-05, yesterday, 'last week' or '3 days'"
 
 
@@ -27,10 +28,11 @@ class Period:
     def __init__(
         self, since: Bound | None, until: Bound | None, zone: str | None, order: str | None, now: datetime | None = None
     ) -> None:
-        self._zone = timestamps.open_zone(zone or "UTC")
+        (since, first_zone), (until, last_zone) = _zone_apart(since), _zone_apart(until)
+        self._zone = timestamps.open_zone(first_zone or last_zone or zone or "UTC")
         now = (now or datetime.now(timezone.utc)).astimezone(timezone.utc).replace(tzinfo=None, microsecond=0)
-        start = _interval("--since", since, zone, order, now)[0] if since is not None else datetime.min
-        end = _interval("--until", until, zone, order, now)[1] if until is not None else datetime.max
+        start = _interval("--since", since, first_zone or zone, order, now)[0] if since is not None else datetime.min
+        end = _interval("--until", until, last_zone or zone, order, now)[1] if until is not None else datetime.max
         self.start, self.end = _stamp(start), _stamp(end)
         # "In 2015" says nothing of one day. The rest is room for a time whose zone is not known.
         self._longest = max(end - start, 7 * _DAY) + 2 * _DAY
@@ -70,6 +72,14 @@ class Period:
     def _overlaps_day(self, day: str) -> bool:
         start, end = _days(date.fromisoformat(day), 1, self._zone)
         return _stamp(start) < self.end and _stamp(end) > self.start
+
+
+def _zone_apart(bound: Bound | None) -> tuple[Bound | None, str | None]:
+    """A day or a longer time, and the zone that follows it: "2015-05-13 CET". A time of day is read with its zone."""
+    found = _WITH_ZONE.fullmatch(bound.strip()) if isinstance(bound, str) else None
+    if found and not _TIME_OF_DAY.search(found[1]) and (zone := timestamps.zone_name(found[2])):
+        return found[1], zone
+    return bound, None
 
 
 def _stamp(moment: datetime) -> str:

@@ -1,14 +1,18 @@
 """The options of `select` as one question, which is put to posts and templates."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import orjson
 
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.pipeline import Pipeline, stage_for
-from stfilters.records import Record, event_id_of, is_error_record, is_template, is_withdrawn
+from stfilters.records import Record, event_id_of, is_error_record, is_template, is_withdrawn, withdrawal
 from stfilters.selection.periods import Bound, Period
 
 if TYPE_CHECKING:
@@ -18,36 +22,49 @@ if TYPE_CHECKING:
 Test = Callable[[Record], bool]
 Preparation = Callable[[list[Record]], list[Record | BadRecord]]
 Several = str | Sequence[str]
+Places = str | int | Sequence[Any] | None  # a name, a GeoNames id, a point or a box, or a list of those
 
 
 class Criteria(NamedTuple):
     """Named as on the command line, where `--help` explains each."""
 
-    in_: Several = ()
-    near: str | Sequence[float] | None = None
+    in_: Places = None
+    near: Places = None
     within: str | float | None = None
-    bbox: str | Sequence[float] | None = None
+    bbox: Places = None
     mentions: bool = False
     since: Bound | None = None
     until: Bound | None = None
     about: bool = False
     kind: Several = ()
     language: Several = ()
-    match: str | None = None
+    match: Several = ()
     min_posts: int | None = None
     min_confidence: float | None = None
     unique: bool = False
     invert: bool = False
-    gazetteer: Path | None = None
+    gazetteer: str | Path | None = None
 
     def languages(self) -> list[str]:
         return _names(self.language)
 
+    def places(self) -> tuple[list[Any], list[Any], list[Any]]:
+        """The regions, the centres and the boxes."""
+        return _each(self.in_), _figures_as_one(self.near), _figures_as_one(self.bbox)
+
+    def spelled(self) -> str:
+        """As options, less the period, which a job may move from one run to the next."""
+        words = []
+        for name, given in self._replace(since=None, until=None)._asdict().items():
+            option = "--" + name.strip("_").replace("_", "-")
+            words += [option if one is True else f"{option} {one}" for one in _each(given) if one is not False]
+        return " ".join(words)
+
     def misuse(self) -> str | None:
         """What is wrong with this choice of options, if anything."""
-        if (self.near is None) != (self.within is None):
+        if bool(_each(self.near)) != (self.within is not None):
             return "--near and --within go together, as in --near Passau --within 50."
-        if self.mentions and not (self.in_ or self.near is not None or self.bbox is not None):
+        if self.mentions and not any(self.places()):
             return "--mentions goes with --in, --near or --bbox."
         if self.about and self.since is None and self.until is None:
             return "--about goes with --since or --until."
@@ -93,7 +110,8 @@ class Question:
         self._conditions = list(_conditions(criteria, zone, date_order, warn, careful))
         self.warnings: dict[str, str] = {}
         self.errors_left_out = 0
-        self._was_passed: dict[str, bool] = {}  # by `event_id`: whether any of its templates was
+        self._stands: dict[str, bool] = {}  # by `event_id`: whether the output has a template of it that still holds
+        self._unsaved: dict[str, bool] = {}
         self.wordings: Wordings | None = None
         if criteria.unique:
             from stfilters.selection import copies
@@ -117,17 +135,43 @@ class Question:
             verdicts[at] = Pending(True, self._keys_of(records[at]["text"])) if self.wordings else not self._invert
         return verdicts
 
-    def settle(self, verdict: Verdict) -> bool:
+    def settle(self, verdict: Verdict) -> bool | Record:
+        """Whether to pass the record on, or the line to write in its place."""
         if isinstance(verdict, bool):
             return verdict
-        if verdict.is_withdrawal:  # Its template may also have been passed on by an earlier run.
-            return self._was_passed.get(verdict.event_id or "", True)
+        if verdict.event_id or verdict.is_withdrawal:
+            return self._settle_template(verdict)
         fits = self.wordings.is_new(*verdict.keys) if self.wordings and verdict.keys else verdict.fits
         is_passed = fits != self._invert
-        if verdict.event_id:
-            self._was_passed[verdict.event_id] = is_passed or self._was_passed.get(verdict.event_id, False)
         self.errors_left_out += verdict.is_error and not is_passed
         return is_passed
+
+    def restore(self, memory: Callable[[str], bytearray]) -> None:
+        """Go on from earlier runs. `memory` gives all that their `unsaved` had under a name, in order."""
+        if self.wordings:
+            self.wordings.restore(memory("wordings"))
+        for line in memory("incidents").splitlines():
+            self._stands |= orjson.loads(line)
+
+    def unsaved(self) -> dict[str, bytes]:
+        """What `settle` has learnt since the last call."""
+        changed, self._unsaved = self._unsaved, {}
+        return {
+            "wordings": self.wordings.unsaved() if self.wordings else b"",
+            "incidents": orjson.dumps(changed) + b"\n" if changed else b"",
+        }
+
+    def _settle_template(self, verdict: Pending) -> bool | Record:
+        """An incident's last line is the current one. So if that is left out, one that was passed is taken back."""
+        is_passed = verdict.is_withdrawal or verdict.fits != self._invert
+        if not (event_id := verdict.event_id):
+            return is_passed
+        stood, stands = self._stands.get(event_id), is_passed and not verdict.is_withdrawal
+        if stands != stood:
+            self._stands[event_id] = self._unsaved[event_id] = stands
+        if verdict.is_withdrawal:  # An incident that was not met may have been passed on by an earlier run.
+            return stood is not False
+        return withdrawal(event_id) if stood and not is_passed else is_passed
 
     def _fitting(
         self, condition: Condition, records: list[Record], posts: list[int], verdicts: list[Verdict | BadRecord]
@@ -181,20 +225,21 @@ def _conditions(
     period = Period(asked.since, asked.until, zone, date_order) if has_period else None
     if period and not asked.about:
         yield Condition("--since or --until", period.was_written, period.had_posts)
-    if asked.match is not None:
-        yield _wording(asked.match)
+    if asked.match:
+        yield _wording(_each(asked.match))
     if asked.language:
         yield _language(asked.languages())
     if asked.kind:
         yield _kind(_names(asked.kind), zone, careful)
-    if asked.in_ or asked.near is not None or asked.bbox is not None:
+    if any(asked.places()):
         from stfilters.places.gazetteer import open_gazetteer
         from stfilters.selection.areas import Areas
 
-        regions = [asked.in_] if isinstance(asked.in_, str) else asked.in_
-        areas = Areas(open_gazetteer(asked.gazetteer), regions, asked.near, asked.within, asked.bbox, warn)
+        regions, centres, boxes = asked.places()
+        path = Path(asked.gazetteer) if asked.gazetteer else None
+        areas = Areas(open_gazetteer(path), regions, centres, asked.within, boxes, warn)
         test = areas.has_mention if asked.mentions else areas.has_location
-        own = [stage_for(("ground", {"gazetteer": asked.gazetteer}))] if asked.gazetteer else []
+        own = [stage_for(("ground", {"gazetteer": path}))] if path else []
         grounding = Pipeline(needs=["ground"], timezone=zone, anew=own, careful=careful).run
         yield Condition("--in, --near or --bbox", test, areas.has_incident, grounding, None if own else _has("ground"))
     if period and asked.about:
@@ -202,9 +247,22 @@ def _conditions(
         yield Condition("--about", period.is_spoken_of, period.happened, tagging, _has("tag-time"))
 
 
+def _each(given: object) -> list[Any]:
+    """The values of an option that may be repeated."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _figures_as_one(given: Places) -> list[Any]:
+    """The same, where several numbers are one point or box."""
+    values = _each(given)
+    return [values] if len(values) > 1 and all(isinstance(value, Real) for value in values) else values
+
+
 def _names(given: Several) -> list[str]:
     """Each may be a list, such as "flood,storm"."""
-    return [name.strip() for names in ([given] if isinstance(given, str) else given) for name in names.split(",")]
+    return [name.strip() for names in _each(given) for name in names.split(",")]
 
 
 def _has(step: str) -> Test:
@@ -215,16 +273,32 @@ def _at_least(field: str, least: float) -> Test:
     return lambda template: bool((template.get(field) or 0) >= least)
 
 
-def _wording(regex: str) -> Condition:
+def _wording(regexes: list[str]) -> Condition:
+    searches = [_compiled(regex).search for regex in regexes]
+
+    def has_match(text: str) -> bool:
+        for search in searches:
+            if search(text):
+                return True
+        return not text.isascii() and (typed := _as_typed(text)) != text and has_match(typed)
+
+    def of_template(template: Record) -> bool:
+        texts = template.get("name"), (template.get("summary") or {}).get("text")
+        return any(has_match(text or "") for text in texts)
+
+    return Condition("--match", lambda post: has_match(post["text"]), of_template)
+
+
+def _compiled(regex: str | re.Pattern[str]) -> re.Pattern[str]:
     try:
-        search = re.compile(regex, re.IGNORECASE).search
+        return re.compile(_as_typed(regex), re.IGNORECASE) if isinstance(regex, str) else regex
     except re.error as error:
         raise StfiltersError(f"--match: {regex!r} is no regular expression ({error}); put \\ before a sign") from None
 
-    def of_template(template: Record) -> bool:
-        return any(search(text or "") for text in (template.get("name"), (template.get("summary") or {}).get("text")))
 
-    return Condition("--match", lambda post: search(post["text"]) is not None, of_template)
+def _as_typed(text: str) -> str:
+    """With each accent joined to its letter, and with plain spaces for no-break ones."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def _language(codes: list[str]) -> Condition:

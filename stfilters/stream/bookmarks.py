@@ -1,10 +1,11 @@
 """How far each input has been read, and reading on from there.
 
 A file is known by the items that it starts with, so it is recognised under another name, as a copy, or compressed.
-To spare reading those again, a file that has not changed is passed over, and one of lines that has only grown is
+To spare reading those again, a file that has not changed is passed over, and a large one of lines that has grown is
 entered at the last item that was read.
 """
 
+import fnmatch
 import os
 import stat
 import time
@@ -30,6 +31,8 @@ from stfilters.stream.tables import Header
 # A file that has not changed for so many seconds is taken as finished, whatever it ends in. Set by judgement: a
 # collector that writes through a buffer can leave half a line for hours.
 _SETTLED = 24 * 3600
+# Up to so many bytes, all that was read is compared again. It takes less time than a start, and shows any edit.
+_COMPARED = 4 << 20
 
 
 class Bookmark(NamedTuple):
@@ -66,6 +69,7 @@ class _Source:
         self.name, self.status = name, os.fstat(descriptor)
         self.is_settled = _is_settled(self.status)
         self.ends_half_written = False  # known once its end has been reached
+        self.may_be_whole = False  # though it ends so: a table or a text cannot show that its last line is complete
         self._descriptor, self._options, self._header, self._warn = descriptor, options, header, warn
         self._blocks: deque[tuple[int, int, bytes]] = deque()  # the latest, with the line and offset of their starts
 
@@ -85,7 +89,7 @@ class _Source:
         except StfiltersError as error:
             if self.is_settled or not isinstance(error.__cause__, EOFError):
                 raise
-            self.ends_half_written = True  # An archive that is still being written.
+            self.ends_half_written, self.may_be_whole = True, False  # An archive that is still being written.
 
     @cached_property
     def first(self) -> int | None:
@@ -104,6 +108,7 @@ class _Source:
         return offset + len(block) - len(block.split(b"\n", line - first_line)[-1])
 
     def _entered(self, text: Text, start: Bookmark | None) -> Text:
+        self.may_be_whole = text.form not in ("json", "jsonl")
         is_unknown = text.form == "jsonl" and text.head and b"{" not in text.head and text.head.count(b"\n") < 2
         if not self.is_settled and (is_unknown or (b"\n" not in text.head and text.form not in ("json", "jsonl"))):
             self.ends_half_written = True  # It may be half a header, or the title above one.
@@ -186,8 +191,11 @@ class Bookmarks:
                     if self._starts_like_one_read(other, path):
                         yield from self._read_on(other, path, may_be_new=False)
 
+        is_first_run = not self._marks
         for name in names:
             path = str(Path(name).absolute())
+            if self._is_spent_pattern(path):
+                continue
             if self._with("name", path) and not Path(name).exists():  # It was rotated, and the next is yet to come.
                 yield from rest_of_rotated(path, None)
                 continue
@@ -195,6 +203,22 @@ class Bookmarks:
                 yield from rest_of_rotated(path, source)
                 if not self._is_read(source.status):
                     yield from self._read_on(source, path, may_be_new=True)
+                # In later runs, it would be mailed whenever a collector's buffer ends within a line.
+                if is_first_run and source.ends_half_written and source.may_be_whole:
+                    self._warn(f"{name} does not end in a line break, so its last line waits for one, or for a day")
+
+    def _is_spent_pattern(self, path: str) -> bool:
+        """A shell passes on `dumps/*` as it is if no file fits. That is no slip if the folder is empty, or some did."""
+        folder, pattern = os.path.split(path)
+        if not any(sign in pattern for sign in "*?["):
+            return False
+        try:
+            names = [file.name for file in Path(folder).iterdir() if not file.name.startswith(".")]
+        except OSError:
+            return False
+        if Path(path).exists() or fnmatch.filter(names, pattern):  # It is a file's name, or the user has quoted it.
+            return False
+        return not names or any(fnmatch.fnmatch(mark.name, path) for mark in self._marks.values())
 
     def _keep(self, mark: Bookmark) -> Bookmark:
         self._marks[mark.number] = mark
@@ -280,10 +304,10 @@ def _listing(folder: Path) -> list[tuple[str, os.stat_result]]:
 
 
 def _entered_at(source: _Source, mark: Bookmark) -> Iterator[Chunk] | None:
-    """What follows the bookmark, if this is its own file, and its last item is still in its place."""
+    """What follows the bookmark, if this is its own file, is large, and its last item is still in its place."""
     status = source.status
     is_rewritten = status.st_size < mark.size or (status.st_size == mark.size and status.st_mtime_ns != mark.changed)
-    if mark.inode != status.st_ino or mark.offset is None or is_rewritten:
+    if mark.inode != status.st_ino or (mark.offset or 0) <= _COMPARED or is_rewritten:
         return None
     for chunk in (chunks := source.chunks(mark)):
         is_there = (chunk.numbers[0], _checksum(chunk.items[:1])) == (mark.line, mark.last)

@@ -66,7 +66,7 @@ class Processor:
         self.options = options
         self._pipeline = pipeline
         self._encode = encode
-        self._templates = templates
+        self.takes_templates = templates
         self._normaliser = Normaliser(options)
 
     @collector_paused()
@@ -123,7 +123,7 @@ class Processor:
     def _records(self, item: Item) -> list[Result]:
         if (document := documents.parse(item)) is None:
             return [Notice("not a post: a blank line")]
-        if not self._pipeline or (self._templates and is_template(document)):
+        if not self._pipeline or (self.takes_templates and is_template(document)):
             return [document]
         if "steps" in document and is_ours(document):
             return [document if is_error_record(document) else self._normaliser.resume(document)]

@@ -21,7 +21,7 @@ from stfilters.stream.console import Warn
 
 _APPLICATION, _VERSION = b"STFR", 1
 _APPLICATION_AT = 68  # in the header of an SQLite file
-# By name: `job`, `commits`, `output`, a `bookmark N` for each input, and the `memory N` that a commit added.
+# By name: `job`, `commits`, `output`, a `bookmark N` for each input, and each `memory NAME N` that a commit added.
 _TABLES = (
     "create table notes (name text primary key, body blob); create table pending (name text primary key, body blob);"
 )
@@ -73,17 +73,18 @@ class Resume:
         """The next commit will have this."""
         self._unsaved[f"bookmark {mark.number}"] = _dumped(mark._asdict())
 
-    def memory(self) -> bytearray:
-        """All that the commits of earlier runs were given, in no order."""
+    def memory(self, name: str) -> bytearray:
+        """All that the commits of earlier runs were given under this name, in their order."""
         memory = bytearray()
-        for body in self._notes.like("memory *"):
+        for body in self._notes.like(f"memory {name} *"):
             memory += body
         return memory
 
-    def commit(self, memory: bytes = b"") -> None:
+    def commit(self, memory: dict[str, bytes] | None = None) -> None:
         """Once all that the bookmarks so far stand for has been written."""
         number = (self._notes.get("commits") or 0) + 1
-        notes = self._unsaved | {"commits": _dumped(number)} | ({f"memory {number}": memory} if memory else {})
+        notes = self._unsaved | {"commits": _dumped(number)}
+        notes |= {f"memory {name} {number:012}": part for name, part in (memory or {}).items() if part}
         if self.appender:
             notes["output"] = self.appender.synced()
         self._notes.save(notes, "pending" if self._state else "notes")
@@ -212,9 +213,8 @@ class _Notes:
 
     def like(self, pattern: str, table: str = "notes") -> Iterator[bytes]:
         with self._explained():
-            yield from (
-                row[0] for row in self._database.execute(f"select body from {table} where name glob ?", [pattern])
-            )
+            query = f"select body from {table} where name glob ? order by name"
+            yield from (row[0] for row in self._database.execute(query, [pattern]))
 
     def save(self, notes: dict[str, bytes], table: str = "notes") -> None:
         with self._explained(), self._database as database:

@@ -121,15 +121,16 @@ class Run:
             self.export = self._output = self._resources.enter_context(open_export(chosen, self.options, self.warn))
         return chosen
 
-    def resume(self, state: "State | None" = None) -> "Resume | None":
-        """The file of `--resume`, which the first call opens."""
+    def resume(self, state: "State | None" = None, question: str = "") -> "Resume | None":
+        """The file of `--resume`, which the first call opens. It serves one command, with one `question`."""
         if self.options.resume and not self._resume:
             from stfilters.stream.resume import open_resume
 
             for name in self.options.files or (STDIN,):
                 if is_stream(Path(name)) and not Path(name).is_dir():
                     raise StfiltersError(f"--resume cannot come back to {describe(name)}; name the files themselves")
-            opened = open_resume(self.options.resume, self._command, self.options.output, state, self.warn)
+            command = f"{self._command} {question}".rstrip()
+            opened = open_resume(self.options.resume, command, self.options.output, state, self.warn)
             self._resume = self._lasting.enter_context(opened)
             self._output = self._resume.appender
         return self._resume
@@ -146,7 +147,7 @@ class Run:
         self,
         processor: Processor,
         lines_of: Callable[[Outcome], bytes | bytearray],
-        memory: Callable[[], bytes] = bytes,
+        memory: Callable[[], dict[str, bytes]] = dict,
     ) -> None:
         """As `filter`, where the lines to write are chosen from each outcome in its turn.
 
@@ -176,10 +177,7 @@ class Run:
         options = self.options._replace(files=tuple(files) or self.options.files, plain_text=plain_text)
         pipeline = Pipeline(needs=needs, timezone=options.timezone, only=only, anew=anew, careful=options.careful)
         processor = Processor(options, pipeline, templates=templates)
-        header = posts_header(options.text_field)
-        if templates and header.complaint:
-            header = header._replace(complaint=f"{header.complaint}; templates must be JSON lines")
-        return (outcome.records for outcome in self._outcomes(processor, header))
+        return (outcome.records for outcome in self._outcomes(processor))
 
     def posts(
         self,
@@ -250,6 +248,9 @@ class Run:
             return task[0], processor(task[1]), task[2]
 
         names = processor.options.files or (STDIN,)
+        header = header or posts_header(processor.options.text_field)
+        if processor.takes_templates and header.complaint:
+            header = header._replace(complaint=f"{header.complaint}; templates must be JSON lines")
         tasks: Iterator[tuple[str, Chunk, Bookmark | None]]
         if resume := self._resume:
             tasks = resume.bookmarks([self.options.output]).unread(names, processor.options, header)

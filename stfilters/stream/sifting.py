@@ -83,9 +83,14 @@ class Sifter(Processor):
 
     def passed(self, outcome: Outcome) -> list[Candidate]:
         """For the outcomes in their order, and in one process."""
-        settle = self._question.settle
         self.has_met_templates |= cast(Sifted, outcome).has_templates
-        return [candidate for candidate in cast(Sifted, outcome).candidates if settle(candidate.verdict)]
+        passed = []
+        for candidate in cast(Sifted, outcome).candidates:
+            if (settled := self._question.settle(candidate.verdict)) is True:
+                passed.append(candidate)
+            elif settled:
+                passed.append(candidate._replace(is_whole=False, line=orjson.dumps(settled)))
+        return passed
 
     def lines(self, outcome: Outcome) -> bytes:
         """Those that have `passed`."""

@@ -6,9 +6,13 @@ from datetime import datetime, timezone
 import pytest
 
 import stfilters
+from stfilters import packs
 from stfilters.errors import StfiltersError
+from stfilters.places.gazetteer import open_gazetteer
+from stfilters.places.nuts import NutsRegion
 from stfilters.selection.copies import Wordings, wording_keys
 from stfilters.selection.periods import Period
+from stfilters.selection.place_names import place_meant
 
 NOW = datetime(2015, 5, 13, 14, 30, tzinfo=timezone.utc)  # a Wednesday
 
@@ -21,6 +25,12 @@ NOW = datetime(2015, 5, 13, 14, 30, tzinfo=timezone.utc)  # a Wednesday
         ("2015-05-13 00:00", "2015-05-12T22:00:00", "2015-05-12T22:00:01"),
         ("2015-05-13T14:30:00+05:00", "2015-05-13T09:30:00", "2015-05-13T09:30:01"),
         ("1431527400", "2015-05-13T14:30:00", "2015-05-13T14:30:01"),
+        ("2015-05-13 UTC", "2015-05-13T00:00:00", "2015-05-14T00:00:00"),
+        ("2015-05-13Z", "2015-05-13T00:00:00", "2015-05-14T00:00:00"),
+        ("2015-05-13+05:00", "2015-05-12T19:00:00", "2015-05-13T19:00:00"),
+        ("13.05.2015 Europe/Sofia", "2015-05-12T21:00:00", "2015-05-13T21:00:00"),
+        ("2015-05-13 14:30 EST", "2015-05-13T19:30:00", "2015-05-13T19:30:01"),
+        ("yesterday UTC", "2015-05-12T00:00:00", "2015-05-13T00:00:00"),
         ("2014-12", "2014-11-30T23:00:00", "2014-12-31T23:00:00"),
         ("2015", "2014-12-31T23:00:00", "2015-12-31T23:00:00"),
         ("2015-W19", "2015-05-03T22:00:00", "2015-05-10T22:00:00"),
@@ -93,6 +103,41 @@ def test_codes_and_names(place):
     assert inside(located("Athens, Greece", "Athens, Ohio"), place) == ["Athens, Greece"]
 
 
+def test_a_continent_or_an_informal_region_holds_its_members_and_itself():
+    posts = located("Dortmund", "Cologne", "the Ruhr", "Oslo", "Europe", "Boston, Massachusetts", "Nairobi")
+    assert inside(posts, "Европа") == ["Dortmund", "Cologne", "the Ruhr", "Oslo", "Europe"]
+    assert inside(posts, "European Union") == ["Dortmund", "Cologne", "the Ruhr"]
+    assert inside(posts, "Ruhrgebiet") == ["Dortmund", "the Ruhr"]
+    assert inside(posts, "New England") == ["Boston, Massachusetts"]
+
+
+def test_each_region_and_each_member_of_the_table_is_known():
+    gazetteer = open_gazetteer()
+    for name, codes in packs.rows("en", "places/members.tsv"):
+        assert any(place.name == name and place.kind in ("region", "continent") for place in gazetteer.lookup(name))
+        for code in codes.split():
+            place = place_meant(gazetteer, code, "--in", pytest.fail)
+            assert code == place.code if isinstance(place, NutsRegion) else code[:2] == place.country
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("BG-22", ("Sofia", "admin1", "BG411")),
+        ("BG-23", ("Sofia", "admin1", "BG412")),
+        ("US-WA", ("Washington", "admin1", None)),
+        ("US-PR", ("Puerto Rico", "country", None)),
+        ("de-by", ("Bavaria", "admin1", "DE2")),
+        ("Gera", ("Gera", "city", "DEG02")),  # Győr has it as an alias.
+        ("Трън", ("Tran", "city", "BG414")),  # It sounds like Trang.
+        ("Лозенец", ("Lozenets", "district", "BG411")),  # Its people are not counted, as are those of a village.
+    ],
+)
+def test_which_of_several_places_a_code_or_a_name_means(name, expected):
+    place = place_meant(open_gazetteer(), name, "--in", print)
+    assert (place.name, place.kind, place.nuts) == expected
+
+
 def test_a_namesake_of_some_size_is_named():
     with pytest.warns(UserWarning, match=r"2643743 for London \(town in England.*6058560 for London"):
         assert inside(located("London", "London, Ontario"), "London") == ["London"]
@@ -114,7 +159,9 @@ def test_a_region_is_near_only_for_a_question_as_wide_as_it_is():
         ({"in_": "Passau, France"}, "no 'Passau, France'; did you mean"),
         ({"in_": "northern Italy"}, "did you mean one of these. IT for Italy"),
         ({"in_": "Xqzzyw"}, "check the spelling"),
-        ({"in_": "Europe"}, "no borders for Europe"),
+        ({"in_": "Alps"}, "no borders for Alps"),
+        ({"in_": "DE,AT"}, "for several places, repeat --in"),
+        ({"in_": "Монтана"}, "5667009 for Montana .region in United States.; 729114 for Montana .town"),
         ({"near": "Germany", "within": 50}, "too large to measure from"),
         ({"near": "120,48", "within": 50}, "latitude first"),
         ({"near": "Passau", "within": "far"}, "no distance"),

@@ -16,7 +16,7 @@ from xopen import xopen
 from stfilters import outputs
 from stfilters.errors import StfiltersError
 from stfilters.pipeline import Pipeline
-from stfilters.stream import sources
+from stfilters.stream import bookmarks, sources
 from stfilters.stream.options import Options
 from stfilters.stream.run import open_run
 
@@ -47,9 +47,11 @@ def dump(tmp_path):
     return tmp_path / "posts.log"
 
 
-@pytest.fixture
-def again(tmp_path, dump):
+@pytest.fixture(params=["small", "large"])
+def again(tmp_path, dump, request, monkeypatch):
     """again(*files) is one run in this process, and gives a field of the records that it added to the output."""
+    if request.param == "large":
+        monkeypatch.setattr(bookmarks, "_COMPARED", 0)
     output = tmp_path / "posts.out.jsonl"
 
     def again(*files, field="id", **options):
@@ -74,7 +76,16 @@ def test_a_growing_file_gives_its_new_lines_and_half_a_line_waits(again, dump, c
     assert capsys.readouterr().err == ""
 
 
-def test_only_the_start_and_the_new_end_of_a_grown_file_are_read(again, dump, monkeypatch):
+@pytest.mark.parametrize("again", ["small"], indirect=True)
+def test_a_file_that_was_saved_again_with_the_same_start_and_end_is_read_anew(again, dump):
+    dump.write_bytes(lines(1, 2, 3))
+    again()
+    dump.write_bytes(lines(1, 7, 3, 4))
+    assert again() == "1 7 3 4"
+
+
+@pytest.mark.parametrize("again", ["large"], indirect=True)
+def test_only_the_start_and_the_new_end_of_a_large_file_are_read(again, dump, monkeypatch):
     monkeypatch.setattr(sources, "_BLOCK_SIZE", 1000)
     dump.write_bytes(lines(*range(1000)))
     assert len(again().split()) == 1000
@@ -114,11 +125,12 @@ def test_every_format_is_read_once_and_at_once(again, read, dump, seed):
     assert again() == ""
 
 
-def test_a_last_row_with_no_line_break_waits_until_the_file_has_settled(again, dump):
+def test_a_last_row_with_no_line_break_waits_until_the_file_has_settled(again, dump, capsys):
     dump.write_bytes("id,text\n1,Köln\n2,Pas".encode("cp1252"))
     assert again(field="text", encoding="cp1252") == "Köln"
+    assert "does not end in a line break" in capsys.readouterr().err
     add(dump, b"sau")
-    assert again(encoding="cp1252") == ""
+    assert (again(encoding="cp1252"), capsys.readouterr().err) == ("", "")
     age(dump)
     assert again(field="text", encoding="cp1252") == "Passau"
 
@@ -156,6 +168,24 @@ def test_a_file_that_was_rotated_need_not_be_back_yet_but_one_that_was_never_the
     add(dump, lines(2))
     dump.rename(dump.with_name("yesterday"))
     assert (again(), again()) == ("2", "")
+
+
+def test_a_pattern_that_the_shell_found_no_file_for_is_a_fault_only_if_it_looks_like_a_slip(again, tmp_path):
+    def is_refused(pattern):
+        with pytest.raises(StfiltersError, match="cannot read"):
+            again(pattern)
+        return True
+
+    folder = tmp_path / "dumps"
+    assert is_refused(folder / "*.jsonl")
+    folder.mkdir()
+    assert again(folder / "*.jsonl") == ""
+    (folder / "a.jsonl").write_bytes(lines(1))
+    assert is_refused(folder / "*.jsnl")
+    assert again(folder / "a.jsonl") == "1"
+    assert is_refused(folder / "*.jsonl")  # in quotes
+    (folder / "a.jsonl").rename(folder / "a.done")
+    assert again(folder / "*.jsonl") == ""
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -223,6 +253,22 @@ def test_unique_remembers_the_earlier_runs(run, dump, tmp_path):
     for numbers, expected in (((1, 2, 1), lines(1, 2)), ((2, 3), lines(3)), ((1, 3), b"")):
         add(dump, lines(*numbers))
         assert run("stfilters select --unique --resume", tmp_path / "resume", dump) == (0, expected, [])
+
+
+def test_select_takes_back_an_incident_that_an_earlier_run_passed_on(run, dump, tmp_path):
+    for confidence, withdrawn in ((0.9, [None]), (0.5, [True]), (0.6, []), (0.9, [None]), (0.5, [True])):
+        add(dump, orjson.dumps({"event_id": "a", "confidence": confidence, "slots": {}}) + b"\n")
+        done = run("stfilters select --min-confidence 0.8 --resume", tmp_path / "resume", dump)
+        assert done.column("withdrawn") == withdrawn
+
+
+def test_a_resume_file_serves_one_question_but_its_period_may_move(run, dump, tmp_path):
+    def select(options):
+        return run(f"stfilters select {options} --resume", tmp_path / "resume", dump)
+
+    dump.write_bytes(lines(1))
+    assert select("--match 1 --unique --since 2015") == select("--unique --match 1 --since 2016") == (0, b"", [])
+    assert "is the resume file of select --match 1 --unique; give each" in select("--match 2").messages[0]
 
 
 # Runs a command, which is killed just before or after the nth call of a method.
@@ -332,6 +378,7 @@ def test_a_second_run_waits_for_the_first(start, dump, tmp_path):
         ("stfilters report --resume new posts.log", 2, "No such option"),
     ],
 )
+@pytest.mark.parametrize("again", ["small"], indirect=True)
 def test_what_cannot_be_resumed_is_refused_and_nothing_is_lost(run, again, dump, tmp_path, command, status, message):
     dump.write_bytes(lines(1))
     again()

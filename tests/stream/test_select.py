@@ -1,6 +1,7 @@
 """`select` as a command and from Python. All posts are invented."""
 
 import gzip
+import re
 from datetime import date, datetime, timedelta, timezone
 from pathlib import Path
 
@@ -52,6 +53,10 @@ def ids(records, **options):
         ({"near": "Passau", "within": 50}, "passau vilshofen"),
         ({"near": (48.57, 13.43), "within": "10mi"}, "passau"),
         ({"near": "Kassel", "within": 1000}, "passau vilshofen munich"),
+        ({"near": ["Munich", (42.7, 23.3)], "within": 10}, "munich sofia"),
+        ({"in_": 2855328}, "passau"),
+        ({"in_": "Passau", "gazetteer": str(ROOT / "models" / "gazetteer.stf")}, "passau"),
+        ({"match": ["stau", re.compile("Fire|SUNNY")]}, "vilshofen munich"),
         ({"bbox": (5, 47, 15, 55)}, "passau vilshofen munich"),
         ({"bbox": "170,-30,-170,0"}, "gps samoa"),
         ({"bbox": "170,-30,190,0"}, "gps samoa"),
@@ -135,6 +140,40 @@ def test_a_template_that_was_passed_on_is_also_taken_back():
     assert ids(lines, kind="flood", invert=True) == "b b of-an-earlier-run"
 
 
+def test_an_incident_that_no_longer_fits_is_taken_back(run, tmp_path):
+    history = [("a", 0.9), ("b", 0.5), ("a", 0.6), ("a", 0.7), ("b", 0.9)]
+    lines = [{"event_id": name, "confidence": confidence, "slots": {}} for name, confidence in history]
+    taken_back = {"event_id": "a", "withdrawn": True, "slots": {}, "evidence": {}}
+    assert stfilters.select(lines, min_confidence=0.8) == [lines[0], taken_back, lines[4]]
+    dump = b"\n".join(map(orjson.dumps, lines))
+    for option, expected in (("", ["b"]), ("--invert", ["a"])):
+        assert run(f"stfilters select --min-confidence 0.8 {option} -o", tmp_path / "x.csv", stdin=dump).status == 0
+        assert pd.read_csv(tmp_path / "x.csv")["event_id"].tolist() == expected
+
+
+def test_an_empty_selection_of_templates_has_the_schema_of_incidents():
+    chosen = stfilters.select([{"event_id": "a", "kind": "fire", "slots": {}}], kind="flood")
+    assert (chosen, stfilters.to_arrow(chosen).column_names[0]) == ([], "event_id")
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["--match Munich --match София", "--near Munich --near Sofia --within 9", "--bbox 11,48,12,49 --bbox 23,42,24,43"],
+)
+def test_an_option_that_is_repeated_keeps_any_of_its_values(run, options):
+    assert run(f"stfilters select {options}", stdin=DUMP).column("id") == ["munich", "sofia"]
+
+
+def test_a_wording_is_found_with_loose_accents_and_no_break_spaces():
+    texts = ["Stau in Ko\u0308ln", "Stau in\xa0Köln", "Stau in Koln"]
+    assert stfilters.select(texts, match="in Köln") == stfilters.select(texts, match="in Ko\u0308ln") == texts[:2]
+
+
+def test_a_table_of_incidents_is_refused_with_the_cure(run):
+    done = run("stfilters select --kind flood", stdin=b"event_id,kind,date\na,flood,2015-05-13\nb,fire,2015-05-14\n")
+    assert "templates must be JSON lines" in done.messages[0]
+
+
 def test_an_option_that_nothing_can_fit_says_so():
     with pytest.warns(UserWarning, match="--min-posts is for templates"):
         assert ids(POSTS, min_posts=1) == ""
@@ -146,6 +185,7 @@ def test_a_frame_gives_a_frame_and_a_list_its_own_objects():
     columns = {"text": ["Flood in Leeds", "Hochwasser in Passau"], "own": [1, 2]}
     assert stfilters.select(pd.DataFrame(columns, index=["a", "b"]), in_="DE").index.tolist() == ["b"]
     assert stfilters.select(pl.DataFrame(columns), in_="DE")["own"].to_list() == [2]
+    assert stfilters.select(pl.LazyFrame(columns), in_="DE")["own"].to_list() == [2]
     assert stfilters.select(pa.table(columns), in_="FR").shape == (0, 2)
     assert stfilters.select(POSTS, in_="BG")[0] is POSTS[4]
     assert "steps" not in POSTS[4]

@@ -92,6 +92,20 @@ def test_a_post_is_one_row_with_its_own_fields(run, tmp_path, ending):
     assert own.items() >= {"likes": 3, "own_places": "mine", "own_location": "my desk"}.items()
 
 
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
+def test_a_table_that_is_read_again_gains_no_column(run, tmp_path, ending):
+    first, second = tmp_path / f"first.{ending}", tmp_path / f"second.{ending}"
+    posts = lines(POST, POST | {"id": "2", "text": "Good morning"})
+    assert run("stfilters annotate -o", first, stdin=posts).status == 0
+    assert run("stfilters select --in England -o", second, first).status == 0
+    assert pandas.Series(rows_of(second)[0]).dropna().equals(pandas.Series(rows_of(first)[0]).dropna())
+
+
+def test_a_cell_that_was_corrected_in_our_table_is_kept():
+    corrected = tables.whole_post_row(POST) | {"place_name": "Leeds"}
+    assert tables.whole_post_row(corrected) == tables.whole_post_row(POST) | {"own_place_name": "Leeds"}
+
+
 def test_a_column_called_raw_is_kept_but_a_platforms_object_is_not():
     assert tables.whole_post_row(POST | {"raw": "QUAKE!!"})["own_raw"] == "QUAKE!!"
     assert tables.whole_post_row(POST | {"raw": {"id": 1, "user": {}}}) == tables.whole_post_row(POST)
