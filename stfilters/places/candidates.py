@@ -64,7 +64,7 @@ class PostMentions(NamedTuple):
 # topic, network and local news, then for each spatial span the gap before it and the fields of its `Toponym`. A flat
 # tuple is the cheapest to make and to hash.
 GroundingKey = tuple[Any, ...]
-LANGUAGE, _TRAFFIC, NETWORK, _LOCAL_NEWS, _FIRST_SPAN = 0, 2, 3, 4, 5
+LANGUAGE, HINTS, _TRAFFIC, NETWORK, _LOCAL_NEWS, _FIRST_SPAN = range(6)
 _PARTS_OF_A_SPAN = 5
 
 
@@ -133,6 +133,12 @@ def toponyms(key: GroundingKey) -> list[Toponym]:
     """Each span's."""
     starts = range(_FIRST_SPAN, len(key), _PARTS_OF_A_SPAN)
     return [Toponym._make((*key[start + 1 : start + _PARTS_OF_A_SPAN], key[_TRAFFIC])) for start in starts]
+
+
+def is_followed_closely(key: GroundingKey, at: int) -> bool:
+    """Whether only a comma, a space or the language's "in" stands between this span and the next."""
+    following = _FIRST_SPAN + (at + 1) * _PARTS_OF_A_SPAN
+    return following < len(key) and key[following] in (_COMMA, _SPACE)
 
 
 def read_key(parts: GroundingKey, candidates: Callable[[Toponym, str], bytes]) -> PostMentions:

@@ -131,6 +131,9 @@ class Anchors:
         """From the point to the place's edge."""
         return max(float(distance_km(*self.point(row), *point) - self._cells["radius_km"][row]), 0.0)
 
+    def touch(self, row: int, other: int) -> bool:
+        return bool(self.km(row, self.point(other)) <= self._cells["radius_km"][other])
+
     def point(self, row: int) -> tuple[float, float]:
         return self._cells["lat"][row], self._cells["lon"][row]
 

@@ -75,7 +75,7 @@ class LocalPlaces:
             ]
             if meant:
                 found.append(self._choose(post, meant, setting, mention))
-        found = self._with_their_towns(found, mentions)
+        found = self._with_their_towns(self._at_crossings(found, mentions), mentions)
         return _fill_spans(post, spans, found) if is_given else _set_spans(record, post, spans, found)
 
     # Whether a name is meant as a place, and as which.
@@ -189,6 +189,24 @@ class LocalPlaces:
                 for other in kept
             )
         ]
+
+    def _at_crossings(self, found: list[Found], mentions: list[LocalMention]) -> list[Found]:
+        """Of several streets of one name, the one is meant that touches another street of the post."""
+        placed = [choice for one, choice in found if choice and choice.row >= 0 and one.sort in WAYS]
+        if not placed or len(found) > _MOST_COMPARED:
+            return found
+        namesakes = {one: mention.candidates for mention in mentions for one in mention.candidates}
+        settled: list[Found] = []
+        for one, choice in found:
+            is_open = choice is _NOWHERE and one.sort in WAYS
+            touching = {
+                street.row: other._replace(row=street.row)
+                for street in (namesakes[one] if is_open else ())
+                for other in placed
+                if street.sort in WAYS and street.role == one.role and self._anchors.touch(street.row, other.row)
+            }
+            settled.append((one, next(iter(touching.values())) if len(touching) == 1 else choice))
+        return settled
 
     def _with_their_towns(self, found: list[Found], mentions: list[LocalMention]) -> list[Found]:
         """A street that was placed settles, in turn, which namesake its town is."""

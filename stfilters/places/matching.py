@@ -25,7 +25,7 @@ from stfilters.places.spelling import (
     transliterated,
     without_repeats,
 )
-from stfilters.places.street_words import street_words
+from stfilters.places.street_words import WAYS, street_words
 from stfilters.places.wording import Words, country_prior, wording
 
 TOWNS = ("city", "district")
@@ -160,6 +160,7 @@ _SHORTEST_SLIPPED = 9
 _SHORTEST_START = 4
 _LONGEST_STUB = 4
 _LONGEST_TOWN = 3  # words
+_CLEAR_LEAD = 8  # times as many people
 _BEST_KNOWN, _BEST_KNOWN_FAME = 1_000_000, 70
 _LEAST_LIKENESS = 0.83
 _ONE_SLIP = 0.92
@@ -217,12 +218,16 @@ class NameMatcher:
         )
 
     def _landmark(self, key: str, line: Row) -> Matches:
-        """Its town, unless the gazetteer is a fuller one that has the place itself."""
+        """Its town, unless the gazetteer is a fuller one that has the place itself, or the user's own of that name."""
         if not (town := self._gazetteer.by_id(int(line[0]))):
             raise line.error(f"the gazetteer has no place {line[0]}; write the GeoNames id of a larger town nearby")
         named, cells = self.index.named(key, ""), self._gazetteer.cells
         kms = {row: distance_km(cells["lat"][row], cells["lon"][row], town.lat, town.lon) for row in named}
-        itself: Matches = {row: (Form.EXACT, Role.FOREMOST) for row, km in kms.items() if km < _NEARBY_KM}
+        itself: Matches = {
+            row: (Form.EXACT, Role.FOREMOST)
+            for row, km in kms.items()
+            if km < _NEARBY_KM or named[row][1] == Role.FOREMOST
+        }
         return itself or {town.row: (Form.INSIDE, Role.FOREMOST)}
 
     def _match(self, words: Words, lang: str, trims: int) -> Matches:
@@ -345,7 +350,7 @@ class NameMatcher:
         return {
             row: (Form.MISSPELT, Role.SOUND)
             for row, name in names.items()
-            if (_is_like(key, name, likeness) if self.index.size(row) >= FAMOUS else _is_slip(key, name))
+            if (is_like(key, name, likeness) if self.index.size(row) >= FAMOUS else _is_slip(key, name))
         }
 
     def _mistyped(self, words: Words) -> Matches:
@@ -354,7 +359,7 @@ class NameMatcher:
         return {
             row: (Form.QUALIFIED, Role.MAIN)
             for row in towns
-            if _is_like("".join(words), name_key(self._gazetteer.label(row).name), _ONE_SLIP)
+            if is_like("".join(words), name_key(self._gazetteer.label(row).name), _ONE_SLIP)
         }
 
     def _shortened(self, words: Words, lang: str) -> Matches:
@@ -375,14 +380,27 @@ class NameMatcher:
             return {}
         index, lengths = self.index, range(min(len(words) - 1, _LONGEST_TOWN), 0, -1)
         parts = [words[-length:] for length in lengths if words[-length - 1] in wording(lang).within]
-        parts += [words[:length] for length in lengths if words[-1] in institutions]
+        # Further words may make another name of the town's: "Birmingham Road School".
+        is_plain = (
+            length
+            for length in lengths
+            if not any(street_words(lang).sort_of(word) in WAYS for word in words[length:-1])
+        )
+        parts += [words[:length] for length in is_plain if words[-1] in institutions]
         for part in parts:
             if found := index.prominent(index.named("".join(part), lang)):
                 towns, largest = index.of_kind(found, TOWNS), max(found, key=index.size)
                 # "Oregon State Hospital" is named for the state, but "Delhi High Court" not for the territory.
                 meant = towns if largest in towns else index.inside(towns, {largest: found[largest]})
                 famous = (row for row, (_, role) in meant.items() if role <= Role.MAIN and index.size(row) >= FAMOUS)
-                return dict.fromkeys(famous, (Form.NEAR, Role.MAIN))
+                # A town's namesakes have schools and parks too.
+                rivals = [row for row in towns if index.is_at_home(row, lang)]
+                clear = (
+                    row
+                    for row in famous
+                    if all(index.size(row) >= _CLEAR_LEAD * index.size(one) for one in rivals if one != row)
+                )
+                return dict.fromkeys(clear, (Form.NEAR, Role.MAIN))
         return {}
 
     def cut_short(self, name: str) -> Matches:
@@ -408,7 +426,7 @@ def _landmarks() -> dict[str, Row]:
     return {name_key(name): line for line in lines for name in line[1:]}
 
 
-def _is_like(one: str, other: str, least: float) -> bool:
+def is_like(one: str, other: str, least: float) -> bool:
     if 2 * min(len(one), len(other)) < least * (len(one) + len(other)):  # which is all that their lengths allow
         return False
     return SequenceMatcher(None, one, other).ratio() >= least

@@ -41,6 +41,9 @@ from stfilters.places.spelling import name_key
 _FILE_KIND = "place ranker"
 _FILE_VERSION = 4
 _LEAD = 1.2  # by judgement: how many times likelier than any namesake elsewhere the winner must be
+# The same for a winner that is likelier wrong than right, in a post without hints. Chosen on the train and dev splits
+# of the English corpora, which have none.
+_LEAD_IF_UNSURE = 3
 
 Weights = dict[str, Array]
 
@@ -103,7 +106,8 @@ class Ranker:
             alike = relations(candidates.columns, candidates.row, rows[mention]) >= CLOSE_BY
             confidences += np.bincount(mention, probability * alike, count)
             np.maximum.at(rivals, mention, probability * ~alike)
-        toss_ups = confidences < _LEAD * rivals
+        is_unhinted = np.array([not any(post.hints) for post in candidates.posts for _ in post.mentions], bool)
+        toss_ups = confidences < np.where(is_unhinted & (confidences < 0.5), _LEAD_IF_UNSURE, _LEAD) * rivals
         return list(map(Resolution, rows.tolist(), forms.tolist(), confidences.round(2).tolist(), toss_ups.tolist()))
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from stfilters.places.candidates import NameSort, Toponym
 from stfilters.places.entries import FEATURES, KINDS, SETTLED, Role
 from stfilters.places.gazetteer import Gazetteer
-from stfilters.places.matching import FAMOUS, TOWNS, Form, Matches, NameMatcher, merged
+from stfilters.places.matching import FAMOUS, PROMINENT, TOWNS, Form, Matches, NameMatcher, is_like, merged
 from stfilters.places.spelling import TOO_LONG, name_key
 from stfilters.places.street_words import street_words
 from stfilters.places.wording import ELLIPSES
@@ -21,6 +21,12 @@ _CACHED_MATCHES = 4000  # A batch asks for a name's sort, and soon after for its
 _NOTED_RIVER = 15_000  # its fame, as a population; by judgement
 _NOTED_STATION = 15  # its fame, by judgement
 _LONGEST_ACRONYM = 4
+_ALIAS = (Form.EXACT, Role.ALIAS)
+# Set by judgement, from the aliases that German and English posts meet.
+_LEAST_LIKENESS = 0.6  # of another spelling of the same name: "Kyjiw", "Awdijiwka"
+_FAR_SMALLER = 3  # times
+_MANY_NAMED = 100_000  # people: such a town has so many aliases that a short word may be one by chance
+_LONGEST_CHANCE_NAME = 5  # letters
 _METROPOLIS = 3_000_000  # people, by judgement: such a city is known by its airport's code
 
 
@@ -54,8 +60,9 @@ class Senses:
         matches = (wider and self._with_its_words(toponym, lang)) or self._matches(text, lang)
         if len(text) <= _LONGEST_ACRONYM and text.isupper():
             matches = self._as_acronym(matches, lang)
+        matches = self._without_chance_aliases(matches, text, lang)
         if kind == "quarter":  # Where the gazetteer has no quarter of the name, it may hold it as a village.
-            return self._index.of_kind(matches, ("district",)) or self._without_bare(matches)
+            return self._index.of_kind(matches, ("district",)) or self._without_bare(matches, lang)
         if kind in ("river", "article"):
             matches = self._as_river(matches, kind == "river", lang)
         is_built = label == "SPATIAL_ENTITY" or kind == "station"
@@ -63,18 +70,52 @@ class Senses:
             matches = self._matcher.stop(text, lang)
         if traffic & RAIL:
             return self._as_stop(matches) if is_built else self._as_town_on_a_line(matches)
-        if not is_built:
-            meant = self._without_bare(matches)
+        if not is_built or (not traffic and kind != "station" and self._is_qualified_town(text, matches)):
+            meant = self._without_bare(matches, lang)
             # Every town has such a street or stadium, and the one whose halt is named for it is no likelier.
             is_halt = meant and not traffic and all(form == Form.NEAR for form, _ in meant.values())
             return (
                 self._index.of_kind(meant, TOWNS) if is_halt and street_words(lang).sort_of(name_key(text)) else meant
             )
         if traffic:  # An exit has its town's name.
-            return self._standing_in(self._without_bare(matches), Form.NEAR)
+            return self._standing_in(self._without_bare(matches, lang), Form.NEAR)
         itself = self._index.of_kind(matches, _UNSETTLED if " " in text else _BUILDINGS)
         built = {row: how for row, how in matches.items() if row in itself or how[0] >= Form.INSIDE}
         return self._as_building(built)
+
+    def _without_chance_aliases(self, matches: Matches, text: str, lang: str) -> Matches:
+        """Less the places that only some other language or age calls so: Jerusalem was once Moria."""
+        if _ALIAS not in matches.values() or not (key := name_key(text)).isascii():
+            return matches
+        index = self._index
+        proper = [row for row, (form, role) in matches.items() if form == Form.EXACT and role <= Role.USUAL]
+        largest = max(map(index.size, proper), default=0)
+        # The ranker passes over an alias of a place that is much smaller than its rival.
+        settled = index.of_kind(matches, SETTLED)
+        aliased = [row for row, how in settled.items() if how == _ALIAS and index.size(row) * _FAR_SMALLER >= largest]
+        if not aliased:
+            return matches
+        has_rival_at_home = any(index.is_at_home(row, lang) for row in proper)
+        towns, chance = index.of_kind(settled, TOWNS), set()
+        for row in aliased:
+            size = index.size(row)
+            if row in towns and size >= _MANY_NAMED:
+                is_doubtful = len(key) <= _LONGEST_CHANCE_NAME
+            else:  # Only far abroad does a post use a town's former or local name.
+                is_doubtful = largest >= PROMINENT or (row in towns and index.is_familiar(row, lang))
+            is_outdone = has_rival_at_home and row in towns and size < FAMOUS and not index.is_at_home(row, lang)
+            if is_outdone or (is_doubtful and not self._is_spelling_of(key, row)):
+                chance.add(row)
+        return {row: how for row, how in matches.items() if row not in chance}
+
+    def _is_spelling_of(self, key: str, row: int) -> bool:
+        own = name_key(self._gazetteer.label(row).name)
+        return key in own or own in key or is_like(key, own, _LEAST_LIKENESS)
+
+    def _is_qualified_town(self, text: str, matches: Matches) -> bool:
+        """No café is called "Halle/Saale", whatever the span's label."""
+        towns = self._index.of_kind(matches, ("city",)) if "/" in text or "(" in text else {}
+        return any(form <= Form.QUALIFIED for form, _ in towns.values())
 
     def _as_building(self, matches: Matches) -> Matches:
         """Away from the railway, "Eisstadion" is not the halt of that name, and the Brandenburg Gate no station."""
@@ -122,11 +163,21 @@ class Senses:
         """One that crosses a border has no country."""
         return self._cells["country"][river] < 0 or self._index.is_at_home(river, lang)
 
-    def _without_bare(self, matches: Matches) -> Matches:
+    def _without_bare(self, matches: Matches, lang: str) -> Matches:
         """A station that bears the name of its town or quarter stands in only for one that the gazetteer lacks."""
-        features = self._cells["feature"]
-        meant = {row: how for row, how in matches.items() if not features[row] or how[1] < Role.BARE}
-        return meant or merged([(Form.NEAR, matches)])
+        index, features = self._index, self._cells["feature"]
+        bare = {row: how for row, how in matches.items() if features[row] and how[1] >= Role.BARE}
+        if not bare:
+            return matches
+        meant = {row: how for row, how in matches.items() if row not in bare}
+        # A lake in Mongolia does not show that the gazetteer has the German village of its name.
+        if any(
+            role < Role.BARE or index.is_at_home(row, lang) or index.size(row) >= FAMOUS
+            for row, (_, role) in meant.items()
+        ):
+            return meant
+        is_at_home = any(index.is_at_home(row, lang) for row in bare)
+        return meant if meant and not is_at_home else merged([(Form.NEAR, bare)])
 
     def _as_stop(self, matches: Matches) -> Matches:
         """The stations, and the towns whose station the gazetteer lacks."""

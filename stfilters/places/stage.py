@@ -62,7 +62,7 @@ class Grounder:
         self._network_hashtags = {lang: phrases(lang).network_hashtag for lang in languages()}
         self._scenes = Scenes(self._gazetteer)
         self._roads = Roads(self._resolver, self._scenes)
-        self._stand_ins = StandIns(self._gazetteer, self._scenes)
+        self._stand_ins = StandIns(self._resolver, self._scenes)
 
     @reads_forms
     def __call__(self, records: list[Record]) -> list[Record]:
@@ -126,6 +126,7 @@ class Grounder:
         choices = self._answers[key]
         if len(choices) > 1 and topic & TRAFFIC == ROAD:
             choices = self._accepted(self._roads.checked(reading, choices))
+        choices = self._stand_ins.checked(reading, choices)
         if settled:
             choices = self._accepted(settled.get(at, choice) for at, choice in enumerate(choices))
         row, _, _, ends = scene = self._scenes.of(reading, choices)

@@ -1,29 +1,68 @@
-"""The town or region that stands in for a street or building that the gazetteer lacks, where the post gives one."""
+"""A street or building is in the town that the post gives, which stands in for one that the gazetteer lacks there."""
 
 from collections.abc import Container, Sequence
 from functools import lru_cache
 
-from stfilters.places.candidates import LANGUAGE, STORY, Reading, toponyms
-from stfilters.places.entries import KINDS, SETTLED
-from stfilters.places.gazetteer import Gazetteer
+from stfilters.places.candidates import HINTS, LANGUAGE, STORY, Reading, is_followed_closely, toponyms
+from stfilters.places.entries import FEATURES, KINDS, SETTLED
 from stfilters.places.matching import PROMINENT, Form
-from stfilters.places.ranking import Resolution
+from stfilters.places.ranking import Resolution, Resolver
 from stfilters.places.scene import Scenes
-from stfilters.places.street_words import street_words, words_of
-from stfilters.text.place_phrases import TRAVEL, Cue, phrases
+from stfilters.places.street_words import HALTS, WAYS, street_words, words_of
+from stfilters.text.place_phrases import RAIL, TRAFFIC, TRAVEL, Cue, phrases
 
 _RIGHT = 0.9  # about the share of stand-ins that are within 50 km, in the train splits of the English corpora
 # Set by judgement.
+_RIGHT_BY_POST = 0.8  # where the town is only the one that the post names
 _SURE = 0.9  # the confidence in a place that is not said to be where something is
 _WIDEST_KM = 150  # A larger region says next to nothing of where a building is.
 _ONE_AREA_KM = 40
+_OUTSKIRTS_KM = 15
 _CACHED_NAMES = 4096
 _HERE = ("", "at")
+_IN_ANY_TOWN = (*WAYS, "building")
+_FACILITY, _INSIDE = KINDS.index("facility"), int(Form.INSIDE)
 
 
 class StandIns:
-    def __init__(self, gazetteer: Gazetteer, scenes: Scenes) -> None:
-        self._cells, self._scenes = gazetteer.cells, scenes
+    def __init__(self, resolver: Resolver, scenes: Scenes) -> None:
+        self._resolver, self._cells, self._scenes = resolver, resolver.gazetteer.cells, scenes
+
+    def checked(self, reading: Reading, choices: list[Resolution | None]) -> list[Resolution | None]:
+        """Each span's place, less a street or building in another town than the post gives: it is only a namesake."""
+        kinds = self._cells["kind"]
+        for at, choice in enumerate(choices):
+            is_built = choice and (choice.form >= _INSIDE or kinds[choice.row] == _FACILITY)
+            if choice and is_built and self._is_astray(at, choice, reading, choices):
+                choices = [*choices[:at], None, *choices[at + 1 :]]
+        return choices
+
+    def _is_astray(self, at: int, choice: Resolution, reading: Reading, choices: Sequence[Resolution | None]) -> bool:
+        key, cues, topic, _ = reading
+        is_halt, is_followed = FEATURES[self._cells["feature"][choice.row]] in HALTS, is_followed_closely(key, at)
+        if not (is_halt or is_followed):
+            return False
+        sort = _sort(toponyms(key)[at].text)
+        # The gazetteer has the halt of a street or stadium, and none of its namesakes.
+        if sort in _IN_ANY_TOWN and is_halt and not topic & RAIL:
+            given = [other.row for other in choices if other and other.row != choice.row]
+            given += *key[HINTS].attached, *key[HINTS].collection
+            towns = [row for row in given if self._cells["radius_km"][row] <= _ONE_AREA_KM]
+            if not any(self._lies_by(choice.row, town) for town in towns) and (towns or sort in ("street", "building")):
+                return True
+        # A station's or exit's name holds its town, and so does any other in the lists of a traffic report.
+        may_be_anywhere = sort in _IN_ANY_TOWN or not (topic & TRAFFIC or self._cells["feature"][choice.row])
+        is_listed = at + 2 < len(cues) and cues[at + 2].joined and cues[at + 2].role == "and"
+        if may_be_anywhere and is_followed and (cues[at + 1].role or not is_listed):
+            # A town that is left open may be any of its name.
+            meant = [around] if (around := choices[at + 1]) else self._resolver.meanings(key)[at + 1]
+            areas = [one.row for one in meant if one.form < _INSIDE and KINDS[self._cells["kind"][one.row]] in SETTLED]
+            return bool(areas) and not any(self._lies_by(choice.row, area) for area in areas)
+        return False
+
+    def _lies_by(self, row: int, area: int) -> bool:
+        reach = self._cells["radius_km"][row] + self._cells["radius_km"][area] + _OUTSKIRTS_KM
+        return area in self._scenes.holders(row) or self._scenes.km(row, area) <= reach
 
     def filled(
         self, reading: Reading, choices: list[Resolution | None], settled: Container[int]
@@ -41,9 +80,14 @@ class StandIns:
         only = None if is_open else self._only_area(cues, given)
         choices = choices.copy()
         for at in built:
-            if area := self._beside(at, cues, given) or (cues[at].role in (*_HERE, "and", "cross") and only):
-                form = Form.NEAR if self._scenes.is_point(area.row) else Form.PART
-                choices[at] = Resolution(area.row, form, round(area.confidence * _RIGHT, 2), False)
+            beside = self._beside(at, cues, given)
+            if area := beside or (cues[at].role in (*_HERE, "and", "cross") and only):
+                is_town = KINDS[self._cells["kind"][area.row]] == "city" and area.form < _INSIDE
+                is_inside = beside and is_town and is_followed_closely(key, at)
+                form = Form.INSIDE if is_inside else Form.NEAR if self._scenes.is_point(area.row) else Form.PART
+                choices[at] = Resolution(
+                    area.row, form, round(area.confidence * (_RIGHT if beside else _RIGHT_BY_POST), 2), False
+                )
         return choices
 
     def _beside(self, at: int, cues: Sequence[Cue], given: Sequence[Resolution | None]) -> Resolution | None:
@@ -68,6 +112,13 @@ class StandIns:
             return False
         is_well_known = place.confidence >= _SURE and self._cells["population"][place.row] >= PROMINENT
         return cue.role == "at" or (not cue.role and is_well_known)
+
+
+@lru_cache(_CACHED_NAMES)
+def _sort(name: str) -> str | None:
+    """What the name's last word says that it is."""
+    words = [word for word in words_of(name) if not word.isdigit()]
+    return street_words().sort_of(words[-1]) if words else None
 
 
 @lru_cache(_CACHED_NAMES)

@@ -12,6 +12,7 @@ from stfilters.text.forms import ByToken
 _TOKEN = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d_]+|&\w+;|[^\w\s.#\"'„“”«»\ufe0f]")
 _DIGITS = re.compile(r"[ -]?\d+")
 _NUMBER = re.compile(r"(\d{1,3}(?:[.,]\d{3})*)|(\d{1,3})[.,](\d\d?)")
+_BARE_WORD = re.compile(r"(?:^|, )(\w+)(?=,|$|\{\|)")
 _ASIDE = re.compile(r"\([^()]*\d[^()]*\)|\b\d\d?[:.]\d\d\b")  # "Celle (13:40) → Hannover", "5 km (3 miles) north"
 _ROLES = ("at", "between", "and", "dash", "until", "both", "towards", "to", "from", "cross", "plain")
 _KINDS = ("station", "quarter", "river", "article")
@@ -95,9 +96,10 @@ class Phrases:
             else:
                 self._rules |= {_tokens(text): rule for text in texts}
         listed = [*self._rules, *(phrase for table in self._measures.values() for phrase in table)]
+        self._numbers = _number_words(lang)
         self._unit_words = {token for unit in self._measures["unit"] for token in unit}
         self._words = frozenset(self._topics)
-        self._listed = {token for phrase in listed for token in phrase}
+        self._listed = {token for phrase in listed for token in phrase} | self._numbers.keys()
         self.qualifier = _qualifier_pattern(self.joiners)
         self.network_hashtag = re.compile(rf"#(?i:{'|'.join(map(re.escape, hashtags))})\b") if hashtags else None
         self._cue = lru_cache(_CACHED_GAPS)(self._read)
@@ -162,10 +164,14 @@ class Phrases:
             bearing, rest = bearings[rest[-length:]], _without(rest[:-length], links)
         if not (length := _longest(rest, units)) or len(rest) == length:
             return None
-        if not (number := _NUMBER.fullmatch(rest[-length - 1])):
-            return None
-        count = float(re.sub("[.,]", "", number[1]) if number[1] else f"{number[2]}.{number[3]}")
+        count = self._count(rest[:-length])
         return Cue(km=count * units[rest[-length:]], bearing=bearing) if count else None
+
+    def _count(self, tokens: Tokens) -> float:
+        """The number that they end in, or 0. The last word of "twenty-five" is none."""
+        if number := _NUMBER.fullmatch(tokens[-1]):
+            return float(re.sub("[.,]", "", number[1]) if number[1] else f"{number[2]}.{number[3]}")
+        return self._numbers.get(tokens[-1], 0) if self._numbers.keys().isdisjoint(tokens[-3:-1]) else 0
 
     def qualified_end(self, text: str, end: int) -> int:
         """Where a name that ends here would end with the qualifier behind it: "(Westf.)", "an der Oder"."""
@@ -192,6 +198,16 @@ class Phrases:
     def _line_topic(self, name: str) -> int:
         """The topic that a span gives if it names a line or a numbered road, or else 0."""
         return self._lines.get(_DIGITS.sub("0", name.lstrip("#").upper()).replace(" ", ""), 0)
+
+
+def _number_words(lang: str) -> dict[str, int]:
+    """The value of each number word that numbers.tsv spells out. "Hundred" and its like, which need another, have 0."""
+    return {
+        word: int(number[1] or 0)
+        for meaning, words, *_ in rows(lang, "numbers.tsv")
+        if (number := re.fullmatch(r"number:(\d+)|scale:\d+", meaning))
+        for word in _BARE_WORD.findall(words.lower())
+    }
 
 
 def _as_written(word: str, signs: Iterable[str]) -> Iterator[str]:

@@ -12,6 +12,7 @@ def heidelberg_and_eppelheim():
     area.street("Zeisigweg", (49.4, 8.64), (49.4, 8.66))  # through both towns
     area.street("Schulstraße", (49.43, 8.69), (49.43, 8.693))
     area.street("Schulstraße", (49.37, 8.69), (49.37, 8.693))
+    area.street("Kiebitzgasse", (49.369, 8.691), (49.371, 8.691))  # across one of them
     area.street("Randgasse", (49.385, 8.651), (49.385, 8.653))  # nearer to Eppelheim's point
     area.street("Sankt-Ottilia-Straße", (49.405, 8.7), (49.405, 8.703))
     area.street("Grüner Anger", (49.406, 8.7), (49.406, 8.703))

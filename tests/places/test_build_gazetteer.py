@@ -147,3 +147,9 @@ def test_points_in_polygons_with_holes_and_slopes(north, east):
     in_frame = 0 < lat < 4 and 0 < lon < 4 and not (1 < lat < 3 and 1 < lon < 3)
     expected = "frame" if in_frame else "wedge" if 0 < lat < lon - 5 and lon < 9 else ""
     assert FRAME.codes_at(np.array([lat]), np.array([lon])) == [expected]
+
+
+def test_an_own_place_comes_before_a_listed_landmark(tmp_path):
+    assert build(tmp_path, csv="name,lat,lon\nRed Square,53.381,-1.466\n").exit_code == 0
+    ground = Grounder(tmp_path / "own.stf")
+    assert described("Fire at [Red Square]", ground=ground) == ["Red Square, facility, GB"]

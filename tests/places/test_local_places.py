@@ -176,3 +176,13 @@ def test_group_events_takes_the_area_too(own_area):
     [record] = run("group-events", fire("Quendelstraße"), "--gazetteer", own_area)
     assert record["event_id"].startswith("fire-20200301-heidelberg")
     assert record["location"]["name"] == "Quendelstraße"
+
+
+def test_a_crossing_tells_which_of_two_streets_is_meant(grounded):
+    assert fine(grounded("Unfall in der Schulstraße in Heidelberg")) == []
+    record = grounded("Unfall Schulstraße Ecke Kiebitzgasse")
+    assert [(place["name"], round(place["lat"], 2)) for place in fine(record)] == [
+        ("Schulstraße", 49.37),
+        ("Kiebitzgasse", 49.37),
+    ]
+    assert record["location"]["relation"] == "crossing"

@@ -190,3 +190,20 @@ def test_every_location_has_a_radius():
         post("Rain", profile_location="Leeds"),
     ]
     assert [record["location"]["radius_km"] for record in GROUND(records)] == [0.1, *[leeds.radius_km] * 3]
+
+
+@pytest.mark.parametrize(
+    ("lang", "words", "figures"),
+    [
+        ("en", "Fire ten miles east of [Leeds]", "Fire 10 miles east of [Leeds]"),
+        ("de", "Brand fünf Kilometer nördlich von [Kassel]", "Brand 5 Kilometer nördlich von [Kassel]"),
+        ("bg", "Пожар на пет километра северно от [Сливен]", "Пожар на 5 километра северно от [Сливен]"),
+    ],
+)
+def test_a_distance_may_be_a_word(lang, words, figures):
+    assert location(words, lang) == location(figures, lang)
+    assert location(words, lang)["relation"] == "offset"
+
+
+def test_the_last_word_of_a_longer_number_is_no_distance():
+    assert location("Fire twenty-five miles east of [Leeds]")["relation"] is None

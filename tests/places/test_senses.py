@@ -182,3 +182,37 @@ def test_a_ranker_that_lacks_features_still_opens(tmp_path):
     posts = [Resolver(gazetteer).alone("Bonn Hbf", "de", NO_HINTS)]
     [choice] = Ranker.load(tmp_path / "older.stf").choose(Candidates(gazetteer, posts))
     assert gazetteer.place(choice.row).name == "Bonn Hbf"
+
+
+@pytest.mark.parametrize(
+    ("lang", "marked", "meant"),
+    [
+        ("de", "Feuer in [Moria]", "Mória, city, GR"),
+        ("de", "Feuer in [Radis]", "Radis, city, DE"),
+        ("de", "Feuer in [Mukran]", None),
+        ("de", "Feuer in [Soli]", None),
+        ("en", "Storm on the [West Coast]", "West Coast, region, US"),
+        ("de", "Feuer in [Breslau]", "Wrocław, city, PL"),
+        ("de", "Feuer in [Kyjiw]", "Kyiv, city, UA"),
+        ("en", "Fire in [Krasnodon]", "Sorokyne, city, UA"),
+    ],
+)
+def test_an_alias_counts_unless_it_matches_by_chance(lang, marked, meant):
+    assert described(marked, lang) == [meant]
+
+
+def test_a_station_at_home_comes_before_a_lake_abroad():
+    assert described("Demo in [Buir]", "de") == ["Bahnhof Buir, facility, DE"]
+
+
+def test_a_town_with_its_qualifier_is_no_station_whatever_its_label():
+    assert described("Brand in [Halle/Saale]", "de", label="SPATIAL_ENTITY") == ["Halle (Saale), city, DE"]
+
+
+def test_a_winner_that_is_likelier_wrong_than_right_needs_a_wide_lead():
+    assert described("Fire in [York]") == [None]
+    assert described("Fire in [Santa Barbara]") == ["Santa Barbara, city, US"]
+
+
+def test_generic_words_alone_are_no_airport():
+    assert described("Fire at the [international airport]", label="SPATIAL_ENTITY") == [None]

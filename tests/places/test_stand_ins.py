@@ -47,3 +47,36 @@ def test_posts_that_read_alike_share_no_fields():
     one["location"]["name"] = one["spans"][0]["place"]["name"] = "changed"
     assert [other["location"]["name"], other["spans"][0]["place"]["name"]] == ["Leeds", "Leeds"]
     assert location("Hail in [Leeds]")["name"] == "Leeds"
+
+
+@pytest.mark.parametrize(
+    ("lang", "marked", "name"),
+    [
+        ("de", "Brand am [Marienplatz] in [Stuttgart]", "Stuttgart"),
+        ("de", "Brand am [Marienplatz] in [München]", "Bahnhof München Marienplatz"),
+        ("de", "Brand in der [Friedrichstraße] in [Berlin]", "Bahnhof Berlin-Friedrichstraße"),
+        ("de", "Brand in der [Friedrichstraße], viel Rauch in [Düsseldorf]", "Düsseldorf"),
+        ("de", "Brand in der [Friedrichstraße]", None),
+        ("de", "Brand im [Olympiastadion]", None),
+        ("de", "Demo auf dem [Alexanderplatz]", "Bahnhof Alexanderplatz"),
+        ("en", "Fire at [London Bridge], [Lake Havasu City]", "Lake Havasu City"),
+        ("en", "Fire at [Central Park] in [Plymouth]", None),
+        ("en", "We saw [Big Ben], [Paris] and [Rome]", "London"),
+        ("en", "Fire at [Birmingham Road School]", None),
+        ("en", "Fire at [Georgetown Quillmakers College]", None),
+    ],
+)
+def test_a_street_or_building_is_no_namesake_in_another_town(lang, marked, name):
+    record = post(marked, lang)
+    record["spans"][0]["label"] = "SPATIAL_ENTITY"
+    place = GROUND([record])[0]["spans"][0]["place"]
+    assert (place and place["name"]) == name
+
+
+def test_a_square_is_no_namesake_far_from_the_posts_point():
+    assert places("Brand am [Marienplatz]", "de", label="SPATIAL_ENTITY", geo={"lat": 48.78, "lon": 9.18}) == [None]
+
+
+def test_a_street_in_a_town_has_its_nuts_code_and_one_near_it_a_coarser():
+    assert places("Brand in der [Quendel Straße] in [Kassel]", "de")[0]["nuts"] == "DE731"
+    assert places("Brand in der [Quendel Straße] bei [Kassel]", "de")[0]["nuts"] == "DE"
