@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any, cast
 
 from stfilters import packs
+from stfilters.annotations import check_annotations
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.records import TAGGER_LABELS, UNDETERMINED, Batch, Record, Stage
 
@@ -72,6 +73,9 @@ class Pipeline:
     With `only`, the `needs` after the first run on the records that it picks once that has run. A stage in `anew`
     stands in for the needed step of its name, and runs also on the records that have been through that step. With
     `careful`, `tag-space` is that wherever it runs as a needed step.
+
+    What needs both times and places relies on their fields, so those that a record came with are checked, unless the
+    caller is `lenient`.
     """
 
     def __init__(
@@ -82,7 +86,9 @@ class Pipeline:
         only: Callable[[Record], bool] | None = None,
         anew: Sequence[Stage] = (),
         careful: bool = False,
+        lenient: bool = False,
     ) -> None:
+        self._checks = not lenient and {"tag-time", "ground"} <= set(needs)
         self._anew = {stage.name: stage for stage in anew}
         self._stages = stages
         self._stage_for = partial(stage_for, timezone=timezone, careful=careful)
@@ -99,6 +105,7 @@ class Pipeline:
             self._note_tagged(records)
         run = _BatchRun(records, self._stage_for, self._used)
         everyone = range(len(records))
+        unchecked = [at for at in everyone if self._checks and ("spans" in records[at] or "location" in records[at])]
         for name in self._needs[: 1 if self._only else None]:
             self._supply(run, name, everyone)
         if self._only:
@@ -109,6 +116,8 @@ class Pipeline:
             for at, record in zip(picked, rest.records, strict=True):
                 run.records[at] = record
             run.faults.update({picked[at]: fault for at, fault in rest.faults.items()})
+            unchecked = sorted(set(unchecked).intersection(picked))
+        run.check(unchecked)
         for stage in self._stages:
             run.apply(stage, everyone)
         results: list[Record | BadRecord] = [*run.records]
@@ -189,6 +198,13 @@ class _BatchRun:
         if positions := self._without_fault(positions):
             self._used.setdefault(stage.name, stage)
             self._attempt(stage, positions)
+
+    def check(self, positions: Sequence[int]) -> None:
+        for at in self._without_fault(positions):
+            try:
+                check_annotations(self.records[at])
+            except BadRecord as fault:
+                self.faults[at] = fault
 
     def _without_fault(self, positions: Sequence[int]) -> Sequence[int]:
         return [at for at in positions if at not in self.faults] if self.faults else positions

@@ -26,7 +26,7 @@ LAYERS = [
     "projection",
     "pipeline",
     "clusters temporal space places",
-    "tagging",
+    "tagging annotations",
     "text timestamps",
     "archive packs",
     "arrays outputs records",

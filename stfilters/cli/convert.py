@@ -50,7 +50,7 @@ def convert(run: Run, source: str | None, target: str | None, nuts_version: int)
     elif target == "jsonl":
         raise click.UsageError("Name a format with --from or --to.")
     elif is_table:
-        records = chain.from_iterable(run.batches(*needs, templates=True))
+        records = chain.from_iterable(run.batches(*needs, templates=True, lenient=True))
     else:
         records = run.posts(*needs, templates=WRITERS[target].templates)
     records = recoded(records, nuts_version)

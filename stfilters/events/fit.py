@@ -27,6 +27,7 @@ TELLING_TOLL, _SAME_TOLL = 10, 1.25  # from which on two tolls are seldom within
 _LIVELY = 12 * HOUR  # For so long after its last post, an incident is still being talked about.
 _FOLLOWING = 1.5 * HOUR  # the pause after one or two posts that costs a vague report a point
 _WORDING_LEAD = 1.0  # in `_shared_wording`: about two uncommon words
+_FAME = 20  # by judgement: the factor in population at which a name means only the larger place
 _ONE_TOWN = 100  # km; a kind with no larger radius strikes one town
 
 # How a report's place stands to an incident's: its town; within the kind's radius; its region; its country; further
@@ -212,7 +213,7 @@ def place_fit(report: Report, incident: Incident, schema: Schema, is_frequent: b
         return standing, scale[standing] * min(0.6 + weight, 1)
     if len(report.places) == 1 and site.kind == own.kind == "city" and site.name == own.name:
         return NEARBY, scale[NEARBY]  # The bare name was taken for a namesake.
-    if len(report.places) == 1 and site.kind != "country" and namesake_near(site.name, own, schema.radius):
+    if len(report.places) == 1 and may_mean_one_near(site, own, incident, schema):
         return PLAUSIBLE, scale[COUNTRY] / 2
     best = min(
         (standing_of(other, own, incident, schema) for other, _ in others if not other.contains(site)), default=FAR
@@ -226,6 +227,17 @@ def place_fit(report: Report, incident: Incident, schema: Schema, is_frequent: b
     elif standing == BEYOND and site.country != own.country and weight == AT_THE_SCENE and not incident.sizes:
         return standing, (scale[BEYOND] + scale[FAR]) / 2  # Tremors cross borders, but little else does.
     return standing, scale[standing] * weight
+
+
+def may_mean_one_near(site: Site, own: Site, incident: Incident, schema: Schema) -> bool:
+    """Whether a far place's name may stand for a namesake near the incident.
+
+    Once the incident has its town, a city's bare name means no village but one that its posts have named.
+    """
+    if site.kind == "country" or not (near := namesake_near(site.name, own, schema.radius)):
+        return False
+    is_far_better_known = site.kind == "city" and not site.is_small_town and site.population > _FAME * near.population
+    return not is_far_better_known or near == own or near in incident.sites or own.kind != "city"
 
 
 def standing_of(site: Site, own: Site, incident: Incident, schema: Schema) -> int:

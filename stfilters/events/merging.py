@@ -8,6 +8,7 @@ from math import hypot
 
 from stfilters.events.aggregation import standing_toll
 from stfilters.events.fit import (
+    BEYOND,
     FAR,
     FEW,
     LARGE,
@@ -19,6 +20,7 @@ from stfilters.events.fit import (
     hashtag_uses,
     is_about,
     is_doubtful,
+    may_mean_one_near,
     points_for,
     sole_candidate,
     standing_of,
@@ -27,7 +29,6 @@ from stfilters.events.incident import Incident
 from stfilters.events.moments import HOUR
 from stfilters.events.reports import Report
 from stfilters.events.schema import DEAD, Kinds, Schema
-from stfilters.events.sites import namesake_near
 from stfilters.events.wording import stem_of
 from stfilters.scoring.similarity import DAY
 
@@ -100,15 +101,26 @@ def _has_toll_of(one: Incident, other: Incident) -> bool:
 
 def _is_elsewhere(small: Incident, large: Incident, schema: Schema) -> bool:
     ours, theirs = small.location.point, large.location.point
-    if not (ours and theirs) or is_doubtful(small.sites) or namesake_near(ours.name, theirs, schema.radius):
+    if not (ours and theirs) or is_doubtful(small.sites) or may_mean_one_near(ours, theirs, large, schema):
         return False
     standing = standing_of(ours, theirs, large, schema)
+    if standing >= BEYOND and _is_only_far_from(small, large, schema):
+        return True
     at_home, away = (
         sum(v.witnesses for s, v in small.sites.items() if s.country == one.country) for one in (ours, theirs)
     )
     if ours.country != theirs.country and standing > NEARBY and not large.sizes:
         return min(small.located, at_home) >= FEW and away < at_home / 3 and not _has_toll_of(small, large)
     return standing == FAR and min(small.located, large.located, at_home) >= LARGE
+
+
+def _is_only_far_from(small: Incident, large: Incident, schema: Schema) -> bool:
+    """Whether most of its posts name its town, and none a place near the other. No wording outweighs that."""
+    town, theirs = small.location.city, large.location.point
+    if not (town and theirs and town in small.sites) or small.sites[town].witnesses < max(FEW, small.named / 2):
+        return False
+    is_apart = all(standing_of(site, theirs, large, schema) >= BEYOND for site in small.sites)
+    return is_apart and not _has_toll_of(small, large) and not any(map(large.has_tag, small.tags))
 
 
 def _is_later(earlier: Incident, later: Incident, large: Incident, kinds: Kinds) -> bool:

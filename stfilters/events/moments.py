@@ -85,7 +85,7 @@ def _moment(instant: float) -> datetime:
 
 def is_long_past(span: Span, written: float | None) -> bool:
     """Whether it names a year, or a date with its year, that ended months before the post."""
-    value = str(span.get("value") or "")
+    value = span.get("value") or ""
     if written is None or not (year := _YEAR.match(value)) or not (year[0] == value or year[0] in span["text"]):
         return False
     month = value[: len("2010-02")]  # or only the year
@@ -97,7 +97,7 @@ def read(span: Span, local: bool, written: float | None, secondhand: bool) -> tu
 
     `local` says that it is the time at the event's place; `secondhand`, that `written` is only a retweet's time.
     """
-    kind, value = _parse(span.get("type"), str(span.get("value") or ""))
+    kind, value = _parse(span.get("type"), span.get("value") or "")
     if kind != "time":
         return (kind, value) if kind else None
     reading = _reading(span["text"], value)

@@ -33,8 +33,8 @@ from stfilters.events.sites import is_guess, site_in_hashtag, site_of, well_know
 from stfilters.events.streets import street_of
 from stfilters.records import Record, Span
 from stfilters.scoring.similarity import PLACE_KINDS
-from stfilters.text.forms import CACHED, URL, ByToken, normal
-from stfilters.text.token_forms import as_read, looked_up
+from stfilters.text.forms import CACHED, URL, ByToken, composed, normal
+from stfilters.text.token_forms import as_composed, looked_up
 from stfilters.text.tokens import span_over, tokens_under
 
 DIGIT = re.compile(r"\d")
@@ -91,7 +91,7 @@ class Reading:
     """All that has been found in one record."""
 
     given: Record
-    record: Record  # the same, `as_read`
+    record: Record  # the same, `as_composed`
     words: list[Word]
     bits: list[int]
     present: int  # the bits that any token has
@@ -137,14 +137,14 @@ class Reader:
         """Only the triggers, which need no more than the record's tokens."""
         words = list(map(self._word, looked_up(record)))
         bits = list(map(_bits, words))
-        reading = Reading(record, as_read(record), words, bits, reduce(or_, bits, 0))
+        reading = Reading(record, as_composed(record), words, bits, reduce(or_, bits, 0))
         if starts := list(compress(range(len(words)), map(_triggers, words))):
             self._add_triggers(reading, starts)
         return reading
 
     def finish(self, reading: Reading) -> Reading:
         """The mentions too, in order, from a record that has its times and places by now."""
-        record = reading.record = as_read(reading.given)
+        record = reading.record = as_composed(reading.given)
         bits, written = reading.bits, moments.written_at(record)
         spans = (span for span in record.get("spans") or () if span["label"] != "EVENT")
         past_years = [start for span in spans if (start := self._add_span(reading, span, written)) is not None]
@@ -177,6 +177,7 @@ class Reader:
         return reading
 
     def _look_up(self, token: str) -> Word:
+        token = composed(token)
         word = normal(token)
         if word in self._placeholders:  # Links and handles are many, and all alike.
             return self._placeholders[word]
@@ -238,7 +239,7 @@ class Reader:
             bits[at] |= (TIME if is_time else PLACE) | (0 if bits[at] & STOP else cues.GAP)
         reading.present |= TIME if is_time else PLACE
         if not is_time:
-            site = site_of(span["place"]) if type(span["place"]) is dict else None
+            site = span["place"] and site_of(span["place"])
             if site and not is_guess(span, site, record["spans"]):
                 # "Pernik" is a town and the region around it, and a post seldom says which it means.
                 region = self._fitting("region") if site.kind == "city" and site.name == site.admin1 else ()

@@ -16,7 +16,7 @@ from stfilters.events.sites import Site, at_own_point, namesakes, site_of
 from stfilters.events.wording import rare_stem, witness_of
 from stfilters.records import Record, event_id_of, post_key
 from stfilters.scoring.similarity import PLACE_KINDS
-from stfilters.text.forms import ByToken
+from stfilters.text.forms import ByToken, composed
 
 # How strongly a post puts an incident at a place: "quake hits Ponce", "in Ponce", a bare "Ponce", and "aid from Ponce".
 AT_THE_SCENE, _NEAR, _NAMED, _ELSEWHERE = 1.0, 0.7, 0.35, 0.08
@@ -208,7 +208,6 @@ class Reporter:
             weights[mention.value], before = max(weight, weights.get(mention.value, 0)), mention
         sites = sorted(_possible_sites(weights), key=weights.__getitem__, reverse=True)
         location = reading.record.get("location")
-        location = location if type(location) is dict else None  # A user's script may have put a name there.
         if location and (moved := at_own_point(sites, location)):
             town, there = moved
             weights[there] = max(weights.pop(town), AT_THE_SCENE)
@@ -262,12 +261,11 @@ class Reporter:
 def bare_report(record: Record) -> Report:
     """What a post is, apart from what it says."""
     written, text = moments.written_at(record), record["text"]
-    tags = [token[1:] for token in record["tokens"] if token[0] == "#" and len(token) > 2] if "#" in text else ()
+    tags = [composed(tag[1:]) for tag in record["tokens"] if tag[0] == "#" and len(tag) > 2] if "#" in text else ()
     time = 0.0 if written is None else moments.latest(written)
     summary = text if len(text) <= _LONGEST_SUMMARY else text[: _LONGEST_SUMMARY - 1] + "…"
-    return Report(
-        time, post_key(record), record["id"], written, witness_of(text), summary, tuple(tags), event_id_of(record)
-    )
+    witness = witness_of(composed(text))
+    return Report(time, post_key(record), record["id"], written, witness, summary, tuple(tags), event_id_of(record))
 
 
 def _clause_of(mention: Mention, bits: list[int]) -> range:

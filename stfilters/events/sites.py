@@ -87,11 +87,11 @@ def site_of(place: Record) -> Site | None:
 
 def is_guess(span: Span, site: Site, spans: Iterable[Span]) -> bool:
     """Whether `ground` was unsure, took the words for a place that is spelt otherwise, and no span bears it out."""
-    if site.kind == "country" or span["place"].get("confidence", 1) >= _SURE:
+    if site.kind == "country" or (confidence := span["place"].get("confidence")) is None or confidence >= _SURE:
         return False
     if fold(span["text"].lstrip("#")) == fold(site.name):
         return False
-    others = (site_of(place) for other in spans if type(place := other.get("place")) is dict)
+    others = (site_of(place) for other in spans if (place := other.get("place")))
     return not any(other and other != site and other.country == site.country for other in others)
 
 

@@ -6,6 +6,7 @@ Only the incidents that new posts meet are read, and only those that change are 
 import shutil
 import sqlite3
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -29,8 +30,11 @@ _TABLES = """
     create table incidents (number integer primary key, id text unique not null, kept, merged_into text, body blob);
     -- The latest incidents under each of `grouping.index_keys`.
     create table filed (key text primary key, ids blob not null) without rowid;
-    -- The incident of each of a post's reports, by the post's key. `passed` has the posts that joined none.
+    -- The incident of each of a post's reports, by the post's key.
     create table posts (key integer, report integer, number integer, primary key (key, report)) without rowid;
+    -- The posts that several incidents have counted, so that each counts once if those are merged.
+    create table shared (id text, key integer, primary key (id, key)) without rowid;
+    -- The posts that joined none.
     create table passed (time real, key integer, primary key (time, key)) without rowid;
     create table wordings (witness integer primary key, number integer not null, time real not null);
     create index wordings_by_time on wordings (time);
@@ -141,6 +145,9 @@ class Store:
 
     def merge(self, small: Incident, large: Incident) -> None:
         large.absorb(small, self._kinds)
+        # Those that cannot be moved are the larger one's already.
+        self._execute("update or ignore shared set id = ? where id = ?", (large.id, small.id))
+        large.posts -= self._execute("delete from shared where id = ?", (small.id,)).rowcount
         for held in (self._held, self._changed):
             held.pop(small.id, None)
         for key in self._keys.pop(small.id, _UNFILED)[1]:
@@ -165,6 +172,14 @@ class Store:
 
     def note_post(self, key: int, incident: Incident, report: int = 0) -> None:
         self._execute(f"replace into posts values (?, ?, {_NUMBER})", (key, report, incident.id))
+
+    def count_once(self, key: int) -> None:
+        """For a post whose several reports have just been counted: it is one post of each of their incidents."""
+        counted = Counter(self.events_of(key).values())
+        for event_id, times in counted.items():
+            self._held[event_id].posts -= times - 1
+            if len(counted) > 1:
+                self._execute("insert into shared values (?, ?)", (event_id, key))
 
     def has_passed(self, key: int, time: float) -> bool:
         return bool(self._execute("select 1 from passed where time = ? and key = ?", (time, key)).fetchone())

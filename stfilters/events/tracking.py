@@ -258,6 +258,8 @@ class Tracker:
         for at, incident in enumerate(joined):
             if incident:
                 store.note_post(key, incident, at)
+        if len(joined) > 1:
+            store.count_once(key)
         if found := [incident for incident in joined if incident]:
             store.note_wording(witness, found[0], main.time)
         else:

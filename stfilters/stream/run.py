@@ -168,14 +168,15 @@ class Run:
         files: Sequence[str] = (),
         only: Callable[[Record], bool] | None = None,
         anew: Sequence[Stage] = (),
+        lenient: bool = False,
     ) -> Iterator[list[Record]]:
         """The posts as they arrive, with the steps in `needs` done, and with error records in their places.
 
         `templates` lets those through as well, and `plain_text` reads a file that is no dump as text. `files` are read
-        in place of the ones on the command line. `only` and `anew` are as for a `Pipeline`.
+        in place of the ones on the command line. `only`, `anew` and `lenient` are as for a `Pipeline`.
         """
         options = self.options._replace(files=tuple(files) or self.options.files, plain_text=plain_text)
-        pipeline = Pipeline(needs=needs, timezone=options.timezone, only=only, anew=anew, careful=options.careful)
+        pipeline = Pipeline((), needs, options.timezone, only, anew, options.careful, lenient)
         processor = Processor(options, pipeline, templates=templates)
         return (outcome.records for outcome in self._outcomes(processor))
 

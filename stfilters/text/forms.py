@@ -22,6 +22,11 @@ def is_in_latin_letters(text: str) -> bool:
     return not _WORD_BEYOND_LATIN.search(text)
 
 
+def composed(text: str) -> str:
+    """With each accent joined to its letter (NFC)."""
+    return unicodedata.normalize("NFC", text)
+
+
 def placeholder(token: str) -> str:
     """The token, composed (NFC), unless it points to someone: links, handles and addresses get one type each.
 

@@ -40,6 +40,8 @@ _FEW_WORDS, _ALL_KNOWN_NATS, _MOST_KNOWN_NATS = 3, 8, 3
 # And with them put into Latin letters: how far behind the winner their look-alikes can be, and how much more for each
 # word unless the winner has a pack.
 _LOOK_ALIKE_NATS, _LOOK_ALIKE_NATS_PER_WORD = 10, 2
+# Between two languages with packs: how far behind one can be, and how far ahead in the words that have no capital.
+_CLOSE_NATS, _LOWER_CASE_NATS = 20, 11
 
 _RULED_OUT = 2**30
 _CHARACTERS_READ = 1000
@@ -167,6 +169,7 @@ class LanguageIdentifier:
             if not _BEYOND_LATIN.search("".join(posts[post])):
                 totals[post, self._model.never_in_latin] += _RULED_OUT // 2
         self._favour_packs(totals, posts)
+        self._look_past_names(totals, texts)
         winners, names = totals.argmin(1), self._model.languages
         found = [names[at] if any(words) else UNDETERMINED for words, at in zip(posts, winners.tolist(), strict=True)]
         for lang, spelling, look_alikes in self._typed_in_latin:
@@ -196,6 +199,18 @@ class LanguageIdentifier:
                 bonus = np.select([share == 1, share > 1 / 2], [_ALL_KNOWN_NATS, _MOST_KNOWN_NATS])
                 totals[post, self._packs] -= bonus * UNIT
 
+    def _look_past_names(self, totals: Array, texts: list[str]) -> None:
+        """In "Fire in Leipzig kills 5", the name outweighs the rest. So the words in lower case settle a close call."""
+        is_close = totals[:, self._packs] <= totals.min(1, keepdims=True) + _CLOSE_NATS * UNIT
+        winners = totals.argmin(1)
+        for post in np.flatnonzero((is_close.sum(1) > 1) & self._has_pack[winners]).tolist():
+            words = _WORD.findall(_HASHTAG.sub("", _plain(texts[post])))
+            rows = self._rows([word for word in words if word.islower()])
+            costs = self._costs[rows].sum(0) + self._prior_costs
+            best = min(self._packs[is_close[post]], key=costs.__getitem__)
+            if costs[best] <= min(costs.min() + UNIT, costs[winners[post]] - _LOWER_CASE_NATS * UNIT):
+                totals[post, best] = totals[post].min() - 1
+
     def _are_known(self, words: list[str]) -> Array:
         """[words, languages with a pack]. Their clusters hold far more words than the lists do."""
         known: Array = self._model.is_listed(words)[:, self._packs]
@@ -224,9 +239,13 @@ class LanguageIdentifier:
         return costs
 
 
-def _words(text: str) -> list[str]:
+def _plain(text: str) -> str:
     # NFKC turns styled letters into plain ones, and may lengthen a text.
-    text = unicodedata.normalize("NFKC", text[:_CHARACTERS_READ])[:_CHARACTERS_READ]
+    return unicodedata.normalize("NFKC", text[:_CHARACTERS_READ])[:_CHARACTERS_READ]
+
+
+def _words(text: str) -> list[str]:
+    text = _plain(text)
     if "#" in text:
         text = _HASHTAG.sub(lambda tag: _WORD_BREAK.sub(" ", tag[0]), text)
     return _WORD.findall(text.lower())

@@ -15,6 +15,7 @@ from functools import wraps
 from typing import TypeVar
 
 from stfilters.records import Record, Span
+from stfilters.text.forms import composed
 
 FORMS = "token_forms"
 
@@ -67,6 +68,13 @@ def looked_up(record: Record) -> list[str]:
 def as_read(record: Record) -> Record:
     """The record as stages see it. That is a copy if it has forms, and else the record itself."""
     return _view(record)[0] if FORMS in record else record
+
+
+def as_composed(record: Record) -> Record:
+    """`as_read`, with its tokens `composed`, for code that compares tokens with words as they are."""
+    if composed(record["text"]) == record["text"]:
+        return as_read(record)
+    return as_read(record | {FORMS: list(map(composed, looked_up(record)))})
 
 
 def _view(record: Record) -> tuple[Record, Respelling]:

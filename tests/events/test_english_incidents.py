@@ -216,6 +216,9 @@ def test_those_aboard_are_passengers_and_crew(incidents):
         "In 2006, 12 miners were killed by an explosion in Poland",
         "An earthquake in Istanbul could kill 50,000 people",
         "Police foil bomb attack in Berlin",
+        "Drinking a Denver Blast!",
+        "Sipping a Hurricane in New Orleans",
+        "New in Portland: Avalanche Amber Ale, at the corner pub",
     ],
 )
 def test_figures_of_speech_memories_and_forecasts_are_no_incidents(incidents, text):

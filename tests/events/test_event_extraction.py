@@ -216,3 +216,34 @@ def test_a_region_is_stated_by_the_town_of_its_name(template):
 def test_a_distant_landmark_is_not_the_town(template):
     slots = template("Earthquake strikes Japan, 300 km northwest of Tokyo")["slots"]
     assert (slots["country"], slots.get("city")) == ("Japan", None)
+
+
+@pytest.mark.parametrize(
+    ("label", "fields", "fault"),
+    [
+        (
+            "TIMEX",
+            {"type": ["DATE"]},
+            "span 23-28: type is ['DATE'], and not a string; correct it, or run tag-time again",
+        ),
+        ("TIMEX", {"value": 2021}, "span 23-28: value is 2021, and not a string"),
+        ("TIMEX", {"interval": "Monday"}, "span 23-28: interval is 'Monday', and not a list of two times"),
+        (
+            "LOCATION",
+            {"place": "Pernik"},
+            "span 16-22's place: 'Pernik' is not an object; correct it, or run ground again",
+        ),
+        ("LOCATION", {"place": {"name": ["Pernik"]}}, "span 16-22's place: name is ['Pernik'], and not a string"),
+        ("LOCATION", {"place": {"town": "Pernik"}}, "span 16-22's place: lat is missing"),
+        (None, {"location": "home"}, "location: 'home' is not an object"),
+    ],
+)
+def test_a_time_or_a_place_that_a_script_has_spoilt_costs_only_its_post(annotated, command, label, fields, fault):
+    spoilt, sound = annotated("Earthquake hits Pernik today, 5 dead", "Pernik earthquake: 6 dead")
+    next((span for span in spoilt["spans"] if span["label"] == label), spoilt).update(fields)
+    status, (error, template), _ = command("extract-event", records=[spoilt, sound])
+    assert (status, template["slots"]["dead"]) == (3, 6)
+    assert error["error"].startswith(fault)
+    status, _, messages = command("report", "-o", "page.html", records=[spoilt, sound])
+    assert status == 3
+    assert fault in messages

@@ -1,12 +1,15 @@
 """Which posts make one incident, where it lies, and which toll stands. All posts and incidents are invented."""
 
 import random
+import unicodedata
 from datetime import datetime, timedelta
 
 import orjson
 import pytest
 
 from stfilters.events.incident import Incident
+from stfilters.events.schema import kinds_with
+from stfilters.events.store import open_store
 from stfilters.events.tracking import open_tracker, wanted_by
 
 START = datetime(2021, 3, 9, 6)
@@ -513,3 +516,49 @@ def test_a_list_of_countries_does_not_move_a_known_toll_to_the_first(incidents):
     known = [*many("Wildfires in Portugal kill 30", 6), *many("Wildfires in Portugal kill 64", 8, 3)]
     found = incidents(*known, (5, "The wildfires in Finland, Estonia and especially Portugal have killed 30"), least=0)
     assert [(one["country"], one["dead"]) for one in found if one.get("dead")] == [("Portugal", 64)]
+
+
+@pytest.mark.parametrize(
+    ("text", "lang", "dead"),
+    [
+        ("Explosion in Leipzig: Zahl der Toten steigt auf fünf", "de", 5),
+        ("Zugunglück bei München: zwölf Tote #Zugunglück", "de", 12),
+        ("Земетресение в Перник: трийсет и двама загинали", "bg", 32),
+    ],
+)
+def test_decomposed_accents_are_read_as_composed_ones(incidents, text, lang, dead):
+    [plain], [decomposed] = (incidents((0, unicodedata.normalize(form, text), lang)) for form in ("NFC", "NFD"))
+    assert decomposed["dead"] == dead
+    assert picked([decomposed], "slots", "name", "confidence") == picked([plain], "slots", "name", "confidence")
+
+
+@pytest.mark.parametrize(("kind", "town"), [("landslide", "Bergen"), ("flood", "Bergen"), ("landslide", "Hamburg")])
+def test_an_incident_far_away_does_not_join_a_flood(incidents, kind, town):
+    """Bavaria has a village of Bergen too."""
+    wording = "schools in {} are closed after the {}, 2 dead"
+    found = incidents(*many(wording.format("Passau", "flood"), 30), *many(wording.format(town, kind), 8, hour=2 * DAY))
+    assert picked(found, "kind", "post_count") == [("flood", 30), (kind, 8)]
+
+
+def test_a_post_with_two_reports_of_one_incident_counts_once(incidents):
+    both = "Hurricane Zelda kills 4 in Cuba, Hurricane Yuri kills 9 in Jamaica"
+    found = incidents(both, "Hurricane Zelda kills 4 in Cuba", least=0)
+    assert sorted(one["post_count"] for one in found) == [1, 2]
+    [found] = incidents(
+        *many("Hurricane Zelda hits Cuba", 8), (2, "Floods kill 4 in Cuba, Hurricane Zelda kills 9 in Haiti")
+    )
+    assert found["post_count"] == 9
+
+
+def test_a_post_that_merged_incidents_share_counts_once():
+    with open_store(None, kinds_with(None), print, print) as store:
+        first, second, third = incidents = [Incident(name, given=False) for name in "abc"]
+        for at, incident in enumerate(incidents):
+            incident.posts = 2  # the shared one, and one of its own
+            store.put(incident, is_news=False)
+            store.note_post(7, incident, at)
+        store.count_once(7)
+        store.merge(first, second)
+        assert second.posts == 3
+        store.merge(second, third)
+        assert third.posts == 4

@@ -229,9 +229,3 @@ def test_a_place_has_the_same_id_in_every_page(post):
 )
 def test_a_time_is_put_in_words(value, more, words):
     assert in_words({"label": "TIMEX", "value": value, **more}) == words
-
-
-def test_a_place_or_a_time_that_a_script_has_overwritten_is_passed_over():
-    [post] = annotated("Earthquake hits Pernik on Monday, 5 dead", event_id="e")
-    spans = [span | {"place": "Pernik", "value": 2021} for span in post["spans"]]
-    assert marked(summarise([post | {"location": "home", "spans": spans}]), "dead") == "5"

@@ -24,6 +24,11 @@ POSTS = {
     "Сьогодні вранці був землетрус": "uk",
     "#PrayForNepal": "en",
     "Хайде, Ани! Good luck and have fun tonight, ние сме с теб": "bg",
+    # A name does not decide between two languages with packs.
+    "Explosion in Leipzig kills 5": "en",
+    "Explosion in Düsseldorf kills two": "en",
+    "Explosion in Leipzig": "de",
+    "Erdbeben in Sheffield gemeldet": "de",
     # A few words go to a language with a pack if it is about as likely, and not otherwise.
     "пожар в завода": "bg",
     "без вода до 17ч": "bg",
