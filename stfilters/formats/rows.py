@@ -16,6 +16,7 @@ _TO_LAST_SPACE = re.compile(r".*(?=\s)", re.DOTALL)
 
 # What tells one place from another, besides its point.
 PLACE_FIELDS = ("name", "kind", "admin1", "country", "nuts", "geonames_id")
+QUALIFIERS = ("at_least", "approximate", "feared")  # in the evidence for a toll
 _PLACE_COLUMNS = [(f"place_{name}", name) for name in (*PLACE_FIELDS, "lat", "lon")]
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import orjson
 
 from stfilters.errors import StfiltersError, no_room
-from stfilters.formats.rows import part, point, post_row
+from stfilters.formats.rows import QUALIFIERS, part, point, post_row
 from stfilters.records import Record, event_id_of, is_error_record, is_template, is_withdrawn
 
 # A column's type is one of these, a list with the type of its items, or a dictionary with those of its parts.
@@ -81,7 +81,6 @@ _READ_OF_A_TEMPLATE = frozenset(
 )
 _PLACE_SLOTS = ("city", "region", "country")
 _COMMON_SLOTS = frozenset({"date", *_PLACE_SLOTS, "latitude", "longitude", "dead", "injured", "missing", "displaced"})
-_QUALIFIERS = ("at_least", "approximate", "feared")
 _BLANK_INCIDENT = dict.fromkeys(_INCIDENT)
 
 _MOST_COLUMNS = 1000  # in a sheet. Records that use values as names would otherwise add columns without end.
@@ -126,7 +125,7 @@ def incident_row(template: Record) -> Record:
         "qualifiers": [
             f"{name}: {', '.join(marks)}"
             for name in slots
-            if (marks := [mark.replace("_", " ") for mark in _QUALIFIERS if part(evidence, name).get(mark)])
+            if (marks := [mark.replace("_", " ") for mark in QUALIFIERS if part(evidence, name).get(mark)])
         ],
     }
     for name, value in slots.items():

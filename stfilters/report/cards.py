@@ -1,5 +1,6 @@
 """An incident's card: each slot's value and its rivals, how a toll grew, and where the quoted posts state each."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -10,15 +11,18 @@ from stfilters.events.moments import Clock
 from stfilters.events.reading import Mention
 from stfilters.events.reports import Reporter
 from stfilters.events.schema import DEAD, INJURED, Kinds, Schema, Slot
-from stfilters.formats.rows import incident_columns, items, part, point
+from stfilters.formats.rows import QUALIFIERS, incident_columns, items, part, point
 from stfilters.records import Record
-from stfilters.report.incidents import Figure, figures, fitting_schemas
+from stfilters.report.figures import Figure, figures, fitting_schemas
 from stfilters.report.sample import LONGEST_TEXT, Sample
 from stfilters.report.store import ReportStore
+from stfilters.text.forms import normal
+from stfilters.text.token_forms import looked_up
 from stfilters.text.tokens import span_over
 
 _UNIT_OF_TYPE = {"time": "UTC", "duration": "s"}
-_QUALIFIERS = ("at_least", "approximate", "feared")
+# An incident is found by so many words, each in this share of so many of its posts. By judgement, on crisis-stream dev.
+_MOST_WORDS, _WORD_SHARE, _POSTS_READ = 300, 0.005, 1000
 
 
 class CardMaker:
@@ -32,6 +36,8 @@ class CardMaker:
         posts = dict(self._store.db.execute("SELECT event, COUNT(*) FROM links GROUP BY event"))
         for event in events:
             card = {"id": event, "posts": posts.get(event, 0), "point": None, "slots": None}
+            if self._sample.posts:  # Otherwise the page is to hold nothing that anyone wrote.
+                card["words"] = self._usual_words(event)
             if not (template := self._store.template(event)):
                 yield card
                 continue
@@ -43,6 +49,13 @@ class CardMaker:
                 card["summary"] = str(summary["text"])[:LONGEST_TEXT]
                 room -= 1
             yield card
+
+    def _usual_words(self, event: str) -> str:
+        """Those that its posts use most, in the sample or not. Links and handles are no words."""
+        posts = [{*map(normal, looked_up(post))} for post in self._store.posts_about(event, _POSTS_READ)]
+        uses = Counter(word for words in posts for word in words if word[0].isalnum())
+        usual = sorted((-count, word) for word, count in uses.items() if count >= _WORD_SHARE * len(posts))
+        return " ".join(sorted(word for _, word in usual[:_MOST_WORDS]))
 
     def _filled(self, event: str, template: Record) -> Record:
         about = incident_columns(template) | {"street": part(template, "street").get("name")}
@@ -114,7 +127,7 @@ def _fit(mention: Mention, figure: Figure) -> int:
 def _counted(value: object, evidence: Record) -> Record:
     witnesses = evidence.get("witnesses")
     count = witnesses if _is_number(witnesses) else len(items(evidence, "posts"))
-    return {"value": value, "witnesses": count} | {name: True for name in _QUALIFIERS if evidence.get(name)}
+    return {"value": value, "witnesses": count} | {name: True for name in QUALIFIERS if evidence.get(name)}
 
 
 def _step(step: Record) -> Record:

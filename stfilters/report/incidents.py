@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from stfilters.errors import StfiltersError
 from stfilters.events.knowledge_base import Facts, read_facts
@@ -11,51 +10,16 @@ from stfilters.events.linking import Linker, linked
 from stfilters.events.reports import Reporter
 from stfilters.events.schema import Kinds, Schema
 from stfilters.events.tracking import Wanted, open_tracker
-from stfilters.formats.rows import items, part
+from stfilters.formats.rows import part
 from stfilters.records import MADE_ID, Record
+from stfilters.report.figures import figures, fitting_schemas
 from stfilters.report.store import ReportStore
-
-_QUOTES_PER_FIGURE = 3
 
 # Two dumps may use one id for different posts, so an id names a post only if it is that of no other.
 _LOOSE_WITH_ID = f"""
     SELECT MIN(digest) FROM posts WHERE id = ? HAVING MIN(loose) AND (COUNT(*) = 1 OR id GLOB '{MADE_ID}*')
 """
 _LINK_FOUND = "INSERT OR IGNORE INTO links SELECT digest, ? FROM found WHERE event = ?"
-
-
-class Figure(NamedTuple):
-    """A slot's value, or a rival of it, with its evidence."""
-
-    slot: str
-    value: object
-    evidence: Record
-    is_rival: bool
-
-    @property
-    def posts(self) -> list[str]:
-        return [str(post) for post in items(self.evidence, "posts")]
-
-    @property
-    def quoted(self) -> list[str]:
-        """The first few posts. For a toll the last few, since it may have been a rumour long before it was true."""
-        return self.posts[:: -1 if self.evidence.get("history") else 1][:_QUOTES_PER_FIGURE]
-
-
-def figures(template: Record) -> Iterator[Figure]:
-    """For each slot that has a value: that, and then its rivals."""
-    for slot, value in template["slots"].items():
-        if value not in (None, []):
-            yield Figure(slot, value, evidence := part(part(template, "evidence"), slot), False)
-            for rival in items(evidence, "alternatives"):
-                if type(rival) is dict:
-                    yield Figure(slot, rival.get("value"), rival, True)
-
-
-def fitting_schemas(template: Record, schemas: Sequence[Schema]) -> list[Schema]:
-    """Of those that have all of its slots, the one of its kind, or else all."""
-    fitting = [schema for schema in schemas if template["slots"].keys() <= schema.slots.keys()]
-    return [schema for schema in fitting if schema.name == template.get("kind")] or fitting
 
 
 def settle_incidents(store: ReportStore, wanted: Wanted, schemas: Sequence[Schema]) -> None:

@@ -12,7 +12,7 @@ from stfilters import __version__
 from stfilters.records import Record
 
 ASSETS = Path(__file__).parent / "assets"
-# They share one global scope, and each uses only those before it.
+# They share one global scope, and as it loads, each uses only those before it.
 _SCRIPTS = (
     *("elements", "words", "data", "address", "filters", "saving"),
     *("posts", "tolls", "card", "incidents", "rankings", "periods", "timeline", "basemap", "markers", "map", "main"),

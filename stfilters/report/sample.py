@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stfilters.formats.rows import part, pieces
 from stfilters.records import MADE_ID, Record
-from stfilters.report.incidents import figures
+from stfilters.report.figures import figures
 from stfilters.report.meanings import in_words
 from stfilters.report.store import ReportStore
 

@@ -30,6 +30,7 @@ _SETUP = """
     CREATE TABLE arrivals (digest, key, loose, id, created_at, lang, source, place, lat, lon);
     CREATE TABLE bodies (body BLOB);
     CREATE TABLE links (digest, event TEXT, PRIMARY KEY (digest, event)) WITHOUT ROWID;
+    CREATE INDEX links_by_event ON links (event, digest);
     CREATE TABLE errors (line);
 """
 _POSTS = """
@@ -88,6 +89,11 @@ class ReportStore:
         query = "SELECT body FROM posts JOIN bodies ON bodies.rowid = arrival WHERE digest = ?"
         post: Record = orjson.loads(self.number(query, digest))
         return post
+
+    def posts_about(self, event: str, most: int) -> Iterator[Record]:
+        """If there are more, a fair draw."""
+        digests = self.db.execute("SELECT digest FROM links WHERE event = ? ORDER BY 1 LIMIT ?", (event, most))
+        return (self.post(digest) for (digest,) in digests)
 
     def template(self, event: str) -> Record | None:
         found = self.db.execute("SELECT body FROM templates WHERE event = ?", (event,)).fetchone()

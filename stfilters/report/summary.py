@@ -49,7 +49,7 @@ def summarise(
 
 _MOST_CELLS = 250_000  # by judgement, to keep the page small
 
-# The start of the period that holds `time`. assets/timeline.js has the same names.
+# The start of the period that holds `time`. assets/periods.js has the same names.
 _PERIODS = {
     "minute": "time - time % 60",
     "10 minutes": "time - time % 600",

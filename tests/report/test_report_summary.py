@@ -91,6 +91,12 @@ def test_a_sample_of_none_leaves_no_text_and_no_id_in_the_page(post, template):
     assert b"x91" not in orjson.dumps(summary)
 
 
+def test_an_incident_has_the_words_of_its_posts_but_no_handle_or_link():
+    posts = annotated("Fire at the #Mill @someone", "The mill fire: http://example.org/a", event_id="e")
+    assert summarise(posts, sample_size=1)["events"][0]["words"] == "at fire mill the"
+    assert "words" not in summarise(posts, sample_size=0)["events"][0]
+
+
 def test_the_order_of_the_input_changes_nothing(crowd, template):
     records = [*crowd, template("e", ["305", "2"], magnitude=5.6)]
     shuffled = random.Random(1).sample(records, len(records))

@@ -18,7 +18,7 @@ function cardContent(event) {
   const { id, slots, event_confidence, summary, quote } = event;
   const date = slotOf(event, "date");
   const about = [
-    eventMarks(event),
+    eventMarks({ slots, name: event.name?.startsWith("#") && event.name }), // Any other name is in the heading.
     date && valueText(date.value),
     event.posts
       ? plural(event.posts, "post")
@@ -30,7 +30,7 @@ function cardContent(event) {
   return [
     element("h2", {}, eventName(event)),
     element("p.about", {}, joined(about)),
-    element("p.tolls", {}, capitalised(tolls.map(tollText).join(", "))),
+    element("p.tolls", {}, capitalised(joined(tolls.map(tollText)))),
     quote && element("blockquote", {}, quoteElement(quote)),
     summary && element("blockquote", {}, element("p", { dir: "auto" }, summary)),
     !slots?.length && note(slots ? "No slot was filled." : "No template was given for this incident."),

@@ -6,7 +6,8 @@
  * places      [{id, name, kind, admin1, country, nuts, lat, lon}], less what is not known
  * regions     {NUTS code: name}
  * events      [{id, posts, point, slots}], and kind, name, street, event_confidence, post_count and a summary or its
- *             quote where they are known. `posts` is their number in the input. `slots` is null with no template
+ *             quote where they are known. `posts` is their number in the input. `slots` is null with no template.
+ *             `words` are those that its posts use most, unless the page holds no post
  * event_sets  [[event]]: the incidents that a post can be about
  * sources     how posts were placed, such as ["gps", "mention"]
  * period      how finely posts are counted, such as "hour"

@@ -57,24 +57,29 @@ function sorting() {
 const compareWords = new Intl.Collator("en", { numeric: true }).compare;
 const compare = (a, b) => (typeof a === "number" && typeof b === "number" ? a - b : compareWords(a, b));
 
-const eventWords = (event) =>
-  searchable([
-    event.id,
-    kindName(event.kind),
-    eventMarks(event),
-    summaryOf(event),
-    ...withSpellings(whereabouts(event)),
-  ]);
+const namesOf = (event) => [event.id, kindName(event.kind), eventMarks(event), ...withSpellings(whereabouts(event))];
+const eventWords = (event) => searchable([...namesOf(event), summaryOf(event), event.words]);
 
-/** Those that pass their own filters and the search, and have posts that pass the others. Unknown values sort last. */
-function eventsInSight(counts) {
-  const [passes, matches, { column, falls }] = [testOf("event"), searchFor(chosen.find), sorting()];
+/** A search for "Boston" puts what happened there before an incident whose posts only speak of it. */
+const putsNamedFirst = () => Boolean(chosen.find && !chosen.sort);
+
+/** Those that pass their own filters, have posts that pass the others, and have all the words of the `query`. */
+function eventsFound(counts, query) {
+  const [passes, matches] = [testOf("event"), searchFor(query)];
   const needsPosts = filtersOn("place", "time", "source").length > 0;
-  const isFound = (event) => chosen.incident || !chosen.find || matches((event.words ??= eventWords(event)));
-  return data.events
-    .filter((event) => passes(event) && (!needsPosts || counts.event.has(event)) && isFound(event))
-    .map((event) => ({ event, key: COLUMNS[column].key(event, counts) }))
+  const isFound = (event) => !query || matches((event.searched ??= eventWords(event)));
+  return data.events.filter((event) => passes(event) && (!needsPosts || counts.event.has(event)) && isFound(event));
+}
+
+/** In the chosen order. Unknown values sort last. */
+function eventsInSight(counts) {
+  const { column, falls } = sorting();
+  const matches = searchFor(chosen.find);
+  const isNamed = (event) => putsNamedFirst() && matches(searchable(namesOf(event)));
+  return eventsFound(counts, chosen.incident ? "" : chosen.find)
+    .map((event) => ({ event, key: COLUMNS[column].key(event, counts), named: isNamed(event) }))
     .sort(({ key: a }, { key: b }) => (a === undefined) - (b === undefined) || (falls ? compare(b, a) : compare(a, b)))
+    .sort((a, b) => b.named - a.named)
     .map(({ event }) => event);
 }
 
@@ -84,7 +89,8 @@ function showIncidents(counts, events, visited) {
   if (chosen.incident) return;
   const some = events.length < data.totals.events ? `${formatCount(events.length)} of ` : "";
   const counted = filtersOn("place", "time", "source").length && "those with posts that pass the filters";
-  byId("incidents-note").textContent = joined([some + formatCount(data.totals.events), counted]);
+  const order = putsNamedFirst() && events.length > 1 && "first those that fit by kind, name or place";
+  byId("incidents-note").textContent = joined([some + formatCount(data.totals.events), counted, order]);
   byId("save-incidents").disabled = !events.length;
   byId("incidents-key").hidden = !events.some((event) =>
     ["dead", "injured"].some((toll) => slotOf(event, toll)?.witnesses),
@@ -101,7 +107,9 @@ function showIncidents(counts, events, visited) {
 function whyNoIncidents() {
   if (!data.events.length) return "No incident was found in these posts.";
   if (!chosen.find) return "No incident passes the filters.";
-  return `No incident ${filtersOn().length ? "that passes the filters " : ""}has all the words of “${chosen.find}”.`;
+  const which = filtersOn().length ? "No incident that passes the filters" : "No incident";
+  const searched = data.posts.length ? "kind, name, place and the words that its posts use most" : "kind, name and place";
+  return `${which} has all the words of “${chosen.find}”. An incident is found by its ${searched}.`;
 }
 
 // A column that no incident has a value for is left out.

@@ -29,7 +29,7 @@ function postWords(post) {
 function postsInSight(counts) {
   const matches = searchFor(chosen.search);
   return ordered(
-    chosen.search ? counts.posts.filter((post) => matches((post.words ??= postWords(post)))) : counts.posts,
+    chosen.search ? counts.posts.filter((post) => matches((post.searched ??= postWords(post)))) : counts.posts,
   );
 }
 
@@ -38,11 +38,27 @@ function showPosts(counts) {
   const isSample = counts.posts.length < counts.total;
   const held = `${isSample ? `a sample of ${formatCount(counts.posts.length)} of` : "all"} ${formatCount(counts.total)}`;
   byId("posts-note").textContent = chosen.search ? `${formatCount(found.length)} found in ${held}` : held;
+  byId("search").placeholder = isSample ? "Search the sample of posts" : "Search these posts";
+  byId("unsearched").replaceChildren(...(chosen.search && isSample ? unsearched(counts) : []));
   byId("save-posts").disabled = !found.length;
   const make = (post) => postElement(post, post.pieces.map(pieceElement));
   showPaged(byId("posts"), found, make, { first: 10, step: 40 });
   if (!found.length) byId("posts").append(note(whyNoPosts(counts, isSample)));
   byId("posts").querySelector("mark")?.setAttribute("tabindex", 0);
+}
+
+/** Says how many posts a search cannot reach, and leads to the incidents that have its words. */
+function unsearched(counts) {
+  const left = counts.total - counts.posts.length;
+  const words = `Not searched: ${plural(left, "post")} whose text is not in this page. `;
+  const events = chosen.incident ? [] : eventsFound(counts, chosen.search);
+  const onclick = () => {
+    choose({ find: chosen.search });
+    byId("what").focus();
+    byId("what").scrollIntoView();
+  };
+  const offer = element("button.action", { onclick }, `Show ${plural(events.length, "incident")} with these words`);
+  return events.length ? [words, offer] : [words];
 }
 
 function whyNoPosts(counts, isSample) {

@@ -109,10 +109,29 @@ def test_a_search_finds_all_its_words_without_accents_and_in_place_names(show, s
         expect(page.locator("#incidents a")).to_have_text([kind])
 
 
+def test_a_search_says_what_it_leaves_out_and_leads_to_the_incident_of_a_post_outside_the_sample(show, stream):
+    page = show(stream, "#search=police+leeds", sample_size=2)
+    expect(page.locator("#posts")).to_have_text("No post in the sample has all the words of “police leeds”.")
+    expect(page.locator("#unsearched")).to_contain_text("Not searched: 8 posts whose text is not in this page.")
+    page.click("text=Show 1 incident with these words")
+    expect(page.locator("#incidents a")).to_have_text(["Explosion"])
+    expect(page.locator("#find")).to_have_value("police leeds")
+    expect(show(stream, "#search=rubble").locator("#unsearched")).to_be_empty()
+
+
+def test_a_search_puts_the_incident_at_a_place_before_one_whose_posts_speak_of_it(show, post, template):
+    posts = [post(n, "As bad as in Leeds", event_id="far") for n in range(3)] + [post(3, "Smoke", event_id="there")]
+    page = show([*posts, template("far", [], city="York"), template("there", [], city="Leeds")], "#find=leeds")
+    expect(page.locator("td.place")).to_have_text(["Leeds", "York"])
+
+
 def test_an_empty_list_says_why(show, stream):
     page = show(stream, "#search=zebra&find=zebra")
     expect(page.locator("#posts")).to_have_text("No post here has all the words of “zebra”.")
-    expect(page.locator("#incidents tbody")).to_have_text("No incident has all the words of “zebra”.")
+    expect(page.locator("#incidents tbody")).to_have_text(
+        "No incident has all the words of “zebra”. "
+        "An incident is found by its kind, name, place and the words that its posts use most."
+    )
     page = show(stream, "#country=FR")
     expect(page.locator("#posts")).to_have_text("No post passes the filters.")
     expect(page.locator("#incidents tbody")).to_have_text("No incident passes the filters.")

@@ -29,7 +29,7 @@ def test_a_heading_sorts_either_way_and_unknown_values_come_last(show, stream):
 def test_a_card_has_the_toll_over_time_and_each_figure_with_its_count_and_marked_posts(show, stream):
     page = show(stream)
     page.click("td.place >> text=Leeds")
-    expect(page.locator("#card .tolls")).to_have_text("5 dead, 12 injured (by one post)")
+    expect(page.locator("#card .tolls")).to_have_text("5 dead · 12 injured (by one post)")
     dead = page.locator(".slot[open]")
     expect(dead.locator(".plot b")).to_have_text(["5", "2"])
     dead.locator(".steps summary").click()
