@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from benchmarks.accuracy.space import merged_f1
-from recipes.corpora import corpora_argument, read
-from recipes.space.gold import tokenised, training_gold
+from recipes.corpora import corpora_argument, read, tokenised
+from recipes.space.gold import training_gold
 from stfilters import packs
 from stfilters.clusters.paths import open_clusters
 from stfilters.records import Record

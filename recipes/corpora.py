@@ -9,6 +9,7 @@ import orjson
 from xopen import xopen
 
 from stfilters.records import Record
+from stfilters.text.tokens import tokenize
 
 corpora_argument = click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
 
@@ -40,6 +41,11 @@ def has_raw(corpora: Path, name: str) -> bool:
 
 def _raw_path(corpora: Path, name: str) -> Path:
     return corpora / "text" / "raw" / f"{name}.txt.xz"
+
+
+def tokenised(record: Record) -> Record:
+    record["tokens"], record["offsets"] = tokenize(record["text"], record["lang"])
+    return record
 
 
 def fingerprint(text: str) -> str:

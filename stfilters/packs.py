@@ -95,6 +95,11 @@ def model_file(name: str) -> Path:
     return next((path for folder in user_folders() if (path := folder / "models" / name).exists()), MODELS / name)
 
 
+def is_replaced(name: str) -> bool:
+    """Whether the user has a file of this name under `models/`."""
+    return model_file(name) != MODELS / name
+
+
 def shipped_model(lang: str, name: str) -> Path | None:
     """The language's own model of this name, if it has one."""
     return path if lang in languages() and (path := model_file(f"{lang}/{name}.stf")).is_file() else None

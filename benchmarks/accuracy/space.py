@@ -5,8 +5,8 @@ from pathlib import Path
 
 import stfilters
 from benchmarks.accuracy import Bounds, Figure, bare_posts
-from recipes.corpora import read
-from recipes.space.gold import CORPORA, TRAIN_LINE, is_place, never_labelled, tokenised
+from recipes.corpora import read, tokenised
+from recipes.space.gold import CORPORA, TRAIN_LINE, is_place, never_labelled
 from stfilters.records import Record, Span
 from stfilters.scoring.measures import Scores
 from stfilters.scoring.spans import score_spans

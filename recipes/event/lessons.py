@@ -1,4 +1,4 @@
-"""Write what the EVENT teacher learns from: python -m recipes.event.lessons CORPORA FOLDER
+"""What the EVENT teacher learns from.
 
 A lesson is a tokenised record whose `allowed` holds one number for each token: NO_EVENT, EVENT, or UNKNOWN where its
 source cannot tell. Only the head word of an event is an EVENT.
@@ -8,23 +8,23 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
-import click
-import orjson
-
-from recipes.corpora import PARALLEL_SPLITS, corpora_argument, fingerprint, held_out, parallel_text, raw_lines, read
+from recipes.corpora import PARALLEL_SPLITS, fingerprint, held_out, parallel_text, raw_lines, read
 from recipes.credence.examples import key_of
-from recipes.event_words import PARTICLES, _head
-from recipes.projected.events import ALWAYS, event_shares, sure_english_events
+from recipes.event.english import PARTICLES, head_of
+from recipes.event.projection import ALWAYS, event_shares, sure_english_events
 from recipes.projected.records import is_sound
 from stfilters import packs
 from stfilters.projection.stage import Projector
 from stfilters.records import Record, Span
+from stfilters.tagging.tagger import Tagger
 from stfilters.text.stage import Tokenizer
 
-# A bit for each label that a token may have.
+# A bit for each of the tags that a token may have.
+TAGS = ["O", "EVENT"]
 NO_EVENT, EVENT = 1, 2
 UNKNOWN = NO_EVENT | EVENT
 
@@ -64,7 +64,7 @@ def _words(span: Span) -> list[tuple[int, int, str]]:
 
 def _gold_marks(record: Record) -> list[Mark]:
     events = [span for span in record["spans"] if span["label"] == "EVENT" and _words(span)]
-    heads = [_head(event) for event in events if event["class"] != "STATE"]
+    heads = [head_of(event) for event in events if event["class"] != "STATE"]
     inside = [(start, end, UNKNOWN) for event in events for start, end, word in _words(event) if word not in PARTICLES]
     return inside + [(head["start"], head["end"], EVENT) for head in heads]
 
@@ -131,14 +131,14 @@ def projected_lesson(record: Record, share: Callable[[str], float]) -> Record:
     return lesson(record, "projected", marks, rest)
 
 
-def projected(corpora: Path, lang: str) -> list[Record]:
+def projected(corpora: Path, lang: str, english: Tagger) -> list[Record]:
     """From an even sample of the parallel corpora: the English tagger's events, where all of them arrived."""
     random = Random(0)
     text = [record for record in parallel_text(corpora, lang) if len(record["text"]) <= LONGEST_TEXT]
     random.shuffle(text)
     sample = [r for name in PARALLEL_SPLITS[lang] for r in [r for r in text if r["corpus"] == name][:PER_CORPUS]]
     random.shuffle(sample)
-    records = Tokenizer()(Projector(lang)(sure_english_events(Tokenizer()(sample))))
+    records = Tokenizer()(Projector(lang)(sure_english_events(english, Tokenizer()(sample))))
     share = cache(event_shares(records, lang))
     found = (projected_lesson(record, share) for record in records if is_sound(record))
     return [
@@ -178,7 +178,7 @@ def unseen(records: Iterable[Record], seen: set[str]) -> list[Record]:
     return [record for key, record in firsts.items() if key not in seen]
 
 
-def lessons(corpora: Path) -> list[Record]:
+def lessons(corpora: Path, english: Tagger) -> list[Record]:
     """All lessons. None is a dev or test text of the time or events corpora."""
     seen = held_out(corpora, "time", "events")
     complete = unseen(ecbplus(read(corpora, "time/ecbplus", "train")), seen)
@@ -187,26 +187,14 @@ def lessons(corpora: Path) -> list[Record]:
         *eventstoryline(read(corpora, "time/eventstoryline", "train"), complete),
         *german_incidents(read(corpora, "events/german-incidents", "train")),
         *tweets(corpora),
-        *(record for lang in PARALLEL_SPLITS for record in projected(corpora, lang)),
+        *(record for lang in PARALLEL_SPLITS for record in projected(corpora, lang, english)),
     ]
     return unseen(records, seen)
 
 
-def dev_lessons(corpora: Path) -> list[Record]:
-    """The dev splits of the gold, in the same form."""
-    return ecbplus(read(corpora, "time/ecbplus", "dev")) + german_incidents(
-        read(corpora, "events/german-incidents", "dev")
-    )
-
-
-@click.command(help=__doc__)
-@corpora_argument
-@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-def main(corpora: Path, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, records in (("lessons", lessons(corpora)), ("dev", dev_lessons(corpora))):
-        (folder / f"{name}.jsonl").write_bytes(b"".join(orjson.dumps(record) + b"\n" for record in records))
-
-
-if __name__ == "__main__":
-    main()
+def as_training_record(lesson: Record) -> Record:
+    """For a CRF: with `spans`, and with the runs of tokens that are not unknown as its `parts`."""
+    marks = zip(lesson["tokens"], lesson["offsets"], lesson["allowed"], strict=True)
+    spans = [{"start": at, "end": at + len(token), "label": "EVENT"} for token, at, mark in marks if mark == EVENT]
+    unknown = [-1, *(at for at, mark in enumerate(lesson["allowed"]) if mark == UNKNOWN), len(lesson["tokens"])]
+    return lesson | {"spans": spans, "parts": [(a + 1, b) for a, b in pairwise(unknown) if a + 1 < b]}

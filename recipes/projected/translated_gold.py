@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from recipes import event_words
 from recipes.corpora import corpora_argument, fingerprint, held_out, read
+from recipes.event.english import training_records
 from stfilters.errors import BadRecord
 from stfilters.pipeline import Pipeline
 from stfilters.projection.translation import HuggingFaceModel, Translation
@@ -31,7 +31,7 @@ def english_gold(corpora: Path) -> list[Record]:
     built = [record for record in tweets if _has_facility(record)]
     others = [record for record in tweets if not _has_facility(record)][:WITHOUT_A_FACILITY]
     parts = [
-        (event_words.training_records(corpora), ["EVENT"]),
+        (training_records(corpora), ["EVENT"]),
         (read(corpora, "time/tweets-timex", "train"), ["TIMEX"]),
         (built + others, sorted(SPATIAL_LABELS)),
     ]

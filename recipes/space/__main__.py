@@ -1,60 +1,79 @@
-"""Train the place taggers: python -m recipes.space CORPORA [LANG]...
+"""Train the place taggers: python -m recipes.space CORPORA [en|de|bg|careful]...
 
-A CRF trained on gold picks the raw lines that it finds hard, the teacher labels them, and the shipped CRF is trained on
-both. The teacher and its labels are kept in --work, and are made only if they are not there.
+A CRF trained on gold picks the raw posts on which it is in doubt, the teacher labels them, and the shipped CRF is
+trained on both. The student of --careful learns from the teacher's lessons. The teacher, its labels and the student
+are kept in --work, and are made only if they are not there.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 
 import click
 
 from recipes.corpora import corpora_argument
 from recipes.gazetteer.sources import entries
-from recipes.projected.records import facility_records
-from recipes.space import silver
-from recipes.space.gold import CORPORA, lessons, training_gold
+from recipes.space.gold import CORPORA, training_gold
+from recipes.space.lessons import TAGS, lessons
 from recipes.space.lexicon import build_lexicon, swappable_names
-from recipes.space.mixture import SETTINGS, biased, credible, mixture
+from recipes.space.mixture import SETTINGS, biased, mixture
+from recipes.space.silver import RAW, doubtful_posts, taught
+from recipes.teacher.raw import raw_posts
+from recipes.teacher.silver import labelled, train_on_parts
 from stfilters import packs
 from stfilters.records import Record
-from stfilters.stream.output import write_lines
-from stfilters.stream.readers import read_objects
-from stfilters.tagging.lexicon import Lexicon
+from stfilters.tagging.student import FILE
 from stfilters.tagging.tagger import Tagger
 from stfilters.tagging.training import train
 
-FIRST_PASS = replace(SETTINGS, iterations=40, mark_ends=False)
+FIRST_PASS = replace(SETTINGS, iterations=40)
+STUDENT = "careful"
+POSTS_FOR_A_VOCABULARY = 100_000  # from each source
 
 
-def taught(corpora: Path, lang: str, gold: list[Record], lexicon: Lexicon, work: Path) -> list[Record]:
-    labels, folder = work / f"{lang}.jsonl", work / "teacher"
-    if not labels.exists():
-        from recipes.space.teacher import TAGS, Teacher
+def build_student(corpora: Path, work: Path, all_lessons: Iterable[Record]) -> None:
+    from recipes.space.export import export
+    from recipes.teacher.teaching import train_student
 
-        if not folder.exists():
-            Teacher().learn(lessons(corpora), folder)
-        lines = silver.hard_lines(corpora, lang, Tagger(train(gold, lexicon, FIRST_PASS)))
-        write_lines(silver.labelled(lines, Teacher(folder).probabilities(lines), TAGS), labels)
-    return list(read_objects(labels))
+    if not (work / "student" / "tokenizer.json").exists():
+        sources = chain.from_iterable(RAW.values())
+        posts = chain(*(islice(raw_posts(corpora, source), POSTS_FOR_A_VOCABULARY) for source in sources))
+        train_student(work, posts, TAGS, all_lessons)
+    export(work / "student", packs.MODELS / FILE)
 
 
 @click.command(help=__doc__)
 @corpora_argument
-@click.argument("languages", nargs=-1, type=click.Choice(list(CORPORA)))
-@click.option("--work", type=Path, default="build/space", show_default=True)
+@click.argument("models", nargs=-1, type=click.Choice([*CORPORA, STUDENT]))
+@click.option("--work", type=Path, default="build", show_default=True)
 @click.option("--packages", type=Path, default="build/packages", help="Where the gazetteer's sources are kept.")
-def main(corpora: Path, languages: tuple[str, ...], work: Path, packages: Path) -> None:
-    work.mkdir(parents=True, exist_ok=True)
-    places = [place for place in entries(corpora, packages) if not place.feature]
-    for lang in languages or CORPORA:
-        lexicon, names = build_lexicon(corpora, lang, places), swappable_names(places, lang)
-        gold = training_gold(corpora, lang)
-        sources = gold | {"teacher": taught(corpora, lang, mixture(lang, gold, names), lexicon, work)}
-        if packs.shipped_model(lang, "aligner"):
-            sources["projected"] = credible(facility_records(corpora, lang, work))
-        model = train(mixture(lang, sources, names), lexicon, SETTINGS)
-        biased(model, lang).save(packs.MODELS / lang / "space.stf")
+def main(corpora: Path, models: tuple[str, ...], work: Path, packages: Path) -> None:
+    places = entries(corpora, packages)
+    gold = {lang: training_gold(corpora, lang) for lang in CORPORA}
+    names = {lang: swappable_names(places, lang) for lang in CORPORA}
+
+    def all_lessons() -> Iterable[Record]:
+        return chain(*(lessons(lang, gold[lang], names[lang]) for lang in CORPORA))
+
+    @cache
+    def first_pass(lang: str) -> Tagger:
+        return Tagger(train(mixture(lang, gold[lang], names[lang]), build_lexicon(corpora, lang, places), FIRST_PASS))
+
+    for model in models or (*CORPORA, STUDENT):
+        if model == STUDENT:
+            build_student(corpora, work / STUDENT, all_lessons())
+            continue
+        if not (work / "space" / "labels.npy").exists():
+            from recipes.teacher.teaching import label
+
+            posts = chain(*(doubtful_posts(corpora, lang, first_pass(lang)) for lang in CORPORA))
+            label(work / "space", posts, TAGS, all_lessons())
+        records = mixture(model, gold[model], names[model])
+        records += taught(model, labelled(work / "space", model), first_pass(model))
+        crf = train_on_parts(records, first_pass(model).model.lexicon, SETTINGS)
+        biased(crf, model).save(packs.MODELS / model / "space.stf")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """The gold corpora, brought to one convention: that of docs/guidelines.md."""
 
-import random
 import re
 from bisect import bisect_left
 from collections import Counter
@@ -9,10 +8,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from recipes.corpora import fingerprint, held_out, read
+from recipes.corpora import fingerprint, held_out, read, tokenised
 from recipes.space.words import names_a_facility
 from stfilters.records import Record, Span
-from stfilters.text.tokens import tokenize
 
 
 class Corpus(NamedTuple):
@@ -23,27 +21,24 @@ class Corpus(NamedTuple):
     # Whether its `other_spans` hold every person and organisation, in labels that the teacher knows.
     labels_all_names: bool = False
     omits_head_words: bool = False
-    # How many records with a place, and without, the teacher learns from. It is slow.
-    taught: tuple[int, int] = (0, 0)
 
 
 CORPORA = {
     "en": [
-        Corpus("space/wnut16", tells_facilities_apart=True, strict=True, labels_all_names=True, taught=(900, 1500)),
-        Corpus("space/idrisi-re", tells_facilities_apart=True, strict=True, taught=(1100, 100)),
-        Corpus("space/btc", labels_all_names=True, taught=(1500, 1800)),
-        Corpus("ground/geocorpora", taught=(900, 200)),
+        Corpus("space/wnut16", tells_facilities_apart=True, strict=True, labels_all_names=True),
+        Corpus("space/idrisi-re", tells_facilities_apart=True, strict=True),
+        Corpus("space/btc", labels_all_names=True),
+        Corpus("ground/geocorpora"),
     ],
     "de": [
-        Corpus("space/germeval14", strict=True, labels_all_names=True, taught=(3500, 1500)),
-        Corpus("space/mobie-tweets", taught=(1200, 150)),
+        Corpus("space/germeval14", strict=True, labels_all_names=True),
+        Corpus("space/mobie-tweets"),
         Corpus("space/mobie-rss"),
-        Corpus("space/smartdata", taught=(500, 0)),
+        Corpus("space/smartdata"),
     ],
     "bg": [
-        Corpus("space/slavicner-bg", omits_head_words=True, strict=True, labels_all_names=True, taught=(1500, 400)),
+        Corpus("space/slavicner-bg", omits_head_words=True, strict=True, labels_all_names=True),
         Corpus("space/bg-ner", omits_head_words=True, strict=True),
-        Corpus("space/wikiann-bg", taught=(900, 900)),
     ],
 }
 TRAIN_LINE = "location-route"
@@ -52,11 +47,6 @@ TRAIN_LINE = "location-route"
 _LOOSE_SIGN = re.compile(r"(?<!\S)[#@]( )(?=\w)")
 _LOOSE_HYPHEN = re.compile(r"(?<=\w)( )-( )(?=\w)")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}[.!?])\s+|\n\s*")
-
-
-def tokenised(record: Record) -> Record:
-    record["tokens"], record["offsets"] = tokenize(record["text"], record["lang"])
-    return record
 
 
 def training_gold(corpora: Path, lang: str) -> dict[str, list[Record]]:
@@ -72,6 +62,7 @@ def training_gold(corpora: Path, lang: str) -> dict[str, list[Record]]:
             for record in _sentences(whole) if corpus.name == "space/smartdata" else [whole]:
                 if (key := fingerprint(record["text"])) not in seen:
                     seen.add(key)
+                    record["labels_all_names"] = corpus.labels_all_names
                     gold[corpus.name].append(tokenised(_detokenised(record, corpus)))
     not_places = never_labelled([record for c in CORPORA[lang] if c.strict for record in gold[c.name]])
     for corpus in CORPORA[lang]:
@@ -84,21 +75,6 @@ def training_gold(corpora: Path, lang: str) -> dict[str, list[Record]]:
                         _take_head_word(span, record["text"], lang)
                     _choose_label(span, lang)
     return gold
-
-
-def lessons(corpora: Path) -> list[Record]:
-    """The teacher's share of the gold. English facilities are rare, so their records come first, and twice."""
-    chosen: list[Record] = []
-    for lang in CORPORA:
-        for corpus, records in zip(CORPORA[lang], training_gold(corpora, lang).values(), strict=True):
-            random.Random(0).shuffle(records)
-            built = [r for r in records if any(span["label"] == "SPATIAL_ENTITY" for span in r["spans"])]
-            placed = (built * 2 if lang == "en" else []) + [record for record in records if record["spans"]]
-            empty = [record for record in records if not record["spans"]]
-            with_a_place, without = corpus.taught
-            share = placed[:with_a_place] + empty[:without]
-            chosen += [record | {"labels_all_names": corpus.labels_all_names} for record in share]
-    return chosen
 
 
 def _sentences(document: Record) -> list[Record]:

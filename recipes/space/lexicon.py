@@ -21,6 +21,7 @@ from stfilters.text.tokens import tokenize
 # Where each language is at home, and even villages are talked about.
 HOME = {"en": {"US", "GB", "CA", "AU", "NZ", "IE"}, "de": {"DE", "AT", "CH"}, "bg": {"BG"}}
 KINDS = {"district": CITY, "continent": COUNTRY} | {kind: kind for kind in (CITY, "facility", *LEVELS)}
+OWN_CLASS = ("district", "river")  # kinds that are also told apart from the others of their class
 SIZES = [3_000, 20_000, 100_000, 1_000_000]
 WELL_KNOWN = 60  # in the gazetteer's measure of fame
 LONGEST_NAME = 5
@@ -48,9 +49,19 @@ def swappable_names(places: Sequence[Entry], lang: str) -> list[str]:
 
 def build_lexicon(corpora: Path, lang: str, places: Sequence[Entry]) -> Lexicon:
     phrases = {PLACE_TABLE: gazetteer_table(corpora, lang, places)}
-    lexicon = Lexicon.for_language(lang, {CASE_TABLE: word_table(corpora, lang)}, phrases)
+    lexicon = Lexicon.for_language(lang, {CASE_TABLE: word_table(corpora, lang, _qualifiers(places, lang))}, phrases)
     published = corpora / "text" / "brown-ready" / f"{lang}.spacy.paths.xz"
     return replace(lexicon, published=open_clusters(published)) if published.exists() else lexicon
+
+
+def _qualifiers(places: Sequence[Entry], lang: str) -> set[str]:
+    """Words that make the name before them a town's: "Moore, Okla.". A token sees the word table two tokens off."""
+    regions = (place for place in places if place.kind == "country" or place.kind == "admin1")
+    return {
+        normal(name)
+        for name, rank, classes in _place_names(regions, lang)
+        if (COUNTRY in classes or rank > NOTABLE + 1) and " " not in name and len(name) > 2
+    }
 
 
 def _phrase_table(names: Iterable[tuple[str, int, str]], lang: str) -> PhraseTable:
@@ -73,12 +84,17 @@ def _place_names(places: Iterable[Entry], lang: str) -> Iterator[tuple[str, int,
     """(name, rank, classes) for all that the language may call these places."""
     for place in places:
         home = place.country in HOME.get(lang, ())
+        if place.feature:  # A station or an airport. A town of the same name outranks it.
+            texts = [place.name, *(name.text for name in place.names if name.role != Role.CODE)]
+            if home or place.feature == "airport":
+                yield from ((text, 1, f"facility {place.feature}") for text in texts if _in_script(text, lang))
+            continue
         kind = KINDS.get(place.kind, "nature")
         size = 5 if kind == COUNTRY else max(bisect(SIZES, place.population), 3 * (place.fame >= WELL_KNOWN))
         if kind in {CITY, "admin2"} and not home and size == 0:
             continue
         rank = (size if kind in {CITY, "admin2"} else max(size, NOTABLE)) + 2 * home
-        classes = f"{kind} {SIZE_CLASSES[size]}" + " home" * home
+        classes = f"{kind} {SIZE_CLASSES[size]}" + " home" * home + f" {place.kind}" * (place.kind in OWN_CLASS)
         for name in [Name(place.name, Role.MAIN), *place.names]:
             own = name.lang == lang or (name.lang is None and name.role != Role.ALIAS)
             if not _in_script(name.text, lang):

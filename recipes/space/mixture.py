@@ -5,12 +5,13 @@ The variants have other names, invented facilities or no capitals. The shares we
 
 import random
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
-from recipes.space.gold import tokenised
-from recipes.space.words import names_a_facility, person_names
+from recipes.corpora import tokenised
+from recipes.space.words import person_names
 from stfilters.records import Record, Span
 from stfilters.tagging.model import Model
 from stfilters.tagging.training import TrainingSettings
@@ -27,7 +28,6 @@ SHARES = {
     "space/smartdata": (1, 0.1),
     "space/slavicner-bg": (0.7, 0.4),
     "space/bg-ner": (0.7, 0.4),
-    "space/wikiann-bg": (0, 0),
 }
 SWAPPED = {"en": 0.1, "de": 0.1, "bg": 0.5}
 LOWER_CASED = 0.04
@@ -40,25 +40,19 @@ RECALL_BIAS = {"en": (0.0, 0.6), "de": (0.25, 0.2), "bg": (0.2, 0.0)}
 Swap = Callable[[str, str, str], tuple[str, str, str]]
 
 
-def mixture(lang: str, sources: Mapping[str, list[Record]], names: Sequence[str]) -> list[Record]:
-    rng = random.Random(0)
+def mixture(lang: str, sources: Mapping[str, list[Record]], names: Sequence[str], seed: int = 0) -> list[Record]:
+    rng = random.Random(seed)
     records: list[Record] = []
     for source, own in sources.items():
         with_a_place, without = SHARES.get(source, (1, 1))
         for record in own:
             # A fraction of a copy is rounded up or down by chance.
             records += [record] * int((with_a_place if record["spans"] else without) + rng.random())
-    invented = _with_facilities(records, names, IN[lang], INVENTED_FACILITIES[lang])
-    return [*_with_other_names(records, names, SWAPPED[lang]), *invented, *_in_lower_case(records, LOWER_CASED)]
-
-
-def credible(projected: Sequence[Record]) -> list[Record]:
-    """The records in which each facility has a head word and a capital. The others' come mostly from misalignment."""
-
-    def is_credible(span: Span, lang: str) -> bool:
-        return span["label"] == "LOCATION" or (names_a_facility(span["text"], lang) and not span["text"].islower())
-
-    return [record for record in projected if all(is_credible(span, record["lang"]) for span in record["spans"])]
+    return [
+        *_with_other_names(records, names, SWAPPED[lang], rng),
+        *_with_facilities(records, names, INVENTED_FACILITIES[lang], rng),
+        *recased(records, str.lower, LOWER_CASED, rng),
+    ]
 
 
 def biased(model: Model, lang: str) -> Model:
@@ -67,20 +61,22 @@ def biased(model: Model, lang: str) -> Model:
     return replace(model, bias=(model.bias + shifts).astype(model.bias.dtype))
 
 
-def _in_lower_case(records: Sequence[Record], share: float) -> Iterator[Record]:
-    """People who write in a hurry leave out the capitals."""
-    rng = random.Random(0)
+def recased(
+    records: Iterable[Record], case: Callable[[str], str], share: float, rng: random.Random
+) -> Iterator[Record]:
+    """People who write in a hurry leave out the capitals, and others use nothing else."""
     for record in records:
-        if rng.random() < share and len(lower := record["text"].lower()) == len(record["text"]):
-            yield record | {"text": lower, "tokens": [token.lower() for token in record["tokens"]]}
+        if rng.random() < share and len(text := case(record["text"])) == len(record["text"]):
+            yield record | {"text": text, "tokens": list(map(case, record["tokens"]))}
 
 
-def _with_other_names(records: Sequence[Record], names: Sequence[str], share: float) -> list[Record]:
+def _with_other_names(
+    records: Sequence[Record], names: Sequence[str], share: float, rng: random.Random
+) -> list[Record]:
     """The records, `share` of them with their one-word locations swapped for `names`.
 
     A corpus names the same few places again and again. Swapping them makes the model trust context and gazetteer.
     """
-    rng = random.Random(0)
 
     def swap(before: str, name: str, label: str) -> tuple[str, str, str]:
         if label == "LOCATION" and name.isalpha() and name.istitle():
@@ -90,9 +86,9 @@ def _with_other_names(records: Sequence[Record], names: Sequence[str], share: fl
     return [_swapped(record, swap) if record["spans"] and rng.random() < share else record for record in records]
 
 
-def _with_facilities(records: Sequence[Record], names: Sequence[str], signals: set[str], count: int) -> list[Record]:
+def _with_facilities(records: Sequence[Record], names: Sequence[str], count: int, rng: random.Random) -> list[Record]:
     """Records in which "in Leeds" has become something like "at Leeds Station". Real ones are scarce."""
-    rng, lang = random.Random(0), records[0]["lang"]
+    lang = records[0]["lang"]
     table = Path(__file__).with_name("facility_names.tsv").read_text("utf-8").splitlines()
     kinds = [row[1:] for line in table if (row := line.split("\t"))[0] == lang]
     first, last = person_names(lang)
@@ -100,7 +96,7 @@ def _with_facilities(records: Sequence[Record], names: Sequence[str], signals: s
 
     def swap(before: str, name: str, label: str) -> tuple[str, str, str]:
         head, _, signal = before.removesuffix(" ").rpartition(" ")
-        if label != "LOCATION" or signal not in signals or not before.endswith(" "):
+        if label != "LOCATION" or signal not in IN[lang] or not before.endswith(" "):
             return before, name, label
         prepositions, patterns = rng.choice(kinds)
         name = re.sub("|".join(parts), lambda part: rng.choice(parts[part[0]]), rng.choice(patterns.split("|")))
@@ -109,7 +105,7 @@ def _with_facilities(records: Sequence[Record], names: Sequence[str], signals: s
     singles = [record for record in records if len(record["spans"]) == 1 and len(record["tokens"]) < 30]
     rng.shuffle(singles)
     changed = (_swapped(record, swap) for record in singles if record["spans"][0]["label"] == "LOCATION")
-    return [record for record in changed if record["spans"][0]["label"] == "SPATIAL_ENTITY"][:count]
+    return list(islice((record for record in changed if record["spans"][0]["label"] == "SPATIAL_ENTITY"), count))
 
 
 def _swapped(record: Record, swap: Swap) -> Record:
@@ -120,6 +116,7 @@ def _swapped(record: Record, swap: Swap) -> Record:
         if start >= done:
             before, name, label = swap(old[done:start], old[start : span["end"]], span["label"])
             text += before + name
-            spans.append({"start": len(text) - len(name), "end": len(text), "label": label})
+            unsure = span.get("unsure") and label == span["label"]
+            spans.append({"start": len(text) - len(name), "end": len(text), "label": label, "unsure": unsure})
             done = span["end"]
     return tokenised({"lang": record["lang"], "text": text + old[done:], "spans": spans})

@@ -1,85 +1,57 @@
-"""Raw text for the teacher to label, and its labels as training records. These are model-labelled, not gold."""
+"""Raw posts for the teacher to label, and its places as records for the CRF."""
 
 import random
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from recipes.corpora import fingerprint, held_out, raw_lines
-from recipes.space.gold import tokenised
-from recipes.space.words import names_a_facility
-from stfilters.records import Record
+from recipes.space.lessons import TAGS
+from recipes.space.mixture import LOWER_CASED, recased
+from recipes.teacher.raw import raw_posts
+from recipes.teacher.silver import silver, with_marginals
+from stfilters.records import Record, Span
 from stfilters.tagging.tagger import Tagger
 from stfilters.tagging.tags import TagSet
-from stfilters.text.forms import normal
 
-# Raw text -> how many of its lines are looked at, and how many of those the teacher labels.
+PLACE_TAGS = slice(1, 5)
+# All are set by judgement. How many posts of each source the teacher labels: about an hour's work for two cores.
 RAW = {
-    "en": {"en.tweets": (220_000, 17_000), "en.news": (15_000, 1_000)},
-    "de": {"de.news": (120_000, 13_000), "de.tweets": (25_000, 2_000)},
-    "bg": {"bg.tweets": (20_000, 2_500), "bg.news": (30_000, 1_000), "bg.wiki": (30_000, 2_500)},
+    "en": {"en.tweets": 90_000, "en.news": 30_000},
+    "de": {"de.tweets": 35_000, "de.news": 60_000},
+    "bg": {"bg.tweets": 5_000, "bg.news": 5_000, "bg.parseme": 4_000, "bg.wiki": 8_000},
 }
 LONGEST = 36  # tokens
-LINES_A_WORD = 3
-LEAST_SURE = 0.55
+DOUBT = 0.05  # the least marginal against a token's likeliest label
+# How many parts one word may give, from tweets and from each other kind of text.
+MOST = {"tweets": 30, "": 8}
+WHOLE = 0.02
+
+_TAG_SET = TagSet(TAGS[: PLACE_TAGS.stop])
 
 
-def hard_lines(corpora: Path, lang: str, first_pass: Tagger) -> list[Record]:
-    """The teacher is slow, so it gets the lines on which a CRF trained on gold alone is least sure."""
-    unseen = held_out(corpora, "space", "ground")
-    asked: Counter[str] = Counter()
-    chosen: list[Record] = []
-    for name, (looked_at, wanted) in RAW[lang].items():
-        lines = (line for line in islice(raw_lines(corpora, name), looked_at) if fingerprint(line) not in unseen)
-        records = [record for line in lines if len((record := _record(line, lang))["tokens"]) <= LONGEST]
-        doubts = [
-            _doubt(record, marginals) for record, marginals in zip(records, first_pass.marginals(records), strict=True)
-        ]
-        goal = len(chosen) + wanted
-        for at in sorted(range(len(records)), key=lambda at: -doubts[at][0]):
-            asked[word := doubts[at][1]] += 1
-            if asked[word] <= LINES_A_WORD and len(chosen) < goal:
-                chosen.append(records[at])
-    random.Random(0).shuffle(chosen)
-    return chosen
+def doubtful_posts(corpora: Path, lang: str, first_pass: Tagger) -> Iterator[Record]:
+    """The teacher is slow, so it gets only posts on which a CRF trained on gold alone is not sure."""
+    for source, wanted in RAW[lang].items():
+        short = (post for post in raw_posts(corpora, source) if len(post["tokens"]) <= LONGEST)
+        marked = with_marginals(short, first_pass)
+        yield from islice((post for post, marginals in marked if marginals.max(axis=1).min() < 1 - DOUBT), wanted)
 
 
-def _record(line: str, lang: str) -> Record:
-    return tokenised({"lang": lang, "text": line})
+def taught(lang: str, posts: Iterable[Record], first_pass: Tagger) -> list[Record]:
+    records = silver(posts, first_pass, PLACE_TAGS, places, MOST, WHOLE)
+    return [*records, *recased(records, str.lower, LOWER_CASED, random.Random(0))]
 
 
-def _doubt(record: Record, marginals: np.ndarray) -> tuple[float, str]:
-    """How much there is to learn from the line, and its most doubtful word. Facilities are scarce, and count extra."""
-    doubts = 1 - marginals.max(axis=1) + 0.5 * marginals[:, -1]
-    at = int(doubts.argmax())
-    built = names_a_facility(word := normal(record["tokens"][at]), record["lang"])
-    return float(doubts[at]), " ".join(record["tokens"][max(at - 1, 0) : at + 1]) if built else word
-
-
-def labelled(records: Sequence[Record], probabilities: Sequence[np.ndarray], tags: list[str]) -> Iterator[Record]:
-    """The records with the teacher's places, less those that it wavers on. `tags[1:5]` are the places' tags."""
-    tag_set = TagSet(tags[:5])
-    for record, of_tags in zip(records, probabilities, strict=True):
-        placed = of_tags[:, 1:5].sum(axis=1)
-        if np.maximum(placed, 1 - placed).min() < LEAST_SURE:
-            continue
-        opens = of_tags[:, [1, 3]].sum(axis=1) > of_tags[:, [2, 4]].sum(axis=1)
-        # Find the extents first, then give each one label.
-        extents = tag_set.runs(np.pad(np.where(placed > 0.5, 2 - opens, 0), 1))
-        spans, tokens, lang = [], record["tokens"], record["lang"]
-        for first, last in zip((extents[0] - 1).tolist(), (extents[1] - 1).tolist(), strict=True):
-            location, facility = of_tags[first : last + 1, 1:5].reshape(-1, 2, 2).sum(axis=(0, 2))
-            start, end = record["offsets"][first], record["offsets"][last] + len(tokens[last])
-            built = facility > location or names_a_facility(record["text"][start:end], lang)
-            spans.append({"start": start, "end": end, "label": "SPATIAL_ENTITY" if built else "LOCATION"})
-        # The Bulgarian gold marks only the name in "летище София", so the teacher does too; our guidelines do not.
-        heads = (
-            token
-            for token, after, p in zip(tokens, tokens[1:], placed, strict=False)
-            if p < 0.5 and not after.islower()
-        )
-        if not any(token.islower() and names_a_facility(token, lang) for token in heads):
-            yield record | {"spans": spans}
+def places(post: Record) -> list[Span]:
+    """The extents are found first, and then each gets one label."""
+    percent = post["percent"][:, PLACE_TAGS].reshape(-1, 2, 2).astype(int)  # [tokens, labels, B and I]
+    opening, going_on = percent.sum(axis=1).T
+    firsts, lasts, _ = _TAG_SET.runs(np.pad(np.where(opening + going_on > 50, 2 - (opening > going_on), 0), 1))
+    spans = []
+    for first, last in zip((firsts - 1).tolist(), (lasts - 1).tolist(), strict=True):
+        location, facility = percent[first : last + 1].sum(axis=(0, 2))
+        start, end = post["offsets"][first], post["offsets"][last] + len(post["tokens"][last])
+        spans.append({"start": start, "end": end, "label": "SPATIAL_ENTITY" if facility > location else "LOCATION"})
+    return spans

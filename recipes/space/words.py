@@ -2,10 +2,10 @@
 
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
-from itertools import pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
 
 from recipes.corpora import raw_lines, read
@@ -34,13 +34,13 @@ CASE_BANDS = (
 )
 LEAST_COUNT = 2
 HEAD_WORDS = packs.Layout(
-    "a kind and its words", keys="street transport building venue business grounds nature area town compass"
+    "a kind and its words", keys="street transport building venue business grounds nature area town compass last"
 )
 
 
-def word_table(corpora: Path, lang: str) -> WordTable:
+def word_table(corpora: Path, lang: str, regions: Iterable[str] = ()) -> WordTable:
     classes: dict[str, list[str]] = defaultdict(list)
-    for word, name in (*_usage(corpora, lang), *_people(corpora, lang)):
+    for word, name in (*_usage(corpora, lang), *_people(corpora, lang), *zip(sorted(regions), repeat("region"))):
         classes[word].append(name)
     for word in {*classes, *(head.lstrip("-") for head in head_words(lang))}:
         if kind := head_kind(word, lang):
@@ -48,11 +48,19 @@ def word_table(corpora: Path, lang: str) -> WordTable:
     return WordTable.build({word: " ".join(names) for word, names in classes.items()})
 
 
+def _head_word_rows(lang: str) -> list[packs.Row]:
+    return packs.read_table(Path(__file__).with_name(f"facilities.{lang}.tsv"), HEAD_WORDS)
+
+
 @cache
 def head_words(lang: str) -> dict[str, str]:
     """Word or "-ending" -> kind of place, such as "avenue" -> "street"."""
-    rows = packs.read_table(Path(__file__).with_name(f"facilities.{lang}.tsv"), HEAD_WORDS)
-    return {word: kind for kind, words in rows for word in words.split()}
+    return {word: kind for kind, words in _head_word_rows(lang) if kind != "last" for word in words.split()}
+
+
+@cache
+def _heads_only_when_last(lang: str) -> set[str]:
+    return {word for kind, words in _head_word_rows(lang) if kind == "last" for word in words.split()}
 
 
 def head_kind(word: str, lang: str) -> str | None:
@@ -62,7 +70,8 @@ def head_kind(word: str, lang: str) -> str | None:
 
 def names_a_facility(name: str, lang: str) -> bool:
     words = name.lstrip("#").lower().split() or [""]
-    return any(head_kind(word, lang) in FACILITY_KINDS for word in (words[0], words[-1]))
+    heads = {words[0]} - _heads_only_when_last(lang) | {words[-1]}
+    return any(head_kind(word, lang) in FACILITY_KINDS for word in heads)
 
 
 def wikipedia_names(corpora: Path, lang: str) -> Iterator[tuple[str, str]]:

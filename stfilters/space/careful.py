@@ -43,7 +43,7 @@ class Careful:
 
     def serves(self, lang: str) -> bool:
         """Whether the student knows the language, and its CRF is the shipped one rather than a user's own."""
-        return lang in self._languages and _has_shipped_crf(lang)
+        return lang in self._languages and not packs.is_replaced(f"{lang}/space.stf")
 
     def spans(
         self, tagger: Tagger, lang: str, records: Sequence[Record], lines: Sequence[Stretch]
@@ -68,11 +68,6 @@ class Careful:
         for post, spans in zip(numbers, _decoded(scores, records, lines), strict=True):
             found[post] = spans
         return iter(found)
-
-
-@cache
-def _has_shipped_crf(lang: str) -> bool:
-    return packs.shipped_model(lang, "space") == packs.MODELS / lang / "space.stf"
 
 
 def _marginals(tagger: Tagger, records: Sequence[Record], lines: Sequence[Stretch]) -> Array:

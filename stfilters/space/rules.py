@@ -247,6 +247,8 @@ class _HashtagPlaces:
                     if len(name) < _FEWEST_LETTERS or not lists.is_well_known(name):
                         continue
                     rest = hashtag[start + len(name) :]
+                    if before and rest and before not in self._governing:  # "gericht-surt-eilen" is mere chance.
+                        continue
                     if (not rest or lists.is_frequent(rest)) and not any(map(self._makes_a_name, [before, rest])):
                         yield _PlaceInHashtag(start, start + len(name), before in self._governing)
             if not (starts and words_left):

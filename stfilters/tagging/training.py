@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import pairwise
+from itertools import count, pairwise, repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -28,6 +28,7 @@ from stfilters.tagging.features import (
     WINDOW,
     Features,
     Marks,
+    Stretch,
     TaggerInput,
     phrase_codes,
     phrase_facts,
@@ -110,8 +111,8 @@ class Attributes:
     def _phrase_features(self, name: str) -> Expand:
         return partial(phrase_features, self._lexicon.phrases[name])
 
-    def sequences(self) -> Iterator[list[Features]]:
-        """For each record, each token's weighted attributes."""
+    def sequences(self, parts: Sequence[Stretch] | None = None) -> Iterator[list[Features]]:
+        """For each record, or each of these parts of records, each token's weighted attributes."""
         columns: list[tuple[Sequence[Any], Sequence[int], Expand]] = [
             (self._types.tolist(), WINDOW, cache(self._of_type))
         ]
@@ -120,9 +121,10 @@ class Attributes:
         for name, codes in self._phrases.items():
             spell = cache(partial(self._spell, f"phrase:{name}", self._phrase_features(name)))
             columns.append((codes.tolist(), NEIGHBOURS, spell))
-        for start, length in zip(self.inputs.starts.tolist(), self.inputs.lengths.tolist(), strict=True):
-            items = [{_BIAS: 1.0} for _ in range(length)]
-            for position, item in enumerate(items, start):
+        starts = self.inputs.starts.tolist()
+        for post, first, stop in parts or zip(count(), repeat(0), self.inputs.lengths.tolist()):
+            items = [{_BIAS: 1.0} for _ in range(first, stop)]
+            for position, item in enumerate(items, starts[post] + first):
                 for values, window, expand in columns:
                     for offset in window:
                         item |= expand(values[position + offset], offset)
@@ -189,7 +191,13 @@ class TrainingSettings:
     bigrams: tuple[str, ...] = tuple(BIGRAM_WINDOWS)
 
 
-def fit(attributes: Attributes, tags: Sequence[list[str]], settings: TrainingSettings, path: Path) -> list[str]:
+def fit(
+    attributes: Attributes,
+    tags: Sequence[list[str]],
+    settings: TrainingSettings,
+    path: Path,
+    parts: Sequence[Stretch] | None = None,
+) -> list[str]:
     """Write crfsuite's own model to `path`. `tags` holds each record's right tags.
 
     In that model a tag is named by its index in the list that is returned.
@@ -204,7 +212,9 @@ def fit(attributes: Attributes, tags: Sequence[list[str]], settings: TrainingSet
     else:
         trainer.set_params({"c": settings.aggressiveness})
     trainer.set_params({"max_iterations": settings.iterations, "feature.possible_transitions": True})
-    for items, sequence in zip(attributes.sequences(), tags, strict=True):
+    if parts:
+        tags = [tags[post][first:stop] for post, first, stop in parts]
+    for items, sequence in zip(attributes.sequences(parts), tags, strict=True):
         if items:
             trainer.append(items, [numbers[tag] for tag in sequence])
     trainer.train(str(path))
@@ -236,15 +246,19 @@ def compile_weights(attributes: Attributes, tags: list[str], path: Path) -> Mode
 
 
 def train(
-    records: Sequence[Record], lexicon: Lexicon, settings: TrainingSettings | None = None, marks: Marks | None = None
+    records: Sequence[Record],
+    lexicon: Lexicon,
+    settings: TrainingSettings | None = None,
+    marks: Marks | None = None,
+    parts: Sequence[Stretch] | None = None,
 ) -> Model:
-    """Learn all the `spans` of tokenised records."""
+    """Learn all the `spans` of tokenised records; or only the tags in these `parts`, which keep their context."""
     settings = settings or TrainingSettings()
     tags = [encode(record, record.get("spans") or (), settings.mark_ends) for record in records]
     attributes = Attributes(records, lexicon, marks, settings.bigrams)
     try:
         with TemporaryDirectory() as folder:
             path = Path(folder) / "model.crfsuite"
-            return compile_weights(attributes, fit(attributes, tags, settings, path), path)
+            return compile_weights(attributes, fit(attributes, tags, settings, path, parts), path)
     except OSError as error:
         raise no_room("the model", error.strerror) from error

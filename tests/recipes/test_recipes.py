@@ -24,7 +24,7 @@ class Copy:
     def __init__(self, folder):
         import tiny
 
-        from recipes.space.teacher import BASE
+        from recipes.teacher.teaching import STUDENT, TEACHER
 
         self.root, self._folder, self._read = folder / "repository", folder, {}
         for part in ("stfilters", "lang", "recipes"):
@@ -38,7 +38,8 @@ class Copy:
         tiny.write_verdicts(self.root / "recipes/credence/templates.train.tsv")
         tiny.write_packages(folder / "packages")
         # transformers takes a folder of this name before the model hub's copy.
-        tiny.write_base_model(self.root / BASE)
+        tiny.write_pretrained(self.root / TEACHER.pretrained, "xlm-roberta")
+        tiny.write_pretrained(self.root / STUDENT.pretrained, "bert")
         self.manifest = Manifest(self.root, folder / "corpora")
 
     def build(self, model):

@@ -338,16 +338,15 @@ def write_natural_earth(folder, regions):
         layer(f"physical/ne_10m_{name}", [(named(feature, featurecla="", scalerank=3), box(48, 8, 1, 2))])
 
 
-def write_base_model(folder):
-    """An untrained XLM-RoBERTa of a few thousand weights, whose pieces are single letters."""
-    from tokenizers import Tokenizer, models, pre_tokenizers, processors
-    from transformers import PreTrainedTokenizerFast, XLMRobertaConfig, XLMRobertaModel, set_seed
+def write_pretrained(folder, model_type):
+    """An untrained transformer of a few thousand weights, whose pieces are single letters."""
+    from tokenizers import Tokenizer, models, pre_tokenizers
+    from transformers import AutoConfig, AutoModel, set_seed
 
     set_seed(0)
     pieces = ["<s>", "<pad>", "</s>", "<unk>", *sorted(set(str(SENTENCES)))]
-    letters = Tokenizer(models.BPE({piece: at for at, piece in enumerate(pieces)}, [], unk_token="<unk>"))
+    letters = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], unk_id=3))
     letters.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    letters.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
-    PreTrainedTokenizerFast(tokenizer_object=letters, pad_token="<pad>").save_pretrained(folder)
-    shape = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
-    XLMRobertaModel(XLMRobertaConfig(vocab_size=len(pieces), **shape)).save_pretrained(folder)
+    shape = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1, "num_hidden_layers": 1}
+    AutoModel.from_config(AutoConfig.for_model(model_type, vocab_size=len(pieces), **shape)).save_pretrained(folder)
+    letters.save(str(folder / "tokenizer.json"))

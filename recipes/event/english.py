@@ -1,7 +1,6 @@
-"""Train the English EVENT tagger: python -m recipes.event_words CORPORA
+"""The English EVENT gold, and a table of what WordNet and raw text say of each English word.
 
-The gold is small, so the model gets a table of what WordNet and raw text say of each word. `stfilters train` passes
-that table on to users' own EVENT models.
+`stfilters train` passes that table on to users' own EVENT models.
 """
 
 import re
@@ -13,15 +12,13 @@ from math import log2
 from pathlib import Path
 from typing import Any
 
-import click
 import orjson
 from xopen import xopen
 
-from recipes.corpora import corpora_argument, fingerprint, held_out, raw_lines, read
-from stfilters import packs
+from recipes.corpora import fingerprint, held_out, raw_lines, read
 from stfilters.records import Record, Span
 from stfilters.tagging.lexicon import Lexicon
-from stfilters.tagging.model import Model
+from stfilters.tagging.tagger import Tagger
 from stfilters.tagging.tags import OUTSIDE
 from stfilters.tagging.training import TrainingSettings, train
 from stfilters.temporal.stage import word_classes
@@ -96,7 +93,7 @@ def word_table(corpora: Path) -> WordTable:
     return WordTable.build({word: found for word in words if (found := " ".join(classes(word)))})
 
 
-def _head(span: Span) -> Span:
+def head_of(span: Span) -> Span:
     """The first word of "checked into", but the last of "attempted murder"."""
     words = list(re.finditer(r"\w+", span["text"]))
     head = words[0] if len(words) > 2 or words[-1][0].lower() in PARTICLES else words[-1]
@@ -111,22 +108,13 @@ def training_records(corpora: Path) -> list[Record]:
             if (key := fingerprint(record["text"])) not in seen:
                 seen.add(key)
                 events = [s for s in record["spans"] if s["label"] == "EVENT" and s["class"] != "STATE"]
-                heads = [_head(event) for event in events if re.search(r"\w", event["text"])]
+                heads = [head_of(event) for event in events if re.search(r"\w", event["text"])]
                 records.append({"text": record["text"], "lang": "en", "spans": heads})
     return Tokenizer()(records)
 
 
-def build(corpora: Path, table: WordTable) -> Model:
-    model = train(training_records(corpora), Lexicon.for_language("en", {"event": table}), SETTINGS)
+def gold_tagger(corpora: Path, lexicon: Lexicon) -> Tagger:
+    """From the gold alone."""
+    model = train(training_records(corpora), lexicon, SETTINGS)
     model.bias[model.tags.index(OUTSIDE)] -= EAGERNESS
-    return model
-
-
-@click.command(help=__doc__)
-@corpora_argument
-def main(corpora: Path) -> None:
-    build(corpora, word_table(corpora)).save(packs.MODELS / "en" / "event.stf")
-
-
-if __name__ == "__main__":
-    main()
+    return Tagger(model)
