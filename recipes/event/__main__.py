@@ -85,9 +85,10 @@ def main(corpora: Path, languages: tuple[str, ...], work: Path) -> None:
     english_lexicon = Lexicon.for_language("en", {"event": english.word_table(corpora)})
     taught = lessons(corpora, english.gold_tagger(corpora, english_lexicon))
     if not (work / "labels.npy").exists():
-        from recipes.teacher.teaching import label
+        from recipes.teacher.teaching import label, train_teacher
 
-        label(work, posts(corpora), TAGS, (lesson for lesson in taught for _ in range(PASSES[lesson["source"]])))
+        train_teacher(work, TAGS, (lesson for lesson in taught for _ in range(PASSES[lesson["source"]])))
+        label(work, posts(corpora))
     for lang in languages or LANGUAGES:
         lexicon = english_lexicon if lang == "en" else projection.lexicon(lang)
         build(lang, taught, labelled(work, lang), lexicon).save(packs.MODELS / lang / "event.stf")

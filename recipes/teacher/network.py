@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -15,30 +15,32 @@ from stfilters.tagging.pieces import END, LONGEST_POST, PADDING, START, TOKEN_TY
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 WARM_UP = 0.06  # of all steps
 PIECES_TO_LABEL_AT_ONCE = 50_000 if DEVICE == "cuda" else 1_000
+CERTAIN = np.uint8(100)  # per cent
+
+Model: TypeAlias = Any
 
 
 class Schedule(NamedTuple):
     rate: float
     pieces_in_a_batch: int
+    frozen_layers: int
 
 
-def cut(base: str, pieces: Sequence[int], folder: Path, **settings: Any) -> None:
-    """Save a pretrained model with only these word pieces, and with our token types."""
-    model = AutoModelForTokenClassification.from_pretrained(base, **settings)
+def pretrained(base: str, tags: Sequence[str], pieces: Sequence[int] | None = None, **settings: Any) -> Model:
+    """With our token types, only these word pieces if any are named, and no dropout, which is slow on a CPU."""
+    torch.manual_seed(0)
+    settings |= {"id2label": dict(enumerate(tags)), "attention_probs_dropout_prob": 0.0, "hidden_dropout_prob": 0.0}
+    model = opened(base, **settings)
     embeddings = model.base_model.embeddings
     for table, rows in ((embeddings.word_embeddings, pieces), (embeddings.token_type_embeddings, [0] * TOKEN_TYPES)):
-        table.weight = torch.nn.Parameter(table.weight[list(rows)])
-    model.config.update({"vocab_size": len(pieces), "type_vocab_size": TOKEN_TYPES})
-    model.base_model.save_pretrained(folder)
+        if rows:
+            table.weight = torch.nn.Parameter(table.weight[list(rows)])
+    model.config.update({"vocab_size": len(embeddings.word_embeddings.weight), "type_vocab_size": TOKEN_TYPES})
+    return model
 
 
-def opened(folder: Path, tags: Sequence[str]) -> Any:
-    """Without dropout, which is slow on a CPU."""
-    torch.manual_seed(0)
-    model = AutoModelForTokenClassification.from_pretrained(
-        folder, id2label=dict(enumerate(tags)), attention_probs_dropout_prob=0.0, hidden_dropout_prob=0.0
-    )
-    return model.float().to(DEVICE)
+def opened(folder: Path | str, **settings: Any) -> Model:
+    return AutoModelForTokenClassification.from_pretrained(folder, **settings).float().to(DEVICE)
 
 
 class Batches:
@@ -63,7 +65,7 @@ class Batches:
         batch = (self._lengths[posts] + 2).cumsum() // size
         return np.split(posts, np.flatnonzero(np.diff(batch)) + 1)
 
-    def scores(self, model: Any, posts: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
+    def scores(self, model: Model, posts: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
         """[tokens, tags], and those tokens' numbers in the text."""
         width = -(-(self._lengths[posts].max() + 2) // 8) * 8  # A GPU is quicker with few shapes.
         columns, lengths = torch.arange(-1, width - 1, device=DEVICE), _tensor(self._lengths[posts])[:, None]
@@ -85,11 +87,14 @@ def _tensor(values: np.ndarray) -> torch.Tensor:
     return torch.from_numpy(values.astype(np.int64)).to(DEVICE)
 
 
-def learn(model: Any, lessons: Text, allowed: np.ndarray, schedule: Schedule) -> None:
-    """One pass. Gold may leave a choice: bit n of a token's `allowed` is set if tag n is right."""
-    rng, batches, masks = np.random.default_rng(0), Batches(lessons), _tensor(allowed)
+def learn(model: Model, lessons: Text, percent: np.ndarray, schedule: Schedule) -> None:
+    """One pass. `percent` is [tokens, tags]. Where several of a token's tags are `CERTAIN`, any of them is right."""
+    rng, batches, wanted = np.random.default_rng(0), Batches(lessons), torch.from_numpy(percent).to(DEVICE)
     plan = batches.planned(rng.permutation(len(lessons.lengths)), schedule.pieces_in_a_batch)
     model.get_input_embeddings().requires_grad_(False)  # Else the pieces that no lesson has would be left behind.
+    if schedule.frozen_layers:
+        model.base_model.embeddings.requires_grad_(False)
+        model.base_model.encoder.layer[: schedule.frozen_layers].requires_grad_(False)
     optimiser = torch.optim.AdamW(model.parameters(), schedule.rate, betas=(0.9, 0.98), eps=1e-6, fused=True)
     rates = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (WARM_UP * len(plan)), 1 - step / len(plan))
@@ -97,9 +102,10 @@ def learn(model: Any, lessons: Text, allowed: np.ndarray, schedule: Schedule) ->
     model.train()
     for at in tqdm(rng.permutation(len(plan)), mininterval=30):
         scores, tokens = batches.scores(model, plan[at])
-        wrong = (masks[tokens, None] >> torch.arange(scores.shape[1], device=DEVICE)) & 1 == 0
-        loss = -scores.log_softmax(-1).masked_fill(wrong, -1e4).logsumexp(-1).mean()
-        loss.backward()
+        is_certain = wanted[tokens] == CERTAIN
+        chosen = scores.detach().masked_fill(~is_certain, -1e4).softmax(-1)
+        targets = torch.where(is_certain.any(-1, keepdim=True), chosen, wanted[tokens] / CERTAIN)
+        torch.nn.functional.cross_entropy(scores, targets).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         rates.step()
@@ -107,13 +113,13 @@ def learn(model: Any, lessons: Text, allowed: np.ndarray, schedule: Schedule) ->
     model.eval()
 
 
-def percentages(model: Any, text: Text) -> np.ndarray:
+def percentages(model: Model, text: Text) -> np.ndarray:
     """[tokens, tags]: the probabilities, in a byte each. A token that was not read has none."""
     batches = Batches(text)
     found = torch.zeros((len(text.words), model.config.num_labels), dtype=torch.uint8, device=DEVICE)
     with torch.no_grad(), torch.autocast(DEVICE, torch.bfloat16):  # This one keeps the weights that it has cast.
         for posts in tqdm(batches.planned(np.arange(len(text.lengths)), PIECES_TO_LABEL_AT_ONCE), mininterval=30):
             scores, tokens = batches.scores(model, posts)
-            found[tokens] = (scores.softmax(-1) * 100).round().byte()
+            found[tokens] = (scores.softmax(-1) * CERTAIN).round().byte()
     rounded: np.ndarray = found.cpu().numpy()
     return rounded

@@ -53,7 +53,7 @@ def encoded(posts: Iterable[Sequence[str]], vocabulary: str) -> Text:
     return Text(
         np.array(words),
         np.array(lengths),
-        np.fromiter(chain.from_iterable(pieces), np.uint16),
+        np.fromiter(chain.from_iterable(pieces), np.int32),
         np.fromiter(map(len, pieces), np.uint8),
         np.array(token_types, np.uint8),
     )
