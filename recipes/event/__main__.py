@@ -26,16 +26,15 @@ from stfilters.tagging.training import TrainingSettings
 LANGUAGES = ("en", "de", "bg")
 # How often the teacher sees a lesson, by its source. Set by judgement: the projected ones are many, and noisy.
 PASSES = {"tweets": 4, "ecbplus": 3, "german-incidents": 2, "eventstoryline": 1, "projected": 1}
-# How many posts of each source the teacher labels. Together they take two cores about 20 minutes.
+# How many posts of each source the teacher labels. Together they take a core about 25 minutes.
 RAW = {
-    "en.tweets": 30_000,
-    "en.news": 6_000,
-    "de.tweets": 20_000,
-    "de.news": 28_000,
-    "bg.tweets": 14_000,
-    "bg.news": 8_000,
-    "bg.parseme": 5_000,
-    "bg.wiki": 2_000,
+    "en.tweets": 20_000,
+    "en.news": 3_000,
+    "de.tweets": 15_000,
+    "de.news": 22_000,
+    "bg.tweets": 12_000,
+    "bg.news": 7_000,
+    "bg.parseme": 4_000,
 }
 LONGEST = 30  # tokens
 TRAFFIC = ("space/mobie-tweets", "space/mobie-rss")  # The raw text has next to no traffic reports.

@@ -1,11 +1,11 @@
 """Train the place taggers: python -m recipes.space CORPORA [en|de|bg|careful]...
 
-A CRF trained on gold picks the raw posts on which it is in doubt, the teacher labels them, and the shipped CRF is
-trained on both. The student of --careful learns from the teacher's lessons. The teacher, its labels and the student
-are kept in --work, and are made only if they are not there.
+A CRF trained on gold picks the raw posts on which it is in doubt, and the teacher labels them. The shipped CRF and the
+student of --careful learn from the gold and from those labels. The teacher, its labels and the student are kept in
+--work, and are made only if they are not there.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
@@ -16,31 +16,32 @@ import click
 from recipes.corpora import corpora_argument
 from recipes.gazetteer.sources import entries
 from recipes.space.gold import CORPORA, training_gold
-from recipes.space.lessons import TAGS, lessons
+from recipes.space.lessons import TAGS, Gold, lessons
 from recipes.space.lexicon import build_lexicon, swappable_names
 from recipes.space.mixture import SETTINGS, biased, mixture
 from recipes.space.silver import RAW, doubtful_posts, taught
 from recipes.teacher.raw import raw_posts
 from recipes.teacher.silver import labelled, train_on_parts
 from stfilters import packs
-from stfilters.records import Record
 from stfilters.tagging.student import FILE
 from stfilters.tagging.tagger import Tagger
 from stfilters.tagging.training import train
 
 FIRST_PASS = replace(SETTINGS, iterations=40)
 STUDENT = "careful"
+# The seeds of the passes over the gold: of the teacher and the student's first stage, and of the student's second.
+FIRST_PASSES, LAST_PASSES = (0, 1), (2,)
 POSTS_FOR_A_VOCABULARY = 100_000  # from each source
 
 
-def build_student(corpora: Path, work: Path, all_lessons: Iterable[Record]) -> None:
+def build_student(corpora: Path, work: Path, gold: Mapping[str, Gold], names: Mapping[str, Sequence[str]]) -> None:
     from recipes.space.export import export
-    from recipes.teacher.teaching import train_student
+    from recipes.teacher.teaching import train_beginner, train_student
 
-    if not (work / "student" / "tokenizer.json").exists():
-        sources = chain.from_iterable(RAW.values())
-        posts = chain(*(islice(raw_posts(corpora, source), POSTS_FOR_A_VOCABULARY) for source in sources))
-        train_student(work, posts, TAGS, all_lessons)
+    sources = chain.from_iterable(RAW.values())
+    posts = chain(*(islice(raw_posts(corpora, source), POSTS_FOR_A_VOCABULARY) for source in sources))
+    train_beginner(work, TAGS, lessons(gold, names, FIRST_PASSES), posts)
+    train_student(work, chain(lessons(gold, names, LAST_PASSES), *(labelled(work, lang) for lang in CORPORA)))
     export(work / "student", packs.MODELS / FILE)
 
 
@@ -50,28 +51,25 @@ def build_student(corpora: Path, work: Path, all_lessons: Iterable[Record]) -> N
 @click.option("--work", type=Path, default="build", show_default=True)
 @click.option("--packages", type=Path, default="build/packages", help="Where the gazetteer's sources are kept.")
 def main(corpora: Path, models: tuple[str, ...], work: Path, packages: Path) -> None:
-    places = entries(corpora, packages)
+    places, work = entries(corpora, packages), work / "space"
     gold = {lang: training_gold(corpora, lang) for lang in CORPORA}
     names = {lang: swappable_names(places, lang) for lang in CORPORA}
-
-    def all_lessons() -> Iterable[Record]:
-        return chain(*(lessons(lang, gold[lang], names[lang]) for lang in CORPORA))
 
     @cache
     def first_pass(lang: str) -> Tagger:
         return Tagger(train(mixture(lang, gold[lang], names[lang]), build_lexicon(corpora, lang, places), FIRST_PASS))
 
+    if not (work / "labels.npy").exists():
+        from recipes.teacher.teaching import label, train_teacher
+
+        train_teacher(work, TAGS, lessons(gold, names, FIRST_PASSES))
+        label(work, chain(*(doubtful_posts(corpora, lang, first_pass(lang)) for lang in CORPORA)))
     for model in models or (*CORPORA, STUDENT):
         if model == STUDENT:
-            build_student(corpora, work / STUDENT, all_lessons())
+            build_student(corpora, work, gold, names)
             continue
-        if not (work / "space" / "labels.npy").exists():
-            from recipes.teacher.teaching import label
-
-            posts = chain(*(doubtful_posts(corpora, lang, first_pass(lang)) for lang in CORPORA))
-            label(work / "space", posts, TAGS, all_lessons())
         records = mixture(model, gold[model], names[model])
-        records += taught(model, labelled(work / "space", model), first_pass(model))
+        records += taught(model, labelled(work, model), first_pass(model))
         crf = train_on_parts(records, first_pass(model).model.lexicon, SETTINGS)
         biased(crf, model).save(packs.MODELS / model / "space.stf")
 

@@ -1,7 +1,8 @@
 """What the teacher of places and the student of --careful learn from."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 
 from recipes.space.mixture import mixture, recased
 from stfilters.records import Record
@@ -10,8 +11,10 @@ from stfilters.tagging.tags import OUTSIDE, encode
 # People and organisations are learnt too, where a corpus has them: knowing a team helps to know a town.
 LABELS = ["LOCATION", "SPATIAL_ENTITY", "PERSON", "OTHER"]
 TAGS = [OUTSIDE, *(f"{part}-{label}" for label in LABELS for part in "BI")]
-PASSES = 3
 IN_CAPITALS = 0.015
+# To save time, a pass has only these shares of the records: of each language, and of those that surely name nothing.
+SHARE = {"en": 1, "de": 1, "bg": 0.7}
+WITHOUT_A_NAME = 0.25
 
 Gold = Mapping[str, list[Record]]  # by corpus
 
@@ -20,12 +23,14 @@ _OTHER_NAMES = {"PER": "PERSON", "person": "PERSON"} | dict.fromkeys(
 )
 
 
-def lessons(lang: str, gold: Gold, names: Sequence[str]) -> Iterator[Record]:
-    """A fresh mixture for each pass. Bit n of a token's `allowed` is set if `TAGS[n]` is right."""
-    for seed in range(PASSES):
-        records = mixture(lang, gold, names, seed)
-        for record in (*records, *recased(records, str.upper, IN_CAPITALS, random.Random(seed))):
-            yield record | {"allowed": allowed_tags(record)}
+def lessons(gold: Mapping[str, Gold], names: Mapping[str, Sequence[str]], seeds: Iterable[int]) -> Iterator[Record]:
+    """A fresh mixture of each language for each seed. Bit n of a token's `allowed` is set if `TAGS[n]` is right."""
+    for seed, lang in product(seeds, gold):
+        rng, records = random.Random(seed), mixture(lang, gold[lang], names[lang], seed)
+        for record in (*records, *recased(records, str.upper, IN_CAPITALS, rng)):
+            allowed = allowed_tags(record)
+            if rng.random() < SHARE[lang] * (WITHOUT_A_NAME if set(allowed) == {1} else 1):
+                yield record | {"allowed": allowed}
 
 
 def allowed_tags(record: Record) -> list[int]:
