@@ -156,7 +156,7 @@ class CandidateFinder:
 def _in_run(run: str, lang: str) -> tuple[TimeCandidate, ...]:
     """The candidates in a run of words, with offsets from its start."""
     atoms = vocabulary(lang).atoms(run)
-    readings = parse(atoms)
+    readings = _without_counts(atoms)
     ends = [atom.end for atom in atoms]
     range_ends = _range_ends(readings, atoms) if len(readings) > 1 else {}
     found: list[TimeCandidate] = []
@@ -179,6 +179,19 @@ def _in_run(run: str, lang: str) -> tuple[TimeCandidate, ...]:
         has_figures = "figures" in [atom.kind for atom in inside]
         found.append(TimeCandidate(start, end, certainty, str(lead), None if has_figures else e))
     return tuple(found)
+
+
+def _without_counts(atoms: list[Atom]) -> list[ParsedExpression]:
+    """The readings. One that has taken the count of "Monday, 5 dead" for its day or minute is read again without it."""
+    readings = parse(atoms)
+    for start, end, e in readings:
+        first, last = bisect_right(atoms, start, key=_END), bisect_right(atoms, end, key=_END) - 1
+        if not first < last < len(atoms) - 1 or atoms[last + 1][:2] != ("measure", None):
+            continue
+        is_count = atoms[last].kind == "number" != atoms[last - 1].kind and (e.gives_day or e.hour is not None)
+        if is_count and not _is_announced(e, atoms[:first], atoms[first : last + 1]):
+            return parse(atoms[:last]) + _without_counts(atoms[last:])
+    return readings
 
 
 def _takes_adjective(e: Expression, adjective: Atom, first: Atom) -> bool:
@@ -330,11 +343,15 @@ def _lists_days(left: Expression, right: Expression, next_tie: list[str]) -> boo
     return rises and bool(next_tie) and next_tie[0] in CONNECTORS | {"comma"}
 
 
+def _is_announced(e: Expression, before: list[Atom], inside: list[Atom]) -> bool:
+    """Whether this is a date whatever follows: "the blast on Aug. 7 killed 259"."""
+    return bool(e.month and e.day and (e.year or (len(inside) > 1 and before and before[-1].kind == "on")))
+
+
 def _is_measure(e: Expression, certainty: str, before: list[Atom], inside: list[Atom], behind: list[Atom]) -> bool:
     """Whether a word on either side makes this a price, a count or an age: "$2015", "2000 people", "12 years old"."""
     if behind and behind[0][:2] == ("measure", "age" if e.length else None):
-        is_announced = e.month and e.day and (e.year or (len(inside) > 1 and before and before[-1].kind == "on"))
-        return inside[-1].kind in _MEASURED and not is_announced  # "the blast on Aug. 7 killed 259"
+        return inside[-1].kind in _MEASURED and not _is_announced(e, before, inside)
     if not before or not inside[0].digits or (certainty == "sure" and (len(inside) > 1 or len(inside[0].digits) > 5)):
         return False
     neighbour = before[0] if before[-1].kind == "to" else before[-1]

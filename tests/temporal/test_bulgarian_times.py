@@ -5,6 +5,10 @@ import pytest
 from stfilters.temporal.reading.vocabulary import read_number
 
 EXAMPLES = {
+    "a count after a time": """
+        Имаше катастрофа в [понеделник=2015-05-11], 5 загинали
+        Имаше катастрофа в [понеделник=2015-05-11], 5 коли са смачкани
+    """,
     "dates": """
         Трусът беше на [22 май 2012 г.=2012-05-22]
         Подписан на [3.III.1878 г.=1878-03-03]

@@ -171,6 +171,11 @@ EXAMPLES = {
         The firm said it pays on [June 7=2015-06-07]
         In [March=2015-03] road deaths rose
     """,
+    "a count after a time": """
+        Bus crash on [Monday=2015-05-11], 5 dead
+        Quake hit on [Tuesday=2015-05-12] 20 houses destroyed
+        The blast on [May 7=2015-05-07] killed 25
+    """,
     "names": """
         Fire on Christmas Island, and a crash on Spring Street
         Lights @ Christmas in the Square

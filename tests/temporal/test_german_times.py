@@ -5,6 +5,11 @@ import pytest
 from stfilters.temporal.reading.vocabulary import read_number
 
 EXAMPLES = {
+    "a count after a time": """
+        Unfall am [Montag=2015-05-11], 5 Tote
+        Unfall um [8 Uhr=2015-05-13T08:00], 15 Autos wurden beschädigt
+        Es gab um [8 Uhr=2015-05-13T08:00] 15 Verletzte
+    """,
     "dates": """
         Der Bericht vom [2014-07-30=2014-07-30] ist da
         Gemeldet am [04.05.2015=2015-05-04]

@@ -39,6 +39,8 @@ def significant(atoms: list[Atom], month_first: bool) -> list[Atom]:
             kept[-1] = Atom(*_STEPS[last.value], last.start, last.end)  # "the past", but "the past week"
         elif last.kind in ("number", "ordinal") and _is_parted(last, atoms[at - 1], atom):
             kept.append(Atom("gap", None, last.end, atom.start))
+        elif kind == "number" and last.kind in ("weekday", "oclock") and _opens_a_clause(atoms, at):
+            continue
         elif kind in _UNITS and atom.weak and atom.value in ("day", "week") and _is_hour_or_day(kept):
             continue  # "um 8 wo"
         elif kind == "day" and last[:2] == ("unit", "day") and at > 1 and atoms[at - 2].kind == "more":
@@ -55,6 +57,11 @@ def _is_parted(number: Atom, between: Atom, following: Atom) -> bool:
     """Whether the number does not count what follows: "Nov. 3, the day before", "May 31, June 5"."""
     parting = ("the", "comma") if following.kind in _UNITS else ("comma",) if following.kind == "month" else ()
     return between.kind in parting and between.start >= number.end
+
+
+def _opens_a_clause(atoms: list[Atom], at: int) -> bool:
+    """Whether this number is the last word of time, behind a comma: "on Monday, 5 cars crashed"."""
+    return atoms[at - 1].kind == "comma" and at == len(atoms) - 1
 
 
 def _figures(atom: Atom, following: list[Atom], month_first: bool) -> Atom:
