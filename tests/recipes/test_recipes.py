@@ -38,8 +38,8 @@ class Copy:
         tiny.write_verdicts(self.root / "recipes/credence/templates.train.tsv")
         tiny.write_packages(folder / "packages")
         # transformers takes a folder of this name before the model hub's copy.
-        tiny.write_pretrained(self.root / TEACHER.pretrained, "xlm-roberta")
-        tiny.write_pretrained(self.root / STUDENT.pretrained, "bert")
+        tiny.write_pretrained(self.root / TEACHER, "xlm-roberta")
+        tiny.write_pretrained(self.root / STUDENT, "bert")
         self.manifest = Manifest(self.root, folder / "corpora")
 
     def build(self, model):
