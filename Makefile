@@ -13,7 +13,7 @@ PIP_INSTALL = -m pip install --quiet --disable-pip-version-check
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1	/p' Makefile
 
-demo: $(VENV)/installed ## run the whole job on a small invented dump
+demo: $(VENV)/installed ## turn a small invented dump into a table of incidents and a map, in build/demo
 	@bash examples/demo.sh
 
 test: $(VENV)/installed ## run the tests; ARGS go to pytest
@@ -30,12 +30,12 @@ lint: $(VENV)/installed-dev ## check style and types
 models: corpora $(VENV)/installed-extras ## build the stale models from CORPORA=folder; ARGS name some, and --force builds them anyway
 	$(VENV)/bin/python -m recipes.manifest build --corpora "$(CORPORA)" $(ARGS)
 
-eval: corpora $(VENV)/installed ## measure accuracy on CORPORA=folder; ARGS name the areas
-	$(VENV)/bin/python -m benchmarks.accuracy "$(CORPORA)" $(ARGS)
-	$(if $(ARGS),,$(VENV)/bin/python -m benchmarks.diamonds "$(CORPORA)")
+eval: corpora $(VENV)/installed ## measure accuracy on CORPORA=folder, and write it to docs/results.md; ARGS name the areas
+	$(VENV)/bin/python -m benchmarks.accuracy "$(CORPORA)" --write $(ARGS)
+	$(if $(ARGS),,$(VENV)/bin/python -m benchmarks.diamonds "$(CORPORA)" --write)
 
-bench: corpora $(VENV)/installed $(PEERS)/installed ## measure speed and memory on CORPORA=folder, beside the peers: about 20 minutes; ARGS=--help tells how to choose rows
-	$(VENV)/bin/python -m benchmarks.speed "$(CORPORA)" --peers $(PEERS) $(ARGS)
+bench: corpora $(VENV)/installed $(PEERS)/installed ## measure speed and memory on CORPORA=folder, beside the peers, and write them to docs/results.md: about 20 minutes; ARGS=--help tells how to choose rows
+	$(VENV)/bin/python -m benchmarks.speed "$(CORPORA)" --peers $(PEERS) --write $(ARGS)
 
 clean: ## remove the environments and build products
 	rm -rf .venv .peers build dist *.egg-info

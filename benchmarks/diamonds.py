@@ -8,6 +8,7 @@ import click
 
 import stfilters
 from benchmarks.event_corpora import knowledge_base, posts_of, score_kind
+from benchmarks.results import Cell, publish, write_option
 from recipes.corpora import corpora_argument
 from stfilters.events import training
 from stfilters.events.knowledge_base import read_facts
@@ -16,6 +17,7 @@ from stfilters.events.slot_features import Method
 from stfilters.events.tracking import NEEDS, Wanted, open_tracker
 from stfilters.events.training import Fold, PostStore, Supervisor
 from stfilters.records import Record
+from stfilters.scoring.measures import Scores
 from stfilters.scoring.templates import TemplateSettings
 
 SCHEMA = load_schema("earthquake")
@@ -39,6 +41,8 @@ VIEWS = {
 
 # For each system, its models, each with the events that it is to be scored on.
 Systems = dict[str, list[Fold]]
+# For each system, its usual scores, and those that give no credit below a similarity of 0.95.
+Results = dict[str, list[Scores]]
 
 
 def methods(threshold: float) -> dict[str, Method]:
@@ -51,7 +55,7 @@ def methods(threshold: float) -> dict[str, Method]:
     }
 
 
-def table(systems: Systems, posts: list[Record], gold: list[Record], view: View) -> Iterator[str]:
+def scored(systems: Systems, posts: list[Record], gold: list[Record], view: View) -> Results:
     gold = list(filter(view.takes_event, gold))
     ids = {event["event_id"] for event in gold}
     posts = [post for post in posts if post["event_id"] in ids and view.takes_post(post)]
@@ -65,13 +69,14 @@ def table(systems: Systems, posts: list[Record], gold: list[Record], view: View)
     templates["default, stated only"] = filled(systems["default"], stated_only=True)
     with open_tracker(Wanted(SCHEMA)) as tracker:
         templates[UNTRAINED] = list(tracker.extract([posts]))
+    settings = [TemplateSettings(least, against=templates[BASELINE]) for least in (0, 0.95)]
+    return {name: [score_kind(SCHEMA.name, gold, found, one) for one in settings] for name, found in templates.items()}
+
+
+def table(results: Results) -> Iterator[str]:
     yield "| system | strict P | R | F1 | lenient P | R | F1 (95% interval) | p | F1 at 0.95 | p |"
     yield "|---|---|---|---|---|---|---|---|---|---|"
-    for name, found in templates.items():
-        usual, stricter = (
-            score_kind(SCHEMA.name, gold, found, TemplateSettings(least, against=templates[BASELINE]))
-            for least in (0, 0.95)
-        )
+    for name, (usual, stricter) in results.items():
         figures = [f"{figure:.1f}" for measure in ("strict", "lenient") for figure in usual[measure].values()]
         figures[-1] += " ({:.1f} to {:.1f})".format(*usual["f1_interval"]["lenient"])
         chance = [
@@ -80,10 +85,21 @@ def table(systems: Systems, posts: list[Record], gold: list[Record], view: View)
         yield "| " + " | ".join([name, *figures, chance[0], f"{stricter['lenient']['f1']:.1f}", chance[1]]) + " |"
 
 
+def cells(view: str, results: Results) -> Iterator[Cell]:
+    """What the results page shows of one view."""
+    for name, (usual, _) in results.items():
+        texts = {view: f"{usual['lenient']['f1']:.1f}"}
+        if view == "all posts":
+            texts["95% interval"] = "{:.1f} to {:.1f}".format(*usual["f1_interval"]["lenient"])
+            texts["strict F1"] = f"{usual['strict']['f1']:.1f}"
+        yield from (Cell("diamonds", name, column, text) for column, text in texts.items())
+
+
 @click.command(help=__doc__)
 @corpora_argument
 @click.option("--test/--no-test", default=True, help="Whether to score on the test events too.")
-def main(corpora: Path, test: bool) -> None:
+@write_option
+def main(corpora: Path, test: bool, write: bool) -> None:
     splits = ("train", "test") if test else ("train",)
     posts = {split: stfilters.annotate(posts_of(corpora, SCHEMA.name, split), steps=NEEDS) for split in splits}
     gold = {split: knowledge_base(corpora, SCHEMA.name, split) for split in splits}
@@ -99,7 +115,10 @@ def main(corpora: Path, test: bool) -> None:
     for split, title in zip(splits, ("Five-fold cross-validation", "Test"), strict=False):
         for name, view in VIEWS.items():
             click.echo(f"\n### {title}: {name}, {sum(map(view.takes_event, gold[split]))} events\n")
-            click.echo("\n".join(table(systems[split], posts[split], gold[split], view)))
+            results = scored(systems[split], posts[split], gold[split], view)
+            click.echo("\n".join(table(results)))
+            if write and split == "train":
+                publish(list(cells(name, results)), whole_columns=True)
 
 
 if __name__ == "__main__":

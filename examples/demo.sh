@@ -1,25 +1,48 @@
 #!/usr/bin/env bash
-# The whole job on an invented dump. It needs the stfilters commands on PATH, which `make demo` sees to.
+# An invented dump in three languages becomes a table of incidents and a map, in the folder build/demo.
+# It needs the stfilters commands on PATH, which `make demo` sees to.
 set -euo pipefail
 
 examples=$(cd "$(dirname "$0")" && pwd)
-scratch=$(mktemp -d)
-trap 'rm -r "$scratch"' EXIT
-cd "$scratch"
-cp "$examples"/{dump.jsonl,kb.jsonl,stream.jsonl} .
+mkdir -p build/demo
+cd build/demo
+cp "$examples/stream.jsonl" dump.jsonl
 
 step() {
-    printf '\n$ %s\n\n' "$1"
+    printf '\n$ %s\n' "$1"
     eval "$1"
 }
 
-step 'tokenize dump.jsonl | brown-featurize | tag-time | tag-space | ground > annotated.jsonl'
-stfilters convert --to terminal annotated.jsonl
+# Prints these columns of a CSV file or of JSON lines, lined up.
+show() {
+    python3 -X utf8 - "$@" <<'PYTHON'
+import csv, json, sys
 
-step 'extract-event annotated.jsonl > events.jsonl'
-stfilters convert --to terminal events.jsonl
+path, *columns = sys.argv[1:]
+with open(path, encoding="utf-8-sig", newline="") as file:
+    records = csv.DictReader(file) if path.endswith(".csv") else map(json.loads, file)
+    rows = [columns, *([record[column] or "-" for column in columns] for record in records)]
+widths = [max(map(len, column)) for column in zip(*rows)]
+print()
+for row in rows:
+    print("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
+PYTHON
+}
 
-step 'score --gold kb.jsonl --table events.jsonl'
+echo "dump.jsonl holds these posts. They are invented."
+show dump.jsonl lang text
 
-step 'extract-event stream.jsonl > incidents.jsonl'
-stfilters convert --to terminal incidents.jsonl
+step 'extract-event dump.jsonl -o incidents.csv'
+show incidents.csv kind date place post_count dead injured displaced qualifiers
+
+step 'extract-event dump.jsonl -o incidents.geojson'
+step 'stfilters report dump.jsonl --title "Invented posts" -o report.html'
+
+cat <<TEXT
+
+The files are in $PWD:
+
+  report.html        the map, with each incident's posts; open it in a browser
+  incidents.csv      the table, with further columns
+  incidents.geojson  the incidents for QGIS or a web map
+TEXT

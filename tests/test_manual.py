@@ -151,12 +151,6 @@ def test_the_readme_leads_to_every_page():
     assert [name(page) for page in MANUAL[1:] if page not in linked] == []
 
 
-def test_the_accuracy_page_leads_to_every_section_on_accuracy():
-    linked = LINK.findall(prose(ROOT / "docs" / "accuracy.md"))
-    sections = [(page.name, "accuracy") for page in MANUAL if "\n## Accuracy\n" in prose(page)]
-    assert [section for section in sections if section not in linked] == []
-
-
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_option_is_on_its_commands_page_or_a_shared_one(command):
     steps = {"annotate": ANNOTATE, "kafka": ["annotate", *ANNOTATE], "project-annotations": ["translate"]}

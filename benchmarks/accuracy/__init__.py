@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from benchmarks.results import Cell
 from stfilters.records import Record
 
 
@@ -16,6 +17,11 @@ class Figure(NamedTuple):
     value: float
     bounds: Bounds = Bounds()
     lower_is_better: bool = False
+    cells: tuple[Cell, ...] = ()  # where it stands on the results page; with none, it is only printed
+
+    def at(self, table: str, row: str, column: str, text: str | None = None) -> "Figure":
+        """The figure with a place on the results page. No two areas may write to one column."""
+        return self._replace(cells=(*self.cells, Cell(table, row, column, text or f"{self.value:.1f}")))
 
     def falls_short_of(self, bound: float | None) -> bool:
         if bound is None:

@@ -8,6 +8,7 @@ import click
 
 from benchmarks import accuracy
 from benchmarks.accuracy import Figure
+from benchmarks.results import publish, write_option
 from recipes.corpora import corpora_argument
 
 AREAS = [m.name for m in pkgutil.iter_modules(accuracy.__path__) if not m.name.startswith("_")]
@@ -27,16 +28,21 @@ def row(figure: Figure) -> str:
 @click.command()
 @corpora_argument
 @click.argument("areas", nargs=-1, type=click.Choice(AREAS))
-def main(corpora: Path, areas: tuple[str, ...]) -> None:
+@write_option
+def main(corpora: Path, areas: tuple[str, ...], write: bool) -> None:
     """Measure the shipped models on the gold in CORPORA: all areas, or those named."""
     fallen = []
     for area in areas or AREAS:
         click.echo(ROW.format(area, "value", "target", "floor", "").rstrip())
+        cells = []
         for figure in import_module(f"{accuracy.__name__}.{area}").measure(corpora):
             click.echo(row(figure))
+            cells += figure.cells
             if figure.falls_short_of(figure.bounds.floor):
                 fallen.append(figure.name)
         click.echo()
+        if write:
+            publish(cells, whole_columns=True)
     if fallen:
         raise click.ClickException(f"past the floor: {'; '.join(fallen)}")
 

@@ -36,4 +36,6 @@ def measure(corpora: Path) -> Iterator[Figure]:
         for label, bounds in GOALS[corpus].items():
             name = f"{corpus} {split}, {label}, strict F1"
             yield Figure(f"{name}: default", strict_f1(gold, default, label))
-            yield Figure(f"{name}: careful", strict_f1(gold, careful, label), bounds if split == "test" else Bounds())
+            figure = Figure(f"{name}: careful", strict_f1(gold, careful, label))
+            row = corpus if label == MERGED else f"{corpus}, `{label}`"
+            yield figure._replace(bounds=bounds).at("places", row, "`--careful`") if split == "test" else figure

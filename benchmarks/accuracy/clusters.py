@@ -34,4 +34,6 @@ def measure(corpora: Path) -> Iterator[Figure]:
     for classes in (200, 1000):
         liang = 1000 * mutual_information(lines, read_paths(folder / f"liang-c{classes}.paths.xz"))
         ours = 1000 * mutual_information(lines, train(bigrams, classes))
-        yield Figure(f"{classes} classes, mutual information in millibits", ours, Bounds(target=liang, floor=liang))
+        figure = Figure(f"{classes} classes, mutual information in millibits", ours, Bounds(target=liang, floor=liang))
+        row = f"{classes:,}"
+        yield figure.at("clusters", row, "`train-clusters`").at("clusters", row, "Liang's `wcluster`", f"{liang:.1f}")

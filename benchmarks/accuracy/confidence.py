@@ -45,4 +45,7 @@ def measure(corpora: Path) -> Iterator[Figure]:
     for band, pairs in sorted(bands.items()):
         stated, right = map(fmean, zip(*pairs, strict=True))
         name = f"from {band / BANDS}: {len(pairs)} templates, mean {stated:.1f}, {right:.1f}% right; the gap"
-        yield Figure(name, abs(stated - right), Bounds(target=10), lower_is_better=True)
+        figure = Figure(name, abs(stated - right), Bounds(target=10), lower_is_better=True)
+        row = f"{band / BANDS:g} to {(band + 1) / BANDS:g}"
+        figure = figure.at("confidence", row, "templates", str(len(pairs)))
+        yield figure.at("confidence", row, "% right", f"{right:.1f}")

@@ -37,6 +37,11 @@ def measure(corpora: Path) -> Iterator[Figure]:
         model = correct(records, "space")
         assert isinstance(model, Corrected)
         yield Figure(f"{corpus}: CPU seconds", time.process_time() - started, Bounds(target=60), lower_is_better=True)
-        yield Figure(f"{corpus}: F1 on the corrected posts", _f1(taught, model), Bounds(target=90, floor=90))
-        yield Figure(f"{corpus}: gain on its other posts", _f1(alike, model) - _f1(alike), Bounds(target=0, floor=-1))
-        yield Figure(f"{corpus}: gain on {other}", _f1(elsewhere, model) - _f1(elsewhere), Bounds(target=-1, floor=-2))
+        figure = Figure(f"{corpus}: F1 on the corrected posts", _f1(taught, model), Bounds(target=90, floor=90))
+        yield figure.at("corrections", corpus, "F1 on those posts")
+        for name, gold, bounds, column in (
+            ("its other posts", alike, Bounds(target=0, floor=-1), "change on the rest"),
+            (other, elsewhere, Bounds(target=-1, floor=-2), "change on another corpus"),
+        ):
+            gain = _f1(gold, model) - _f1(gold)
+            yield Figure(f"{corpus}: gain on {name}", gain, bounds).at("corrections", corpus, column, f"{gain:+.1f}")

@@ -33,10 +33,12 @@ def measure(corpora: Path, split: str = "test") -> Iterator[Figure]:
     for lang, measures in TWEETS.items():
         scores = by_overlap([tweet for tweet in tweets if tweet["lang"] == lang])
         for name, bounds in measures.items():
-            yield Figure(f"{lang}.tweets {split} (model-labelled) EVENT, overlap {name}", scores[name], bounds)
+            figure = Figure(f"{lang}.tweets {split} (model-labelled) EVENT, overlap {name}", scores[name], bounds)
+            yield figure.at("events", f"{lang}.tweets", name)
     # Only the triggers of some kinds of incident are marked, so precision would mean nothing.
     found = by_overlap(read(corpora, "events/german-incidents", split))["recall"]
-    yield Figure(f"german-incidents {split}, triggers found by overlap", found, TRIGGERS)
+    figure = Figure(f"german-incidents {split}, triggers found by overlap", found, TRIGGERS)
+    yield figure.at("events", "german-incidents", "recall")
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """`extract-event`: the incidents in raw streams, and the templates of events whose posts come with their ids."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,31 +45,36 @@ def _stream(corpora: Path, name: str) -> Iterator[Figure]:
     for title, is_test in (("train and dev", False), ("test", True)):
         mains = [(incident, main) for incident, main in whole.mains if (incident.event_id in test_incidents) == is_test]
         deadly = [(one, is_sound) for one, is_sound in whole.deadly if in_test[one.event_id] == is_test]
-        yield from _shares(f"{name}, {title} incidents", Judgement(mains, deadly), (Bounds(),) * 3)
+        yield from _shares(f"{name}, {title}", Judgement(mains, deadly))
 
 
-def _shares(title: str, judgement: Judgement, bounds: tuple[Bounds, ...]) -> Iterator[Figure]:
+def _shares(title: str, judgement: Judgement, bounds: tuple[Bounds, ...] = ()) -> Iterator[Figure]:
+    """The shares of a whole stream are held to `bounds`, and those of its splits stand on the page."""
     scores = summary(judgement)
-    for (share, (part, total)), bound in zip(scores["counts"].items(), bounds, strict=True):
-        if total or bound != Bounds():
-            yield Figure(f"{title}, {share} ({part} of {total})", scores[share] or 0, bound)
+    for (share, (part, total)), bound in zip_longest(scores["counts"].items(), bounds, fillvalue=Bounds()):
+        figure = Figure(f"{title}, {share} ({part} of {total})", scores[share] or 0, bound)
+        yield figure if bounds else figure.at("streams", title, share, f"{part} of {total}")
 
 
 def _shootings(corpora: Path) -> Iterator[Figure]:
     found = run(raw(posts_of(corpora, "shooting", "test"), "event_id"), "extract-event")
     exact = score_kind("shooting", knowledge_base(corpora, "shooting", "test"), found)["exact_tolls"]
     for toll, bounds in SHOOTINGS.items():
-        yield Figure(f"shootings, incidents with the exact {toll}", exact[toll], bounds)
+        figure = Figure(f"shootings, incidents with the exact {toll}", exact[toll], bounds)
+        yield figure.at("tolls", "shootings", f"exact {toll}")
 
 
 def _catalogues(corpora: Path) -> Iterator[Figure]:
     for kind, f1, precision, options in CATALOGUES:
         found = run(raw(posts_of(corpora, kind, "test"), "event_id"), "extract-event", "--schema", kind, *options)
         scores, name = score_kind(kind, knowledge_base(corpora, kind, "test"), found), " ".join([kind, *options])
-        yield Figure(f"{name}, lenient F1", scores["lenient"]["f1"], f1)
-        yield Figure(f"{name}, lenient precision", scores["lenient"]["precision"], precision)
-        yield Figure(f"{name}, lenient recall", scores["lenient"]["recall"])
-        yield Figure(f"{name}, strict F1", scores["strict"]["f1"])
+        for measure, value, bounds in (
+            ("lenient F1", scores["lenient"]["f1"], f1),
+            ("lenient precision", scores["lenient"]["precision"], precision),
+            ("lenient recall", scores["lenient"]["recall"], Bounds()),
+            ("strict F1", scores["strict"]["f1"], Bounds()),
+        ):
+            yield Figure(f"{name}, {measure}", value, bounds).at("slots", name, measure)
 
 
 def measure(corpora: Path) -> Iterator[Figure]:

@@ -48,19 +48,25 @@ def measure(corpora: Path) -> Iterator[Figure]:
     for name, bounds in CORPORA.items():
         gold = read(corpora, f"ground/{name}", "test")
         scores = score_places(gold, Grounder()(read(corpora, f"ground/{name}", "test")))
-        yield Figure(f"{name}, same id or within 161 km", scores["accuracy"], bounds)
-        for figure in ("exact_id", "within_161_km", "precision_of_answers"):
-            yield Figure(f"{name}, {figure.replace('_', ' ')}", scores[figure])
+        yield Figure(f"{name}, same id or within 161 km", scores["accuracy"], bounds).at("grounding", name, "right")
+        yield Figure(f"{name}, within 161 km", scores["within_161_km"])
+        for column in ("exact id", "precision of answers"):
+            yield Figure(f"{name}, {column}", scores[column.replace(" ", "_")]).at("grounding", name, column)
         end_to_end = score_places(gold, annotate(bare_posts(gold)))["end_to_end"]
-        yield Figure(f"{name}, tag-space | ground F1", end_to_end["f1"])
+        yield Figure(f"{name}, tag-space | ground F1", end_to_end["f1"]).at("grounding", name, "F1 from raw text")
     tweets_and_news = read(corpora, "ground/geocorpora", "test") + read(corpora, "ground/lgl", "test")
-    yield Figure("geocorpora and lgl, calibration error", _calibration_error(tweets_and_news), lower_is_better=True)
+    yield _listed("geocorpora and lgl, calibration error", _calibration_error(tweets_and_news), lower_is_better=True)
     yield from _nuts(corpora)
     linked = read(corpora, "ground/mobie-links", "test")
     stops = [km for _, _, km in stop_errors(linked)]
-    yield Figure("mobie-links tweets, stops within 5 km", _share_within(stops, 5), Bounds(target=85, floor=92))
+    yield _listed("mobie-links tweets, stops within 5 km", _share_within(stops, 5), Bounds(target=85, floor=92))
     posts = [km for _, _, km in incident_errors(read(corpora, "events/german-incidents", "test"), linked)]
-    yield Figure("german-incidents, traffic posts within 10 km", _share_within(posts, 10), Bounds(target=80, floor=72))
+    yield _listed("german-incidents, traffic posts within 10 km", _share_within(posts, 10), Bounds(target=80, floor=72))
+
+
+def _listed(name: str, value: float, bounds: Bounds | None = None, lower_is_better: bool = False) -> Figure:
+    """A figure that has a row to itself on the results page."""
+    return Figure(name, value, bounds or Bounds(), lower_is_better).at("points", name, "%")
 
 
 def stop_errors(linked: list[Record]) -> Iterator[tuple[Record, Span, float]]:
@@ -123,7 +129,7 @@ def _nuts(corpora: Path) -> Iterator[Figure]:
     agrees = np.array(gazetteer.meta["nuts"])[columns["nuts"][towns]] == drawn
     for country, bounds in NUTS.items():
         counted = agrees[columns["country"][towns] == gazetteer.meta["countries"][country]] if country else agrees
-        yield Figure(f"NUTS 3 of towns in {country or 'all countries'}", 100 * counted.mean(), bounds)
+        yield _listed(f"NUTS 3 of towns in {country or 'all countries'}", 100 * counted.mean(), bounds)
 
     # Points about 4 km from where people live.
     random, people = np.random.default_rng(1), columns["population"][towns]
@@ -136,6 +142,6 @@ def _nuts(corpora: Path) -> Iterator[Figure]:
         for code, spot in zip(polygons.codes_at(lats, lons), resolve_points(gazetteer, lats, lons), strict=True)
         if code
     ]
-    yield Figure("NUTS of points, level 3 agrees", 100 * np.mean([code == found for code, found in pairs]))
+    yield _listed("NUTS of points, level 3 agrees", 100 * np.mean([code == found for code, found in pairs]))
     wrong = 100 * np.mean([not code.startswith(found) for code, found in pairs])
-    yield Figure("NUTS of points, another region", wrong, lower_is_better=True)
+    yield _listed("NUTS of points, another region", wrong, lower_is_better=True)

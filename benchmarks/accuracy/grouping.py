@@ -43,9 +43,8 @@ def by_time_alone(grouped: list[Record]) -> list[Record]:
 
 
 def _figures(title: str, figures: dict[str, float], f1: Bounds) -> Iterator[Figure]:
-    yield Figure(f"{title} F1", figures["f1"], f1)
-    yield Figure(f"{title} precision", figures["precision"])
-    yield Figure(f"{title} recall", figures["recall"])
+    for name, bounds in (("F1", f1), ("precision", Bounds()), ("recall", Bounds())):
+        yield Figure(f"{title} {name}", figures[name.lower()], bounds).at("grouping", title, name)
 
 
 def measure(corpora: Path) -> Iterator[Figure]:
@@ -54,10 +53,11 @@ def measure(corpora: Path) -> Iterator[Figure]:
     scores = score_groups(gold, grouped)
     yield from _figures("earthquakes, B-cubed", scores["b_cubed"], EARTHQUAKES)
     yield Figure("earthquakes, unrelated posts given an event", scores["strays"])
-    yield Figure("earthquakes by time alone, B-cubed F1", score_groups(gold, by_time_alone(grouped))["b_cubed"]["f1"])
+    baseline = score_groups(gold, by_time_alone(grouped))["b_cubed"]
+    yield from _figures("earthquakes by time alone, B-cubed", baseline, Bounds())
     gold = posts_of(corpora, "shooting", "test")
     yield from _figures("shootings, B-cubed", score_groups(gold, run(raw(gold), "group-events"))["b_cubed"], SHOOTINGS)
     for name, bounds in REPORTS.items():
         gold = read(corpora, f"events/{name}", "test")
         scores = score_reports(gold, run(raw(gold), "group-events"))
-        yield from _figures(f"{name}, reports an incident,", scores["reports"], bounds)
+        yield from _figures(f"{name}, reports an incident", scores["reports"], bounds)

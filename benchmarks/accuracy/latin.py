@@ -83,11 +83,13 @@ def measure(corpora: Path) -> Iterator[Figure]:
             respellings = [in_latin(text, letters) for text in posts]
             records, title = annotated([each.text for each in respellings]), f"{name}, generated, {style}"
             share = 100 * sum(record["lang"] == "bg" for record in records) / len(records)
-            yield Figure(f"{title}: % identified", share, Bounds(floor=92))
+            row = f"{name}, {style}"
+            yield Figure(f"{title}: % identified", share, Bounds(floor=92)).at("latin", row, "% identified")
             wanted, found = findings(cyrillic, respellings), findings(records)
             for label in ("LOCATION", "TIMEX", "EVENT"):
                 score = f1(*({span for span in spans if span[0] == label} for spans in (wanted, found)))
-                yield Figure(f"{title}: {label} F1 against Cyrillic", score, Bounds(floor=96))
+                figure = Figure(f"{title}: {label} F1 against Cyrillic", score, Bounds(floor=96))
+                yield figure.at("latin", row, f"`{label}`")
     posts, identify = read(corpora, "text/langid", "dev"), LanguageIdentifier()
     for lang, letters in NEIGHBOURS.items():
         answers = identify([in_latin(post["text"], letters).text for post in posts if post["lang"] == lang])

@@ -26,10 +26,14 @@ def measure(corpora: Path) -> Iterator[Figure]:
     error_rate = score(gold, Aligner("bg", pretokenized=True)(unaligned(gold)))["aer"]
     yield Figure(
         "xlwa-en-bg dev, alignment error rate", error_rate, Bounds(target=15, floor=15.5), lower_is_better=True
-    )
+    ).at("projection", "xlwa-en-bg dev", "stfilters")
     europarl = projected(corpora, "europarl-ner-en-de", "test")
-    yield Figure("europarl-ner-en-de, strict F1", europarl["strict"]["f1"], Bounds(target=92, floor=91))
+    figure = Figure("europarl-ner-en-de, strict F1", europarl["strict"]["f1"], Bounds(target=92, floor=91))
+    yield figure.at("projection", "europarl-ner-en-de", "stfilters")
     xsid = projected(corpora, "xsid-en-de", "test")
-    yield Figure("xsid-en-de TIMEX, strict F1", xsid["by_label"]["TIMEX"]["strict"]["f1"], Bounds(target=83, floor=82))
+    f1 = xsid["by_label"]["TIMEX"]["strict"]["f1"]
+    figure = Figure("xsid-en-de TIMEX, strict F1", f1, Bounds(target=83, floor=82))
+    yield figure.at("projection", "xsid-en-de", "stfilters")
     silver = projected(corpora, "xlwa-silver-spans-en-bg", "dev")
-    yield Figure("xlwa-silver-spans-en-bg dev (model-labelled), strict F1", silver["strict"]["f1"])
+    figure = Figure("xlwa-silver-spans-en-bg dev (model-labelled), strict F1", silver["strict"]["f1"])
+    yield figure.at("projection", "xlwa-silver-spans-en-bg dev", "stfilters")

@@ -69,16 +69,20 @@ def measure(corpora: Path) -> Iterator[Figure]:
     gold = read(corpora, "space/wnut16", "test")
     found = tagged(gold)
     by_label = score_spans(gold, found)["by_label"]
-    yield Figure("wnut16 LOCATION, strict F1", by_label["LOCATION"]["strict"]["f1"], Bounds(target=74, floor=72))
+    yield Figure("wnut16 LOCATION, strict F1", by_label["LOCATION"]["strict"]["f1"], Bounds(target=74, floor=72)).at(
+        "places", "wnut16, `LOCATION`", "F1"
+    )
     yield Figure(
         "wnut16 SPATIAL_ENTITY, strict F1", by_label["SPATIAL_ENTITY"]["strict"]["f1"], Bounds(target=38, floor=41)
-    )
-    yield Figure("wnut16, labels merged, unseen names", on_unseen_names(gold, found))
+    ).at("places", "wnut16, `SPATIAL_ENTITY`", "F1")
+    unseen = Figure("wnut16, labels merged, unseen names", on_unseen_names(gold, found))
+    yield unseen.at("places", "wnut16, `LOCATION`", "unseen names")
     for corpus, bounds in GOALS.items():
         gold = read(corpora, f"space/{corpus}", "test")
         found = tagged(gold)
-        yield Figure(f"{corpus}, labels merged, strict F1", merged_f1(gold, found), bounds)
-        yield Figure(f"{corpus}, labels merged, unseen names", on_unseen_names(gold, found))
+        yield Figure(f"{corpus}, labels merged, strict F1", merged_f1(gold, found), bounds).at("places", corpus, "F1")
+        unseen = Figure(f"{corpus}, labels merged, unseen names", on_unseen_names(gold, found))
+        yield unseen.at("places", corpus, "unseen names")
         if corpus == "idrisi-re":
             whole = [r | {"spans": [s for s in r["spans"] if not _within_hashtag(s, r["text"])]} for r in found]
             yield Figure("idrisi-re, places inside longer hashtags not counted", merged_f1(gold, whole))

@@ -28,11 +28,11 @@ def measure(corpora: Path) -> Iterator[Figure]:
             tokens, offsets = tokenize(record["text"], record["lang"])
             gold |= {(number, start, end) for start, end in record["tokens"]}
             predicted |= {(number, start, start + len(token)) for token, start in zip(tokens, offsets, strict=True)}
-        yield Figure(f"{name} tokens, F1", f1(gold, predicted), bounds)
+        yield Figure(f"{name} tokens, F1", f1(gold, predicted), bounds).at("text", name, "F1")
 
     posts = read(corpora, "text/langid", "test")
     answers = LanguageIdentifier()([post["text"] for post in posts])
     for lang, bounds in LANGUAGES.items():
         gold = {number for number, post in enumerate(posts) if post["lang"] == lang}
         predicted = {number for number, answer in enumerate(answers) if answer == lang}
-        yield Figure(f"language {lang}, F1", f1(gold, predicted), bounds)
+        yield Figure(f"language {lang}, F1", f1(gold, predicted), bounds).at("text", f"language {lang}", "F1")

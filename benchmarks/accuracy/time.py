@@ -54,7 +54,8 @@ def _shipped_events(corpora: Path) -> Iterator[Figure]:
     gold = read(corpora, "time/ecbplus", "test")
     found = tagged(gold)
     scores = score_spans(gold, found, labels={"EVENT"}, neutral=is_state)
-    yield Figure("ecbplus EVENT, overlap F1", scores["overlap"]["f1"], Bounds(target=80, floor=85))
+    figure = Figure("ecbplus EVENT, overlap F1", scores["overlap"]["f1"], Bounds(target=80, floor=85))
+    yield figure.at("events", "ecbplus", "F1")
     agreed = [
         span["class"] == right["class"]
         for record, gold_record in zip(found, gold, strict=True)
@@ -72,15 +73,16 @@ def _trained_events(corpora: Path) -> Iterator[Figure]:
     model = train_tagger(records, labels=["EVENT"])
     gold = read(corpora, "time/te3", "test")
     scores = score_spans(gold, tagged(gold, TimeTagger(model)), labels={"EVENT"})
-    yield Figure("te3 EVENT, trained on te3, strict F1", scores["strict"]["f1"], Bounds(target=80, floor=79))
+    figure = Figure("te3 EVENT, trained on te3, strict F1", scores["strict"]["f1"], Bounds(target=80, floor=79))
+    yield figure.at("events", "te3", "F1")
 
 
 def measure(corpora: Path) -> Iterator[Figure]:
     for name, split, strict, value in TIMES:
         gold = read(corpora, f"time/{name}", split)
         scores = score_spans(gold, tagged(gold), labels={"TIMEX"})
-        yield Figure(f"{name} TIMEX, strict F1", scores["strict"]["f1"], strict)
-        yield Figure(f"{name} TIMEX, value F1", scores["value"]["f1"], value)
+        yield Figure(f"{name} TIMEX, strict F1", scores["strict"]["f1"], strict).at("times", name, "span F1")
+        yield Figure(f"{name} TIMEX, value F1", scores["value"]["f1"], value).at("times", name, "value F1")
     yield from _phrases(corpora)
     yield from _shipped_events(corpora)
     yield from _trained_events(corpora)

@@ -13,9 +13,11 @@ import click
 
 import stfilters
 from benchmarks.options import FOLDER, peers_option
+from benchmarks.results import publish, write_option
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.cases import CASES
 from benchmarks.speed.processes import Cost, whole_file
+from benchmarks.speed.tables import cells
 from recipes.corpora import corpora_argument
 
 ROW = "| {:<50} | {:>9} | {:>6} | {:>7} | {:>15} | {:>7} | {} |"
@@ -57,7 +59,10 @@ def row(name: str, costs: dict[str, list[Cost]]) -> str:
 @click.option("--repeat", type=click.IntRange(min=1), default=1, help="Run this many rounds, and give medians.")
 @peers_option
 @click.option("--inputs", type=FOLDER, help="Keep the prepared inputs in this folder, and use those that are there.")
-@click.option("--limit", type=click.IntRange(min=1), help="Use at most this many posts: a trial, not a measurement.")
+@click.option(
+    "--limit", type=click.IntRange(min=1), help="Use at most this many posts: a trial, which is never written."
+)
+@write_option
 def main(
     corpora: Path,
     patterns: tuple[str, ...],
@@ -68,6 +73,7 @@ def main(
     peers: Path,
     inputs: Path | None,
     limit: int | None,
+    write: bool,
 ) -> None:
     """Time whole processes on the posts in CORPORA: all usual cases, in about 20 minutes, or those whose name
     matches one of the PATTERNS. A case brings along those that it reads from or is compared with.
@@ -111,6 +117,8 @@ def main(
                 bench.measure(name)
                 if len(bench.costs[name]) == repeat:
                     click.echo(row(name, bench.costs))
+                    if write and not limit:
+                        publish(list(cells(name, bench.costs)))
 
 
 if __name__ == "__main__":

@@ -53,9 +53,10 @@ _TWEETS = {
     "tweets: annotate": Case(_ANNOTATE, "tweets", (faster("tweets: spaCy NER", 15), MEMORY)),
     "tweets: orjson, input": Case(_FLOOR, "tweets", (faster("tweets: annotate"),)),
     "tweets: orjson, output": Case(_FLOOR, "tweets: annotate", (faster("tweets: annotate"),)),
-    "tweets: pipe of five": Case(_PIPE, "tweets", (dearer("tweets: annotate", 1.6),)),
+    "tweets: pipe of five": Case(_PIPE, "tweets", (faster("tweets: spaCy NER"), dearer("tweets: annotate", 1.6))),
     "tweets: two jobs": Case(_TWO_JOBS, "tweets", (sooner("tweets: annotate", 1.7),)),
-    "tweets: Python API": Case(_API, "tweets", (dearer("tweets: annotate"),)),
+    "tweets: Python API": Case(_API, "tweets", (faster("tweets: spaCy NER"), dearer("tweets: annotate"))),
+    "tweets: extract-event": Case("extract-event", "tweets", (faster("tweets: spaCy NER", 12), MEMORY)),
 }
 
 # Tweets about disasters, in which there is far more to ground, group and extract than in the raw text.
