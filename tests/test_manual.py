@@ -39,8 +39,31 @@ READERS_FILES = {
     "dump.jsonl": (ROOT / "examples" / "dump.jsonl").read_bytes(),
     "dump.jsonl.gz": gzip.compress((ROOT / "examples" / "dump.jsonl").read_bytes()),
     "kb.jsonl": (ROOT / "examples" / "kb.jsonl").read_bytes(),
-    "corpus.en": b"Good morning\n",
-    "corpus.fr": b"Bonjour\n",
+}
+# Commands that have no page of their own name.
+SHARED_PAGES = {
+    "annotate": "filters",
+    "completion": "filters",
+    "brown-featurize": "tokenize",
+    "group-events": "extract-event",
+    "train-clusters": "train",
+    "train-events": "train",
+    "translate": "project-annotations",
+    "align": "project-annotations",
+    "train-aligner": "project-annotations",
+    "review": "project-annotations",
+    "convert": "export",
+    "kafka": "cron",
+}
+# Options that only `--help` describes.
+LEFT_TO_HELP = {
+    "train": "--algorithm --iterations --c1 --c2",
+    "train-clusters": "--keep-case --pretokenized",
+    "train-events": "--strict --tune --no-aggregate --max-posts --kb-encoding",
+    "score": "--schema --min-similarity",
+    "review": "--answers-encoding",
+    "convert": "--nuts-version",
+    "report": "--nuts-version",
 }
 
 
@@ -138,7 +161,7 @@ def anchors(page):
 
 def test_relative_links_and_their_anchors_resolve():
     broken = []
-    for page in PAGES:
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
         for path, anchor in LINK.findall(prose(page)):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
@@ -151,13 +174,35 @@ def test_the_readme_leads_to_every_page():
     assert [name(page) for page in MANUAL[1:] if page not in linked] == []
 
 
+def page_of(command):
+    return ROOT / "docs" / f"{SHARED_PAGES.get(command, command)}.md"
+
+
+def options_of(command):
+    return [option for option in load(command).params if option.param_type_name == "option"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_is_on_its_page(command):
+    assert re.search(rf"(?m)(^# |`|stfilters ){command}\b", text_of(page_of(command)))
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_option_is_on_its_commands_page_or_a_shared_one(command):
-    steps = {"annotate": ANNOTATE, "kafka": ["annotate", *ANNOTATE], "project-annotations": ["translate"]}
+    steps = {"annotate": ANNOTATE, "kafka": ANNOTATE}
     pages = [command, "filters", "input", *steps.get(command, ())]
-    mentioned = set(re.findall(r"-[\w-]+", "".join(text_of(ROOT / "docs" / f"{page}.md") for page in pages)))
-    options = [option for option in load(command).params if option.param_type_name == "option"]
-    assert [option.name for option in options if mentioned.isdisjoint(option.opts + option.secondary_opts)] == []
+    mentioned = set(re.findall(r"-[\w-]+", "".join(text_of(page_of(page)) for page in pages)))
+    mentioned |= set(LEFT_TO_HELP.get(command, "").split())
+    spellings = {option.name: option.opts + option.secondary_opts for option in options_of(command)}
+    assert [option for option, names in spellings.items() if mentioned.isdisjoint(names)] == []
+
+
+def test_every_page_that_the_code_or_a_table_names_exists():
+    files = [*ROOT.glob("lang/**/*.tsv"), *ROOT.glob("examples/*.toml"), ROOT / "models" / "manifest.toml"]
+    files += [file for folder in ("stfilters", "recipes", "benchmarks") for file in (ROOT / folder).rglob("*.py")]
+    named = {(name(file), page) for file in files for page in re.findall(r"\bdocs/[\w-]+\.md", text_of(file))}
+    assert named
+    assert sorted((file, page) for file, page in named if not (ROOT / page).exists()) == []
 
 
 def exists(path):
@@ -176,7 +221,7 @@ def test_every_source_file_table_and_module_that_a_page_names_exists():
     for page in PAGES:
         files = re.findall(r"`((?!lang/fr/)\w+/[a-z_./-]+\.(?:py|tsv|toml))`", text_of(page))
         missing += [f"{name(page)}: {file}" for file in files if not exists(file)]
-        modules = re.findall(r"python -m ((?:benchmarks|recipes)[\w.]+\w)", text_of(page))
+        modules = re.findall(r"python -m ((?:benchmarks|recipes)(?:\.[a-z_]+)+)", text_of(page))
         for path in (module.replace(".", "/") for module in modules):
             if not (exists(f"{path}.py") or exists(f"{path}/__main__.py")):
                 missing.append(f"{name(page)}: {path}")

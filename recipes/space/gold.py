@@ -1,4 +1,4 @@
-"""The gold corpora, brought to one convention: that of docs/guidelines.md."""
+"""The gold corpora, brought to one convention: that of docs/records.md."""
 
 import re
 from bisect import bisect_left

@@ -1,7 +1,7 @@
 """Splitting a post into tokens, with one regular expression for each language; and the tokens under a span.
 
 The expression is a list of alternatives, of which the first that matches wins. What differs between languages comes
-from the pack's tokens.tsv and abbreviations.tsv, whose kinds of row docs/tokenize.md lists.
+from the pack's tokens.tsv and abbreviations.tsv, whose kinds of row docs/new-language.md lists.
 """
 
 import re

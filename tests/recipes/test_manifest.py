@@ -18,7 +18,7 @@ SHIPPED = Manifest(corpora=CORPORA if CORPORA.is_dir() else None)
 @pytest.mark.parametrize("model", SHIPPED.models)
 def test_a_shipped_model_is_up_to_date(model):
     cure = f"run `make models`, or if its output stays the same, `python -m recipes.manifest renew {model}`"
-    assert SHIPPED.changes(model) == [], f"{model} is stale: {cure}; see docs/models.md"
+    assert SHIPPED.changes(model) == [], f"{model} is stale: {cure}; see docs/architecture.md"
 
 
 def test_every_shipped_model_has_a_row_a_licence_and_a_card():

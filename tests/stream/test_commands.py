@@ -27,13 +27,12 @@ DUMP = b"".join(orjson.dumps(post) + b"\n" for post in POSTS)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_help_with_an_example_a_version_and_a_docs_page(name):
+def test_every_command_has_help_with_an_example_and_a_version(name):
     command = load(name)
     text = command.get_help(click.Context(command))
     assert name in text.partition("Example")[2].partition("Options:")[0]
     assert "--version" in text
     assert all(option.help or option.hidden for option in command.params if isinstance(option, click.Option))
-    assert (ROOT / "docs" / f"{name}.md").is_file()
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "bin").iterdir()))

@@ -123,7 +123,7 @@ def stop(process):
 
 
 def test_the_documented_commands_give_the_records_of_annotate_once(cluster, config, run, start):
-    lines = re.findall(r"^stfilters kafka (.*)", (ROOT / "docs" / "kafka.md").read_text("utf-8"), re.MULTILINE)
+    lines = re.findall(r"^stfilters kafka (.*)", (ROOT / "docs" / "cron.md").read_text("utf-8"), re.MULTILINE)
     follow, batch = (shlex.split(line.replace("$BROKERS", cluster.address)) for line in lines)
     expected = run("stfilters annotate", DUMP).output.splitlines()
     cluster.send(*DUMP.read_bytes().splitlines(), spread=True)
