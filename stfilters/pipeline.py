@@ -99,6 +99,11 @@ class Pipeline:
         self._only = only
         self.warnings: dict[str, str] = {}  # by kind, for the batches so far
 
+    @property
+    def steps_used(self) -> set[str]:
+        """The names of its stages, and of the needed steps that it has had to run so far."""
+        return set(self._used)
+
     def run(self, records: list[Record]) -> list[Record | BadRecord]:
         """For each record, in order, the result or the reason why there is none."""
         if self._careful:

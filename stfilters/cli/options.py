@@ -99,7 +99,12 @@ def common_options() -> list[click.Parameter]:
         _option("--slim", "Drop `raw`, the platform's own object.", is_flag=True),
         _option("-o --output", "Write to this file, in the format that its name says.", type=OutputFile()),
         _option("--stats", "Write counts and speed to this file, as JSON.", type=OutputFile()),
-        _option("-j --jobs", "Work in N processes.", type=click.IntRange(1, 256), default=1, metavar="N"),
+        _option(
+            "-j --jobs",
+            "Work in N processes.  [default: one for each core on a large file, else 1]",
+            type=click.IntRange(1, 256),
+            metavar="N",
+        ),
         _option(
             "--on-error",
             "For a bad line: write an error record, leave it out, or stop.  [default: emit]",

@@ -11,6 +11,7 @@
     output        records -> standard output or a file
 
 `run` drives that chain by the `options`, through `workers` when there are several jobs, and reports to `console`.
+`machine` says how many jobs there are by default.
 With `--resume`, `bookmarks` gives only the new chunks, and `resume` commits the output with them.
 `signals` makes a run tidy up when it is stopped. `readers` also reads side files, such as gold data.
 """

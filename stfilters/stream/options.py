@@ -31,7 +31,7 @@ class Options(NamedTuple):
     output: Path | None = None
     stats: Path | None = None
     resume: Path | None = None
-    jobs: int = 1
+    jobs: int | None = None
     on_error: str = "emit"
     max_errors: int = 0
     quiet: bool = False

@@ -11,8 +11,8 @@ from typing import NamedTuple, cast
 import orjson
 
 from stfilters.errors import BadRecord, StfiltersError
-from stfilters.pipeline import Pipeline
-from stfilters.records import REJECTED, UNDETERMINED, Record, is_error_record, is_template
+from stfilters.pipeline import ANNOTATE, Pipeline
+from stfilters.records import REJECTED, TAGGER_LABELS, UNDETERMINED, Record, is_error_record, is_template
 from stfilters.stream import documents, fields, platforms
 from stfilters.stream.options import Options
 from stfilters.stream.platforms.post import Complaint, Notice
@@ -87,6 +87,15 @@ class Processor:
                 if outcome.faults and self.options.on_error == "fail":
                     break
         return outcome
+
+    @property
+    def gains_from_workers(self) -> bool:
+        """Judged by the chunks so far. A stage other than ours may run a program of its own, or fill the memory.
+
+        Records cost about as much to send back as to tokenise, so those gain only where they are tagged.
+        """
+        steps = self._pipeline.steps_used if self._pipeline else set()
+        return steps.issubset(ANNOTATE) and (self._encode or not steps.isdisjoint(TAGGER_LABELS))
 
     def outcomes(self, chunks: Iterable[Chunk], place: str) -> Iterator[Outcome]:
         """For callers other than a `Run`. Under `--on-error fail`, the first fault raises, as being in this `place`."""

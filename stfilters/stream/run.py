@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from itertools import islice
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import orjson
 
@@ -18,6 +19,7 @@ from stfilters.pipeline import Pipeline
 from stfilters.records import Record, Stage, is_error_record
 from stfilters.stream import signals
 from stfilters.stream.console import Console
+from stfilters.stream.machine import default_jobs
 from stfilters.stream.options import Options
 from stfilters.stream.output import Write, encode_lines, line_writer
 from stfilters.stream.processor import Outcome, Processor
@@ -29,6 +31,9 @@ if TYPE_CHECKING:
     from stfilters.stream.bookmarks import Bookmark
     from stfilters.stream.export import Export
     from stfilters.stream.resume import Resume, State
+
+Task = TypeVar("Task")
+Done = TypeVar("Done")
 
 _FAULTS_SHOWN = 5
 
@@ -258,13 +263,7 @@ class Run:
         else:
             read = partial(read_chunks, options=processor.options, header=header, warn=self.warn)
             tasks = ((name, chunk, None) for name in names for chunk in read(name))
-        if self.options.jobs == 1:
-            results: Iterator[tuple[str, Outcome, Bookmark | None]] = map(work, tasks)
-        else:
-            from stfilters.stream.workers import ordered_map
-
-            results = self._resources.enter_context(closing(ordered_map(work, tasks, self.options.jobs)))
-        for name, outcome, mark in results:
+        for name, outcome, mark in self._shared_out(work, tasks, processor):
             if resume and mark:
                 resume.advance(mark)
             # An outcome that ends at a fault is only a part of its chunk, and a bookmark can only follow a whole one.
@@ -272,6 +271,19 @@ class Run:
                 yield outcome
             self._account("" if name == STDIN else f"{name}: ", outcome)
         self._console.close()
+
+    def _shared_out(self, work: Callable[[Task], Done], tasks: Iterator[Task], processor: Processor) -> Iterator[Done]:
+        """`map(work, tasks)`, in as many processes as `--jobs` says, or as the input and the machine suggest."""
+        if not (jobs := self.options.jobs):
+            # This shows what work there is, and opens the models, which the workers then share.
+            yield from map(work, islice(tasks, 1))
+            jobs = default_jobs(processor.options.files or (STDIN,)) if processor.gains_from_workers else 1
+        if jobs == 1:
+            yield from map(work, tasks)
+        else:
+            from stfilters.stream.workers import ordered_map
+
+            yield from self._resources.enter_context(closing(ordered_map(work, tasks, jobs)))
 
     def _account(self, place: str, outcome: Outcome) -> None:
         still_shown = max(_FAULTS_SHOWN - self.stats.bad, 0)
