@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from importlib import import_module
+from inspect import signature
 from typing import Any, cast
 
 from stfilters import packs
@@ -30,7 +31,10 @@ def default_stage(name: str, **options: object) -> Stage:
     """The stage behind one of the `ANNOTATE` steps, made once per process."""
     if name not in _STEPS:
         raise StfiltersError(f"there is no step {name!r}; the steps are {', '.join(_STEPS)}")
-    return cast(Stage, _stage_class(name)(**options))
+    known = signature(stage := _stage_class(name)).parameters
+    if unknown := options.keys() - known:
+        raise StfiltersError(f"{name} has no option {min(unknown)!r}; it has {', '.join(known) or 'none'}")
+    return cast(Stage, stage(**options))
 
 
 def _stage_class(name: str) -> Any:
@@ -64,7 +68,8 @@ def stage_for(step: Step, timezone: str | None = None, careful: bool = False) ->
         options = {"timezone": timezone, **options}
     if careful and name == "tag-space":
         options = {**options, "careful": True}
-    return default_stage(name, **options)
+    hashable = {option: tuple(value) if isinstance(value, list) else value for option, value in options.items()}
+    return default_stage(name, **hashable)
 
 
 class Pipeline:

@@ -140,6 +140,7 @@ _NEAR_CONFIDENCE = 0.55  # by judgement: clearly likelier than all its namesakes
 
 def collection_hints(resolver: Resolver, near: str | None, countries: Sequence[str], nuts_version: int) -> Hints:
     """The places to favour. Each of `countries` may be a list, such as "DE,AT,CH"."""
+    countries = [countries] if isinstance(countries, str) else countries
     rows = tuple(_country(resolver.gazetteer, name.strip()) for names in countries for name in names.split(","))
     if near is None:
         return Hints(collection=rows)

@@ -42,14 +42,14 @@ class Grounder:
 
     def __init__(
         self,
-        gazetteer: Path | None = None,
+        gazetteer: Path | str | None = None,
         near: str | None = None,
         countries: Sequence[str] = (),
         min_confidence: float = MIN_CONFIDENCE,
         nuts_version: int = nuts.VERSIONS[0],
     ) -> None:
         nuts.check_version(nuts_version)
-        self._gazetteer = open_gazetteer(gazetteer)
+        self._gazetteer = open_gazetteer(Path(gazetteer) if gazetteer else None)
         self._resolver = Resolver(self._gazetteer)
         self._bias = collection_hints(self._resolver, near, countries, nuts_version)
         self._origins = Origins(self._resolver, self._bias)
