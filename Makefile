@@ -31,11 +31,12 @@ models: corpora $(VENV)/installed-extras ## build the stale models from CORPORA=
 	$(VENV)/bin/python -m recipes.manifest build --corpora "$(CORPORA)" $(ARGS)
 
 eval: corpora $(VENV)/installed ## measure accuracy on CORPORA=folder, and write it to docs/results.md; ARGS name the areas
-	$(VENV)/bin/python -m benchmarks.accuracy "$(CORPORA)" --write $(ARGS)
 	$(if $(ARGS),,$(VENV)/bin/python -m benchmarks.diamonds "$(CORPORA)" --write)
+	$(VENV)/bin/python -m benchmarks.accuracy "$(CORPORA)" --write $(ARGS)
 
-bench: corpora $(VENV)/installed $(PEERS)/installed ## measure speed and memory on CORPORA=folder, beside the peers, and write them to docs/results.md: about 20 minutes; ARGS=--help tells how to choose rows
-	$(VENV)/bin/python -m benchmarks.speed "$(CORPORA)" --peers $(PEERS) --write $(ARGS)
+bench: corpora $(VENV)/installed $(PEERS)/installed ## measure speed and memory on CORPORA=folder, beside the peers, and write them to docs/results.md; ARGS=--help tells how to choose rows
+	$(VENV)/bin/python -m benchmarks.speed "$(CORPORA)" --peers $(PEERS) --page --write $(ARGS)
+	$(if $(ARGS),,$(VENV)/bin/python -m benchmarks.readers --write)
 
 clean: ## remove the environments and build products
 	rm -rf .venv .peers build dist *.egg-info

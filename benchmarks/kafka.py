@@ -41,7 +41,7 @@ def main(corpora: Path) -> None:
         relay = f"kafka --brokers {broker.host}:{broker.port} --from tweets --to annotated --until-end".split()
         print("CPU µs a post: annotate", "kafka", "ratio", sep="\t")
         for group in range(ROUNDS):
-            alone = microseconds_per_post(stats, len(posts), "annotate", str(dump))
+            alone = microseconds_per_post(stats, len(posts), "annotate", "--jobs", "1", str(dump))
             relayed = microseconds_per_post(stats, len(posts), *relay, "--group", str(group))
             print(f"{alone:.0f}\t{relayed:.0f}\t{relayed / alone:.2f}", flush=True)
 

@@ -1,6 +1,6 @@
 """What each reader costs through `tokenize`, against flat JSON lines of the same size, and how its memory grows.
 
-    python -m benchmarks.readers [--posts 40000] [NAME ...]
+    python -m benchmarks.readers [--posts 24000] [NAME ...]
 
 The posts are invented. The flat twin of an input has as many posts, with the same texts, and a field that pads it to as
 many bytes. A table's size, in any format, is that of its rows as JSON. A cost is the CPU time that the posts add
@@ -21,14 +21,17 @@ from pathlib import Path
 import click
 import orjson
 
+from benchmarks.results import Cell, publish, write_option
 from benchmarks.speed.processes import Cost, whole_file
 
-TOKENIZE = shlex.join([sys.executable, str(Path(__file__).parents[1] / "bin" / "tokenize")])
+TOKENIZE = shlex.join([sys.executable, str(Path(__file__).parents[1] / "bin" / "tokenize"), "--jobs", "1"])
 _START = datetime(2024, 3, 4)
 
 
 def text(n: int) -> str:
-    return f"Strong tremor felt near station {n % 977} this morning, and the road to the bridge is closed again #quake"
+    """No two are the same, or a cache would hide the cost of the flat twin."""
+    place = f"station {n % 977}, gate {n // 977}"
+    return f"Strong tremor felt near {place} this morning, and the road to the bridge is closed again #quake"
 
 
 def moment(n: int) -> datetime:
@@ -214,9 +217,10 @@ def measure(name: str, count: int, runs: int, folder: Path) -> tuple[Cost, Cost]
 
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1, type=click.Choice(list(READERS)))
-@click.option("--posts", default=40_000, show_default=True)
+@click.option("--posts", default=24_000, show_default=True)
 @click.option("--runs", default=3, show_default=True)
-def main(names: tuple[str, ...], posts: int, runs: int) -> None:
+@write_option
+def main(names: tuple[str, ...], posts: int, runs: int, write: bool) -> None:
     few = posts // 4
     click.echo(f"{'reader':16} µs a post  flat  ratio  start s  MB at {few:,} and at {posts:,} posts")
     with tempfile.TemporaryDirectory() as folder:
@@ -225,6 +229,8 @@ def main(names: tuple[str, ...], posts: int, runs: int) -> None:
             own, twin = ((more.cpu - less.cpu) / (posts - few) for less, more in zip(small, large, strict=True))
             figures = f"{own * 1e6:9.1f} {twin * 1e6:5.1f} {own / twin:6.2f} {small[0].cpu - own * few:8.2f}"
             click.echo(f"{name:16} {figures} {small[0].memory:6.0f} {large[0].memory:6.0f}")
+            if write:
+                publish([Cell("readers", name, "times flat", f"{own / twin:.2f}")])
 
 
 if __name__ == "__main__":

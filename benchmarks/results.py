@@ -45,9 +45,11 @@ HEADLINES = {
     },
     **{
         f"speed of {row}": {"stfilters": f"{{speed|{row}|times spaCy}} times spaCy"}
-        for row in ("`annotate`", "`extract-event`")
+        for row in ("`annotate`", "the pipe of five", "`extract-event`")
     },
 }
+
+MISSING = "(not measured)"  # so that one empty cell does not end a long run
 
 
 class Cell(NamedTuple):
@@ -96,9 +98,7 @@ def filled(markdown: str, cells: Iterable[Cell]) -> str:
 def headlines(page: str) -> Iterator[Cell]:
     def text_at(place: re.Match[str]) -> str:
         table, row, column = place[1].split("|")
-        if text := Table(page, table).rows.get(row, {}).get(column):
-            return text
-        raise click.ClickException(f"the README needs {place[0]}, which {PAGE.name} lacks; see HEADLINES in {__file__}")
+        return Table(page, table).rows.get(row, {}).get(column) or MISSING
 
     for row, columns in HEADLINES.items():
         for column, text in columns.items():

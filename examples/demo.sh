@@ -33,7 +33,9 @@ echo "dump.jsonl holds these posts. They are invented."
 show dump.jsonl lang text
 
 step 'extract-event dump.jsonl -o incidents.csv'
-show incidents.csv kind date place post_count dead injured displaced qualifiers
+show incidents.csv kind name date place post_count dead injured displaced
+printf '\nA word such as "Dutzende" (dozens) gives a rough figure, and the table says so:\n'
+show incidents.csv kind qualifiers | grep -v ' -$'
 
 step 'extract-event dump.jsonl -o incidents.geojson'
 step 'stfilters report dump.jsonl --title "Invented posts" -o report.html'

@@ -12,6 +12,7 @@ from benchmarks.speed.__main__ import chosen, with_needs
 from benchmarks.speed.cases import CASES
 from benchmarks.speed.processes import Cost, first_answer, round_trip, whole_file
 from benchmarks.speed.targets import faster
+from benchmarks.speed.tweet_objects import as_v1_tweet, with_retweets
 from stfilters import annotate
 from stfilters.cli.commands import COMMANDS
 
@@ -73,6 +74,24 @@ def test_an_input_takes_its_languages_in_turn_and_no_text_twice(tmp_path):
     inputs.write("sample: mixed, slim", tmp_path, None, path := tmp_path / "posts.jsonl")
     posts = map(orjson.loads, path.read_bytes().splitlines())
     assert [f"{post['lang']} {post['text']}" for post in posts] == ["en a", "de c", "bg e", "en b", "de d", "bg f"]
+
+
+def test_a_command_is_timed_on_one_core_unless_its_case_says_otherwise():
+    for name, case in CASES.items():
+        for command in case.command.split(" | "):
+            if command.removeprefix("stfilters ").split()[0] in set(COMMANDS) - {"build-gazetteer"}:
+                assert command.endswith("--jobs 1") != name.endswith(" jobs"), name
+
+
+def test_retweets_take_their_share_of_a_dump_and_read_as_their_originals():
+    posts = (
+        {"id": str(n), "lang": "en", "created_at": "2015-05-13T14:30:00Z", "text": f"Post {n}"} for n in range(900)
+    )
+    records = annotate(list(with_retweets(map(as_v1_tweet, posts))), steps=["tokenize"])
+    originals = {record["id"]: record["text"] for record in records if not record.get("retweet_of")}
+    assert len(records) == 900
+    assert 1 - len(originals) / 900 == pytest.approx(0.45, abs=0.04)
+    assert all(record["text"] == originals[record.get("retweet_of") or record["id"]] for record in records)
 
 
 @pytest.mark.parametrize("posts", [posts for posts in inputs.GRID if posts.size == "one"], ids=str)

@@ -7,7 +7,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from benchmarks import diamonds, results
+from benchmarks import diamonds, readers, results
 from benchmarks.accuracy import Bounds, Figure, careful, space
 from benchmarks.accuracy.__main__ import main as evaluate
 from benchmarks.results import Cell, Table, filled, headlines
@@ -62,6 +62,7 @@ def run(command, *arguments):
 def test_the_readmes_headline_figures_are_those_of_the_results_page():
     assert changes(README, filled(README, headlines(PAGE))) == {}
     assert list(Table(README, "headlines").rows) == list(results.HEADLINES)
+    assert results.MISSING not in README
 
 
 def test_a_figure_replaces_its_cell_and_nothing_else():
@@ -77,11 +78,14 @@ def test_a_figure_with_no_row_or_column_gets_one():
     ]
 
 
-def test_a_missing_table_or_headline_is_an_error():
+def test_a_missing_table_is_an_error():
     with pytest.raises(click.ClickException, match="<!-- table: times -->"):
         filled(SMALL, [Cell("times", "tweets", "F1", "1.0")])
-    with pytest.raises(click.ClickException, match=r"the README needs \{places\|germeval14\|F1\}"):
-        list(headlines(filled(PAGE, [Cell("places", "germeval14", "F1", "")])))
+
+
+def test_a_headline_keeps_no_figure_that_the_page_has_lost():
+    results.publish([Cell("places", "germeval14", "F1", "")])
+    assert changes(README, written()[1]) == {("headlines", "places, German news", "stfilters"): "(not measured)"}
 
 
 @pytest.fixture
@@ -147,17 +151,29 @@ def invented_costs(monkeypatch):
 def test_a_timed_case_renews_its_row_its_peers_and_its_headline(invented_costs, tmp_path):
     run(bench, tmp_path, "--write", "tweets: annotate", "--repeat", 2)
     page, readme = written()
-    assert "| `annotate` | 1,234 | 100.0 | 77 | 2 |\n" in page
+    assert "| `annotate` | 1,234 | 100.0 | 0.5 | 77 | 2 |\n" in page
     assert {place[:2] for place in changes(PAGE, page)} == {("speed", "`annotate`"), ("speed", "*spaCy*")}
     assert changes(README, readme) == {("headlines", "speed of `annotate`", "stfilters"): "100.0 times spaCy"}
 
 
 def test_a_whole_run_renews_every_row_of_the_speed_tables_and_adds_none(invented_costs, tmp_path):
-    run(bench, tmp_path, "--write")
+    run(bench, tmp_path, "--page", "--write")
     page, tables = written()[0], {table for table, _, _ in PLACES}
     assert cells_of(page).keys() == cells_of(PAGE).keys()
     assert {place[:2] for place in changes(PAGE, page)} == {place[:2] for place in cells_of(PAGE) if place[0] in tables}
     assert all(name in CASES for _, rows, _ in PLACES for name in rows)
+
+
+def test_a_reader_renews_its_own_row(monkeypatch):
+    def measure(name, count, runs, folder):
+        return Cost(count, 1 + 9 * count, 0, 0), Cost(count, 1 + 2 * count, 0, 0)
+
+    monkeypatch.setattr(readers, "measure", measure)
+    run(readers.main, "reddit")
+    assert written() == (PAGE, README)
+    run(readers.main, "--write", "reddit")
+    assert changes(PAGE, written()[0]) == {("readers", "reddit", "times flat"): "4.50"}
+    assert list(Table(PAGE, "readers").rows) == list(readers.READERS)
 
 
 @pytest.mark.parametrize("options", [[], ["--write", "--limit", 10]])

@@ -17,7 +17,7 @@ from benchmarks.results import publish, write_option
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.cases import CASES
 from benchmarks.speed.processes import Cost, whole_file
-from benchmarks.speed.tables import cells
+from benchmarks.speed.tables import ON_THE_PAGE, cells
 from recipes.corpora import corpora_argument
 
 ROW = "| {:<50} | {:>9} | {:>6} | {:>7} | {:>15} | {:>7} | {} |"
@@ -32,11 +32,11 @@ def with_needs(names: Iterable[str]) -> Iterator[str]:
         yield name
 
 
-def chosen(patterns: Sequence[str], skip: Sequence[str], everything: bool) -> list[str]:
+def chosen(patterns: Sequence[str], skip: Sequence[str], everything: bool, page: bool = False) -> list[str]:
     def matches(name: str, patterns: Sequence[str]) -> bool:
         return any(re.search(pattern, name) for pattern in patterns)
 
-    names = [name for name, case in CASES.items() if case.usual or everything]
+    names = [name for name, case in CASES.items() if (name in ON_THE_PAGE if page else case.usual or everything)]
     names = [name for name in names if matches(name, patterns or [""]) and not matches(name, skip)]
     needed = set(with_needs(names))
     return [name for name in CASES if name in needed]
@@ -55,6 +55,7 @@ def row(name: str, costs: dict[str, list[Cost]]) -> str:
 @click.argument("patterns", nargs=-1)
 @click.option("--skip", multiple=True, metavar="PATTERN", help="Leave out the cases that match, unless one is needed.")
 @click.option("--all", "everything", is_flag=True, help="Add every interface and form at 100k and a million: hours.")
+@click.option("--page", is_flag=True, help="Choose only among the cases that docs/results.md shows.")
 @click.option("--list", "only_list", is_flag=True, help="Name the chosen cases, and run nothing.")
 @click.option("--repeat", type=click.IntRange(min=1), default=1, help="Run this many rounds, and give medians.")
 @peers_option
@@ -68,6 +69,7 @@ def main(
     patterns: tuple[str, ...],
     skip: tuple[str, ...],
     everything: bool,
+    page: bool,
     only_list: bool,
     repeat: int,
     peers: Path,
@@ -75,12 +77,13 @@ def main(
     limit: int | None,
     write: bool,
 ) -> None:
-    """Time whole processes on the posts in CORPORA: all usual cases, in about 20 minutes, or those whose name
+    """Time whole processes on the posts in CORPORA: all usual cases, or those whose name
     matches one of the PATTERNS. A case brings along those that it reads from or is compared with.
 
     \b
     tweets:    100,000 English tweets, beside the peers and the floor
     crisis:    tweets about disasters, for ground and the event commands
+    select:    select beside jq
     one:       the start to the first answer
     sample:    400,000 words
     100k:      100,000 posts
@@ -91,6 +94,8 @@ def main(
     The four sizes are crossed with the language (en, de, bg, mixed), the form (slim or v1.1, each also no-lang) and
     the interface, as in "sample: de, slim no-lang, pipe of five".
 
+    Our commands get --jobs 1, except in the cases "two jobs" and "default jobs".
+
     With --repeat, each group runs round after round, so a case takes turns with its peer. A ratio is taken within each
     round, and shown as the median with the range. Peak MB is that of the largest process.
 
@@ -98,7 +103,7 @@ def main(
     Examples: python -m benchmarks.speed CORPORA tweets: --repeat 3
               python -m benchmarks.speed CORPORA 'sample: de.*annotate'
     """
-    names = chosen(patterns, skip, everything)
+    names = chosen(patterns, skip, everything, page)
     if not names:
         raise click.UsageError("no case matches; --list --all names them all")
     if only_list:

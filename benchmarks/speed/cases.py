@@ -29,6 +29,13 @@ class Case(NamedTuple):
     usual: bool = True  # the others take hours together, and run only with --all
 
 
+def _one_job(
+    pipeline: str, posts: str, figures: tuple[Figure, ...] = (), timer: Callable[[str, Path], Cost] = whole_file
+) -> Case:
+    """Our commands on one core each, as the peers are. Unasked, they may spread a large file over several."""
+    return Case(" | ".join(f"{command} --jobs 1" for command in pipeline.split(" | ")), posts, figures, timer)
+
+
 # The peers' libraries would spend CPU on idle threads. Our commands get the environment as it is.
 _PEER = "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 {peer_python} {benchmarks}/peers/"
 _NLTK = _PEER + "nltk_tokens.py"
@@ -44,41 +51,46 @@ _LINE_BY_LINE = f"{_ANNOTATE} --format jsonl"
 # 100,000 English tweets: the input on which the aims for throughput are judged.
 _TWEETS = {
     "tweets: NLTK": Case(_NLTK, "tweets"),
-    "tweets: tokenize": Case("tokenize", "tweets", (faster("tweets: NLTK", 2),)),
-    "tweets: brown-featurize, in the pipe": Case("brown-featurize", "tweets: tokenize"),
+    "tweets: tokenize": _one_job("tokenize", "tweets", (faster("tweets: NLTK", 2),)),
+    "tweets: brown-featurize, in the pipe": _one_job("brown-featurize", "tweets: tokenize"),
     "tweets: spaCy NER": Case(_SPACY["en"], "tweets", sample=5_000),
-    "tweets: tag-time": Case("tag-time", "tweets", (faster("tweets: spaCy NER", 30),)),
-    "tweets: tag-space": Case("tag-space", "tweets", (faster("tweets: spaCy NER", 30),)),
-    "tweets: tag-space --careful": Case("tag-space --careful", "tweets", (faster("tweets: spaCy NER", 5), MEMORY)),
-    "tweets: annotate": Case(_ANNOTATE, "tweets", (faster("tweets: spaCy NER", 15), MEMORY)),
+    "tweets: tag-time": _one_job("tag-time", "tweets", (faster("tweets: spaCy NER", 30),)),
+    "tweets: tag-space": _one_job("tag-space", "tweets", (faster("tweets: spaCy NER", 35),)),
+    "tweets: tag-space --careful": _one_job("tag-space --careful", "tweets", (faster("tweets: spaCy NER", 5), MEMORY)),
+    "tweets: annotate": _one_job(_ANNOTATE, "tweets", (faster("tweets: spaCy NER", 20), MEMORY)),
     "tweets: orjson, input": Case(_FLOOR, "tweets", (faster("tweets: annotate"),)),
     "tweets: orjson, output": Case(_FLOOR, "tweets: annotate", (faster("tweets: annotate"),)),
-    "tweets: pipe of five": Case(_PIPE, "tweets", (faster("tweets: spaCy NER"), dearer("tweets: annotate", 1.6))),
-    "tweets: two jobs": Case(_TWO_JOBS, "tweets", (sooner("tweets: annotate", 1.7),)),
+    "tweets: pipe of five": _one_job(_PIPE, "tweets", (faster("tweets: spaCy NER", 12), dearer("tweets: annotate"))),
+    "tweets: default jobs": Case(
+        _ANNOTATE + " {posts}", "tweets", (faster("tweets: spaCy NER"), sooner("tweets: annotate", 1.7))
+    ),
+    "tweets: v1.1 with retweets": _one_job(
+        _ANNOTATE, "tweets and retweets", (faster("tweets: spaCy NER"), dearer("tweets: annotate", 1))
+    ),
     "tweets: Python API": Case(_API, "tweets", (faster("tweets: spaCy NER"), dearer("tweets: annotate"))),
-    "tweets: extract-event": Case("extract-event", "tweets", (faster("tweets: spaCy NER", 12), MEMORY)),
+    "tweets: extract-event": _one_job("extract-event", "tweets", (faster("tweets: spaCy NER", 12), MEMORY)),
 }
 
 # Tweets about disasters, in which there is far more to ground, group and extract than in the raw text.
 _CRISIS = {
     "crisis: spaCy NER": Case(_SPACY["en"], "distinct crisis tweets", sample=2_000),
-    "crisis: tag-space": Case("tag-space", "distinct crisis tweets", (faster("crisis: spaCy NER"),)),
-    "crisis: tag-space --careful": Case(
+    "crisis: tag-space": _one_job("tag-space", "distinct crisis tweets", (faster("crisis: spaCy NER"),)),
+    "crisis: tag-space --careful": _one_job(
         "tag-space --careful", "distinct crisis tweets", (faster("crisis: spaCy NER"),)
     ),
-    "crisis: annotate": Case(_ANNOTATE, "distinct crisis tweets", (faster("crisis: spaCy NER", 10), MEMORY)),
-    "crisis: ground, on tagged posts": Case("ground", "crisis: tag-space", (rate(50_000),)),
-    "crisis: extract-event": Case("extract-event", "distinct crisis tweets", (faster("crisis: spaCy NER", 12),)),
-    "crisis: extract-event, on annotated posts": Case("extract-event", "crisis: annotate", (rate(20_000),)),
-    "crisis: group-events, on annotated posts": Case("stfilters group-events", "crisis: annotate"),
+    "crisis: annotate": _one_job(_ANNOTATE, "distinct crisis tweets", (faster("crisis: spaCy NER", 10), MEMORY)),
+    "crisis: ground, on tagged posts": _one_job("ground", "crisis: tag-space", (rate(50_000),)),
+    "crisis: extract-event": _one_job("extract-event", "distinct crisis tweets", (faster("crisis: spaCy NER", 12),)),
+    "crisis: extract-event, on annotated posts": _one_job("extract-event", "crisis: annotate", (rate(20_000),)),
+    "crisis: group-events, on annotated posts": _one_job("stfilters group-events", "crisis: annotate"),
 }
 
 
 def _beside_jq(name: str, options: str, condition: str) -> dict[str, Case]:
     peer = f"select: jq, {name}"
     return {
-        peer: Case(f"jq -c 'select({condition})'", "select: annotate"),
-        f"select: {name}": Case(f"stfilters select {options}", "select: annotate", (faster(peer, 1),)),
+        peer: Case(f"jq -c 'select({condition})'", "crisis: annotate"),
+        f"select: {name}": _one_job(f"stfilters select {options}", "crisis: annotate", (faster(peer, 1),)),
     }
 
 
@@ -88,36 +100,38 @@ _JQ_NEAR = (
     " | ($north | sin) * 0.57843 + ($north | cos) * 0.81573 * ((.lon + 97.49) * 0.0174533 | cos) > 0.9999692)"
 )
 _SELECT = {
-    "select: annotate": Case(_ANNOTATE, "distinct crisis tweets"),
     **_beside_jq("in a country", "--in US", '.location.country == "US"'),
     **_beside_jq("near a point", "--near 35.34,-97.49 --within 50", _JQ_NEAR),
     **_beside_jq("mentions", "--in US --mentions", 'any(.spans[]; .place.country == "US")'),
     **_beside_jq("since", "--since 2013-10-01", '.created_at >= "2013-10-01"'),
     **_beside_jq("language", "--language de", '.lang == "de"'),
     **_beside_jq("match", "--match flood", '.text | test("flood"; "i")'),
-    "select: unique": Case("stfilters select --unique", "select: annotate"),
+    "select: unique": _one_job("stfilters select --unique", "crisis: annotate"),
 }
 
 # English sentences with their Bulgarian translations. eflomal keeps no model, so its one run both trains and aligns.
 _PAIRS = {
-    "pairs: align": Case("stfilters align --to bg", "sentence pairs", (rate(4_000),)),
-    "pairs: train-aligner": Case("stfilters train-aligner --to bg -o {model}", "sentence pairs"),
+    "pairs: align": _one_job("stfilters align --to bg", "sentence pairs", (rate(4_000),)),
+    "pairs: train-aligner": _one_job("stfilters train-aligner --to bg -o {model}", "sentence pairs"),
     "pairs: eflomal": Case(
         _PEER + "eflomal_links.py", "pairs: align", (dearer("pairs: align"), dearer("pairs: train-aligner"))
     ),
-    "pairs: project-annotations": Case("project-annotations --to bg", "sentence pairs"),
-    "pairs: review": Case("stfilters review", "pairs: project-annotations"),
+    "pairs: project-annotations": _one_job("project-annotations --to bg", "sentence pairs"),
+    "pairs: review": _one_job("stfilters review", "pairs: project-annotations"),
 }
 
 # The commands that have no peer. No translation engine is shipped, so `cat` stands in, and only our own work is timed.
 _OTHER = {
-    "other: score": Case("score --gold {posts}", "sample: en, slim, annotate"),
-    "other: convert to CSV": Case("stfilters convert --to csv", "sample: en, slim, annotate"),
-    "other: report": Case("stfilters report", "sample: en, slim, annotate"),
-    "other: translate, without an engine": Case("stfilters translate --to de --translator cat", "sample: en, slim"),
-    "other: train": Case("stfilters train -o {model}", "tagged tweets"),
-    "other: train-clusters": Case("stfilters train-clusters --min-count 3", "sample: en, slim"),
-    "other: train-events": Case(
+    "other: score": _one_job("score --gold {posts}", "sample: en, slim, annotate"),
+    **{
+        f"other: convert to {table}": _one_job(f"stfilters convert --to {table}", "sample: en, slim, annotate")
+        for table in ("csv", "xlsx", "parquet", "geojson")
+    },
+    "other: report": _one_job("stfilters report", "sample: en, slim, annotate"),
+    "other: translate, without an engine": _one_job("stfilters translate --to de --translator cat", "sample: en, slim"),
+    "other: train": _one_job("stfilters train -o {model}", "tagged tweets"),
+    "other: train-clusters": _one_job("stfilters train-clusters --min-count 3", "sample: en, slim"),
+    "other: train-events": _one_job(
         "stfilters train-events --kb {corpora}/events/earthquakes/kb.train.jsonl.gz -o {model}", "earthquake posts"
     ),
     "other: build-gazetteer": Case("stfilters build-gazetteer --geonames {posts} -o {model}", "GeoNames rows"),
@@ -130,8 +144,8 @@ def _on_one_post(posts: Posts) -> dict[str, Case]:
     beside_peer = sooner(f"{english}, spaCy NER", None if "no-lang" in posts.form else 2)
     peers = {"spaCy NER": Case(_SPACY["en"], on, (delay(),), first_answer)} if posts == english else {}
     return peers | {
-        "annotate": Case(_ANNOTATE, on, (delay(), beside_peer), first_answer),
-        "pipe of five": Case(_PIPE, on, (delay(),), first_answer),
+        "annotate": _one_job(_ANNOTATE, on, (delay(), beside_peer), first_answer),
+        "pipe of five": _one_job(_PIPE, on, (delay(),), first_answer),
         "two jobs": Case(_TWO_JOBS, on, (delay(),), first_answer),
         "Python API": Case(_API, on, (delay(),), first_answer),
     }
@@ -141,8 +155,8 @@ def _interfaces(posts: Posts, *figures: Figure) -> dict[str, Case]:
     """`annotate` with these figures, and beside it the other ways to do its work on a whole file."""
     on, annotate = str(posts), f"{posts}, annotate"
     return {
-        "annotate": Case(_ANNOTATE, on, figures),
-        "pipe of five": Case(_PIPE, on, (dearer(annotate),)),
+        "annotate": _one_job(_ANNOTATE, on, figures),
+        "pipe of five": _one_job(_PIPE, on, (dearer(annotate),)),
         "two jobs": Case(_TWO_JOBS, on, (sooner(annotate),)),
         "Python API": Case(_API, on, (dearer(annotate),)),
     }
@@ -152,10 +166,12 @@ def _single_filters(posts: Posts) -> dict[str, Case]:
     on = str(posts)
     return {
         "NLTK": Case(_NLTK, on),
-        "tokenize": Case("tokenize", on, (faster(f"{on}, NLTK"),)),
+        "tokenize": _one_job("tokenize", on, (faster(f"{on}, NLTK"),)),
         "spaCy NER": Case(_SPACY[posts.text], on, sample=2_000),
-        "tag-time": Case("tag-time", on, (faster(f"{on}, spaCy NER"),)),
-        "tag-space": Case("tag-space", on, (faster(f"{on}, spaCy NER"),)),
+        "tag-time": _one_job("tag-time", on, (faster(f"{on}, spaCy NER"),)),
+        "tag-space": _one_job("tag-space", on, (faster(f"{on}, spaCy NER"),)),
+        "tag-space --careful": _one_job("tag-space --careful", on, (faster(f"{on}, spaCy NER"),)),
+        "extract-event": _one_job("extract-event", on, (faster(f"{on}, spaCy NER"),)),
         "spaCy NER, line by line": Case(f"{_SPACY[posts.text]} --batch 1", on, (delay(),), round_trip),
     }
 
@@ -172,7 +188,7 @@ def _on_sample(posts: Posts) -> dict[str, Case]:
     return {
         **(_single_filters(posts) if posts == slim else {}),
         **_interfaces(posts, *figures),
-        "line by line": Case(_LINE_BY_LINE, on, (delay(2),), round_trip),
+        "line by line": _one_job(_LINE_BY_LINE, on, (delay(2),), round_trip),
         "orjson, output": Case(_FLOOR, f"{on}, annotate", (faster(f"{on}, annotate"),)),
     }
 

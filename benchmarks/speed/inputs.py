@@ -1,4 +1,4 @@
-"""The posts that are timed. No input holds a text twice, which would flatter the caches.
+"""The posts that are timed. Only the input with retweets holds a text twice, which flatters the caches.
 
 They come from the corpus folder's raw text, except for the commands that need real events or translations.
 """
@@ -14,7 +14,7 @@ import orjson
 
 import stfilters
 from benchmarks.gazetteer_scale import geonames_rows
-from benchmarks.speed.tweet_objects import as_v1_tweet
+from benchmarks.speed.tweet_objects import as_v1_tweet, with_retweets
 from recipes.corpora import parallel_text, raw_lines, read
 from stfilters.records import Record
 
@@ -123,6 +123,7 @@ def _tagged_tweets(corpora: Path) -> Iterator[Record]:
 INPUTS: dict[str, Callable[[Path], Iterable[Record | str]]] = {
     **{str(posts): posts.records for posts in GRID},
     "tweets": Posts("100k", "en").records,
+    "tweets and retweets": lambda corpora: with_retweets(map(as_v1_tweet, Posts("100k", "en").records(corpora))),
     "tagged tweets": _tagged_tweets,
     "distinct crisis tweets": _crisis_stream,
     "earthquake posts": lambda corpora: _distinct(read(corpora, "events/earthquakes", "posts.train")),

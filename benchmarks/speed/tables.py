@@ -42,6 +42,8 @@ _TWEETS = {
     "tag-space --careful": "`tag-space --careful`",
     "annotate": "`annotate`",
     "pipe of five": "the pipe of five",
+    "default jobs": "`annotate`, default jobs",
+    "v1.1 with retweets": "`annotate`, 45% retweets",
     "Python API": "the Python API",
     "extract-event": "`extract-event`",
 }
@@ -49,8 +51,9 @@ _LANGUAGES = {
     "en, slim": "English",
     "de, slim": "German",
     "bg, slim": "Bulgarian",
-    "mixed, slim no-lang": "the three mixed, with no `lang`",
-    "en, v1.1": "English, as v1.1 objects",
+    "de, slim no-lang": "German, no `lang`",
+    "mixed, slim no-lang": "mixed, no `lang`",
+    "en, v1.1": "English, v1.1",
 }
 _COMMANDS = {
     "crisis: annotate": "`annotate`",
@@ -61,7 +64,7 @@ _COMMANDS = {
     "select: in a country": "`select --in US`",
     "select: near a point": "`select --near`",
     "other: report": "`report`",
-    "other: convert to CSV": "`convert --to csv`",
+    **{f"other: convert to {table}": f"`convert --to {table}`" for table in ("csv", "xlsx", "parquet", "geojson")},
     "other: score": "`score`",
     "pairs: align": "`align`",
     "pairs: train-aligner": "`train-aligner`",
@@ -78,12 +81,23 @@ PLACES: list[tuple[str, dict[str, str], dict[str, Column]]] = [
     (
         "speed",
         {f"tweets: {case}": row for case, row in _TWEETS.items()},
-        {"posts per CPU second": _RATE, **_SPACY, "peak MB": _MB, **_ROUNDS},
+        {
+            "posts per CPU second": _RATE,
+            **_SPACY,
+            "seconds": _median("{:.1f}", lambda cost: cost.wall),
+            "peak MB": _MB,
+            **_ROUNDS,
+        },
     ),
     (
         "languages",
         {f"sample: {posts}, annotate": row for posts, row in _LANGUAGES.items()},
         {"µs a token": _median("{:.1f}", lambda cost: PER_TOKEN.value(cost, cost)), **_SPACY, **_ROUNDS},
+    ),
+    (
+        "languages",
+        {f"sample: {posts}, extract-event": row for posts, row in _LANGUAGES.items() if posts.endswith("slim")},
+        {"`extract-event`, times spaCy": _times("spaCy")},
     ),
     (
         "languages",
@@ -102,6 +116,7 @@ PLACES: list[tuple[str, dict[str, str], dict[str, Column]]] = [
         {"peak MB": _MB, **_ROUNDS},
     ),
 ]
+ON_THE_PAGE = {name for _, rows, _ in PLACES for name in rows}
 
 
 def cells(name: str, costs: Costs) -> Iterator[Cell]:

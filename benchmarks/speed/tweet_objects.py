@@ -1,6 +1,9 @@
 """A post inside an invented tweet of Twitter's API v1.1, with the fields of a real one: about 2 kB."""
 
+from collections import deque
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+from random import Random
 
 from stfilters.records import Record
 
@@ -9,6 +12,8 @@ _PICTURES = ("image_url", "image_url_https", "background_image_url", "background
 _COLOURS = ("background", "link", "sidebar_border", "sidebar_fill", "text")
 _ENTITY_SIGNS = {"hashtags": "#", "user_mentions": "@", "urls": "http", "symbols": "$"}
 _REPLY_FIELDS = ("status_id", "status_id_str", "user_id", "user_id_str", "screen_name")
+_RETWEET_SHARE = 0.45
+_RECENT_TWEETS = 2_000
 
 
 def as_v1_tweet(post: Record) -> Record:
@@ -33,6 +38,19 @@ def as_v1_tweet(post: Record) -> Record:
         **dict.fromkeys(("geo", "coordinates", "place", "contributors")),
         **dict.fromkeys(("truncated", "favorited", "retweeted", "possibly_sensitive"), False),
     }
+
+
+def with_retweets(tweets: Iterable[Record]) -> Iterator[Record]:
+    """As many tweets, some of them turned into a retweet of a recent one. A retweet holds its whole original."""
+    random, recent = Random(1), deque[Record](maxlen=_RECENT_TWEETS)
+    for tweet in tweets:
+        if recent and random.random() < _RETWEET_SHARE:
+            original = random.choice(recent)
+            text = f"RT @{original['user']['screen_name']}: {original['text']}"[:140]
+            yield tweet | {"text": text, "entities": original["entities"], "retweeted_status": original}
+        else:
+            recent.append(tweet)
+            yield tweet
 
 
 def _author(number: int, created: str, description: str) -> Record:
