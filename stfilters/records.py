@@ -60,12 +60,18 @@ class Batch(list[Record]):
 
     def __init__(self, records: Iterable[Record]) -> None:
         super().__init__(records)
-        self._cache: dict[Callable[[Sequence[Record]], object], object] = {}
+        self._cache: dict[object, object] = {}
 
     def cached(self, compute: Callable[[Sequence[Record]], T]) -> T:
         if compute not in self._cache:
             self._cache[compute] = compute(self)
         return cast(T, self._cache[compute])
+
+    def part(self, positions: tuple[int, ...]) -> "Batch":
+        """The records at these positions. Stages that ask for the same ones share their cache too."""
+        if positions not in self._cache:
+            self._cache[positions] = Batch(map(self.__getitem__, positions))
+        return cast(Batch, self._cache[positions])
 
     def clear_cache(self) -> None:
         self._cache.clear()

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
+from functools import partial
 from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
@@ -17,6 +18,7 @@ from stfilters.tagging.features import Stretch
 from stfilters.tagging.model import Corrected, Model
 from stfilters.tagging.tagger import Tagger, Taggers
 from stfilters.text.nicknames import nickname_finder
+from stfilters.text.recent import Recent, by_tokens, copied
 from stfilters.text.token_forms import reads_forms
 
 if TYPE_CHECKING:
@@ -48,6 +50,7 @@ class SpaceTagger:
         self._names = NameList(Path(names), names_encoding) if names else None
         self._taggers = Taggers(model)
         self._given = self._taggers.own
+        self._recent = Recent(by_tokens, copied)
         self._labels = SPATIAL_LABELS
         if model is not None:
             if not (own := self._taggers.labels - TEMPORAL_LABELS):
@@ -68,15 +71,37 @@ class SpaceTagger:
                 for record, spans in zip(group, _tag_by_line(self._given, group), strict=True):
                     _set_spans(record, self._labels, [span for span in spans if span["label"] in self._labels])
             elif self._labels >= SPATIAL_LABELS:
-                _tag_as_shipped(group, lang, self._taggers, self.careful)
+                self._tag_as_shipped(group, lang)
             else:  # A model for other labels leaves the places that a record has alone, in any language.
-                untagged = [record for record in group if not _has_places(record)]
-                _tag_as_shipped(untagged, lang, self._taggers, self.careful)
+                self._tag_as_shipped([record for record in group if not _has_places(record)], lang)
         if self._names:
             for record in records:
                 spans = [span for span in record.get("spans", ()) if span["label"] in SPATIAL_LABELS]
                 _set_spans(record, SPATIAL_LABELS, self._names.applied(record, spans))
         return records
+
+    def _tag_as_shipped(self, records: list[Record], lang: str) -> None:
+        if not records or not (tagger := self._taggers.of_language(lang, "space")):
+            for record in records:
+                record.setdefault("spans", [])
+            return
+        find = partial(self._places, tagger, lang)
+        found = find(records) if self._taggers.read_clusters(lang, "space") else self._recent.results(records, find)
+        for record, spans in zip(records, found, strict=True):
+            _set_spans(record, SPATIAL_LABELS, spans)
+
+    def _places(self, tagger: Tagger, lang: str, records: Sequence[Record]) -> Iterator[list[Span]]:
+        rules, nicknames = shipped_rules(lang), nickname_finder(lang)
+        if self.careful and self.careful.serves(lang):
+            found = self.careful.spans(tagger, lang, records, _lines(tagger, records))
+        else:
+            found = _tag_by_line(tagger, records)
+        for record, spans in zip(records, found, strict=True):
+            if rules:
+                rules.apply(record, spans)
+            if nicknames:
+                nicknames.add(record, spans)
+            yield spans
 
 
 def _load_careful() -> "Careful":
@@ -91,24 +116,6 @@ def _load_careful() -> "Careful":
 def _has_places(record: Record) -> bool:
     spans = record.get("spans", ())
     return SpaceTagger.name in record.get("steps", ()) or any(span["label"] in SPATIAL_LABELS for span in spans)
-
-
-def _tag_as_shipped(records: list[Record], lang: str, taggers: Taggers, careful: "Careful | None") -> None:
-    if not records or not (tagger := taggers.of_language(lang, "space")):
-        for record in records:
-            record.setdefault("spans", [])
-        return
-    rules, nicknames = shipped_rules(lang), nickname_finder(lang)
-    if careful and careful.serves(lang):
-        found = careful.spans(tagger, lang, records, _lines(tagger, records))
-    else:
-        found = _tag_by_line(tagger, records)
-    for record, spans in zip(records, found, strict=True):
-        if rules:
-            rules.apply(record, spans)
-        if nicknames:
-            nicknames.add(record, spans)
-        _set_spans(record, SPATIAL_LABELS, spans)
 
 
 def _set_spans(record: Record, labels: frozenset[str], spans: list[Span]) -> None:
@@ -131,13 +138,13 @@ def _keep_grounding(record: Record, spans: list[Span]) -> None:
         del record["location"]
 
 
-def _tag_by_line(tagger: Tagger, records: list[Record]) -> Iterator[list[Span]]:
+def _tag_by_line(tagger: Tagger, records: Sequence[Record]) -> Iterator[list[Span]]:
     """Each record's spans, from tagging its lines apart: a line break is no token, yet ends a name as a stop does."""
     lines = _lines(tagger, records)
     return tagger.spans(records, stretches=lines if len(lines) > len(records) else None)
 
 
-def _lines(tagger: Tagger, records: list[Record]) -> list[Stretch]:
+def _lines(tagger: Tagger, records: Sequence[Record]) -> list[Stretch]:
     lines: list[Stretch] = []
     for post, record in enumerate(records):
         text, length = record["text"], len(record["tokens"])

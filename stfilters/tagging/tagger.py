@@ -154,6 +154,11 @@ class Taggers:
     def of_language(self, lang: str, name: str) -> Tagger | None:
         return self._corrected.get((lang, name)) or shipped_tagger(lang, name)
 
+    def read_clusters(self, lang: str, *names: str) -> bool:
+        """Whether the user's tagger or one of these reads a record's `clusters`, and not only its text and tokens."""
+        taggers = self.own, *(self.of_language(lang, name) for name in names)
+        return any(tagger.model.lexicon.partial for tagger in taggers if tagger)
+
 
 @cache
 def shipped_tagger(lang: str, name: str) -> Tagger | None:

@@ -1,8 +1,8 @@
 """The `tag-time` stage."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence, Set
 from datetime import datetime, timezone, tzinfo
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from stfilters import packs, timestamps
@@ -24,12 +24,15 @@ from stfilters.temporal import zones
 from stfilters.temporal.finding import ExtentTagger
 from stfilters.temporal.placing.normaliser import normalise
 from stfilters.temporal.reading.vocabulary import spellings
+from stfilters.text.recent import Recent, by_tokens, copied
 from stfilters.text.token_forms import reads_forms
 from stfilters.text.word_table import WordTable
 
 _DEFAULT_CLASS = "OCCURRENCE"
 # A user's model may know expressions that the language pack does not.
 _UNREAD = {"type": None, "value": None, "interval": None}
+
+_Found = tuple[list[Span], list[Span]]  # a record's extents of times, and its EVENT spans
 
 
 @lru_cache(maxsize=16)
@@ -81,6 +84,7 @@ class TimeTagger:
         self._given_labels = self._taggers.labels & TEMPORAL_LABELS
         if model is not None and not self._given_labels:
             raise StfiltersError("this model finds neither TIMEX nor EVENT spans; give it to tag-space")
+        self._recent = Recent(by_tokens, _copied)
         self._zone = None if timezone is None else zones.parse_zone(timezone)
         self._zone_name = timestamps.zone_name(timezone)
         self._reference = zones.parse_moment(reference_time) if isinstance(reference_time, str) else reference_time
@@ -96,33 +100,36 @@ class TimeTagger:
                 timestamps.assume_zone(record, self._zone_name)
         for lang, group in by_language(records).items():
             given = self._given_labels if self._given and self._given.serves(lang) else set()
-            extents, events = self._find(group, lang, given)
-            if extents is None and events is None:
+            shipped = [name for name in ("timex", "event") if name.upper() not in given]
+            if not given and not any(self._taggers.of_language(lang, name) for name in shipped):
                 for record in group:
                     record.setdefault("spans", [])
                 continue
-            finder = self._given if "EVENT" in given else self._taggers.of_language(lang, "event")
-            classes = _event_classes(lang, finder.model.lexicon.tables.get(EVENT_CLASSES) if finder else None)
-            for record, times, spans in zip(group, extents or _nothing(), events or _nothing(), strict=False):
-                for event in spans:
-                    if "class" not in event:
-                        event["class"] = classes.get(event["text"].lower(), _DEFAULT_CLASS)
-                found = self._with_times(record, times, spans, "TIMEX" in given) if times else spans
-                replace_spans(record, TEMPORAL_LABELS, found)
+            # What an extent means depends on the time of writing, so only the extents are kept for a text.
+            find = partial(self._find, lang, given)
+            found = find(group) if self._taggers.read_clusters(lang, *shipped) else self._recent.results(group, find)
+            for record, (times, events) in zip(group, found, strict=True):
+                spans = self._with_times(record, times, events, "TIMEX" in given) if times else events
+                replace_spans(record, TEMPORAL_LABELS, spans)
         return records
 
-    def _find(self, records: list[Record], lang: str, given_labels: set[str]) -> list[Iterator[list[Span]] | None]:
-        """Each record's TIMEX spans, then each record's EVENT spans; None where no model looks for them."""
+    def _find(self, lang: str, given_labels: Set[str], records: Sequence[Record]) -> Iterator[_Found]:
         given = self._given.tag(records) if self._given and given_labels else []
-        found: list[Iterator[list[Span]] | None] = []
+        found: list[Iterable[list[Span]]] = []
         for label in ("TIMEX", "EVENT"):
             if label in given_labels:
-                found.append(iter([[span for span in spans if span["label"] == label] for spans in given]))
+                found.append([[span for span in spans if span["label"] == label] for spans in given])
             else:
                 tagger = self._taggers.of_language(lang, label.lower())
                 finder = _extent_tagger(tagger, lang) if tagger and label == "TIMEX" else tagger
-                found.append(finder.spans(records) if finder else None)
-        return found
+                found.append(finder.spans(records) if finder else ([] for _ in records))
+        tagger = self._given if "EVENT" in given_labels else self._taggers.of_language(lang, "event")
+        classes = _event_classes(lang, tagger.model.lexicon.tables.get(EVENT_CLASSES) if tagger else None)
+        for times, events in zip(*found, strict=True):
+            for event in events:
+                if "class" not in event:
+                    event["class"] = classes.get(event["text"].lower(), _DEFAULT_CLASS)
+            yield times, events
 
     def _with_times(self, record: Record, extents: list[Span], events: list[Span], keep_unread: bool) -> list[Span]:
         """The extents with their values, and the events that are no part of them, in order."""
@@ -162,7 +169,5 @@ def _apart_from(timexes: list[Span], spans: list[Span]) -> list[Span]:
     return [span for span in spans if taken.isdisjoint(range(span["start"], span["end"]))]
 
 
-def _nothing() -> Iterator[list[Span]]:
-    """What a missing model finds in each record."""
-    while True:
-        yield []
+def _copied(found: _Found) -> _Found:
+    return copied(found[0]), copied(found[1])

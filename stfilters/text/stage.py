@@ -1,13 +1,17 @@
 """The `tokenize` stage."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from stfilters import packs
 from stfilters.errors import BadRecord
 from stfilters.records import Record
 from stfilters.text.forms import is_in_latin_letters
+from stfilters.text.recent import Recent, by_text
 from stfilters.text.token_forms import FORMS, Respelling, looked_up
 from stfilters.text.tokens import tokenize
+
+_Cut = tuple[list[str], list[int], list[str] | None]  # tokens, offsets, and any forms
 
 
 class Tokenizer:
@@ -24,50 +28,67 @@ class Tokenizer:
     def __init__(self, languages: Iterable[str] | None = None) -> None:
         self._identify = None if languages is None else _language_identifier(languages)
         self._typed_in_latin = {lang for lang in packs.languages() if packs.shipped_model(lang, "latin")}
+        self._recent_languages = Recent[str](by_text, str)
+        self._recent_cuts = Recent(by_text, _copied)
 
     def __call__(self, records: list[Record]) -> list[Record]:
         # Only this can fail. It comes first, so that a batch that is tried again holds no tokens of ours.
         given = [_offsets_of_given_tokens(r) if "tokens" in r and has_own_tokens(r) else None for r in records]
         if unlabelled := [record for record in records if not record.get("lang")]:
-            self._identify = self._identify or _language_identifier()
-            for record, lang in zip(unlabelled, self._identify([r["text"] for r in unlabelled]), strict=True):
+            for record, lang in zip(
+                unlabelled, self._recent_languages.results(unlabelled, self._languages), strict=True
+            ):
                 record["lang"] = lang
+        uncut = [record for record, offsets in zip(records, given, strict=True) if offsets is None]
+        cuts = iter(self._recent_cuts.results(uncut, partial(map, self._cut)))
         for record, offsets in zip(records, given, strict=True):
             earlier = looked_up(record) if "cluster_set" in record and "tokens" in record else None
-            respelling = _respelling(record) if record["lang"] in self._typed_in_latin else None
-            if offsets is not None:
-                record["offsets"], record["tokens_source"] = offsets, "input"
-            if respelling:
-                _set_forms(record, respelling, keep_tokens=offsets is not None)
+            if offsets is None:
+                record["tokens"], record["offsets"], forms = next(cuts)
             else:
+                record["offsets"], record["tokens_source"] = offsets, "input"
+                forms = self._forms_of_given_tokens(record)
+            if forms is None:
                 record.pop(FORMS, None)
-                if offsets is None:
-                    record["tokens"], record["offsets"] = tokenize(record["text"], record["lang"])
+            else:
+                record[FORMS] = forms
             if earlier is not None and earlier != looked_up(record):
                 # These paths belong to other tokens.
                 record["cluster_set"], record["clusters"] = None, [None] * len(record["tokens"])
         return records
 
+    def _languages(self, records: Sequence[Record]) -> list[str]:
+        self._identify = self._identify or _language_identifier()
+        return self._identify([record["text"] for record in records])
 
-def _respelling(record: Record) -> Respelling | None:
-    if not is_in_latin_letters(record["text"]):
+    def _cut(self, record: Record) -> _Cut:
+        """The respelled text is what is cut, so that "gr." and "4akam" stay whole, as "гр." and "чакам" do."""
+        text, lang = record["text"], record["lang"]
+        if not (respelling := lang in self._typed_in_latin and _respelling(text, lang)):
+            return *tokenize(text, lang), None
+        forms, offsets = tokenize(respelling.text, lang)
+        given = [*map(respelling.back, *_starts_and_ends(forms, offsets))]
+        return [text[start:end] for start, end in given], [start for start, _ in given], forms
+
+    def _forms_of_given_tokens(self, record: Record) -> list[str] | None:
+        if not (respelling := record["lang"] in self._typed_in_latin and _respelling(record["text"], record["lang"])):
+            return None
+        extents = map(respelling.forward, *_starts_and_ends(record["tokens"], record["offsets"]))
+        return [respelling.text[start:end] for start, end in extents]
+
+
+def _copied(cut: _Cut) -> _Cut:
+    tokens, offsets, forms = cut
+    return tokens.copy(), offsets.copy(), None if forms is None else forms.copy()
+
+
+def _respelling(text: str, lang: str) -> Respelling | None:
+    if not is_in_latin_letters(text):
         return None
     from stfilters.text.latin import latin_spelling  # It brings numpy too.
 
-    spelling = latin_spelling(record["lang"])
-    return spelling.respell(record["text"]) if spelling else None
-
-
-def _set_forms(record: Record, respelling: Respelling, keep_tokens: bool) -> None:
-    """The respelled text is what is cut, so that "gr." and "4akam" stay whole, as "гр." and "чакам" do."""
-    if keep_tokens:
-        extents = map(respelling.forward, *_starts_and_ends(record["tokens"], record["offsets"]))
-        record[FORMS] = [respelling.text[start:end] for start, end in extents]
-    else:
-        forms, offsets = tokenize(respelling.text, record["lang"])
-        given = [*map(respelling.back, *_starts_and_ends(forms, offsets))]
-        record["tokens"] = [record["text"][start:end] for start, end in given]
-        record["offsets"], record[FORMS] = [start for start, _ in given], forms
+    spelling = latin_spelling(lang)
+    return spelling.respell(text) if spelling else None
 
 
 def _starts_and_ends(tokens: list[str], offsets: list[int]) -> tuple[list[int], list[int]]:
