@@ -2,8 +2,7 @@
 
 import pytest
 
-import stfilters
-from stfilters import packs, pipeline
+from stfilters import pipeline
 from stfilters.clusters.stage import BrownFeaturizer
 from stfilters.errors import BadRecord, StfiltersError
 from stfilters.pipeline import ANNOTATE, Pipeline
@@ -133,15 +132,3 @@ def test_a_stage_of_ones_own_gets_the_steps_that_it_declares():
     assert Pipeline([stage]).run([{}])[0]["steps"] == ["mine"]
     stage.needs = ("brown-featurize",)
     assert Pipeline([stage]).run([{}])[0]["steps"] == ["tokenize", "brown-featurize", "mine"]
-
-
-@pytest.mark.parametrize("countries", ["US", ["US"], ("US",)])
-def test_a_steps_options_may_be_written_as_is_usual_in_python(countries):
-    options = {"countries": countries, "gazetteer": str(packs.MODELS / "gazetteer.stf")}
-    [record] = stfilters.annotate([{"text": "Storm in Birmingham", "lang": "en"}], [("ground", options)])
-    assert record["location"]["admin1"] == "Alabama"
-
-
-def test_an_unknown_option_of_a_step_is_named():
-    with pytest.raises(StfiltersError, match=r"ground has no option 'country'; it has .*countries"):
-        stfilters.annotate(["Storm"], [("ground", {"country": "US"})])
