@@ -39,6 +39,7 @@ setup(
         "backports.zstd; python_version < '3.14'",
         "click>=8.1",
         "marisa-trie>=1.2",
+        "msgspec>=0.19",
         "numpy>=2",
         "orjson>=3.10",
         "pycountry>=24",

@@ -3,7 +3,7 @@
     sources       a file or standard input -> blocks of bytes -> chunks of lines
     readers       any format -> chunks of JSON documents, through `documents`, `tables`, `workbooks` or `parquet`
     processor     a chunk -> finished records, through
-      documents     a document -> an object
+      documents     a document -> an object; or `unread`, which leaves an earlier filter's `raw` as bytes
       platforms     a platform's object -> flat posts
       posts         a flat post -> a record, with `columns` for the fields' names and `fields` for their values
       the pipeline, or an error record for what failed

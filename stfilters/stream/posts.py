@@ -41,6 +41,11 @@ def is_ours(record: Record) -> bool:
     )
 
 
+def is_resumable(record: Record) -> bool:
+    """Whether a filter has written this post, and no field of it has to be set aside."""
+    return is_ours(record) and _has_standard_fields(record)
+
+
 class Normaliser:
     """Checks and completes records in place. Where no stage will see them, it `trusts_annotated` ones' spans."""
 

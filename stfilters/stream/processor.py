@@ -22,6 +22,7 @@ from stfilters.stream.sources import EXCERPT, Chunk, Item, Unreadable
 Result = Record | BadRecord
 
 _MAX_INPUT = 1_000_000
+_RAW, _STEPS = b',"raw":{"', b',"steps":["'  # as a filter writes them
 # Only ahead of any nested object: in there, an id is a user's or a place's.
 _LEADING_ID = re.compile(rb'\s*\{[^{\[]{0,1000}?"id"\s*:\s*(?:"([\w.:/-]{1,200})"|(\d{1,40})\s*[,}])')
 
@@ -58,11 +59,21 @@ def collector_paused() -> Iterator[None]:
 
 
 class Processor:
-    """Without a `pipeline`, documents are only parsed, and need not be posts. With `templates`, those pass too."""
+    """Without a `pipeline`, documents are only parsed, and need not be posts. With `templates`, those pass too.
+
+    With `passes_raw`, nothing looks into a record's `raw` before it is encoded.
+    """
 
     def __init__(
-        self, options: Options, pipeline: Pipeline | None, *, encode: bool = False, templates: bool = False
+        self,
+        options: Options,
+        pipeline: Pipeline | None,
+        *,
+        encode: bool = False,
+        templates: bool = False,
+        passes_raw: bool = False,
     ) -> None:
+        self._passes_raw = passes_raw
         self.options = options
         self._pipeline = pipeline
         self._encode = encode
@@ -130,7 +141,7 @@ class Processor:
         return origins, results, posts
 
     def _records(self, item: Item) -> list[Result]:
-        if (document := documents.parse(item)) is None:
+        if (document := self._parse(item)) is None:
             return [Notice("not a post: a blank line")]
         if not self._pipeline or (self.takes_templates and is_template(document)):
             return [document]
@@ -145,6 +156,13 @@ class Processor:
         if members and self.options.format == "jsonl":
             raise BadRecord(f"{len(members)} posts on one line; to read pages, leave out --format jsonl")
         return [self._adopt(member) for member in members] or [Notice("not a post: a platform's notice")]
+
+    def _parse(self, item: Item) -> Record | None:
+        if self._passes_raw and type(item) is bytes and _RAW in item and _STEPS in item:
+            from stfilters.stream.unread import parse_but_raw
+
+            return parse_but_raw(item) or documents.parse(item)
+        return documents.parse(item)
 
     def _adopt(self, member: Record) -> Result:
         try:

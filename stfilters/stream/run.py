@@ -146,7 +146,7 @@ class Run:
 
     def filter(self, pipeline: Pipeline) -> None:
         """Write each batch as soon as it has been through the pipeline."""
-        self.sift(Processor(self.options, pipeline, encode=True), attrgetter("lines"))
+        self.sift(Processor(self.options, pipeline, encode=True, passes_raw=True), attrgetter("lines"))
 
     def sift(
         self,

@@ -36,7 +36,7 @@ class Sifter(Processor):
     """With `as_records`, posts are written as a filter writes them, with the steps that they have been through."""
 
     def __init__(self, options: Options, question: Question, as_records: bool = False) -> None:
-        super().__init__(options, Pipeline(), encode=True, templates=True)
+        super().__init__(options, Pipeline(), encode=True, templates=True, passes_raw=True)
         self._normaliser = Normaliser(options, trusts_annotated=not (as_records or question.reads_annotated_anew))
         self._question = question
         self._as_records = as_records
