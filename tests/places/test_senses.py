@@ -33,6 +33,7 @@ def marked(text, lang):
         ("de", "Unfall in Neustadt a.d. Weinstraße", ["Neustadt a.d. Weinstraße"], "Rhineland-Palatinate"),
         ("de", "Glatteis in Herzberg am Hartz", ["Herzberg am Hartz"], "Lower Saxony"),
         ("de", "Brand in Oldenburg in Holstein", ["Oldenburg in Holstein"], "Schleswig-Holstein"),
+        ("de", "Sturmflut in Holstein", ["Holstein"], "Schleswig-Holstein"),
         ("de", "Brand in Halle (Westf.)", ["Halle"], "North Rhine-Westphalia"),
         ("de", "Brand in Nienburg (Saale)", ["Nienburg", "Saale"], "Saxony-Anhalt"),
     ],
