@@ -33,7 +33,6 @@ def marked(text, lang):
         ("de", "Unfall in Neustadt a.d. Weinstraße", ["Neustadt a.d. Weinstraße"], "Rhineland-Palatinate"),
         ("de", "Glatteis in Herzberg am Hartz", ["Herzberg am Hartz"], "Lower Saxony"),
         ("de", "Brand in Oldenburg in Holstein", ["Oldenburg in Holstein"], "Schleswig-Holstein"),
-        ("de", "Sturmflut in Holstein", ["Holstein"], "Schleswig-Holstein"),
         ("de", "Brand in Halle (Westf.)", ["Halle"], "North Rhine-Westphalia"),
         ("de", "Brand in Nienburg (Saale)", ["Nienburg", "Saale"], "Saxony-Anhalt"),
     ],
@@ -41,6 +40,11 @@ def marked(text, lang):
 def test_a_qualifier_picks_the_namesake(lang, text, spans, admin1):
     found = annotated(text, lang)["location"]
     assert (marked(text, lang), found["kind"], found["admin1"]) == (spans, "city", admin1)
+
+
+def test_the_half_of_a_state_s_name_is_that_state():
+    found = annotated("Sturmflut in Holstein", "de")["location"]
+    assert (found["kind"], found["name"]) == ("admin1", "Schleswig-Holstein")
 
 
 @pytest.mark.parametrize(
