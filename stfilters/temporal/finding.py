@@ -39,6 +39,7 @@ from stfilters.text.word_types import WordTypes, padded_tokens
 # A span may reach a word beyond its candidate, and the CRF sees REACH words from there.
 _MARGIN = REACH + 1
 _START, _END = attrgetter("start"), attrgetter("end")
+_WHOLE_LINE = re.compile(r"^\d{4}:?\r?$", re.MULTILINE)
 
 
 class TimeCandidate(NamedTuple):
@@ -68,6 +69,8 @@ class ExtentTagger:
             stretches.append((at, first, stop))
             marks.append(own_marks)
         for at, spans in enumerate(self._tagger.spans(records, marks, stretches=stretches)):
+            if at in shortlist and "\n" in records[at]["text"]:
+                spans = _with_headings(records[at]["text"], spans, shortlist[at])
             yield spans and _on_candidates(records[at], spans, shortlist[at])
 
 
@@ -91,6 +94,17 @@ def _excerpt(offsets: list[int], candidates: list[TimeCandidate]) -> tuple[int, 
         if stop > first + 1:
             marks += zip(range(first + 1, stop), repeat(f"inside {certainty}"))
     return begin, min(begin + stop + _MARGIN, len(offsets)), marks
+
+
+def _with_headings(text: str, spans: list[Span], candidates: list[TimeCandidate]) -> list[Span]:
+    """A year on a line of its own heads a part of a chronicle. The CRF sees no line break, and may miss it."""
+    years: list[Span] = [
+        {"start": start, "end": end}
+        for start, end, certainty, *_ in candidates
+        if certainty == "year" and _WHOLE_LINE.match(text, start)
+        if not any(span["start"] <= start < span["end"] for span in spans)
+    ]
+    return sorted(spans + years, key=itemgetter("start")) if years else spans
 
 
 def _on_candidates(record: Record, spans: list[Span], candidates: list[TimeCandidate]) -> list[Span]:
@@ -189,7 +203,9 @@ def _without_counts(atoms: list[Atom]) -> list[ParsedExpression]:
         if not first < last < len(atoms) - 1 or atoms[last + 1][:2] != ("measure", None):
             continue
         is_count = atoms[last].kind == "number" != atoms[last - 1].kind and (e.gives_day or e.hour is not None)
-        if is_count and not _is_announced(e, atoms[:first], atoms[first : last + 1]):
+        # "On May 3, 2000 people fled", but "the blast of May 3, 2000 killed 12"
+        is_round = atoms[last].digits.endswith("00") and "number" not in [a.kind for a in atoms[last + 2 : last + 3]]
+        if is_count and (is_round or not _is_announced(e, atoms[:first], atoms[first : last + 1])):
             return parse(atoms[:last]) + _without_counts(atoms[last:])
     return readings
 

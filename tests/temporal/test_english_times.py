@@ -16,6 +16,10 @@ EXAMPLES = {
         Clocks change on [the last Sunday in October=2015-10-25]
         Rent is due on [the last day of next month=2015-06-30]
     """,
+    "a round count behind a date": """
+        On [May 3=2015-05-03], 2000 people were evacuated
+        The blast of [May 3, 2000=2000-05-03] killed 12
+    """,
     "impossible dates": """
         Signed on [April 31, 2015=null]
         Signed on [Feb 30=null]

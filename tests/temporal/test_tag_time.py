@@ -129,3 +129,10 @@ def test_any_time_words_give_well_formed_spans(post, created_at):
             assert previous_end <= span["start"] < span["end"]
             assert text[span["start"] : span["end"]] == span["text"]
             assert not span.get("interval") or span["interval"][0] <= span["interval"][1]
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"), [("en", "Timeline\n1984\nThe mill burnt."), ("de", "Es gab 90 Gefangene.\n\n1984\n\nDer Krieg")]
+)
+def test_a_year_on_a_line_of_its_own_is_a_time(timexes, lang, text):
+    assert [span["value"] for span in timexes(text, lang)] == ["1984"]
