@@ -4,6 +4,7 @@ It gets the standard fields, and is checked. A field that is in the way moves un
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -439,6 +440,9 @@ def _check_tokens(record: Record) -> None:
             and all(map(record["text"].startswith, tokens, offsets))
             and offsets == sorted(offsets)
             and (not offsets or offsets[0] >= 0)
+            # `false` equals 0, so what was found for such a record would be given to its sound copies too.
+            and bool not in map(type, offsets[: bisect_right(offsets, 1)])
+            and (_ends_with_last_token(record["text"], tokens, offsets) or record.get("tokens_source") == "input")
         )
     except TypeError:
         fit = False
@@ -446,6 +450,11 @@ def _check_tokens(record: Record) -> None:
         raise BadRecord("tokens and offsets do not fit the text; delete both, and it will be tokenised again")
     if FORMS in record and not _has_a_form_for_each_token(record):
         raise BadRecord(f"{FORMS} does not hold one string for each token; correct it, or delete it")
+
+
+def _ends_with_last_token(text: str, tokens: list[str], offsets: list[int]) -> bool:
+    """Words that were added to the text leave each token in its place, and no stage would read them."""
+    return len(text.rstrip()) <= (offsets[-1] + len(tokens[-1]) if tokens else 0)
 
 
 def _has_a_form_for_each_token(record: Record) -> bool:

@@ -37,6 +37,8 @@ def test_raw_stays_the_bytes_that_it_was(line):
         ("Jörg".encode(), b"J\xf6rg", "not UTF-8"),
         ("Jörg".encode(), rb"J\qrg", "broken JSON"),
         (b'"text":"Hoch', b'"text":"Hohes ', "tokens and offsets do not fit"),
+        ('Köln"'.encode(), 'Köln und Bonn"'.encode(), "tokens and offsets do not fit"),
+        ('Köln"'.encode(), 'Köln "'.encode(), None),
         (b'"steps":', b'"spans":[{"start":3}],"steps":', "a span needs"),
         ("Jörg".encode(), rb"J\ud83d", None),
         ("Jörg".encode(), rb"J\ude00", None),
@@ -53,3 +55,16 @@ def test_an_edited_record_fares_as_when_it_is_read_whole(line, old, new, error):
     assert written == through("brown-featurize", edited, passes_raw=False)
     found = orjson.loads(written).get("error")
     assert found.startswith(error) if error else found is None
+
+
+def test_an_edited_record_does_not_spoil_its_sound_copies(line):
+    edited = line.replace(b'"offsets":[0,', b'"offsets":[false,')
+    processor = Processor(Options(), Pipeline([stage_for("tag-time")]), encode=True, passes_raw=True)
+    rejected, sound = processor(Chunk([1, 2], [edited, line])).lines.splitlines()
+    assert orjson.loads(rejected)["error"].startswith("tokens and offsets do not fit")
+    assert sound == through("tag-time", line)
+
+
+def test_the_users_own_tokens_may_leave_the_end_out():
+    line = through("tokenize", b'{"lang":"en","text":"Rain in Leeds :-)","tokens":["Rain","in","Leeds"]}')
+    assert orjson.loads(through("brown-featurize", line))["steps"] == ["tokenize", "brown-featurize"]
