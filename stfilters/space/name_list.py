@@ -1,5 +1,6 @@
 """A user's list of names that are always a place, and of names that never are. docs/tag-space.md gives its form."""
 
+import csv
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -7,18 +8,25 @@ from pathlib import Path
 from stfilters.errors import StfiltersError
 from stfilters.records import SPATIAL_LABELS, Record, Span
 from stfilters.text.forms import fold
+from stfilters.text.headings import Names, other_headings
 from stfilters.text.nicknames import Nickname, NicknameFinder
 
 _NEVER = ""
 _LABELS = {"always": "LOCATION", "never": _NEVER, **{label.lower(): label for label in SPATIAL_LABELS}}
 _VERDICT = rf"(?P<verdict>{'|'.join(_LABELS)})(?: an? place)?"
-_HEADING = re.compile(rf"[#\[\s]*{_VERDICT}[\]:,;\s]*", re.IGNORECASE)
-_ENTRIES = (
-    re.compile(rf'"?{_VERDICT}"?\s*[\t:,;]\s*(?P<name>.+)', re.IGNORECASE),
-    re.compile(rf'(?P<name>.+?)\s*[\t,;]\s*"?{_VERDICT}"?', re.IGNORECASE),
-    re.compile(r"(?P<verdict>[-+!])(?P<name>\S.*)"),
+_VERDICT_CELL = re.compile(_VERDICT, re.IGNORECASE)
+_HEADING = re.compile(rf'[#\["\s]*{_VERDICT}[\]":,;\s]*', re.IGNORECASE)
+_IN_ONE_CELL = (
+    re.compile(rf"{_VERDICT}\s*:\s*(?P<name>.+)", re.IGNORECASE),
+    # One space is enough only before a word in lower case, so that "Secret Location" is a name.
+    re.compile(rf"(?P<name>.+?)(?:\s*:\s*|\s+[-–]\s+|\s\s+|(?-i: (?=always|never))){_VERDICT}", re.IGNORECASE),
 )
-_SIGNS = {"+": "always", "-": "never", "!": "never"}
+# Word processors make a dash of the hyphen, and spreadsheets need an apostrophe before it.
+_SIGNED = re.compile(r"'?(?P<sign>[-–—−+!])(?P<space>\s*)(?P<name>.+)")
+_COMMENT = re.compile(r"(?:^|\s)#(?:[\s#]|$).*")
+_QUOTED = re.compile(r'"[^"]*"')
+_COLUMN_BREAK = re.compile(r"[\t;]|,(?! )")  # but not the comma of "Portland, Maine"
+_FAILED_FORMULA = "#NAME?"
 _WORD = re.compile(r"\w+")
 
 
@@ -54,13 +62,54 @@ def _entries(path: Path, encoding: str | None) -> list[tuple[int, str, str]]:
         raise StfiltersError(
             f"{path} is not in {encoding or 'UTF-8'}; name its encoding with --names-encoding"
         ) from error
-    entries, usual = [], "always"
-    for number, line in enumerate((line.strip().rstrip(",;\t") for line in lines), 1):
-        if heading := _HEADING.fullmatch(line):
+    entries: list[tuple[int, str, str]] = []
+    headings = Names({"name": ("name", *other_headings("name"))})
+    usual, column = None, None
+    for number, written in enumerate(lines, 1):
+        if heading := _HEADING.fullmatch(written):
             usual = heading["verdict"]
-        elif _WORD.search(line) and not line.startswith(("# ", "##")):
-            found = next(filter(None, (entry.fullmatch(line) for entry in _ENTRIES)), None)
-            name, verdict = (found["name"], found["verdict"]) if found else (line, usual)
-            label = _LABELS[_SIGNS.get(verdict, verdict.lower())]
-            entries.append((number, name.removeprefix("- ").strip('"# '), label))
+        elif _WORD.search(line := _COMMENT.sub("", written).rstrip(",;\t ")):
+            try:
+                cells = _cells(line)
+                titled = [at for at, cell in enumerate(cells) if headings.matches(cell) and "(" not in cell]
+                if titled and column is None and not entries and not {"always", "never"}.intersection(cells):
+                    column = titled[0]
+                    continue
+                name, verdict = _entry(line, cells, column, usual)
+            except (ValueError, csv.Error) as error:
+                raise StfiltersError(f"{path}: line {number}: {written.strip()[:60]!r}: {error}") from None
+            entries.append((number, " ".join(name.lstrip("#").split()), _LABELS[verdict.lower()]))
     return entries
+
+
+def _cells(line: str) -> list[str]:
+    delimiter = next((sign for sign in "\t;" if sign in _QUOTED.sub("", line.strip())), ",")
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+
+
+def _entry(line: str, cells: list[str], column: int | None, usual: str | None) -> tuple[str, str]:
+    """A line's name and verdict. `column` is that of the names if a header says so, and `usual` a heading's verdict."""
+    verdicts = {at: found["verdict"] for at, cell in enumerate(cells) if (found := _VERDICT_CELL.fullmatch(cell))}
+    names = [cell for at, cell in enumerate(cells) if cell and at not in verdicts]
+    if not _COLUMN_BREAK.search(_QUOTED.sub("", line.strip())) and (column is None or not verdicts):
+        names = [", ".join([cell for cell in cells[: min(verdicts, default=None)] if cell] or names)]
+    elif verdicts and column is not None:
+        names = cells[column : column + 1]
+    if not any(names) or len(verdicts) > 1 or (len(names) > 1 and not verdicts):
+        raise ValueError("give each line one name, and always or never beside it; a name with a comma needs quotes")
+    return _with_verdict(names[0], next(iter(verdicts.values()), usual))
+
+
+def _with_verdict(cell: str, given: str | None) -> tuple[str, str]:
+    """What the cell itself says comes before the verdict that is `given` beside or above it."""
+    if cell == _FAILED_FORMULA:
+        raise ValueError("a spreadsheet took this name for a formula; write it again, with never in the next column")
+    if found := next(filter(None, (form.fullmatch(cell) for form in _IN_ONE_CELL)), None):
+        return found["name"].strip('"'), found["verdict"]
+    if not (signed := _SIGNED.fullmatch(cell)):
+        return cell, given or "always"
+    if signed["sign"] in "+!" or not signed["space"]:
+        return signed["name"], "always" if signed["sign"] == "+" else "never"
+    if not given:
+        raise ValueError("this dash may be a bullet or mean never; remove the space, or put always or never above it")
+    return signed["name"], given

@@ -164,11 +164,20 @@ def test_train_says_how_its_model_compares_with_the_shipped_one(tmp_path, base):
         "Always a place:\n- the wibbles\n- Glumton, North\n\n# Never a place\nPARIS\n",
         'the wibbles;always\n"Glumton, North";LOCATION\nParis;Never\n',
         "never\tParis\nalways\tthe wibbles\nalways: Glumton, North\n",
+        '"Name"\n"the\xa0wibbles"\n"Glumton, North"\n"-Paris"\n',
+        "the  wibbles # our park\nGlumton, North\n–Paris # the heiress\n",
+        "the wibbles\nGlumton, North, always, a hamlet\n'-Paris\n",
+        "the wibbles always\nGlumton, North - always\nParis: never\n",
+        'the wibbles,always,our park\n"Glumton, North",,\nParis,never,a person\n',
+        "Kreis;Ortsname;Urteil\nLeeds;the wibbles;always\n;Glumton, North;always\nLeeds;Paris;never\n",
     ],
 )
 def test_a_list_of_names_in_any_of_its_forms(tmp_path, listing):
     (path := tmp_path / "names.txt").write_bytes(listing.encode())
-    stage, text = SpaceTagger(names=path), "From Paris to The Wibbles via Glumton, North. Then on to Leeds #Paris"
+    stage, text = (
+        SpaceTagger(names=path),
+        "From Paris to The Wibbles via Glumton, North. Name it. Then on to Leeds #Paris",
+    )
     assert found(stage, "en", text) == ["The Wibbles", "Glumton, North", "Leeds"]
     assert found(stage, "fr", "à the wibbles") == ["the wibbles"]
 
@@ -181,3 +190,19 @@ def test_a_name_with_two_verdicts_or_in_another_encoding_is_refused(tmp_path):
     assert "--names-encoding" in run(tmp_path, "tag-space", "--names", "old.txt").stderr
     done = run(tmp_path, "annotate", "--names", "old.txt", "--names-encoding", "cp1252", "post.jsonl")
     assert '"text":"Kölle","label":"LOCATION"' in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("listing", "message"),
+    [
+        ("the Rec\n- Paris\n", "line 2: .* may be a bullet"),
+        ("name,is a place\nParis,no\n", "line 2: .* always or never beside it"),
+        ("always;never\nthe Rec;Paris\n", "line 1: .* one name"),
+        ("the Rec,Wob Green\n", "line 1: .* one name"),
+        ("the Rec\n#NAME?\n", "line 2: .* formula"),
+    ],
+)
+def test_a_line_of_the_list_that_may_mean_its_opposite_is_refused(tmp_path, listing, message):
+    (tmp_path / "names.txt").write_text(listing)
+    with pytest.raises(StfiltersError, match=message):
+        SpaceTagger(names=tmp_path / "names.txt")
