@@ -7,9 +7,8 @@ from pathlib import Path
 
 from stfilters.errors import StfiltersError
 from stfilters.records import SPATIAL_LABELS, Record, Span
-from stfilters.text.forms import fold
 from stfilters.text.headings import Names, other_headings
-from stfilters.text.nicknames import Nickname, NicknameFinder
+from stfilters.text.nicknames import Nickname, NicknameFinder, as_hashtag
 
 _NEVER = ""
 _LABELS = {"always": "LOCATION", "never": _NEVER, **{label.lower(): label for label in SPATIAL_LABELS}}
@@ -35,21 +34,17 @@ class NameList:
         by_label: dict[str, list[Nickname]] = defaultdict(list)
         self._labels: dict[str, str] = {}
         for number, name, label in _entries(path, encoding):
-            if self._labels.setdefault(_key(name), label) != label:
+            if self._labels.setdefault(as_hashtag(name), label) != label:
                 raise StfiltersError(f"{path}: line {number}: {name!r} has another verdict above; keep one of the two")
             by_label[label].append(Nickname("", "", "name", name))
         self._finders = {label: NicknameFinder(names, label) for label, names in by_label.items() if label != _NEVER}
 
     def applied(self, record: Record, spans: list[Span]) -> list[Span]:
         """The record's spatial `spans`, less those that are never a place, and with those that always are."""
-        kept = [span for span in spans if self._labels.get(_key(span["text"])) != _NEVER]
+        kept = [span for span in spans if self._labels.get(as_hashtag(span["text"])) != _NEVER]
         for finder in self._finders.values():
             finder.add(record, kept)
         return kept
-
-
-def _key(name: str) -> str:
-    return "".join(_WORD.findall(fold(name)))
 
 
 def _entries(path: Path, encoding: str | None) -> list[tuple[int, str, str]]:

@@ -19,7 +19,7 @@ from stfilters.tagging.model import Corrected, Model
 from stfilters.tagging.tagger import Tagger, Taggers
 from stfilters.text.nicknames import nickname_finder
 from stfilters.text.recent import Recent, by_tokens, copied
-from stfilters.text.token_forms import reads_forms
+from stfilters.text.token_forms import FORMS, reads_forms
 
 if TYPE_CHECKING:
     from stfilters.space.careful import Careful
@@ -64,8 +64,14 @@ class SpaceTagger:
         """Whether the transformer has a say in this language."""
         return bool(self.careful and self.careful.serves(lang) and not (self._given and self._given.serves(lang)))
 
-    @reads_forms
     def __call__(self, records: list[Record]) -> list[Record]:
+        self._tag(records)
+        if self._names:  # A name may be listed in the letters that a post is written in, or in those it is read in.
+            _apply(self._names, [record for record in records if FORMS in record])
+        return records
+
+    @reads_forms
+    def _tag(self, records: list[Record]) -> list[Record]:
         for lang, group in by_language(records).items():
             if self._given and self._given.serves(lang):
                 for record, spans in zip(group, _tag_by_line(self._given, group), strict=True):
@@ -75,9 +81,7 @@ class SpaceTagger:
             else:  # A model for other labels leaves the places that a record has alone, in any language.
                 self._tag_as_shipped([record for record in group if not _has_places(record)], lang)
         if self._names:
-            for record in records:
-                spans = [span for span in record.get("spans", ()) if span["label"] in SPATIAL_LABELS]
-                _set_spans(record, SPATIAL_LABELS, self._names.applied(record, spans))
+            _apply(self._names, records)
         return records
 
     def _tag_as_shipped(self, records: list[Record], lang: str) -> None:
@@ -111,6 +115,12 @@ def _load_careful() -> "Careful":
     from stfilters.space.careful import Careful
 
     return Careful()
+
+
+def _apply(names: NameList, records: list[Record]) -> None:
+    for record in records:
+        spans = [span for span in record.get("spans", ()) if span["label"] in SPATIAL_LABELS]
+        _set_spans(record, SPATIAL_LABELS, names.applied(record, spans))
 
 
 def _has_places(record: Record) -> bool:

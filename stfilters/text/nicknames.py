@@ -17,6 +17,8 @@ from stfilters.text.forms import fold
 
 _BUILT_IN = packs.Layout("a language, a place, a role and names", 4, None)
 _WORD = re.compile(r"\w+")
+_PART = re.compile(r"[^\W_]+")
+_SPACES = re.compile(r"[^\S\n\r\u2028]+")  # A line break ends a name.
 
 
 class Nickname(NamedTuple):
@@ -64,7 +66,7 @@ class NicknameFinder:
     def __init__(self, nicknames: list[Nickname], label: str = "LOCATION") -> None:
         self._label = label
         self._by_first_word: dict[str, set[str]] = defaultdict(set)
-        self._hashtags = {fold("".join(_WORD.findall(one.text))) for one in nicknames if one.role != "short"}
+        self._hashtags = {as_hashtag(one.text) for one in nicknames if one.role != "short"}
         for nickname in nicknames:
             for spelling in _spellings(nickname):
                 if first := _WORD.search(spelling):
@@ -87,12 +89,17 @@ class NicknameFinder:
             if start < last_end or not (word := _WORD.match(text, start)):
                 continue
             listed = self._by_first_word.get(word[0].lower(), ())
-            ends = [start + len(spelling) for spelling in listed if _stands_at(text, start, spelling)]
-            if start > offset and fold(word[0]) in self._hashtags:
+            ends = [end for spelling in listed if (end := _end_of(spelling, text, start))]
+            if start > offset and as_hashtag(word[0]) in self._hashtags:
                 ends.append(word.end())
             if ends and _ends_a_word(text, end := max(ends), offset + len(token)):
                 last_end = end
                 yield start, end
+
+
+def as_hashtag(name: str) -> str:
+    """What "St. Mary's", #StMarys and #st_marys share."""
+    return "".join(_PART.findall(fold(name)))
 
 
 def _spellings(nickname: Nickname) -> set[str]:
@@ -102,9 +109,18 @@ def _spellings(nickname: Nickname) -> set[str]:
     return {unicodedata.normalize("NFC", one) for one in typed} | {unicodedata.normalize("NFD", one) for one in typed}
 
 
-def _stands_at(text: str, start: int, spelling: str) -> bool:
-    end = start + len(spelling)
-    return spelling in (text[start:end], text[start:end].lower()) and not _WORD.match(text, end)
+def _end_of(spelling: str, text: str, start: int) -> int | None:
+    """Where the name ends, if it stands at `start`, with any spaces between its words."""
+    end = start
+    for number, word in enumerate(spelling.split()):
+        if number:
+            if not (spaces := _SPACES.match(text, end)):
+                return None
+            end = spaces.end()
+        if word not in (written := text[end : end + len(word)], written.lower()):
+            return None
+        end += len(word)
+    return None if _WORD.match(text, end) else end
 
 
 def _ends_a_word(text: str, end: int, end_of_first_token: int) -> bool:

@@ -206,3 +206,18 @@ def test_a_line_of_the_list_that_may_mean_its_opposite_is_refused(tmp_path, list
     (tmp_path / "names.txt").write_text(listing)
     with pytest.raises(StfiltersError, match=message):
         SpaceTagger(names=tmp_path / "names.txt")
+
+
+@pytest.mark.parametrize("listing", ["mazeto\n-Sofia\n", "мазето\n-София\n"])
+def test_the_list_holds_for_bulgarian_in_latin_letters_in_either_script(tmp_path, listing):
+    (tmp_path / "names.txt").write_text(listing, "utf-8")
+    text = "navodnenie v mazeto dnes, otivam v Sofia i posle v Plovdiv"
+    assert found(SpaceTagger(), "bg", text) == ["Sofia", "Plovdiv"]
+    assert found(SpaceTagger(names=tmp_path / "names.txt"), "bg", text) == ["mazeto", "Plovdiv"]
+
+
+def test_a_listed_name_is_found_however_its_words_are_parted(tmp_path):
+    (tmp_path / "names.txt").write_text("the wibbles\n")
+    text = "the  wibbles, the\xa0wibbles, #the_wibbles, but not the\nwibbles"
+    expected = ["the  wibbles", "the\xa0wibbles", "the_wibbles"]
+    assert found(SpaceTagger(names=tmp_path / "names.txt"), "fr", text) == expected
