@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from importlib import import_module
 from inspect import signature
+from pathlib import Path
 from typing import Any, cast
 
 from stfilters import packs
@@ -27,8 +28,8 @@ Step = str | tuple[str, Mapping[str, object]] | Stage
 
 
 @cache
-def default_stage(name: str, **options: object) -> Stage:
-    """The stage behind one of the `ANNOTATE` steps, made once per process."""
+def default_stage(name: str, /, *versions: object, **options: object) -> Stage:
+    """The stage behind one of the `ANNOTATE` steps, made once per process and for these `versions` of its files."""
     if name not in _STEPS:
         raise StfiltersError(f"there is no step {name!r}; the steps are {', '.join(_STEPS)}")
     known = signature(stage := _stage_class(name)).parameters
@@ -69,7 +70,18 @@ def stage_for(step: Step, timezone: str | None = None, careful: bool = False) ->
     if careful and name == "tag-space":
         options = {**options, "careful": True}
     hashable = {option: tuple(value) if isinstance(value, list) else value for option, value in options.items()}
-    return default_stage(name, **hashable)
+    return default_stage(name, *filter(None, map(_file_version, options.values())), **hashable)
+
+
+def _file_version(option: object) -> tuple[int, int, int] | None:
+    """If the option names a file: what changes when a user edits that, or trains it anew, between two calls."""
+    if not isinstance(option, str | Path):
+        return None
+    try:
+        status = Path(option).stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 class Pipeline:

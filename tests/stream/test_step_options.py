@@ -17,3 +17,11 @@ def test_a_steps_options_may_be_written_as_is_usual_in_python(countries):
 def test_an_unknown_option_of_a_step_is_named():
     with pytest.raises(StfiltersError, match=r"ground has no option 'country'; it has .*countries"):
         stfilters.annotate(["Storm"], [("ground", {"country": "US"})])
+
+
+def test_a_file_that_is_edited_between_two_calls_is_read_again(tmp_path):
+    steps = [("tag-space", {"names": tmp_path / "names.txt"})]
+    for name in ("wibble", "wobbles"):
+        (tmp_path / "names.txt").write_text(name)
+        [record] = stfilters.annotate([{"text": "wibble or wobbles", "lang": "en"}], steps)
+        assert [span["text"] for span in record["spans"]] == [name]
