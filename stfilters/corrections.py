@@ -31,7 +31,7 @@ def open_base(base: str | Path) -> Trained | str:
     """What `--from` names: a key of `SHIPPED`, or else a file."""
     if str(base) in SHIPPED:
         return str(base)
-    if not Path(base).exists():
+    if not Path(base).exists() or Path(base).is_dir():
         raise StfiltersError(f"there is no file {base}; give --from a model from `stfilters train`, or space or time")
     return load_model(Path(base))
 
@@ -41,7 +41,7 @@ def correct(records: Iterable[Record], base: Trained | str, labels: Collection[s
 
     With `labels`, only those are corrected, and the model's other spans are taken to be right.
     """
-    examples = labelled(records, labels)
+    examples = labelled(records)
     if not examples:
         raise StfiltersError("nothing to learn from: no record has `spans`; give records with `text` and `spans`")
     if isinstance(base, Model):
@@ -49,31 +49,51 @@ def correct(records: Iterable[Record], base: Trained | str, labels: Collection[s
         return replace(
             model, languages=base.languages and tuple(sorted({*base.languages, *served_languages(examples)}))
         )
-    result = Corrected(base if isinstance(base, Corrected) else {})
+    earlier = base if isinstance(base, Corrected) else {}
     stage = base if isinstance(base, str) else next(key for key in SHIPPED if next(iter(base))[1] in SHIPPED[key])
-    for lang, group in by_language(examples).items():
-        shipped = {name: tagger.model for name in SHIPPED[stage] if (tagger := shipped_tagger(lang, name))}
-        models = {name: result.get((lang, name), model) for name, model in shipped.items()}
-        if not models and lang in served_languages(examples):
-            raise StfiltersError(f"there is no {stage} model for the language {lang}; set --lang, or leave out --from")
-        known = {label for model in models.values() for label in model.labels}
-        wanted = _corrected_labels(group, known, labels) if models else set()
-        for name, model in models.items():
-            if not wanted.isdisjoint(model.labels):
-                result[lang, name] = _tuned(model, group, wanted, lang if name == "timex" else None)
-    if not result:
+    groups = by_language(examples)
+    models = {
+        (lang, name): earlier.get((lang, name), tagger.model)
+        for lang in groups
+        for name in SHIPPED[stage]
+        if (tagger := shipped_tagger(lang, name))
+    }
+    if lacking := set(served_languages(examples)) - {lang for lang, _ in models}:
+        cure = "leave those posts out, set --lang, or leave out --from"
+        raise StfiltersError(f"there is no {stage} model for the language {min(lacking)}; {cure}")
+    if not models:
         raise StfiltersError("nothing to learn from: no record is in a language that has a model; set --lang")
+    in_all = _corrected_labels(examples, Corrected(models).labels, labels)
+    result = Corrected(earlier)
+    for (lang, name), model in models.items():
+        wanted = in_all if labels else _times_marked(groups[lang], in_all)
+        if not wanted.isdisjoint(model.labels):
+            result[lang, name] = _tuned(model, groups[lang], wanted, lang if name == "timex" else None)
     return result
 
 
+def _labels_in(records: Iterable[Record]) -> set[str]:
+    return {span["label"] for record in records for span in record["spans"]}
+
+
 def _corrected_labels(records: Sequence[Record], known: set[str], labels: Collection[str]) -> set[str]:
-    """The other stage's spans are passed over. Records with times and not one event were not labelled for events."""
-    found = {span["label"] for record in records for span in record["spans"]}
-    is_time = known <= TEMPORAL_LABELS
-    if new := sorted(label for label in found - known if not is_time and label not in TEMPORAL_LABELS):
-        cure = "leave it out by naming the others with --label, and train it without --from"
-        raise StfiltersError(f"the model does not know the label {new[0]}; {cure}")
-    return known.intersection(labels) if labels else (is_time and found & known) or known
+    """Those of the model's `known` labels that the records speak of. The other stage's spans are passed over."""
+    found = _labels_in(records)
+    others = found if known <= TEMPORAL_LABELS else TEMPORAL_LABELS
+    if new := set(labels or found - others) - known:
+        cure = "use one of those, name them with --label to pass it over, or train it without --from"
+        raise StfiltersError(f"the model does not know the label {min(new)}, only {', '.join(sorted(known))}; {cure}")
+    if labels:
+        return set(labels)
+    if found and found.isdisjoint(known):
+        cause = f"the records have {', '.join(sorted(found))} spans, and none of the model's"
+        raise StfiltersError(f"{cause}; check --from, or if they really have none, say --label {min(known)}")
+    return _times_marked(records, known)
+
+
+def _times_marked(records: Sequence[Record], labels: set[str]) -> set[str]:
+    """Records with times and not one event were not labelled for events, and the other way round."""
+    return (labels <= TEMPORAL_LABELS and labels & _labels_in(records)) or labels
 
 
 def _tuned(model: Model, records: Sequence[Record], labels: set[str], timex_lang: str | None = None) -> Model:
@@ -125,7 +145,7 @@ def compare(
     if not any(record["spans"] for record in taught):
         return None
     model = train(taught)
-    labels = model.labels & {span["label"] for record in records for span in record["spans"]}
+    labels = model.labels & _labels_in(records)
     gold: list[Record] = [record | {"id": str(number)} for number, record in enumerate(held_out)]
     if (spans := sum(span["label"] in labels for record in gold for span in record["spans"])) < _FEWEST_HELD_OUT:
         return None

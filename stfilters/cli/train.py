@@ -16,7 +16,7 @@ from stfilters.tagging.training import TrainingSettings
 @click.option(
     "--from",
     "base",
-    type=InputFile(),
+    type=InputFile(dir_okay=True),  # A folder may happen to be called "space" or "time".
     metavar="space|time|FILE",
     help="Improve the shipped model of the records' language, or your own.",
 )
@@ -60,10 +60,9 @@ def train(
     kept = open_clusters(clusters) if clusters else None
 
     def trained(records: list[Record]) -> Trained:
-        found = {span["label"] for record in records for span in record["spans"]}.intersection(labels)
-        return correct(records, earlier, found) if earlier else train_tagger(records, settings, clusters=kept)
+        return correct(records, earlier, labels) if earlier else train_tagger(records, settings, clusters=kept)
 
-    examples = labelled(run.posts("brown-featurize"), labels)
+    examples = labelled(run.posts("brown-featurize"), () if earlier else labels)
     trained(examples).save(path)
     comparison = compare(examples, trained, None if isinstance(earlier, str) else earlier)
     run.warn(str(comparison or "too few spans to hold some out and compare the model with the shipped one"))

@@ -115,7 +115,8 @@ def test_times_and_events_are_corrected_with_their_classes():
 @pytest.mark.parametrize(
     ("records", "message"),
     [
-        ([marked("en", "beds at [the hall]", "SHELTER")], "does not know the label SHELTER"),
+        ([marked("en", "beds at [the hall]", "SHELTER")], "label SHELTER, only LOCATION, SPATIAL_ENTITY"),
+        ([marked("en", "in Leeds [today]", "TIMEX")], "have TIMEX spans, and none of the model's"),
         ([marked("fr", "il neige à [Lyon]")], "no space model for the language fr"),
         ([{"lang": "en", "text": "no labels"}], "nothing to learn from"),
     ],
@@ -221,3 +222,22 @@ def test_a_listed_name_is_found_however_its_words_are_parted(tmp_path):
     text = "the  wibbles, the\xa0wibbles, #the_wibbles, but not the\nwibbles"
     expected = ["the  wibbles", "the\xa0wibbles", "the_wibbles"]
     assert found(SpaceTagger(names=tmp_path / "names.txt"), "fr", text) == expected
+
+
+def test_places_alone_do_not_teach_that_there_are_no_times():
+    with pytest.raises(StfiltersError, match="have LOCATION spans, and none of the model's"):
+        correct(featurized([marked("en", "Quake hit [Leeds] today")]), "time")
+
+
+def test_a_post_without_spans_in_another_language_is_not_taken_to_be_labelled_for_events():
+    posts = [marked("en", "Quake hit Leeds [today]", "TIMEX"), marked("de", "Die Erde bebte")]
+    assert set(correct(featurized(posts), "time")) == {("en", "timex"), ("de", "timex")}
+
+
+def test_posts_that_only_show_what_is_no_place_are_learnt_also_beside_a_folder_called_space(tmp_path):
+    (tmp_path / "space").mkdir()
+    posts = [marked("en", frame.format("Paris") + " [today]", "TIMEX") for frame in FRAMES["en"]]
+    (tmp_path / "posts.jsonl").write_bytes(b"\n".join(map(orjson.dumps, posts)))
+    done = run(tmp_path, "train", "--from", "space", "--label", "LOCATION", "posts.jsonl", "-o", "mine.stf")
+    assert done.returncode == 0, done.stderr
+    assert found(SpaceTagger(tmp_path / "mine.stf"), "en", posts[1]["text"]) == []
