@@ -1,5 +1,6 @@
 """Improving a tagger with corrected posts, and telling how a user's model compares with the one it would replace."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import replace
@@ -115,11 +116,20 @@ def _tuned(model: Model, records: Sequence[Record], labels: set[str], timex_lang
     return fine_tune(model, records, marks) if any(record["tokens"] for record in records) else model
 
 
+def left_out(records: Iterable[Record], model: Trained) -> Counter[str]:
+    """By language, the records that `model` has learnt nothing from, since no shipped model was there to correct."""
+    if isinstance(model, Model):
+        return Counter()
+    corrected = {lang for lang, _ in model}
+    return Counter(record["lang"] for record in records if record["lang"] not in corrected)
+
+
 class Comparison(NamedTuple):
-    """Strict F1 on held-out posts. `before` is that of the user's earlier model, if one was improved."""
+    """Strict F1 on some posts. `before` is that of the user's earlier model, if one was improved."""
 
     posts: int
     spans: int
+    is_held_out: bool
     own: float
     shipped: float | None
     before: float | None = None
@@ -128,27 +138,35 @@ class Comparison(NamedTuple):
         rivals = (("the shipped model", self.shipped), ("the earlier model", self.before))
         scores = "".join(f", {name} {f1:.1f}" for name, f1 in rivals if f1 is not None)
         lack = "; no shipped model has these labels in this language" * (self.shipped is None)
-        held_out = f"on {self.posts} held-out posts with {self.spans} spans"
-        return f"{held_out}, strict F1: the new model {self.own:.1f}{scores}{lack}"
+        posts = f"{self.posts} {'held-out' if self.is_held_out else 'training'} post{'s' * (self.posts != 1)}"
+        spans = f"{self.spans} span{'s' * (self.spans != 1)}"
+        caveat = "; too few spans to hold some out, so this says nothing of new posts" * (not self.is_held_out)
+        return f"on {posts} with {spans}, strict F1: the new model {self.own:.1f}{scores}{lack}{caveat}"
 
 
 def compare(
-    records: Sequence[Record], train: Callable[[list[Record]], Trained], before: Trained | None = None
+    records: Sequence[Record],
+    model: Trained,
+    train: Callable[[list[Record]], Trained],
+    before: Trained | None = None,
+    only: Collection[str] = (),
 ) -> Comparison | None:
-    """Train on most of the labelled records, and score on the rest. None if those have too few spans."""
-    parts: tuple[list[Record], list[Record]] = [], []
-    for record in records:
-        # By the words alone, so that a retweet lies on the side of its original.
-        words = [token.lower() for token in record["tokens"] if token.isalpha() and token != "RT"]
-        parts[crc32(" ".join(words[:10]).encode()) % _PARTS == 0].append(record)
-    taught, held_out = parts
-    if not any(record["spans"] for record in taught):
+    """Score a model that `train` makes of most of the records on the rest, or if those are too few, `model` on all.
+
+    With `only`, just those labels are scored. None if there is no span to score.
+    """
+    unserved = left_out(records, model)
+    records = [record for record in records if record["lang"] not in unserved]
+    if not (labels := set(only or model.labels) & _labels_in(records)):
         return None
-    model = train(taught)
-    labels = model.labels & _labels_in(records)
-    gold: list[Record] = [record | {"id": str(number)} for number, record in enumerate(held_out)]
-    if (spans := sum(span["label"] in labels for record in gold for span in record["spans"])) < _FEWEST_HELD_OUT:
-        return None
+
+    def count(part: Iterable[Record]) -> int:
+        return sum(span["label"] in labels for record in part for span in record["spans"])
+
+    taught, held_out = _split(records)
+    if is_held_out := count(held_out) >= _FEWEST_HELD_OUT and count(taught) > 0:
+        model, records = train(taught), held_out
+    gold: list[Record] = [record | {"id": str(number)} for number, record in enumerate(records)]
 
     def f1(tagging: Trained | None) -> float:
         found: list[Record] = [deepcopy(record | {"spans": []}) for record in gold]
@@ -160,4 +178,14 @@ def compare(
 
     taggers = (shipped_tagger(lang, name) for lang in by_language(gold) for names in SHIPPED.values() for name in names)
     is_shipped = any(tagger and labels & tagger.model.labels for tagger in taggers)
-    return Comparison(len(gold), spans, f1(model), f1(None) if is_shipped else None, f1(before) if before else None)
+    scores = f1(model), f1(None) if is_shipped else None, f1(before) if before else None
+    return Comparison(len(gold), count(gold), is_held_out, *scores)
+
+
+def _split(records: Iterable[Record]) -> tuple[list[Record], list[Record]]:
+    """Most of the records, and the rest. It goes by the words alone, so that a retweet lies beside its original."""
+    parts: tuple[list[Record], list[Record]] = [], []
+    for record in records:
+        words = [token.lower() for token in record["tokens"] if token.isalpha() and token != "RT"]
+        parts[crc32(" ".join(words[:10]).encode()) % _PARTS == 0].append(record)
+    return parts

@@ -5,7 +5,7 @@ import click
 from stfilters.cli.filters import model_path, whole_input_command
 from stfilters.cli.options import InputFile
 from stfilters.clusters.paths import open_clusters
-from stfilters.corrections import Trained, compare, correct, open_base
+from stfilters.corrections import Trained, compare, correct, left_out, open_base
 from stfilters.records import Record
 from stfilters.stream.run import Run
 from stfilters.tagging.custom import labelled, train_tagger
@@ -63,6 +63,10 @@ def train(
         return correct(records, earlier, labels) if earlier else train_tagger(records, settings, clusters=kept)
 
     examples = labelled(run.posts("brown-featurize"), () if earlier else labels)
-    trained(examples).save(path)
-    comparison = compare(examples, trained, None if isinstance(earlier, str) else earlier)
-    run.warn(str(comparison or "too few spans to hold some out and compare the model with the shipped one"))
+    model = trained(examples)
+    model.save(path)
+    if unused := left_out(examples, model):
+        counts = ", ".join(f"{lang}: {count}" for lang, count in unused.most_common())
+        run.warn(f"left out the posts in languages that have no such model ({counts}); if those are wrong, set --lang")
+    comparison = compare(examples, model, trained, None if isinstance(earlier, str) else earlier, labels)
+    run.warn(str(comparison or "the posts have no spans on which to compare the model with the shipped one"))

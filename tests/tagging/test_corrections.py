@@ -241,3 +241,11 @@ def test_posts_that_only_show_what_is_no_place_are_learnt_also_beside_a_folder_c
     done = run(tmp_path, "train", "--from", "space", "--label", "LOCATION", "posts.jsonl", "-o", "mine.stf")
     assert done.returncode == 0, done.stderr
     assert found(SpaceTagger(tmp_path / "mine.stf"), "en", posts[1]["text"]) == []
+
+
+def test_a_few_posts_are_compared_too_and_those_that_are_left_out_are_named(tmp_path):
+    posts = [marked("en", frame.format("[the wibbles]")) for frame in FRAMES["en"]] + [marked("fr", "à [Lyon]")]
+    (tmp_path / "posts.jsonl").write_bytes(b"\n".join(map(orjson.dumps, posts)))
+    said = run(tmp_path, "train", "--from", "space", "posts.jsonl", "-o", "mine.stf").stderr
+    assert "left out the posts in languages that have no such model (fr: 1)" in said
+    assert "on 4 training posts with 4 spans, strict F1: the new model 100.0, the shipped model 0.0; too few" in said
