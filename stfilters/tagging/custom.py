@@ -55,7 +55,10 @@ def labelled(records: Iterable[Record], labels: Collection[str] = ()) -> list[Re
 
 def with_event_classes(model: Model, records: list[Record]) -> Model:
     """For a model that has no classes among its tags: with the records' classes in its table, and taken off them."""
-    learnt = _take_event_classes(records).get(EVENT_CLASSES)
+    classed = [
+        {"spans": [span for span in record["spans"] if span.get("class") in _TIMEML_CLASSES]} for record in records
+    ]
+    learnt = _take_event_classes(classed).get(EVENT_CLASSES)
     for record in records:
         record["spans"] = [span | {"class": None} for span in record["spans"]]
     if learnt is None:

@@ -103,6 +103,7 @@ def test_only_the_labels_that_are_named_are_corrected(labels, spans):
 
 def test_times_and_events_are_corrected_with_their_classes():
     events = [marked("en", f"the [kerfuffle] at {n} gates", "EVENT", **{"class": "STATE"}) for n in range(2, 9)]
+    events.append(marked("en", "a [quake] with no class", "EVENT"))
     times = [marked("en", f"{word} reads Today with me", "TIMEX") for word in ("Ann", "She", "Nobody")]
     model = correct(featurized([*events, *times, marked("en", "See you [tomorrow]", "TIMEX")]), "time")
     [record] = stfilters.annotate([{"lang": "en", "text": "the kerfuffle at 4 gates"}], steps=[TimeTagger(model)])
