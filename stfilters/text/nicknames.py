@@ -89,7 +89,7 @@ class NicknameFinder:
             if start < last_end or not (word := _WORD.match(text, start)):
                 continue
             listed = self._by_first_word.get(word[0].lower(), ())
-            ends = [end for spelling in listed if (end := _end_of(spelling, text, start))]
+            ends = list(filter(None, (_end_of(spelling, text, start) for spelling in listed)))
             if start > offset and as_hashtag(word[0]) in self._hashtags:
                 ends.append(word.end())
             if ends and _ends_a_word(text, end := max(ends), offset + len(token)):
