@@ -5,9 +5,10 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
+from stfilters.cells import bare
 from stfilters.errors import StfiltersError
 from stfilters.records import SPATIAL_LABELS, Record, Span
-from stfilters.text.headings import Names, other_headings
+from stfilters.text.headings import other_headings
 from stfilters.text.nicknames import Nickname, NicknameFinder, as_hashtag
 
 _NEVER = ""
@@ -22,7 +23,7 @@ _IN_ONE_CELL = (
 )
 # Word processors make a dash of the hyphen, and spreadsheets need an apostrophe before it.
 _SIGNED = re.compile(r"'?(?P<sign>[-–—−+!])(?P<space>\s*)(?P<name>.+)")
-_COMMENT = re.compile(r"(?:^|\s)#(?:[\s#]|$).*")
+_COMMENT = re.compile(r"(?:^|\s)#(?:[\s#]|$).*|^sep=.*")  # or a spreadsheet's note of its delimiter
 _QUOTED = re.compile(r'"[^"]*"')
 _COLUMN_BREAK = re.compile(r"[\t;]|,(?! )")  # but not the comma of "Portland, Maine"
 _FAILED_FORMULA = "#NAME?"
@@ -58,7 +59,6 @@ def _entries(path: Path, encoding: str | None) -> list[tuple[int, str, str]]:
             f"{path} is not in {encoding or 'UTF-8'}; name its encoding with --names-encoding"
         ) from error
     entries: list[tuple[int, str, str]] = []
-    headings = Names({"name": ("name", *other_headings("name"))})
     usual, column = None, None
     for number, written in enumerate(lines, 1):
         if heading := _HEADING.fullmatch(written):
@@ -66,9 +66,8 @@ def _entries(path: Path, encoding: str | None) -> list[tuple[int, str, str]]:
         elif _WORD.search(line := _COMMENT.sub("", written).rstrip(",;\t ")):
             try:
                 cells = _cells(line)
-                titled = [at for at, cell in enumerate(cells) if headings.matches(cell) and "(" not in cell]
-                if titled and column is None and not entries and not {"always", "never"}.intersection(cells):
-                    column = titled[0]
+                may_be_header = column is None and (not entries or _has_columns(line))
+                if may_be_header and (column := _name_column(cells)) is not None:
                     continue
                 name, verdict = _entry(line, cells, column, usual)
             except (ValueError, csv.Error) as error:
@@ -82,11 +81,23 @@ def _cells(line: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
 
 
+def _has_columns(line: str) -> bool:
+    return bool(_COLUMN_BREAK.search(_QUOTED.sub("", line.strip())))
+
+
+def _name_column(cells: list[str]) -> int | None:
+    """If the cells are a header."""
+    if {"always", "never"}.intersection(map(str.lower, cells)):
+        return None
+    headings = {bare(heading) for heading in ("name", *other_headings("name"))}
+    return next((at for at, cell in enumerate(cells) if bare(cell) in headings), None)
+
+
 def _entry(line: str, cells: list[str], column: int | None, usual: str | None) -> tuple[str, str]:
     """A line's name and verdict. `column` is that of the names if a header says so, and `usual` a heading's verdict."""
     verdicts = {at: found["verdict"] for at, cell in enumerate(cells) if (found := _VERDICT_CELL.fullmatch(cell))}
     names = [cell for at, cell in enumerate(cells) if cell and at not in verdicts]
-    if not _COLUMN_BREAK.search(_QUOTED.sub("", line.strip())) and (column is None or not verdicts):
+    if not _has_columns(line) and (column is None or not verdicts):
         names = [", ".join([cell for cell in cells[: min(verdicts, default=None)] if cell] or names)]
     elif verdicts and column is not None:
         names = cells[column : column + 1]

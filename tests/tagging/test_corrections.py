@@ -171,7 +171,7 @@ def test_train_says_how_its_model_compares_with_the_shipped_one(tmp_path, base):
         "the wibbles\nGlumton, North, always, a hamlet\n'-Paris\n",
         "the wibbles always\nGlumton, North - always\nParis: never\n",
         'the wibbles,always,our park\n"Glumton, North",,\nParis,never,a person\n',
-        "Kreis;Ortsname;Urteil\nLeeds;the wibbles;always\n;Glumton, North;always\nLeeds;Paris;never\n",
+        "sep=;\nOrte;;\nKreis;Ortsname;Urteil\n;the wibbles;always\n;Glumton, North;always\nLeeds;Paris;never\n",
     ],
 )
 def test_a_list_of_names_in_any_of_its_forms(tmp_path, listing):
