@@ -272,7 +272,13 @@ def open_gazetteer(path: Path | None = None) -> Gazetteer:
     gazetteer = Gazetteer(path or shipped_gazetteer())
     edits = [nicknames.edits(lang) for lang in languages()]
     # All places are found first, so that no edit depends on another.
-    added = [(_row_meant(gazetteer, nickname.place, line), nickname) for edit in edits for nickname, line in edit.added]
+    added = [
+        (_row_meant(gazetteer, nickname.place, line), nickname)
+        for edit in edits
+        for nickname, line in edit.added
+        # A user's own gazetteer need not have every place that the shipped one has.
+        if not path or _rows_called(gazetteer, nickname.place) or not _rows_called(open_gazetteer(), nickname.place)
+    ]
     removed = [(row, old) for edit in edits for old in edit.removed for row in _rows_called(gazetteer, old.place)]
     for row, old in removed:
         # The file has only the best role of a key, so the removed name may have hidden one that stays.
