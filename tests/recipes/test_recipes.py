@@ -36,6 +36,7 @@ class Copy:
             tiny.write(table, "".join(filter(kept.match, table.read_text("utf-8").splitlines(True))))
         tiny.write_corpora(folder / "corpora", SHIPPED.sources)
         tiny.write_verdicts(self.root / "recipes/credence/templates.train.tsv")
+        tiny.write_event_labels(self.root / "recipes/event/labels.tsv")
         tiny.write_packages(folder / "packages")
         # transformers takes a folder of this name before the model hub's copy.
         tiny.write_pretrained(self.root / TEACHER, "xlm-roberta")
@@ -62,7 +63,9 @@ class Copy:
 
 @pytest.fixture(scope="module")
 def copy(tmp_path_factory):
-    return Copy(tmp_path_factory.mktemp("recipes").resolve())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OMP_NUM_THREADS", "1")  # On a busy machine, torch's threads mostly wait for each other.
+        yield Copy(tmp_path_factory.mktemp("recipes").resolve())
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -58,7 +58,7 @@ SENTENCES = {
         "Това беше дълго лято за WORD и кучето.",
     ],
 }
-LABELS = {"space": {"LOCATION", "SPATIAL_ENTITY"}, "ground": {"LOCATION"}, "time": {"TIMEX", "EVENT"}}
+LABELS = {"space": {"LOCATION", "SPATIAL_ENTITY"}, "ground": {"LOCATION"}, "time": {"TIMEX", "EVENT"}, "events": {"EVENT"}}
 GERMAN = ("-de", "germ", "mobie", "smartdata", "krauts")
 
 
@@ -92,7 +92,7 @@ def sentence(lang, number, seed):
             link = {"geonameid": town[0], "lat": town[4], "lon": town[5]}
             spans.append(span | {"EVENT": {"class": "OCCURRENCE"}, "LOCATION": link}.get(label, {}))
         text += words
-    return {"id": f"{seed} {number}", "lang": lang, "text": text, "spans": spans, "other_spans": []}
+    return {"id": f"{seed} {number}", "lang": lang, "text": text, "spans": spans, "other_spans": [], "events": []}
 
 
 def annotated(corpus, split):
@@ -123,7 +123,7 @@ def incidents(corpus):
         events.append({"event_id": town, "slots": slots})
         about = {"event_id": town, "lang": "en", "created_at": f"2020-05-{number + 1:02}T12:00:00Z"}
         posts += [about | {"id": f"{town} {at}", "text": text} for at, text in enumerate(texts)]
-    return {"kb.train": events, "posts.train": posts}
+    return {"kb.train": events, "posts.train": posts, "posts.test": [{"text": "Held out"}]}
 
 
 def crisis_posts(corpus):
@@ -148,6 +148,13 @@ def write_verdicts(path):
     """On the templates of the tiny crisis-stream: every other fire is said to be real."""
     reports = [post for post in crisis_posts("") if post["related"]]
     write(path, tsv(("crisis-stream", key_of(post["text"]), "fire", 1, at % 2) for at, post in enumerate(reports)))
+
+
+def write_event_labels(path):
+    """The event words of each language's first raw tweets."""
+    posts = (sentence(lang, number, f"text/raw/{lang}.tweets.txt.xz") for lang in SENTENCES for number in range(40))
+    spans = ((post, span) for post in posts for span in post["spans"] if span["label"] == "EVENT")
+    write(path, tsv((post["lang"], key_of(post["text"]), "{start}-{end}".format_map(span)) for post, span in spans))
 
 
 def box(south, west, height, width):
