@@ -14,14 +14,14 @@ from stfilters.scoring.spans import score_spans
 MERGED = "labels merged"
 # For strict F1 with `--careful`, on the test splits.
 GOALS = {
-    "wnut16": {"LOCATION": Bounds(target=77), "SPATIAL_ENTITY": Bounds(target=48)},
-    "wnut17": {MERGED: Bounds(target=63)},
-    "idrisi-re": {MERGED: Bounds(target=86)},
-    "btc": {MERGED: Bounds()},
-    "germeval14": {MERGED: Bounds(target=87)},
-    "mobie-tweets": {MERGED: Bounds(target=83)},
-    "smartdata": {MERGED: Bounds()},
-    "slavicner-bg": {MERGED: Bounds(target=93)},
+    "wnut16": {"LOCATION": Bounds(target=77, floor=74), "SPATIAL_ENTITY": Bounds(target=48, floor=44)},
+    "wnut17": {MERGED: Bounds(target=63, floor=58)},
+    "idrisi-re": {MERGED: Bounds(target=86, floor=84.5)},
+    "btc": {MERGED: Bounds(floor=60)},
+    "germeval14": {MERGED: Bounds(target=87, floor=85)},
+    "mobie-tweets": {MERGED: Bounds(target=83, floor=80)},
+    "smartdata": {MERGED: Bounds(floor=76.5)},
+    "slavicner-bg": {MERGED: Bounds(target=93, floor=93.5)},
 }
 
 

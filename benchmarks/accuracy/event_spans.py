@@ -17,11 +17,11 @@ from stfilters.scoring.spans import score_spans
 
 # The bounds hold for test.
 TWEETS = {
-    "en": {"precision": Bounds(target=85, floor=60), "recall": Bounds(target=75, floor=77)},
-    "de": {"precision": Bounds(target=85, floor=87), "recall": Bounds(target=75, floor=47)},
-    "bg": {"precision": Bounds(target=85, floor=82), "recall": Bounds(target=75, floor=57)},
+    "en": {"precision": Bounds(target=85, floor=82), "recall": Bounds(target=75, floor=81)},
+    "de": {"precision": Bounds(target=85, floor=88), "recall": Bounds(target=75, floor=80)},
+    "bg": {"precision": Bounds(target=85, floor=86), "recall": Bounds(target=75, floor=81)},
 }
-TRIGGERS = Bounds(target=75, floor=35)
+TRIGGERS = Bounds(target=75, floor=75)
 
 
 def by_overlap(gold: list[Record]) -> dict[str, float]:

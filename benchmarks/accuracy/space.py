@@ -14,13 +14,13 @@ from stfilters.scoring.spans import score_spans
 MERGED = {"SPATIAL_ENTITY": "LOCATION"}
 # For F1 with labels merged.
 GOALS = {
-    "idrisi-re": Bounds(target=89, floor=83.5),
-    "btc": Bounds(floor=59),
-    "wnut17": Bounds(floor=55),
-    "germeval14": Bounds(target=83, floor=81),
-    "mobie-tweets": Bounds(target=85, floor=76.5),
-    "smartdata": Bounds(floor=73),
-    "slavicner-bg": Bounds(target=85, floor=90),
+    "idrisi-re": Bounds(target=85, floor=83.5),
+    "btc": Bounds(floor=60),
+    "wnut17": Bounds(target=58, floor=53),
+    "germeval14": Bounds(target=83.5, floor=82),
+    "mobie-tweets": Bounds(target=80, floor=80),
+    "smartdata": Bounds(floor=75),
+    "slavicner-bg": Bounds(target=91, floor=92),
 }
 
 
@@ -69,11 +69,11 @@ def measure(corpora: Path) -> Iterator[Figure]:
     gold = read(corpora, "space/wnut16", "test")
     found = tagged(gold)
     by_label = score_spans(gold, found)["by_label"]
-    yield Figure("wnut16 LOCATION, strict F1", by_label["LOCATION"]["strict"]["f1"], Bounds(target=74, floor=72)).at(
+    yield Figure("wnut16 LOCATION, strict F1", by_label["LOCATION"]["strict"]["f1"], Bounds(target=74, floor=74)).at(
         "places", "wnut16, `LOCATION`", "F1"
     )
     yield Figure(
-        "wnut16 SPATIAL_ENTITY, strict F1", by_label["SPATIAL_ENTITY"]["strict"]["f1"], Bounds(target=38, floor=41)
+        "wnut16 SPATIAL_ENTITY, strict F1", by_label["SPATIAL_ENTITY"]["strict"]["f1"], Bounds(target=44, floor=43)
     ).at("places", "wnut16, `SPATIAL_ENTITY`", "F1")
     unseen = Figure("wnut16, labels merged, unseen names", on_unseen_names(gold, found))
     yield unseen.at("places", "wnut16, `LOCATION`", "unseen names")

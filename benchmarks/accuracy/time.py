@@ -54,7 +54,7 @@ def _shipped_events(corpora: Path) -> Iterator[Figure]:
     gold = read(corpora, "time/ecbplus", "test")
     found = tagged(gold)
     scores = score_spans(gold, found, labels={"EVENT"}, neutral=is_state)
-    figure = Figure("ecbplus EVENT, overlap F1", scores["overlap"]["f1"], Bounds(target=80, floor=85))
+    figure = Figure("ecbplus EVENT, overlap F1", scores["overlap"]["f1"], Bounds(target=86, floor=86))
     yield figure.at("events", "ecbplus", "F1")
     agreed = [
         span["class"] == right["class"]

@@ -26,26 +26,28 @@ from stfilters.tagging.training import TrainingSettings
 LANGUAGES = ("en", "de", "bg")
 # How often the teacher sees a lesson, by its source. Set by judgement: the projected ones are many, and noisy.
 PASSES = {"tweets": 4, "ecbplus": 3, "german-incidents": 2, "eventstoryline": 1, "projected": 1}
-# How many posts of each source the teacher labels. Together they take a core about 25 minutes.
+# How many posts of each source the teacher labels. Together they take a core about 20 minutes.
 RAW = {
-    "en.tweets": 20_000,
-    "en.news": 3_000,
-    "de.tweets": 15_000,
-    "de.news": 22_000,
-    "bg.tweets": 12_000,
-    "bg.news": 7_000,
-    "bg.parseme": 4_000,
+    "en.tweets": 14_000,
+    "en.news": 2_000,
+    "de.tweets": 12_000,
+    "de.news": 14_000,
+    "bg.tweets": 10_000,
+    "bg.news": 5_000,
+    "bg.parseme": 2_000,
 }
 LONGEST = 30  # tokens
 TRAFFIC = ("space/mobie-tweets", "space/mobie-rss")  # The raw text has next to no traffic reports.
 MEASURED_LINES = 5  # Every fifth raw line may be drawn for the benchmark.
 
 # These were chosen on the dev splits.
-SETTINGS = TrainingSettings(iterations=50, c1=0.2, c2=0.5, bigrams=())
-MOST = {"tweets": 12, "": 4}
-WHOLE = {"en": 0.02, "de": 0.01, "bg": 0.1}
+# English has many words that are both nouns and verbs, so it needs word pairs and more examples of each word.
+SETTINGS = dict.fromkeys(LANGUAGES, TrainingSettings(iterations=50, c1=0.2, c2=0.5, bigrams=()))
+SETTINGS["en"] = TrainingSettings(iterations=50, c1=0.1, c2=1.0)
+MOST = {"en": {"tweets": 60, "": 10}, "de": {"tweets": 12, "": 4}, "bg": {"tweets": 12, "": 4}}
+WHOLE = {"en": 0.3, "de": 0.01, "bg": 0.1}
 COPIES = {"tweets": 2, "ecbplus": 3, "german-incidents": 3, "eventstoryline": 1, "projected": 0}  # for the CRF
-EAGERNESS = {"en": 0.0, "de": 0.0, "bg": 0.0}
+EAGERNESS = {"en": 0.15, "de": 0.3, "bg": 0.5}  # taken from the score of "no event"
 
 
 def posts(corpora: Path) -> Iterator[Record]:
@@ -67,10 +69,10 @@ def events(post: Record) -> list[Span]:
 
 def build(lang: str, taught: Sequence[Record], raw: Iterable[Record], lexicon: Lexicon) -> Model:
     own = [as_training_record(lesson) for lesson in taught if lesson["lang"] == lang]
-    first_pass = Tagger(train_on_parts(own, lexicon, SETTINGS))
+    first_pass = Tagger(train_on_parts(own, lexicon, SETTINGS[lang]))
     records = [record for record in own for _ in range(COPIES[record["source"]])]
-    records += silver(raw, first_pass, slice(1, 2), events, MOST, WHOLE[lang])
-    model = train_on_parts(records, lexicon, SETTINGS)
+    records += silver(raw, first_pass, slice(1, 2), events, MOST[lang], WHOLE[lang])
+    model = train_on_parts(records, lexicon, SETTINGS[lang])
     model.bias[model.tags.index(OUTSIDE)] -= EAGERNESS[lang]
     return model
 

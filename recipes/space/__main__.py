@@ -29,8 +29,8 @@ from stfilters.tagging.training import train
 
 FIRST_PASS = replace(SETTINGS, iterations=40)
 STUDENT = "careful"
-# The seeds of the passes over the gold: of the teacher and the student's first stage, and of the student's second.
-FIRST_PASSES, LAST_PASSES = (0, 1), (2,)
+# The seeds of the passes over the gold: the teacher's (35 minutes of a core each), and the student's two stages'.
+TEACHERS_PASSES, FIRST_PASSES, LAST_PASSES = (0,), (0,), (1,)
 POSTS_FOR_A_VOCABULARY = 100_000  # from each source
 
 
@@ -62,7 +62,7 @@ def main(corpora: Path, models: tuple[str, ...], work: Path, packages: Path) -> 
     if not (work / "labels.npy").exists():
         from recipes.teacher.teaching import label, train_teacher
 
-        train_teacher(work, TAGS, lessons(gold, names, FIRST_PASSES))
+        train_teacher(work, TAGS, lessons(gold, names, TEACHERS_PASSES))
         label(work, chain(*(doubtful_posts(corpora, lang, first_pass(lang)) for lang in CORPORA)))
     for model in models or (*CORPORA, STUDENT):
         if model == STUDENT:

@@ -33,8 +33,8 @@ SWAPPED = {"en": 0.1, "de": 0.1, "bg": 0.5}
 LOWER_CASED = 0.04
 INVENTED_FACILITIES = {"en": 300, "de": 200, "bg": 800}
 IN = {"en": {"in", "at", "near"}, "de": {"in", "bei"}, "bg": {"в", "във", "край", "до"}}
-# Trained for likelihood, a CRF misses more than it invents. These are added to the scores of places and of facilities.
-RECALL_BIAS = {"en": (0.0, 0.6), "de": (0.25, 0.2), "bg": (0.2, 0.0)}
+# These are added to the scores of all places, and of facilities besides, to balance what is missed and invented.
+RECALL_BIAS = {"en": (-0.5, 1.2), "de": (0.25, 0.0), "bg": (0.2, 0.0)}
 
 # From the text before a span and the span's name: what to write in their place, and the label.
 Swap = Callable[[str, str, str], tuple[str, str, str]]

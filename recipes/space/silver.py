@@ -1,8 +1,9 @@
 """Raw posts for the teacher to label, and its places as records for the CRF."""
 
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -15,18 +16,18 @@ from stfilters.records import Record, Span
 from stfilters.tagging.tagger import Tagger
 from stfilters.tagging.tags import TagSet
 
-PLACE_TAGS = slice(1, 5)
-# All are set by judgement. How many posts of each source the teacher labels: about an hour's work for two cores.
+PLACE_TAGS, PERSON_TAGS = slice(1, 5), slice(5, 7)
+# All are set by judgement. How many posts of each source the teacher labels: half an hour's work for a core.
 RAW = {
-    "en": {"en.tweets": 90_000, "en.news": 30_000},
-    "de": {"de.tweets": 35_000, "de.news": 60_000},
-    "bg": {"bg.tweets": 5_000, "bg.news": 5_000, "bg.parseme": 4_000, "bg.wiki": 8_000},
+    "en": {"en.tweets": 36_000, "en.news": 6_000},
+    "de": {"de.tweets": 11_000, "de.news": 21_000},
+    "bg": {"bg.tweets": 3_000, "bg.news": 2_500, "bg.parseme": 1_500, "bg.wiki": 3_000},
 }
 LONGEST = 36  # tokens
 DOUBT = 0.05  # the least marginal against a token's likeliest label
 # How many parts one word may give, from tweets and from each other kind of text.
 MOST = {"tweets": 30, "": 8}
-WHOLE = 0.02
+WHOLE = {"en": 0.02, "de": 0.02, "bg": 0.7}  # The Bulgarian gold has few topics, and so few other names.
 
 _TAG_SET = TagSet(TAGS[: PLACE_TAGS.stop])
 
@@ -40,8 +41,40 @@ def doubtful_posts(corpora: Path, lang: str, first_pass: Tagger) -> Iterator[Rec
 
 
 def taught(lang: str, posts: Iterable[Record], first_pass: Tagger) -> list[Record]:
-    records = silver(posts, first_pass, PLACE_TAGS, places, MOST, WHOLE)
+    posts = list(posts)
+    people = _mostly_people(posts)
+    pairs = zip(posts, first_pass.spans(posts), strict=True)
+    sound = [post for post, spans in pairs if _is_sound(post, spans, people)]
+    records = silver(sound, first_pass, PLACE_TAGS, places, MOST, WHOLE[lang])
     return [*records, *recased(records, str.lower, LOWER_CASED, random.Random(0))]
+
+
+def _mostly_people(posts: Iterable[Record]) -> set[str]:
+    """The words that the teacher takes for people's names more often than for places."""
+    lead: Counter[str] = Counter()
+    for post in posts:
+        person, place = (post["percent"][:, tags].sum(axis=1, dtype=int) for tags in (PERSON_TAGS, PLACE_TAGS))
+        for token, points in zip(post["tokens"], (person - place).tolist(), strict=True):
+            lead[token] += points
+    return {token for token, points in lead.items() if points > 0}
+
+
+def _is_sound(post: Record, first_spans: list[Span], people: set[str]) -> bool:
+    """False where the teacher is often wrong: on surnames, on names that are cut off, and on facilities.
+
+    It breaks a facility's name in two, or marks only the town in it. The first CRF is better at those.
+    """
+    text, spans = post["text"], places(post)
+    facilities = _facilities(spans)
+    return (
+        _facilities(first_spans) <= facilities
+        and not any(text[span["start"] : span["end"]] in people or text.startswith("…", span["end"]) for span in spans)
+        and not any(a["end"] + 1 == b["start"] and facilities and text[a["end"]] == " " for a, b in pairwise(spans))
+    )
+
+
+def _facilities(spans: Iterable[Span]) -> set[tuple[int, int]]:
+    return {(span["start"], span["end"]) for span in spans if span["label"] == "SPATIAL_ENTITY"}
 
 
 def places(post: Record) -> list[Span]:

@@ -15,6 +15,8 @@ from stfilters.tagging.pieces import END, LONGEST_POST, PADDING, START, TOKEN_TY
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 WARM_UP = 0.06  # of all steps
 PIECES_TO_LABEL_AT_ONCE = 50_000 if DEVICE == "cuda" else 1_000
+WIDTH_STEP = 8 if DEVICE == "cuda" else 1  # A GPU is quicker with few shapes, and a CPU with little padding.
+ATTENTION = "sdpa" if DEVICE == "cuda" else "eager"  # On a CPU, the fused kernel adds half to a step's time.
 CERTAIN = np.uint8(100)  # per cent
 
 Model: TypeAlias = Any
@@ -40,6 +42,7 @@ def pretrained(base: str, tags: Sequence[str], pieces: Sequence[int] | None = No
 
 
 def opened(folder: Path | str, **settings: Any) -> Model:
+    settings["attn_implementation"] = ATTENTION
     return AutoModelForTokenClassification.from_pretrained(folder, **settings).float().to(DEVICE)
 
 
@@ -67,7 +70,7 @@ class Batches:
 
     def scores(self, model: Model, posts: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
         """[tokens, tags], and those tokens' numbers in the text."""
-        width = -(-(self._lengths[posts].max() + 2) // 8) * 8  # A GPU is quicker with few shapes.
+        width = -(-(self._lengths[posts].max() + 2) // WIDTH_STEP) * WIDTH_STEP
         columns, lengths = torch.arange(-1, width - 1, device=DEVICE), _tensor(self._lengths[posts])[:, None]
         inside = (columns >= 0) & (columns < lengths)
         at = torch.where(inside, _tensor(self._starts[posts])[:, None] + columns, 0)

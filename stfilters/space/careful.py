@@ -15,9 +15,9 @@ from stfilters.tagging.tagger import Lattice, Tagger, shipped_tagger, spans_by_r
 from stfilters.tagging.tags import TagSet, encode
 
 # A post is in doubt if the marginal of being in a place lies in this band for one of its tokens. The time grows with
-# the band's width. Both constants are set by judgement.
-DOUBT = (0.15, 0.85)
-STUDENT_WEIGHT = 0.5
+# the band's width. Both constants were chosen on the dev splits, where a wider band gains little.
+DOUBT = (0.25, 0.75)
+STUDENT_WEIGHT = 0.55
 # A user's corrections bear on a token if they raised the marginal of its tag by this much, or if that is this high.
 # Both are set by judgement.
 _RAISED_BY, _SURE = 0.05, 0.85

@@ -6,10 +6,12 @@ from typing import Protocol
 
 from stfilters import packs
 from stfilters.records import Record, Span, span_order
-from stfilters.text.place_phrases import WATER, phrases
+from stfilters.text.place_phrases import ROAD, WATER, phrases
 
 _LONGEST_TOWN = 3  # words
 _LOWER_CASE_WORD = r"(?<![\w#@/.-])([^\W\d_]{{4,}}) (?:{})\b"
+_HEAD = r" (?:{})(?![\w'’-]|\.? [A-Z][a-z])"  # but not in "Missouri St. Louis", or in a headline
+_ROAD = r"(?:{})(?![\w%/]|[.,:-]\w)"
 _END_OF_A_CLAUSE = re.compile(r"\s*(?:$|[^\w\s']|\d|http)")
 
 
@@ -30,12 +32,14 @@ class Mender:
     def __init__(self, names: Names, lang: str) -> None:
         self._names, self._phrases = names, phrases(lang)
         table = packs.rows(lang, "places/marking.tsv")
-        self._rivers, self._quarters, verbs, self._never = (
+        self._rivers, self._quarters, verbs, self._never, heads, roads, self._traffic = (
             {word for rule, *words in table if rule == wanted for word in words}
-            for wanted in ("river", "quarter", "verb", "never")
+            for wanted in ("river", "quarter", "verb", "never", "head", "road", "traffic")
         )
         self._figurative = {row[1]: [word.lower() for word in row[2:]] for row in table if row[0] == "figurative"}
-        self._subject = re.compile(_LOWER_CASE_WORD.format("|".join(map(re.escape, sorted(verbs))) or "(?!)"))
+        self._subject = re.compile(_LOWER_CASE_WORD.format(_any_of(verbs)))
+        self._head = re.compile(_HEAD.format(_any_of(heads)))
+        self._road = re.compile(_ROAD.format(_any_of(roads).replace("0", r"[1-9]\d{0,3}")))
         # A first-level region's code has one dot, as in US.ME.
         rows = packs.rows(lang, "places/names.tsv")
         self._regions = {short for row in rows if row[1] == "short" and row[0].count(".") == 1 for short in row[2:]}
@@ -55,6 +59,8 @@ class Mender:
                 if token in self._triggers:
                     for start, end in self._missed(record, at, spans):
                         _add(text, start, end, spans)
+        if self._road.search(text):
+            self._add_roads(record, spans)
         if text[:1].islower():
             for match in self._subject.finditer(text):
                 if match[1].islower() and self._names.is_well_known(match[1]):
@@ -64,6 +70,8 @@ class Mender:
         name, start, end = span["text"], span["start"], span["end"]
         if name in self._never or (name in self._figurative and self._is_figurative(text, span)):
             spans.remove(span)
+        elif (head := self._head.match(text, end)) and not any(end < other["start"] < head.end() for other in spans):
+            span.update(end=head.end(), text=text[start : head.end()], label="SPATIAL_ENTITY")
         elif (longer := self._phrases.qualified_end(text, end)) > end:
             covered = [other for other in spans if start <= other["start"] < longer]
             if covered[-1]["end"] <= longer and self._is_qualified(name, text[end:longer]):
@@ -90,6 +98,27 @@ class Mender:
         is_pair = text[start:end].istitle() and self._names.is_region(span["text"])
         if is_pair and self._names.is_listed(text[start:end]) and self._phrases.cue(text, start).role == "at":
             _add(text, start, end, spans)
+
+    def _add_roads(self, record: Record, spans: list[Span]) -> None:
+        """Numbered roads in a post about traffic, but not the models in "BMW M3" and "M1 MacBook"."""
+        text, words = record["text"], [token.lstrip("#").lower() for token in record["tokens"]]
+        has_a_road = any(self._road.fullmatch(span["text"]) for span in spans)
+        if not (has_a_road or self._phrases.topic(text)[0] & ROAD or self._traffic.intersection(words)):
+            return
+        for road in self._road.finditer(text):
+            start, end = road.span()
+            before, after = text[:start].rpartition(" "), text[end:].partition(" ")
+            if before[2] not in ("", "#", "(") and not before[2][-1].isspace():
+                continue
+            beside = [before[0].rpartition(" ")[2] * (not before[2]), after[2].partition(" ")[0] * (not after[0])]
+            if not any(self._is_other_name(word, spans) for word in beside):
+                spans[:] = [span for span in spans if not start <= span["start"] < span["end"] < end]  # "US" in "US-59"
+                _add(text, start, end, spans, "SPATIAL_ENTITY")
+
+    def _is_other_name(self, word: str, spans: list[Span]) -> bool:
+        if not (word.isalpha() and word[0].isupper()) or any(word in span["text"] for span in spans):
+            return False
+        return not (self._names.is_common_word(word) or word.lower() in self._traffic or self._phrases.topic(word)[0])
 
     def _is_figurative(self, text: str, span: Span) -> bool:
         before = self._phrases.cue(text, span["start"])
@@ -146,8 +175,12 @@ class Mender:
                 return
 
 
-def _add(text: str, start: int, end: int, spans: list[Span]) -> None:
+def _any_of(words: set[str]) -> str:
+    return "|".join(map(re.escape, sorted(words))) or "(?!)"
+
+
+def _add(text: str, start: int, end: int, spans: list[Span], label: str = "LOCATION") -> None:
     """Unless a span is there already."""
     if all(span["end"] <= start or end <= span["start"] for span in spans):
-        spans.append({"start": start, "end": end, "text": text[start:end], "label": "LOCATION"})
+        spans.append({"start": start, "end": end, "text": text[start:end], "label": label})
         spans.sort(key=span_order)

@@ -1,7 +1,7 @@
 """What is done by rule after a shipped place tagger, with the word lists in its model.
 
-A facility that is really a town is relabelled, and places are found inside hashtags, as in #PrayForNepal. No corpus
-marks those, so no model can learn them. What the words around a name show is left to mending.py.
+Places are found inside hashtags, as in #PrayForNepal. No corpus marks those, so no model can learn them. What the words
+around a name show is left to mending.py.
 """
 
 import re
@@ -40,8 +40,8 @@ SIZE_CLASSES = ("size0", "size1", "size2", "size3", "size4", "size5")  # from a 
 SHORT_FORM = "short"  # such as "UK"
 GUESSED = "guessed"  # a spelling made by rule
 # These are kinds of row in facilities.tsv.
-_GROUNDS, _COMPASS = "grounds", "compass"
-FACILITY_KINDS = frozenset({"street", "transport", "venue", "business", "building", _GROUNDS})
+_COMPASS = "compass"
+FACILITY_KINDS = frozenset({"street", "transport", "venue", "business", "building", "grounds"})
 
 # Set by judgement, as is all that concerns hashtags: there is no gold to tune on.
 _WELL_KNOWN = frozenset({COUNTRY, ADMIN1, *SIZE_CLASSES[3:5]})
@@ -64,16 +64,11 @@ class PlaceRules:
     """The rules of one language."""
 
     def __init__(self, lists: "_WordLists", lang: str) -> None:
-        self._lists, self._hashtags = lists, _HashtagPlaces(lists, lang)
-        self._mender = Mender(lists, lang)
+        self._hashtags, self._mender = _HashtagPlaces(lists, lang), Mender(lists, lang)
 
     def apply(self, record: Record, spans: list[Span]) -> None:
-        text = record["text"]
-        for span in spans:
-            if span["label"] == "SPATIAL_ENTITY" and self._lists.is_town(span["text"]):
-                span["label"] = "LOCATION"
-        if "#" in text:
-            self._hashtags.add(text, spans)
+        if "#" in record["text"]:
+            self._hashtags.add(record["text"], spans)
         self._mender.mend(record, spans)
 
 
@@ -154,12 +149,6 @@ class _WordLists:
 
     def is_common_word(self, word: str) -> bool:
         return not self._classes(word.lower()).isdisjoint((LOWER_CASE, MIXED_CASE))
-
-    def is_town(self, name: str) -> bool:
-        """Whether a name that looks like a facility's is a town's: "St. Louis". Parks and squares often are both."""
-        words = fold(name).split()
-        place = self.place_classes(words) | self.place_classes([_joined(name).replace(".", "")])
-        return CITY in place and SIZE_CLASSES[0] not in place and _GROUNDS not in self._classes(words[-1])
 
 
 class _PlaceInHashtag(NamedTuple):

@@ -33,8 +33,8 @@ def marked(text, lang):
         ("de", "Unfall in Neustadt a.d. Weinstraße", ["Neustadt a.d. Weinstraße"], "Rhineland-Palatinate"),
         ("de", "Glatteis in Herzberg am Hartz", ["Herzberg am Hartz"], "Lower Saxony"),
         ("de", "Brand in Oldenburg in Holstein", ["Oldenburg in Holstein"], "Schleswig-Holstein"),
-        ("de", "Brand in Halle (Westf.)", ["Halle"], "North Rhine-Westphalia"),
-        ("de", "Brand in Nienburg (Saale)", ["Nienburg", "Saale"], "Saxony-Anhalt"),
+        ("de", "Brand in Halle (Westf.)", ["Halle (Westf.)"], "North Rhine-Westphalia"),
+        ("de", "Brand in Nienburg (Saale)", ["Nienburg (Saale)"], "Saxony-Anhalt"),
     ],
 )
 def test_a_qualifier_picks_the_namesake(lang, text, spans, admin1):

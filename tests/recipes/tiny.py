@@ -58,7 +58,12 @@ SENTENCES = {
         "Това беше дълго лято за WORD и кучето.",
     ],
 }
-LABELS = {"space": {"LOCATION", "SPATIAL_ENTITY"}, "ground": {"LOCATION"}, "time": {"TIMEX", "EVENT"}, "events": {"EVENT"}}
+LABELS = {
+    "space": {"LOCATION", "SPATIAL_ENTITY"},
+    "ground": {"LOCATION"},
+    "time": {"TIMEX", "EVENT"},
+    "events": {"EVENT"},
+}
 GERMAN = ("-de", "germ", "mobie", "smartdata", "krauts")
 
 
