@@ -20,8 +20,8 @@ from stfilters.tagging.training import Attributes
 
 # The L2 penalty on the change for an attribute that one token has, and the power of its count by which that grows.
 # A word's own weights move freely, and what all text shares, such as a capital letter, hardly at all. Tuned on 200
-# posts each of nine train and dev splits in three languages, for the gain on like posts and the loss on other splits.
-_WORD_PENALTY, _PENALTY = (0.2, 0.3), (4.0, 0.7)
+# posts each of several dev splits in three languages, for the gain on like posts and the loss on other splits.
+_WORD_PENALTY, _PENALTY = (0.2, 0.3), (10.0, 0.7)
 _ITERATIONS, _STEP, _MOMENTUM = 40, 0.15, 0.8
 _UNSEEN_TAG = 4.0  # log odds, by judgement
 
