@@ -436,7 +436,7 @@ _LAYOUTS = {
     "places/members.tsv": Layout("a region's English name and its members' codes"),
     "places/names.tsv": Layout("a place, a role and names", 3, None, cells=_check_place_names),
     "places/marking.tsv": Layout(
-        "a rule and its words", most=None, keys="river quarter verb head road traffic never figurative"
+        "a rule and its words", most=None, keys="river quarter verb head road traffic town never figurative"
     ),
     "places/phrases.tsv": Layout(
         "a rule and its words",

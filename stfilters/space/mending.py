@@ -12,6 +12,7 @@ _LONGEST_TOWN = 3  # words
 _LOWER_CASE_WORD = r"(?<![\w#@/.-])([^\W\d_]{{4,}}) (?:{})\b"
 _HEAD = r" (?:{})(?![\w'’-]|\.? [A-Z][a-z])"  # but not in "Missouri St. Louis", or in a headline
 _ROAD = r"(?:{})(?![\w%/]|[.,:-]\w)"
+_TOWN = r" (?:{}) #?([A-Z][^\W\d_A-Z]{{3,}})(?![\w'’-]| [A-Z])"
 _END_OF_A_CLAUSE = re.compile(r"\s*(?:$|[^\w\s']|\d|http)")
 
 
@@ -32,14 +33,15 @@ class Mender:
     def __init__(self, names: Names, lang: str) -> None:
         self._names, self._phrases = names, phrases(lang)
         table = packs.rows(lang, "places/marking.tsv")
-        self._rivers, self._quarters, verbs, self._never, heads, roads, self._traffic = (
+        self._rivers, self._quarters, verbs, self._never, heads, roads, self._traffic, before_towns = (
             {word for rule, *words in table if rule == wanted for word in words}
-            for wanted in ("river", "quarter", "verb", "never", "head", "road", "traffic")
+            for wanted in ("river", "quarter", "verb", "never", "head", "road", "traffic", "town")
         )
         self._figurative = {row[1]: [word.lower() for word in row[2:]] for row in table if row[0] == "figurative"}
         self._subject = re.compile(_LOWER_CASE_WORD.format(_any_of(verbs)))
         self._head = re.compile(_HEAD.format(_any_of(heads)))
         self._road = re.compile(_ROAD.format(_any_of(roads).replace("0", r"[1-9]\d{0,3}")))
+        self._town = re.compile(_TOWN.format(_any_of(before_towns)))
         # A first-level region's code has one dot, as in US.ME.
         rows = packs.rows(lang, "places/names.tsv")
         self._regions = {short for row in rows if row[1] == "short" and row[0].count(".") == 1 for short in row[2:]}
@@ -59,6 +61,8 @@ class Mender:
                 if token in self._triggers:
                     for start, end in self._missed(record, at, spans):
                         _add(text, start, end, spans)
+        for match in self._town.finditer(text):
+            self._mark_town(record, match, spans)
         if self._road.search(text):
             self._add_roads(record, spans)
         if text[:1].islower():
@@ -98,6 +102,16 @@ class Mender:
         is_pair = text[start:end].istitle() and self._names.is_region(span["text"])
         if is_pair and self._names.is_listed(text[start:end]) and self._phrases.cue(text, start).role == "at":
             _add(text, start, end, spans)
+
+    def _mark_town(self, record: Record, match: re.Match[str], spans: list[Span]) -> None:
+        """The tagger may take it for a first name, as in "in Kendal", or for a building, as in "der Stadt Halle"."""
+        same = next((span for span in spans if (span["start"], span["end"]) == match.span(1)), None)
+        if (same and same["label"] == "LOCATION") or match[0].rpartition(" ")[2] not in record["tokens"]:
+            return
+        if self._names.is_settled(match[1]) and not self._names.is_common_word(match[1]):
+            if same:
+                spans.remove(same)
+            _add(record["text"], *match.span(1), spans)
 
     def _add_roads(self, record: Record, spans: list[Span]) -> None:
         """Numbered roads in a post about traffic, but not the models in "BMW M3" and "M1 MacBook"."""

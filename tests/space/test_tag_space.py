@@ -46,6 +46,7 @@ def output(*arguments, records):
         ("Food needed (Jamaica Ave & Texas St)", [("Jamaica Ave",), ("Texas St",)]),
         ("Austin Convention Center will be a shelter", [("Austin Convention Center",)]),
         ("NORMAN, Okla. (AP) - A storm hit Moore, Okla. today", ["NORMAN", "Okla.", "Moore", "Okla."]),
+        ("Flooding in Kendal, and water in Kendal's shoes", ["Kendal"]),
         ("M25 closed after crash", [("M25",)]),
         ("traffic on I-10 and US-59", [("I-10",), ("US-59",)]),
         ("BMW M3 crash, and my M1 MacBook shut down", []),
