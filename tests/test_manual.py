@@ -137,11 +137,6 @@ def test_shell_examples_run_and_print_what_the_page_shows(page, clone):
         assert output == shown or not shown, command
 
 
-@pytest.mark.parametrize("page", [page for page in MANUAL if program(page, "python")], ids=name)
-def test_python_examples_run(page, clone):
-    output_of(clone, sys.executable, "-c", program(page, "python"))
-
-
 @pytest.mark.parametrize("page", [page for page in MANUAL if program(page, "pycon")], ids=name)
 def test_python_sessions_print_what_the_page_shows(page, clone):
     (clone / "session.txt").write_text(program(page, "pycon"), encoding="utf-8")

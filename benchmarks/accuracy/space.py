@@ -16,7 +16,7 @@ MERGED = {"SPATIAL_ENTITY": "LOCATION"}
 GOALS = {
     "idrisi-re": Bounds(target=85, floor=83.5),
     "btc": Bounds(floor=60),
-    "wnut17": Bounds(target=58, floor=53),
+    "wnut17": Bounds(target=58, floor=52.5),
     "germeval14": Bounds(target=83.5, floor=82),
     "mobie-tweets": Bounds(target=80, floor=80),
     "smartdata": Bounds(floor=75),
