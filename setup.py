@@ -9,7 +9,7 @@ VERSION = re.search(r'^__version__ = "(.+)"', (HERE / "stfilters/__init__.py").r
 DATA = {"stfilters.lang": "lang", "stfilters.models": "models"}
 # Only `train-clusters` needs it. With llvmlite, it would double the size of an install.
 CLUSTERS = ["numba>=0.60"]
-CAREFUL = ["onnxruntime>=1.20", "tokenizers>=0.20"]
+CAREFUL = ["onnxruntime>=1.20", "tokenizers>=0.20,<1"]  # tokenizers 1.0 has another interface.
 # With these, `recipes/space/export.py` writes the model of `--careful`, as the tests do too.
 EXPORT = [*CAREFUL, "onnx>=1.17", "safetensors"]
 # Later ones send a WebDriver BiDi command that Firefox ESR 153 lacks.
